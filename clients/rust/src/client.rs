@@ -1,0 +1,144 @@
+use std::{env, sync::Arc, time::Duration};
+
+use tickd_proto::v1::{self, simulation_service_client::SimulationServiceClient};
+use tonic::metadata::AsciiMetadataValue;
+use tonic::service::{Interceptor, interceptor::InterceptedService};
+use tonic::transport::{Channel, Endpoint};
+
+use crate::error::required;
+use crate::{Error, World};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+/// Pings find a server that vanished without closing the socket. The timeout outlasts a debugger's short stop.
+const PING_INTERVAL: Duration = Duration::from_secs(5);
+const PING_TIMEOUT: Duration = Duration::from_secs(20);
+
+pub(crate) type Stub = SimulationServiceClient<InterceptedService<Channel, Token>>;
+
+/// A connection to a server. Clones share it, and it reconnects by itself.
+#[derive(Clone)]
+pub struct Client {
+    stub: Stub,
+    address: Arc<str>,
+}
+
+/// What to change about a world as its scene is loaded.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct WorldOptions {
+    /// Overrides the scene's timing, field by field.
+    pub timing: v1::Timing,
+    pub policy: v1::RunPolicy,
+}
+
+/// A world that has just been given a scene.
+#[derive(Debug)]
+pub struct Loaded {
+    pub world: World,
+    pub status: v1::WorldStatus,
+    pub warnings: Vec<String>,
+}
+
+impl Client {
+    /// Connects to `host:port`, with the token in `TICKD_TOKEN` if it is set.
+    pub async fn connect(address: &str) -> Result<Self, Error> {
+        Self::connect_with_token(address, env::var("TICKD_TOKEN").ok().as_deref()).await
+    }
+
+    /// Connects to `host:port`. The token goes with every call.
+    pub async fn connect_with_token(address: &str, token: Option<&str>) -> Result<Self, Error> {
+        let uri = if address.contains("://") { address.to_owned() } else { format!("http://{address}") };
+        let endpoint = Endpoint::from_shared(uri)
+            .ok()
+            .filter(|endpoint| endpoint.uri().port().is_some())
+            .ok_or_else(|| Error::BadSetting(format!("{address:?} is not an address; give HOST:PORT")))?
+            .connect_timeout(CONNECT_TIMEOUT)
+            .http2_keep_alive_interval(PING_INTERVAL)
+            .keep_alive_timeout(PING_TIMEOUT);
+        let token = Token::new(token)?;
+        let channel = endpoint.connect().await.map_err(|cause| Error::unreachable(address, &cause))?;
+        let stub = SimulationServiceClient::with_interceptor(channel, token).max_decoding_message_size(usize::MAX);
+        Ok(Self { stub, address: address.into() })
+    }
+
+    pub fn address(&self) -> &str {
+        &self.address
+    }
+
+    /// The server's version and engine fingerprint.
+    pub async fn server_info(&self) -> Result<v1::GetServerInfoResponse, Error> {
+        self.reply(self.stub().get_server_info(v1::GetServerInfoRequest {}).await)
+    }
+
+    /// A handle to a world by name. Whether it exists shows at the first call.
+    pub fn world(&self, name: &str) -> World {
+        World::new(self.clone(), name)
+    }
+
+    /// The status of every world, in order of name.
+    pub async fn worlds(&self) -> Result<Vec<v1::WorldStatus>, Error> {
+        Ok(self.reply(self.stub().list_worlds(v1::ListWorldsRequest {}).await)?.worlds)
+    }
+
+    /// Makes a world, by default client-driven and as fast as possible. With an empty name the server picks one.
+    pub async fn create_world(
+        &self,
+        name: &str,
+        source: v1::SceneSource,
+        options: WorldOptions,
+    ) -> Result<Loaded, Error> {
+        let (timing, policy) = (Some(options.timing), Some(options.policy));
+        let request = v1::CreateWorldRequest { world: name.to_owned(), source: Some(source), timing, policy };
+        let reply = self.reply(self.stub().create_world(request).await)?;
+        self.loaded(reply.status, reply.warnings)
+    }
+
+    /// Replaces a world's scene, or makes the world if there is none. Its watchers stay attached.
+    pub async fn load(&self, name: &str, source: v1::SceneSource, options: WorldOptions) -> Result<Loaded, Error> {
+        let (timing, policy) = (Some(options.timing), Some(options.policy));
+        let request = v1::LoadSceneRequest { world: name.to_owned(), source: Some(source), timing, policy };
+        let reply = self.reply(self.stub().load_scene(request).await)?;
+        self.loaded(reply.status, reply.warnings)
+    }
+
+    fn loaded(&self, status: Option<v1::WorldStatus>, warnings: Vec<String>) -> Result<Loaded, Error> {
+        let status = required(status, "status")?;
+        Ok(Loaded { world: self.world(&status.world), status, warnings })
+    }
+
+    pub(crate) fn stub(&self) -> Stub {
+        self.stub.clone()
+    }
+
+    pub(crate) fn reply<T>(&self, result: tonic::Result<tonic::Response<T>>) -> Result<T, Error> {
+        result.map(tonic::Response::into_inner).map_err(|status| self.error(&status))
+    }
+
+    pub(crate) fn error(&self, status: &tonic::Status) -> Error {
+        Error::from_status(status, &self.address)
+    }
+}
+
+impl std::fmt::Debug for Client {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Client").field(&self.address).finish()
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Token(Option<AsciiMetadataValue>);
+
+impl Token {
+    fn new(token: Option<&str>) -> Result<Self, Error> {
+        let header = token.filter(|token| !token.is_empty()).map(|token| format!("Bearer {token}").parse());
+        header.transpose().map(Self).map_err(|_| Error::BadSetting("the token must be printable ASCII".to_owned()))
+    }
+}
+
+impl Interceptor for Token {
+    fn call(&mut self, mut request: tonic::Request<()>) -> tonic::Result<tonic::Request<()>> {
+        if let Some(header) = &self.0 {
+            request.metadata_mut().insert("authorization", header.clone());
+        }
+        Ok(request)
+    }
+}

@@ -1,0 +1,132 @@
+//! Follows a Watch stream. HTTP/2 would buffer stale frames for a slow reader, so a task drains and merges them.
+
+use std::{sync::Arc, time::Instant};
+
+use tickd_proto::chunk::Joiner;
+use tickd_proto::packed::{self, BodyRow};
+use tickd_proto::v1::{self, watch_response::Part};
+use tokio::{sync::watch, task::JoinHandle};
+use tonic::Streaming;
+
+use crate::error::required;
+use crate::{Client, Error};
+
+/// What to watch, and how often.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct WatchOptions {
+    /// The most frames per wall second; 0 is unlimited. `None` is the scene's `render_hz`.
+    pub hz: Option<f64>,
+    /// Whether to get velocities and sleep as well as poses.
+    pub velocities: bool,
+}
+
+/// A whole world, as of the newest frame.
+#[derive(Clone, Debug)]
+pub struct View {
+    pub status: v1::WorldStatus,
+    /// The same `Arc` for as long as the description stays the same.
+    pub description: Arc<v1::Description>,
+    /// One for each of the description's bodies, in its order: rising id.
+    pub bodies: Vec<BodyRow>,
+    /// For each of `bodies`, a count that changes when it is teleported, even in a frame that the reader skipped.
+    pub teleports: Vec<u32>,
+    /// When the frame came off the network.
+    pub received_at: Instant,
+}
+
+/// The newest state of a world. Dropping it ends the stream.
+#[derive(Debug)]
+pub struct Watcher {
+    newest: watch::Receiver<Option<Arc<View>>>,
+    drain: Option<JoinHandle<Error>>,
+}
+
+impl Watcher {
+    pub(crate) fn start(client: Client, stream: Streaming<v1::WatchResponse>) -> Self {
+        let (publish, newest) = watch::channel(None);
+        let drain = tokio::spawn(async move {
+            let Err(error) = drain(&client, stream, &publish).await;
+            error
+        });
+        Self { newest, drain: Some(drain) }
+    }
+
+    /// Waits for a view newer than the last one returned, skipping any in between. An error ends the watch.
+    ///
+    /// It is safe to cancel.
+    pub async fn next(&mut self) -> Result<Arc<View>, Error> {
+        if self.newest.changed().await.is_ok() {
+            return required(self.newest.borrow_and_update().clone(), "the view");
+        }
+        let ended = required(self.drain.as_mut(), "the stream, which has ended,")?.await;
+        self.drain = None;
+        Err(ended.unwrap_or_else(Error::protocol))
+    }
+}
+
+impl Drop for Watcher {
+    fn drop(&mut self) {
+        if let Some(drain) = &self.drain {
+            drain.abort();
+        }
+    }
+}
+
+async fn drain(
+    client: &Client,
+    mut stream: Streaming<v1::WatchResponse>,
+    publish: &watch::Sender<Option<Arc<View>>>,
+) -> Result<std::convert::Infallible, Error> {
+    let mut joiner = Joiner::default();
+    let mut last: Option<Arc<View>> = None;
+    loop {
+        let reply = stream.message().await.map_err(|status| client.error(&status))?;
+        let ended = || Error::Unreachable { address: client.address().to_owned(), reason: "the stream ended".into() };
+        let frame = match required(reply.ok_or_else(ended)?.part, "the frame")? {
+            Part::Frame(frame) => Some(frame),
+            Part::Chunk(chunk) => joiner.push(&chunk).map_err(Error::protocol)?,
+        };
+        if let Some(frame) = frame {
+            last = Some(Arc::new(merge(last.as_deref(), frame, Instant::now())?));
+            publish.send_replace(last.clone());
+        }
+    }
+}
+
+fn merge(last: Option<&View>, frame: v1::Frame, received_at: Instant) -> Result<View, Error> {
+    let status = required(frame.status, "status")?;
+    let mut view = match frame.description {
+        Some(description) => {
+            let (bodies, teleports) = description.bodies.iter().map(|body| carried_over(last, body.id)).unzip();
+            View { status, description: Arc::new(description), bodies, teleports, received_at }
+        }
+        None => View { status, received_at, ..required(last, "the first frame's description")?.clone() },
+    };
+    let changed = frame.columns.as_ref().map(packed::unpack).transpose().map_err(Error::protocol)?;
+    for row in changed.unwrap_or_default() {
+        let index = required(view.index_of(row.id), "a moved body's description")?;
+        view.bodies[index] = row;
+    }
+    for id in frame.teleported {
+        let index = required(view.index_of(id), "a teleported body's description")?;
+        view.teleports[index] = view.teleports[index].wrapping_add(1);
+    }
+    Ok(view)
+}
+
+fn carried_over(last: Option<&View>, id: u32) -> (BodyRow, u32) {
+    let known = last.and_then(|last| last.index_of(id).map(|index| (last.bodies[index], last.teleports[index])));
+    known.unwrap_or((BodyRow { id, ..Default::default() }, 0))
+}
+
+impl View {
+    /// Where the body with this id is in `bodies`, `teleports` and the description.
+    pub fn index_of(&self, id: u32) -> Option<usize> {
+        self.bodies.binary_search_by_key(&id, |row| row.id).ok()
+    }
+
+    pub fn body(&self, name: &str) -> Option<&BodyRow> {
+        let named = |entry: &v1::BodyDescription| entry.body.as_ref().is_some_and(|body| body.name == name);
+        self.bodies.get(self.description.bodies.iter().position(named)?)
+    }
+}

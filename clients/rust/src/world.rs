@@ -1,0 +1,158 @@
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use tickd_proto::chunk::Joiner;
+use tickd_proto::v1::{self, Command, WorldStatus, describe_response::Part};
+
+use crate::error::required;
+use crate::state::KnownNames;
+use crate::{Client, Error, State, WatchOptions, Watcher};
+
+/// A handle to one world on a server. Every call returns once its effect is in the world.
+#[derive(Clone, Debug)]
+pub struct World {
+    client: Client,
+    name: String,
+    known_names: Arc<Mutex<KnownNames>>,
+}
+
+/// Calls an RPC on this world, with any further fields of its request.
+macro_rules! call {
+    ($self:ident.$rpc:ident($request:ident $(, $field:ident)*)) => {
+        $self.client.reply($self.client.stub().$rpc(v1::$request { world: $self.name.clone(), $($field),* }).await)
+    };
+}
+
+impl World {
+    pub(crate) fn new(client: Client, name: &str) -> Self {
+        Self { client, name: name.to_owned(), known_names: Arc::default() }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub async fn status(&self) -> Result<WorldStatus, Error> {
+        required(call!(self.get_status(GetStatusRequest))?.status, "status")
+    }
+
+    pub async fn state(&self) -> Result<State, Error> {
+        let names = self.known_names().clone();
+        let format = names.format();
+        self.read_state(names, call!(self.get_state(GetStateRequest, format))?.state, Vec::new())
+    }
+
+    /// The hash of the present state.
+    pub async fn hash(&self) -> Result<String, Error> {
+        let format = Some(v1::StateFormat { encoding: v1::Encoding::None.into(), known_names_key: 0 });
+        Ok(required(call!(self.get_state(GetStateRequest, format))?.state, "state")?.hash)
+    }
+
+    /// The world's bodies and settings, and its load report.
+    pub async fn describe(&self) -> Result<v1::Description, Error> {
+        let mut stream = call!(self.describe(DescribeRequest))?;
+        let mut joiner = Joiner::default();
+        loop {
+            let reply = stream.message().await.map_err(|status| self.client.error(&status))?;
+            let whole = match required(reply.and_then(|reply| reply.part), "the description")? {
+                Part::Description(description) => Some(description),
+                Part::Chunk(chunk) => joiner.push(&chunk).map_err(Error::protocol)?,
+            };
+            if let Some(description) = whole {
+                return Ok(description);
+            }
+        }
+    }
+
+    /// Follows the world in the background.
+    pub async fn watch(&self, options: WatchOptions) -> Result<Watcher, Error> {
+        let WatchOptions { hz, velocities } = options;
+        let encoding = v1::Encoding::Packed.into();
+        let stream = call!(self.watch(WatchRequest, hz, encoding, velocities))?;
+        Ok(Watcher::start(self.client.clone(), stream))
+    }
+
+    pub async fn play(&self) -> Result<WorldStatus, Error> {
+        self.play_to(None).await
+    }
+
+    /// Plays, and has the world pause by itself at `tick`. Returns without waiting for that.
+    pub async fn play_until(&self, tick: u64) -> Result<WorldStatus, Error> {
+        self.play_to(Some(tick)).await
+    }
+
+    async fn play_to(&self, pause_at_tick: Option<u64>) -> Result<WorldStatus, Error> {
+        required(call!(self.play(PlayRequest, pause_at_tick))?.status, "status")
+    }
+
+    pub async fn pause(&self) -> Result<WorldStatus, Error> {
+        required(call!(self.pause(PauseRequest))?.status, "status")
+    }
+
+    /// Lets one tick through, and leaves the world paused.
+    pub async fn single_step(&self) -> Result<WorldStatus, Error> {
+        required(call!(self.single_step(SingleStepRequest))?.status, "status")
+    }
+
+    /// Changes the speed. The reply warns if it was clamped to [0.01, 10].
+    pub async fn set_real_time_factor(&self, factor: f64) -> Result<v1::SetRealTimeFactorResponse, Error> {
+        let real_time_factor = Some(factor);
+        call!(self.set_real_time_factor(SetRealTimeFactorRequest, real_time_factor))
+    }
+
+    /// Changes the fields of the run policy that are set.
+    pub async fn set_run_policy(&self, policy: v1::RunPolicy) -> Result<v1::SetRunPolicyResponse, Error> {
+        let policy = Some(policy);
+        call!(self.set_run_policy(SetRunPolicyRequest, policy))
+    }
+
+    /// Applies commands between two ticks: all of them, or none.
+    pub async fn apply(&self, commands: Vec<Command>) -> Result<v1::ApplyResponse, Error> {
+        call!(self.apply(ApplyRequest, commands))
+    }
+
+    /// Starts the scene again, in a new epoch.
+    pub async fn reset(&self) -> Result<WorldStatus, Error> {
+        required(call!(self.reset(ResetRequest))?.status, "status")
+    }
+
+    /// Runs ticks, and gives the state after the last. Dropping the future cancels the rest.
+    pub async fn step(&self, ticks: u64) -> Result<State, Error> {
+        self.step_with(Vec::new(), ticks).await
+    }
+
+    /// Applies commands and runs ticks, in one round trip.
+    pub async fn step_with(&self, commands: Vec<Command>, ticks: u64) -> Result<State, Error> {
+        let names = self.known_names().clone();
+        let (ticks, format) = (Some(ticks), names.format());
+        let reply = call!(self.step(StepRequest, commands, ticks, format))?;
+        self.read_state(names, reply.state, reply.warnings)
+    }
+
+    /// Runs for a simulated duration. The fraction of a physics step left over is kept for the next call.
+    pub async fn advance(&self, seconds: f64) -> Result<State, Error> {
+        let names = self.known_names().clone();
+        let (commands, format) = (Vec::new(), names.format());
+        let reply = call!(self.advance(AdvanceRequest, commands, seconds, format))?;
+        self.read_state(names, reply.state, reply.warnings)
+    }
+
+    pub async fn delete(&self) -> Result<(), Error> {
+        call!(self.delete_world(DeleteWorldRequest)).map(drop)
+    }
+
+    /// `names` is the copy that the request spoke of: another task may have replaced the shared one since.
+    fn read_state(
+        &self,
+        mut names: KnownNames,
+        state: Option<v1::State>,
+        warnings: Vec<String>,
+    ) -> Result<State, Error> {
+        let state = names.read(state, warnings)?;
+        *self.known_names() = names;
+        Ok(state)
+    }
+
+    fn known_names(&self) -> MutexGuard<'_, KnownNames> {
+        self.known_names.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

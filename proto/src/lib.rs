@@ -1,0 +1,25 @@
+//! tickd's one vocabulary: the messages that describe scenes, commands and states, on the wire and inside the server.
+
+pub mod chunk;
+mod convert;
+mod fault;
+#[cfg(feature = "grpc")]
+mod grpc_status;
+pub mod packed;
+
+pub use fault::{Fault, FaultKind, Location, did_you_mean};
+
+/// The `tickd.v1` package.
+#[allow(clippy::large_enum_variant, reason = "generated code")]
+pub mod v1 {
+    include!(concat!(env!("OUT_DIR"), "/tickd.v1.rs"));
+}
+
+/// The schema, as an encoded `FileDescriptorSet`.
+pub const FILE_DESCRIPTOR_SET: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.binpb"));
+
+/// Where the server listens, and clients look, unless told otherwise.
+pub const DEFAULT_ADDRESS: &str = "127.0.0.1:50051";
+
+/// The world that `tickd serve` makes, and that a request with no world's name means.
+pub const DEFAULT_WORLD: &str = "default";
