@@ -1,0 +1,36 @@
+"""Joins the pieces in which a large message travels."""
+
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+from google.protobuf.message import DecodeError, Message
+
+from tickd.errors import ProtocolError
+from tickd.v1 import service_pb2
+
+_Whole = TypeVar("_Whole", bound=Message)
+
+
+def whole_messages(
+    replies: Iterable[service_pb2.DescribeResponse | service_pb2.WatchResponse], message_type: type[_Whole]
+) -> Iterator[_Whole]:
+    """Yields each message of a stream whose replies hold either a whole one or a piece of one."""
+    pieces: list[bytes] = []
+    for reply in replies:
+        part = getattr(reply, reply.WhichOneof("part") or "", None)
+        if isinstance(part, message_type):
+            yield part
+        elif isinstance(part, service_pb2.Chunk):
+            pieces.append(part.data)
+            if part.last:
+                data, pieces = b"".join(pieces), []
+                yield _parse(data, message_type)
+        else:
+            raise ProtocolError(f"a reply holds neither a {message_type.__name__} nor a piece of one")
+
+
+def _parse(data: bytes, message_type: type[_Whole]) -> _Whole:
+    try:
+        return message_type.FromString(data)
+    except DecodeError as error:
+        raise ProtocolError(f"the pieces do not make a {message_type.__name__}: {error}") from error

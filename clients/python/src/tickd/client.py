@@ -1,0 +1,164 @@
+"""A server and its worlds."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from tickd import arguments
+from tickd.connection import Connection
+from tickd.daemon import Daemon
+from tickd.errors import invalid
+from tickd.options import WorldOptions, fill
+from tickd.scene import Scene, scene_source
+from tickd.status import Status, read_status
+from tickd.v1 import service_pb2, status_pb2
+from tickd.world import World
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+DEFAULT_ADDRESS = "127.0.0.1:50051"
+DEFAULT_WORLD = "default"
+
+
+def connect(
+    address: str | None = None,
+    *,
+    token: str | None = None,
+    timeout: float = 5.0,
+    channel_options: Mapping[str, int | str] | None = None,
+) -> Client:
+    """Connects to a running server.
+
+    Args:
+        address: HOST:PORT. By default $TICKD_ADDRESS, or else 127.0.0.1:50051.
+        token: Sent with every call. By default $TICKD_TOKEN, or else none.
+        timeout: Seconds to wait for the first answer. A refused connection fails at once.
+        channel_options: gRPC channel arguments, which override the library's.
+
+    Raises:
+        UnavailableError: No server answered.
+    """
+    if address is None:
+        address = os.environ.get("TICKD_ADDRESS") or DEFAULT_ADDRESS
+    if token is None:
+        token = os.environ.get("TICKD_TOKEN", "")
+    timeout = _checked_timeout(timeout)
+    return Client(Connection(address, token, channel_options or {}), timeout)
+
+
+def launch(scene: str | os.PathLike[str] | None = None, *, paused: bool = False, timeout: float = 30.0) -> Client:
+    """Starts a private `tickd serve` on a free loopback port, and connects to it.
+
+    The program is $TICKD_BIN, or else `tickd` on PATH. It ends when the client is closed, or with this process.
+
+    Args:
+        scene: A path or a built-in scene's name, to serve as the world "default". By default, the demo.
+        paused: Whether that world starts paused, at tick 0. Otherwise the server's clock runs it.
+        timeout: Seconds to wait for the server to be ready.
+
+    Raises:
+        LaunchError: The program was not found, or did not start. The message holds what it said.
+    """
+    timeout = _checked_timeout(timeout)
+    flags = ["--paused"] if arguments.flag("paused", paused) else []
+    if scene is not None:
+        if not isinstance(scene, str | os.PathLike) or "\0" in os.fsdecode(scene):
+            raise invalid("scene", scene, "must be a path or a built-in scene's name; give a dict to load() instead")
+        flags += ["--", os.fsdecode(scene)]
+    daemon = Daemon(flags, timeout)
+    return Client(Connection(daemon.address, "", {}, daemon), timeout)
+
+
+class Client:
+    """A connection to a server, from `connect` or `launch`. Threads may share it, and it reconnects by itself.
+
+    Attributes:
+        address: The server's HOST:PORT.
+        server_version: The server's version, as of connecting.
+        engine: The physics engine's fingerprint, as of connecting. Equal fingerprints give equal bits.
+    """
+
+    def __init__(self, connection: Connection, timeout: float) -> None:
+        self._connection = connection
+        self._call = connection.call
+        self._stub = connection.stub
+        try:
+            info = self._call(self._stub.GetServerInfo, service_pb2.GetServerInfoRequest(), timeout)
+        except BaseException:
+            connection.close()
+            raise
+        self.address = connection.address
+        self.server_version = info.version
+        self.engine = info.engine
+
+    def world(self, name: str = DEFAULT_WORLD) -> World:
+        """Gives a world that exists, or raises `NotFoundError`."""
+        request = service_pb2.GetStatusRequest(world=arguments.text("name", name))
+        return World(self._connection, self._call(self._stub.GetStatus, request).status.world)
+
+    def worlds(self) -> list[Status]:
+        """Gives the status of every world, in order of name. A status's `world` is that name."""
+        reply = self._call(self._stub.ListWorlds, service_pb2.ListWorldsRequest())
+        return [read_status(status) for status in reply.worlds]
+
+    def load(self, scene: Scene, *, name: str = DEFAULT_WORLD, **options: Unpack[WorldOptions]) -> World:
+        """Replaces a world's scene, or makes the world if there is none. Its viewers stay attached.
+
+        Unless told otherwise it is client-driven, paced and not paused, so that a viewer shows your steps in real time.
+
+        Args:
+            scene: A file's path, a built-in scene's name, or a dict of the scene file's keys.
+            name: The world to replace.
+            **options: Timing and run policy, such as `physics_hz=240`: see `WorldOptions`.
+        """
+        policy = status_pb2.RunPolicy(driver=status_pb2.DRIVER_CLIENT, run_mode=status_pb2.RUN_MODE_PACED, paused=False)
+        request = service_pb2.LoadSceneRequest(
+            world=arguments.text("name", name), source=scene_source(scene), policy=policy
+        )
+        fill(options, request.timing, request.policy)
+        return World(self._connection, self._call(self._stub.LoadScene, request).status.world)
+
+    def create_world(
+        self, scene: Scene | None = None, *, name: str | None = None, **options: Unpack[WorldOptions]
+    ) -> World:
+        """Makes a new world, which lasts until it is deleted.
+
+        Unless told otherwise it is client-driven, and steps as fast as it can.
+
+        Args:
+            scene: A file's path, a built-in scene's name, or a dict of the scene file's keys. By default, empty.
+            name: Letters, digits, ".", "_" and "-". By default the server picks one.
+            **options: Timing and run policy, such as `physics_hz=240`: see `WorldOptions`.
+        """
+        request = service_pb2.CreateWorldRequest(
+            world="" if name is None else arguments.text("name", name),
+            source=None if scene is None else scene_source(scene),
+        )
+        fill(options, request.timing, request.policy)
+        return World(self._connection, self._call(self._stub.CreateWorld, request).status.world)
+
+    def close(self) -> None:
+        """Ends open calls and watchers. A launched daemon ends too; any other server keeps its worlds."""
+        self._connection.close()
+
+    def __enter__(self) -> Client:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return (
+            f"<Client of tickd {self.server_version} at {self.address}{', closed' if self._connection.closed else ''}>"
+        )
+
+
+def _checked_timeout(timeout: float) -> float:
+    seconds = arguments.number("timeout", timeout)
+    if not 0 < seconds <= threading.TIMEOUT_MAX:
+        raise invalid("timeout", timeout, "must be a finite number of seconds above 0")
+    return seconds

@@ -1,0 +1,90 @@
+"""What the library raises, and what it warns of."""
+
+import difflib
+import inspect
+import reprlib
+import warnings
+from collections.abc import Iterable
+
+
+class Error(Exception):
+    """The base of every failure. A refused call changes nothing, and `str(error)` is the server's message."""
+
+
+class InvalidArgumentError(Error, ValueError):
+    """An argument or a scene is wrong. The message names the field."""
+
+
+class NotFoundError(Error, KeyError):
+    """There is no such world, body or built-in scene."""
+
+    def __str__(self) -> str:
+        # KeyError would put the message in quotes.
+        return Exception.__str__(self)
+
+
+class AlreadyExistsError(Error):
+    """The name of a world or body is taken."""
+
+
+class FailedPreconditionError(Error):
+    """The world is in no state for this call: a step while the server's clock runs, for one."""
+
+
+class ResourceExhaustedError(Error):
+    """A limit was reached."""
+
+
+class AbortedError(Error):
+    """Someone reset or loaded the world during a step."""
+
+
+class PermissionDeniedError(Error):
+    """The token is missing or wrong, or does not allow this call."""
+
+
+class InternalError(Error):
+    """Something broke inside the server."""
+
+
+class UnavailableError(Error, ConnectionError):
+    """No server answered, or it went away. The message names the address."""
+
+
+class ProtocolError(Error):
+    """The other end does not speak this version of tickd's protocol."""
+
+
+class ClosedError(Error):
+    """The client has been closed."""
+
+
+class SceneFileError(Error, OSError):
+    """A scene file could not be read from disk."""
+
+
+class LaunchError(Error):
+    """A private daemon could not be started."""
+
+
+class ServerWarning(UserWarning):
+    """The call worked, but the server clamped, repaired or ignored something."""
+
+
+def invalid(field: str, value: object, problem: str) -> InvalidArgumentError:
+    """Makes an error that reads like the server's own."""
+    return InvalidArgumentError(f"{field} = {reprlib.repr(value)}: {problem}")
+
+
+def did_you_mean(word: str, candidates: Iterable[str]) -> str:
+    """Gives the end of a message that names the nearest candidate, or nothing if none is near."""
+    return "".join(f"; did you mean {near!r}?" for near in difflib.get_close_matches(word, candidates, n=1))
+
+
+def warn(messages: Iterable[str]) -> None:
+    """Issues the server's warnings, from the line that called into this package."""
+    for message in messages:
+        frame, level = inspect.currentframe(), 1
+        while frame is not None and frame.f_globals.get("__package__") == __package__:
+            frame, level = frame.f_back, level + 1
+        warnings.warn(message, ServerWarning, stacklevel=level)

@@ -1,0 +1,60 @@
+"""Turns what a user calls a scene into a request's field. Only the server parses scenes."""
+
+import json
+import math
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from tickd import arguments
+from tickd.errors import InvalidArgumentError, SceneFileError, invalid
+from tickd.v1.scene_pb2 import SceneSource
+
+Scene: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
+"""A file's path, a built-in scene's name, or a dict of the scene file's keys."""
+
+
+def scene_source(scene: Scene) -> SceneSource:
+    """Reads a file if there is one; a bare name that is no file is a built-in scene."""
+    if isinstance(scene, Mapping):
+        return from_keys(scene)
+    name = os.fspath(scene) if isinstance(scene, str | os.PathLike) else None
+    if not isinstance(name, str) or not name or "\0" in name or "\n" in name:
+        raise invalid("scene", scene, "must be a path, a built-in scene's name or a dict of scene keys")
+    printable = name.encode(errors="replace").decode()
+    try:
+        return SceneSource(content=Path(name).read_bytes(), file_name=printable)
+    except OSError as error:
+        is_bare_name = not any(mark in name for mark in "./\\")
+        if is_bare_name and isinstance(error, FileNotFoundError | IsADirectoryError):
+            return SceneSource(builtin=printable)
+        raise SceneFileError(f"cannot read {printable}: {error.strerror}") from error
+
+
+def from_keys(keys: Mapping[str, Any]) -> SceneSource:
+    """Writes the keys as JSON, which is valid scene text."""
+    try:
+        # YAML has no surrogate pairs, which is how JSON would escape an emoji.
+        return SceneSource(text=json.dumps(_plain("", keys), ensure_ascii=False))
+    except RecursionError:
+        raise InvalidArgumentError("scene: contains itself, or is nested too deeply") from None
+
+
+def _plain(field: str, value: object) -> object:
+    """Copies a value into JSON's types. A key whose value is None is left out, and so takes its default."""
+    if hasattr(value, "tolist"):  # An array, a numpy scalar or a tensor.
+        value = value.tolist()
+    if isinstance(value, str):
+        return arguments.text(field, value)
+    if isinstance(value, float) and not math.isfinite(value):
+        raise invalid(field, value, "must be finite")
+    if isinstance(value, int | float):
+        return value
+    if isinstance(value, Mapping):
+        prefix, what = (f"{field}.", f"a key of {field}") if field else ("", "a key of the scene")
+        given = ((key, item) for key, item in value.items() if item is not None)
+        return {arguments.text(what, key): _plain(f"{prefix}{key}", item) for key, item in given}
+    if isinstance(value, Sequence):
+        return [_plain(f"{field}[{index}]", item) for index, item in enumerate(value)]
+    raise invalid(field, value, "must be a number, a string, a list, an array or a dict")

@@ -1,0 +1,135 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import grpc
+import pytest
+
+import tickd
+from tickd import commands
+from tickd.v1 import service_pb2, service_pb2_grpc
+
+
+def moment(state):
+    return state.epoch, state.tick, state.revision
+
+
+def assert_catches_up(watcher, world):
+    expected = world.state()
+    watched = next(state for state in watcher if moment(state) == moment(expected))
+    assert (watched.time, watched.physics_steps) == (expected.time, expected.physics_steps)
+    assert watched.bodies.names == expected.bodies.names
+    for column in ["ids", "positions", "rotations", "velocities", "angular_velocities", "sleeping"]:
+        assert getattr(watched.bodies, column).tobytes() == getattr(expected.bodies, column).tobytes(), column
+        assert not getattr(watched.bodies, column).flags.writeable
+    return watched
+
+
+def changes(sim, world):
+    """Each kind of change that a frame can carry. Some bodies stay still, so frames hold only part of the world."""
+    return [
+        lambda: world.step(5),
+        lambda: world.spawn(name="peg", shape={"sphere": 0.1}, repeat={"count": [3, 1, 1], "spacing": [1, 0, 0]}),
+        lambda: world.step(300),
+        lambda: world.remove("crate"),
+        lambda: world.set_body("peg.1", position=[0, 5, 5]),
+        lambda: world.set_body("peg.0", velocity=[0, 0, 1]),
+        lambda: world.set_gravity([0, 0, -1]),
+        world.reset,
+        lambda: world.apply([commands.remove("ball"), commands.spawn(name="egg", shape={"sphere": 1})]),
+        lambda: sim.load({}, name=world.name),
+        lambda: sim.load("demo", name=world.name, run_mode="headless_fast"),
+        lambda: world.step(30),
+    ]
+
+
+def test_a_watcher_that_keeps_up_and_one_that_joins_late_see_the_servers_state(sim, world):
+    with world.watch(hz=0) as watcher:
+        for change in changes(sim, world):
+            change()
+            assert_catches_up(watcher, world)
+            assert_catches_up(world.watch(), world)
+
+
+@pytest.mark.parametrize("hz", [0, 5])
+def test_a_watcher_that_skips_frames_ends_with_the_servers_state(sim, world, hz):
+    with world.watch(hz=hz) as watcher:
+        script = changes(sim, world)
+        for part in [script[:7], script[7:]]:
+            for change in part:
+                change()
+            assert_catches_up(watcher, world)
+
+
+def test_a_slow_reader_gets_the_newest_state_and_no_backlog(sim, world, wait_until):
+    world.set_gravity([0, 0, 0])
+    world.set_body("ball", velocity=[1, 0, 0])
+    threads = set(threading.enumerate())
+    watcher = world.watch(hz=0)
+    (drain,) = (thread for thread in set(threading.enumerate()) - threads if thread.name == "tickd-watch")
+    first = next(watcher)
+    for _ in range(20):
+        served = world.status().frames_served
+        last = world.step()
+        wait_until(lambda served=served: world.status().frames_served > served)
+    # Once the stream has ended, every frame has been merged.
+    world.delete()
+    drain.join()
+    assert next(watcher).bodies == last.bodies
+    assert first.bodies["ball"].position.tolist() == [0, 0, 10]
+    with pytest.raises(tickd.NotFoundError):
+        next(watcher)
+
+
+def test_a_playing_world_is_seen_to_move_and_pause(sim):
+    world = sim.world()
+    with world.watch(hz=0) as watcher:
+        start = next(watcher)
+        world.play(pause_at_tick=10)
+        end = next(state for state in watcher if state.status.paused and state.tick > 0)
+    assert (start.tick, end.tick, end.hash) == (0, 10, None)
+    assert start.bodies != end.bodies == world.state().bodies
+
+
+def test_leaving_the_loop_ends_the_stream_and_its_thread(world, wait_until):
+    def cleaned_up():
+        return world.status().watchers == 0 and all(thread.name != "tickd-watch" for thread in threading.enumerate())
+
+    def fail_in_the_loop():
+        for _ in world.watch():
+            raise ZeroDivisionError
+
+    for _ in world.watch():
+        assert not cleaned_up()
+        break
+    wait_until(cleaned_up)
+
+    with pytest.raises(ZeroDivisionError):
+        fail_in_the_loop()
+    wait_until(cleaned_up)
+
+
+def test_closing_a_watcher_ends_a_loop_in_another_thread(world):
+    with ThreadPoolExecutor(1) as pool, world.watch() as watcher:
+        next(watcher)
+        loop = pool.submit(list, watcher)
+    assert loop.exception() is None
+
+
+def test_20000_bodies_pass_through_a_stock_channel(sim):
+    stock_limit = 4 << 20
+    name = "a name long enough that the description cannot fit in one message, " + "x" * 40
+    grid = {"count": [200, 100, 1], "spacing": [1, 1, 1]}
+    with tickd.connect(sim.address, channel_options={"grpc.max_receive_message_length": stock_limit}) as stock:
+        world = stock.create_world({"bodies": [{"name": name, "shape": {"sphere": 0.1}, "repeat": grid}]})
+        with grpc.insecure_channel(sim.address, [("grpc.enable_http_proxy", 0)]) as channel:
+            stub = service_pb2_grpc.SimulationServiceStub(channel)
+            pieces = stub.Describe(service_pb2.DescribeRequest(world=world.name))
+            assert sum(len(piece.chunk.data) for piece in pieces) > stock_limit
+
+        described = world.describe().bodies
+        assert len(described) == 20_000
+        assert described[f"{name}.19999"].position == (199, 99, 0)
+        with world.watch() as watcher:
+            assert assert_catches_up(watcher, world).bodies.names == tuple(described)
+            world.step()
+            assert (assert_catches_up(watcher, world).bodies.velocities[:, 2] < 0).all()
