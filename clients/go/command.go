@@ -1,0 +1,170 @@
+package tickd
+
+import (
+	"context"
+
+	"tickd/tickdv1"
+)
+
+// Command is one change to a world. [World.Apply], [World.Step] and [World.Advance] take several, and apply all of
+// them or none. Each function that makes one has a method of [World] with the same name, which applies it alone.
+type Command struct {
+	message *tickdv1.Command
+	// err waits for the call that is given the command, so that commands can be written inline.
+	err error
+}
+
+func messagesOf(commands []Command) ([]*tickdv1.Command, error) {
+	messages := make([]*tickdv1.Command, len(commands))
+	for i, command := range commands {
+		if command.err != nil {
+			return nil, command.err
+		}
+		messages[i] = command.message
+	}
+	return messages, nil
+}
+
+func bodyNamed(name string) *tickdv1.BodyRef {
+	return &tickdv1.BodyRef{Key: &tickdv1.BodyRef_Name{Name: name}}
+}
+
+// Spawn adds a scene's bodies. Its other settings are ignored, with a warning.
+func Spawn(scene Scene) Command {
+	source, err := sourceOf(scene)
+	return Command{message: &tickdv1.Command{Kind: &tickdv1.Command_Spawn{Spawn: &tickdv1.Spawn{Source: source}}}, err: err}
+}
+
+// Remove removes a body, and wakes whatever rested on it.
+func Remove(body string) Command {
+	remove := &tickdv1.Remove{Body: bodyNamed(body)}
+	return Command{message: &tickdv1.Command{Kind: &tickdv1.Command_Remove{Remove: remove}}}
+}
+
+// BodyChange is the part of a body's state to set. What is nil stays as it is.
+type BodyChange struct {
+	// Position is in m.
+	Position *Vec3
+	Rotation *Quaternion
+	// Velocity is in the world frame, in m/s.
+	Velocity *Vec3
+	// AngularVelocity is in the world frame, in rad/s.
+	AngularVelocity *Vec3
+}
+
+// SetBody sets a body's state and wakes it. A new position or rotation is a teleport.
+func SetBody(body string, change BodyChange) Command {
+	return Command{message: &tickdv1.Command{Kind: &tickdv1.Command_SetBody{SetBody: &tickdv1.SetBody{
+		Body:            bodyNamed(body),
+		Position:        change.Position.message(),
+		Rotation:        change.Rotation.message(),
+		Velocity:        change.Velocity.message(),
+		AngularVelocity: change.AngularVelocity.message(),
+	}}}}
+}
+
+// Force is a push, in the world frame.
+type Force struct {
+	// Linear is in N.
+	Linear Vec3
+	// Torque is in N m.
+	Torque Vec3
+	// Point is where it acts, in m; it then moves with the body. Default: the centre of mass.
+	Point *Vec3
+	// Seconds is how long it lasts in simulated time. Default: one tick.
+	Seconds *float64
+}
+
+// ApplyForce pushes a dynamic body for a while. Forces on one body add up.
+func ApplyForce(body string, force Force) Command {
+	return Command{message: &tickdv1.Command{Kind: &tickdv1.Command_ApplyForce{ApplyForce: &tickdv1.ApplyForce{
+		Body:     bodyNamed(body),
+		Force:    force.Linear.message(),
+		Torque:   force.Torque.message(),
+		Point:    force.Point.message(),
+		Duration: force.Seconds,
+	}}}}
+}
+
+// Impulse is a blow, in the world frame.
+type Impulse struct {
+	// Linear is in N s.
+	Linear Vec3
+	// Angular is in N m s.
+	Angular Vec3
+	// Point is where it acts, in m. Default: the centre of mass.
+	Point *Vec3
+}
+
+// ApplyImpulse changes a dynamic body's momentum at once.
+func ApplyImpulse(body string, impulse Impulse) Command {
+	return Command{message: &tickdv1.Command{Kind: &tickdv1.Command_ApplyImpulse{ApplyImpulse: &tickdv1.ApplyImpulse{
+		Body:           bodyNamed(body),
+		Impulse:        impulse.Linear.message(),
+		AngularImpulse: impulse.Angular.message(),
+		Point:          impulse.Point.message(),
+	}}}}
+}
+
+// SetGravity changes gravity, in m/s^2, until the next reset.
+func SetGravity(gravity Vec3) Command {
+	set := &tickdv1.SetGravity{Gravity: gravity.message()}
+	return Command{message: &tickdv1.Command{Kind: &tickdv1.Command_SetGravity{SetGravity: set}}}
+}
+
+// Reset makes the world what it was when its scene was loaded, in a new epoch.
+func Reset() Command {
+	return Command{message: &tickdv1.Command{Kind: &tickdv1.Command_Reset_{Reset_: &tickdv1.Reset{}}}}
+}
+
+// Applied is the result of commands.
+type Applied struct {
+	// Status is the world's, just after them.
+	Status *Status
+	// Spawned holds the ids of the bodies that they made, in order.
+	Spawned []uint32
+}
+
+// Apply applies commands in order between two ticks: all of them, or none. The world may be playing.
+func (w *World) Apply(ctx context.Context, commands ...Command) (*Applied, error) {
+	messages, err := messagesOf(commands)
+	if err != nil {
+		return nil, err
+	}
+	reply, err := w.client.stub.Apply(ctx, &tickdv1.ApplyRequest{World: w.name, Commands: messages})
+	status, err := statusOf(reply, err)
+	if err != nil {
+		return nil, err
+	}
+	return &Applied{Status: status, Spawned: reply.Spawned}, nil
+}
+
+// Spawn applies the [Spawn] command.
+func (w *World) Spawn(ctx context.Context, scene Scene) (*Applied, error) {
+	return w.Apply(ctx, Spawn(scene))
+}
+
+// Remove applies the [Remove] command.
+func (w *World) Remove(ctx context.Context, body string) (*Applied, error) {
+	return w.Apply(ctx, Remove(body))
+}
+
+// SetBody applies the [SetBody] command.
+func (w *World) SetBody(ctx context.Context, body string, change BodyChange) (*Applied, error) {
+	return w.Apply(ctx, SetBody(body, change))
+}
+
+// ApplyForce applies the [ApplyForce] command.
+func (w *World) ApplyForce(ctx context.Context, body string, force Force) (*Applied, error) {
+	return w.Apply(ctx, ApplyForce(body, force))
+}
+
+// ApplyImpulse applies the [ApplyImpulse] command.
+func (w *World) ApplyImpulse(ctx context.Context, body string, impulse Impulse) (*Applied, error) {
+	return w.Apply(ctx, ApplyImpulse(body, impulse))
+}
+
+// SetGravity applies the [SetGravity] command.
+func (w *World) SetGravity(ctx context.Context, gravity Vec3) (*Applied, error) {
+	return w.Apply(ctx, SetGravity(gravity))
+}

@@ -1,0 +1,147 @@
+package tickd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"time"
+
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+)
+
+// Kinds of failure, for [errors.Is]. A call that its context ends matches [context.Canceled] or
+// [context.DeadlineExceeded] instead.
+var (
+	// ErrInvalidArgument is a value that can never be right.
+	ErrInvalidArgument = errors.New("invalid argument")
+	// ErrNotFound is a world, body or built-in scene that does not exist.
+	ErrNotFound = errors.New("not found")
+	// ErrAlreadyExists is a name that is taken.
+	ErrAlreadyExists = errors.New("already exists")
+	// ErrFailedPrecondition is a call that the world cannot take now, such as a step while the server's clock runs.
+	ErrFailedPrecondition = errors.New("failed precondition")
+	// ErrResourceExhausted is a limit of the server.
+	ErrResourceExhausted = errors.New("resource exhausted")
+	// ErrAborted is a step that someone else's reset or load ended.
+	ErrAborted = errors.New("aborted")
+	// ErrUnavailable is a server that is not there, or is shutting down. See [UnreachableError].
+	ErrUnavailable = errors.New("unavailable")
+	// ErrClosed is a call on a client that was closed.
+	ErrClosed = errors.New("the tickd client is closed")
+	// ErrProtocol is a reply that breaks tickd's protocol.
+	ErrProtocol = errors.New("unexpected reply from tickd")
+)
+
+var kindOfCode = map[codes.Code]error{
+	codes.InvalidArgument:    ErrInvalidArgument,
+	codes.NotFound:           ErrNotFound,
+	codes.AlreadyExists:      ErrAlreadyExists,
+	codes.FailedPrecondition: ErrFailedPrecondition,
+	codes.ResourceExhausted:  ErrResourceExhausted,
+	codes.Aborted:            ErrAborted,
+	codes.Unavailable:        ErrUnavailable,
+}
+
+// Error is a refusal, and its reason. Parts that do not apply are zero.
+type Error struct {
+	Code codes.Code
+	// Message says all of the rest in words.
+	Message string
+	// Field is the path of the field at fault, such as "bodies[2].mass".
+	Field   string
+	Value   string
+	Problem string
+	Remedy  string
+	// File, Line and Column give the place in a scene's text. Lines and columns start at 1.
+	File         string
+	Line, Column int
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Is matches the kind of failure that Code stands for, such as [ErrNotFound].
+func (e *Error) Is(target error) bool { return target == kindOfCode[e.Code] }
+
+// GRPCStatus lets [status.Code] read the error.
+func (e *Error) GRPCStatus() *status.Status { return status.New(e.Code, e.Message) }
+
+// UnreachableError says that no server answered, or that it went away. It matches [ErrUnavailable].
+// A call that was under way may or may not have had its effect.
+type UnreachableError struct {
+	Address string
+	Err     error
+}
+
+func (e *UnreachableError) Error() string {
+	return fmt.Sprintf("cannot reach tickd at %s: %v", e.Address, e.Err)
+}
+
+// Is matches [ErrUnavailable].
+func (e *UnreachableError) Is(target error) bool { return target == ErrUnavailable }
+
+func (e *UnreachableError) Unwrap() error { return e.Err }
+
+// typedError turns the error of a gRPC call or stream into one of this package.
+func (c *Client) typedError(ctx context.Context, err error) error {
+	refusal, fromTickd := refusalOf(status.Convert(err))
+	if !fromTickd {
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		// The server also knows the deadline, and may act on it just before the context's timer fires.
+		if deadline, ok := ctx.Deadline(); ok && !time.Now().Before(deadline) {
+			return context.DeadlineExceeded
+		}
+		if c.closed.Load() {
+			return ErrClosed
+		}
+	}
+	switch {
+	case errors.Is(err, io.EOF):
+		return &UnreachableError{Address: c.address, Err: errors.New("the stream ended")}
+	case refusal.Code == codes.Unavailable:
+		return &UnreachableError{Address: c.address, Err: refusal}
+	default:
+		return refusal
+	}
+}
+
+func refusalOf(s *status.Status) (refusal *Error, fromTickd bool) {
+	refusal = &Error{Code: s.Code(), Message: s.Message()}
+	for _, detail := range s.Details() {
+		if info, ok := detail.(*errdetails.ErrorInfo); ok && info.Domain == "tickd" {
+			parts := info.Metadata
+			refusal.Field, refusal.Value = parts["field"], parts["value"]
+			refusal.Problem, refusal.Remedy = parts["problem"], parts["remedy"]
+			refusal.File = parts["file"]
+			// A part that is absent stays 0.
+			refusal.Line, _ = strconv.Atoi(parts["line"])
+			refusal.Column, _ = strconv.Atoi(parts["column"])
+			return refusal, true
+		}
+	}
+	return refusal, false
+}
+
+// invalidArgument is a refusal made on this side, worded as the server's are.
+func invalidArgument(field, value, problem, remedy string) error {
+	message := field
+	if value != "" {
+		message += " = " + value
+	}
+	message += ": " + problem
+	if remedy != "" {
+		message += "; " + remedy
+	}
+	return &Error{
+		Code: codes.InvalidArgument, Message: message, Field: field, Value: value, Problem: problem, Remedy: remedy,
+	}
+}
+
+func protocolError(format string, arguments ...any) error {
+	return fmt.Errorf("%w: %s", ErrProtocol, fmt.Sprintf(format, arguments...))
+}

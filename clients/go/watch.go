@@ -1,0 +1,84 @@
+package tickd
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"sync"
+
+	"tickd/tickdv1"
+)
+
+// WatchOptions are the settings of [World.Watch].
+type WatchOptions struct {
+	// Hz is the most views per wall second; 0 is unlimited. Default: the scene's render_hz.
+	Hz *float64
+	// Velocities asks for velocities and sleep as well as poses. Without it they are zero.
+	Velocities bool
+}
+
+// Watch yields the world as it is now, and then again whenever it has changed. A loop that falls behind skips to the
+// newest view, and never slows the world.
+//
+// The sequence ends only with an error: the context's, [ErrNotFound] when the world is deleted, or
+// [ErrUnavailable] when the server goes away. Leaving the loop ends the stream. Each loop opens its own.
+func (w *World) Watch(ctx context.Context, options *WatchOptions) iter.Seq2[*View, error] {
+	options = cmp.Or(options, &WatchOptions{})
+	request := &tickdv1.WatchRequest{
+		World: w.name, Hz: options.Hz, Velocities: options.Velocities, Encoding: tickdv1.Encoding_ENCODING_PACKED,
+	}
+	return func(yield func(*View, error) bool) {
+		ctx, cancel := context.WithCancel(ctx)
+		var draining sync.WaitGroup
+		defer draining.Wait()
+		defer cancel()
+
+		// HTTP/2 would queue stale frames for a slow loop, so a goroutine takes each as it comes.
+		var newest merger
+		var ended error
+		changed := make(chan struct{}, 1)
+		draining.Go(func() {
+			defer close(changed)
+			ended = w.drain(ctx, request, &newest, changed)
+		})
+
+		for range changed {
+			if ctx.Err() != nil {
+				yield(nil, ctx.Err())
+				return
+			}
+			if view := newest.take(); view != nil && !yield(view, nil) {
+				return
+			}
+		}
+		yield(nil, ended)
+	}
+}
+
+// drain merges frames until the stream ends, and says why it did.
+func (w *World) drain(ctx context.Context, request *tickdv1.WatchRequest, into *merger, changed chan<- struct{}) error {
+	stream, err := w.client.stub.Watch(ctx, request)
+	if err != nil {
+		return w.client.typedError(ctx, err)
+	}
+	receive := func() (*tickdv1.Frame, *tickdv1.Chunk, error) {
+		reply, err := stream.Recv()
+		if err != nil {
+			return nil, nil, w.client.typedError(ctx, err)
+		}
+		return reply.GetFrame(), reply.GetChunk(), nil
+	}
+	for {
+		frame, err := receiveWhole(receive)
+		if err != nil {
+			return err
+		}
+		if err := into.merge(frame); err != nil {
+			return err
+		}
+		select {
+		case changed <- struct{}{}:
+		default:
+		}
+	}
+}
