@@ -1,1 +1,20 @@
+//! tickd's worlds and clocks. Internal to tickd.
+//!
+//! This crate alone names rapier. It reads no clock, file or socket: time is an argument, and input is a message.
 
+mod door;
+mod journal;
+pub mod limits;
+mod physics;
+mod roster;
+mod snapshot;
+pub mod time;
+mod worker;
+mod world;
+
+pub use snapshot::{Contents, Snapshot, StateName};
+pub use worker::Worker;
+pub use world::{Applied, World};
+
+/// Names the physics. Builds with the same fingerprint give the same bits; raise the last number when they change.
+pub const FINGERPRINT: &str = "rapier3d-0.36.1/f32/1";

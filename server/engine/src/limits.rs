@@ -1,0 +1,33 @@
+//! The bounds on what a world accepts. Each is far outside real use, and inside what rapier survives.
+
+use std::ops::RangeInclusive;
+
+/// A state of this many bodies still fits gRPC's stock 4 MiB message.
+pub const MAX_BODIES: usize = 50_000;
+pub const MAX_NAME_BYTES: usize = 200;
+/// Past this a world stops keeping its journal until the next epoch.
+pub const MAX_JOURNAL_BYTES: usize = 16 << 20;
+pub const MAX_THREADS: usize = 256;
+
+pub const RATE_HZ: RangeInclusive<f64> = 0.01..=100_000.0;
+/// A tick cannot be interrupted, so this bounds how long a call waits for one.
+pub const MAX_STEPS_PER_TICK: f64 = 10_000.0;
+pub const CATCH_UP_TICKS: RangeInclusive<f64> = 1.0..=10_000.0;
+pub const FRAME_DELTA_S: RangeInclusive<f64> = 0.0..=86_400.0;
+pub const DURATION_S: RangeInclusive<f64> = 0.0..=1e9;
+pub const REAL_TIME_FACTOR: RangeInclusive<f64> = 0.01..=10.0;
+pub const SCALED_STEP_S: RangeInclusive<f64> = 0.001..=0.06;
+
+/// At this distance an f32 resolves 6 cm.
+pub const COORDINATE_M: RangeInclusive<f64> = -1e6..=1e6;
+pub const SIZE_M: RangeInclusive<f64> = 1e-5..=1e5;
+pub const MASS_KG: RangeInclusive<f64> = 1e-9..=1e12;
+pub const FRICTION: RangeInclusive<f64> = 0.0..=1e6;
+pub const ACCELERATION_M_S2: RangeInclusive<f64> = -1e6..=1e6;
+/// For forces, torques and impulses, in SI units.
+pub const EFFORT: RangeInclusive<f64> = -1e15..=1e15;
+pub const VELOCITY: RangeInclusive<f64> = -1e6..=1e6;
+
+/// rapier holds free bodies to these in silence, so the door warns of a velocity beyond them.
+pub const SPEED_CAP_M_S: f64 = 400.0;
+pub const TURN_CAP_RAD_PER_STEP: f64 = std::f64::consts::FRAC_PI_4;

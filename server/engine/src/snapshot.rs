@@ -1,0 +1,93 @@
+//! A world's state, frozen so that other threads can read, hash and encode it.
+
+use std::sync::{Arc, OnceLock};
+
+use tickd_proto::packed::BodyRow;
+use tickd_proto::v1::{Background, Body, BodyDescription, Description, Timing, Vec3};
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+
+/// Names a state. In one world it only ever rises.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct StateName {
+    pub epoch: u64,
+    pub tick: u64,
+    /// Commands applied since the tick.
+    pub revision: u64,
+}
+
+#[derive(Debug)]
+pub struct Snapshot {
+    pub name: StateName,
+    /// In simulated seconds.
+    pub time: f64,
+    pub physics_steps: u64,
+    /// The same `Arc` from one snapshot to the next, until it changes.
+    pub contents: Arc<Contents>,
+    /// One for each of the contents' bodies, in rising order of id.
+    pub rows: Vec<BodyRow>,
+    /// For each row, a count that changes when a command moves the body.
+    pub teleports: Vec<u32>,
+    pub(crate) input_bytes: Vec<u8>,
+}
+
+/// What a world holds, apart from its motion.
+#[derive(Debug)]
+pub struct Contents {
+    pub(crate) timing: Timing,
+    pub(crate) gravity: Vec3,
+    pub(crate) sleeping: bool,
+    pub(crate) background: Option<Background>,
+    pub(crate) bodies: Vec<(u32, Arc<Body>)>,
+    pub(crate) names_key: OnceLock<u64>,
+}
+
+impl Snapshot {
+    /// A digest of every bit of the poses, velocities, sleep, gravity and lasting forces.
+    pub fn hash(&self) -> String {
+        let mut bytes = Vec::with_capacity(self.rows.len() * size_of::<BodyRow>() + self.input_bytes.len() + 8);
+        bytes.extend((self.rows.len() as u64).to_le_bytes());
+        for row in &self.rows {
+            let parts: [&[f32]; 4] = [&row.position, &row.rotation, &row.velocity, &row.angular_velocity];
+            bytes.extend(parts.into_iter().flatten().flat_map(|part| part.to_le_bytes()));
+            bytes.push(row.sleeping.into());
+        }
+        bytes.extend(&self.input_bytes);
+        format!("{:016x}", xxh3_64(&bytes))
+    }
+
+    /// Each body's name and state.
+    pub fn bodies(&self) -> impl Iterator<Item = (&str, &BodyRow)> {
+        self.contents.names().zip(&self.rows)
+    }
+}
+
+impl Contents {
+    /// In rising order of id.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.bodies.iter().map(|(_, body)| body.name.as_str())
+    }
+
+    /// A digest of the names, never 0. It comes from their text, so a client's copy stays good across worlds.
+    pub fn names_key(&self) -> u64 {
+        *self.names_key.get_or_init(|| {
+            let mut hasher = Xxh3::new();
+            for name in self.names() {
+                hasher.update(name.as_bytes());
+                hasher.update(&[0]);
+            }
+            hasher.digest().max(1)
+        })
+    }
+
+    pub fn describe(&self, warnings: Vec<String>) -> Description {
+        let describe_body = |(id, body): &(u32, Arc<Body>)| BodyDescription { id: *id, body: Some(Body::clone(body)) };
+        Description {
+            timing: Some(self.timing),
+            gravity: Some(self.gravity),
+            sleeping: self.sleeping,
+            background: self.background,
+            bodies: self.bodies.iter().map(describe_body).collect(),
+            warnings,
+        }
+    }
+}

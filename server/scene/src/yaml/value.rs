@@ -1,0 +1,180 @@
+use std::cell::RefCell;
+
+use serde_saphyr::Spanned;
+use tickd_proto::v1::Vec3;
+use tickd_proto::{Fault, Location, did_you_mean};
+
+use super::tree::{Node, Tree};
+use crate::SourceMap;
+
+/// A parsed file, which notes the place of every value that is read from it.
+pub struct Document {
+    root: Node,
+    file_name: String,
+    map: RefCell<SourceMap>,
+}
+
+impl Document {
+    pub fn new(root: Node, file_name: &str) -> Self {
+        Self { root, file_name: file_name.to_owned(), map: RefCell::new(SourceMap::new(file_name)) }
+    }
+
+    pub fn root(&self) -> Value<'_> {
+        self.value(&self.root, String::new())
+    }
+
+    pub fn into_map(self) -> SourceMap {
+        self.map.into_inner()
+    }
+
+    fn value<'a>(&'a self, node: &'a Node, path: String) -> Value<'a> {
+        self.map.borrow_mut().insert(path.clone(), node.defined.line().max(1), node.defined.column().max(1));
+        Value { document: self, node, path }
+    }
+
+    fn location<T>(&self, node: &Spanned<T>) -> Option<Location> {
+        let (line, column) = (node.defined.line().max(1), node.defined.column().max(1));
+        Some(Location { file: self.file_name.clone(), line, column })
+    }
+}
+
+/// One value in a document, with the path that leads to it.
+pub struct Value<'a> {
+    document: &'a Document,
+    node: &'a Node,
+    path: String,
+}
+
+impl<'a> Value<'a> {
+    /// An error at this value.
+    pub fn fault(&self, problem: impl Into<String>) -> Fault {
+        let fault = Fault::invalid(&self.path, problem).at(self.document.location(self.node));
+        match &self.node.value {
+            Tree::Bool(value) => fault.with_value(value),
+            Tree::Number(value) => fault.with_value(value),
+            Tree::Text(value) => fault.with_text(value),
+            Tree::Null | Tree::List(_) | Tree::Map(_) => fault,
+        }
+    }
+
+    pub fn is_map(&self) -> bool {
+        matches!(self.node.value, Tree::Map(_))
+    }
+
+    pub fn as_text(&self) -> Option<&'a str> {
+        match &self.node.value {
+            Tree::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn text(&self) -> Result<String, Fault> {
+        let not_text = || self.fault("must be text").with_remedy("put it in quotes");
+        self.as_text().map(str::to_owned).ok_or_else(not_text)
+    }
+
+    pub fn boolean(&self) -> Result<bool, Fault> {
+        match self.node.value {
+            Tree::Bool(value) => Ok(value),
+            _ => Err(self.fault("must be true or false")),
+        }
+    }
+
+    pub fn number(&self) -> Result<f64, Fault> {
+        match self.node.value {
+            Tree::Number(value) => Ok(value),
+            _ => Err(self.fault("must be a number")),
+        }
+    }
+
+    pub fn whole_number(&self) -> Result<u32, Fault> {
+        let number = self.number()?;
+        let whole = number as u32;
+        if f64::from(whole) == number { Ok(whole) } else { Err(self.fault("must be a whole number, 0 or more")) }
+    }
+
+    /// One of a few words.
+    pub fn choice<T: Copy>(&self, options: &[(&str, T)]) -> Result<T, Fault> {
+        let word = self.as_text().unwrap_or_default();
+        let words = || options.iter().map(|&(word, _)| word);
+        options.iter().find(|(option, _)| *option == word).map(|&(_, value)| value).ok_or_else(|| {
+            self.fault(format!("must be one of {}", words().collect::<Vec<_>>().join(", ")))
+                .with_remedy(did_you_mean(word, words()).unwrap_or_default())
+        })
+    }
+
+    pub fn list<T>(&self, read: impl Fn(&Self) -> Result<T, Fault>) -> Result<Vec<T>, Fault> {
+        let Tree::List(items) = &self.node.value else { return Err(self.fault("must be a list")) };
+        let item = |(index, node)| read(&self.document.value(node, format!("{}[{index}]", self.path)));
+        items.iter().enumerate().map(item).collect()
+    }
+
+    /// A list with one item for each of `names`, which are their fields in the scene.
+    pub fn tuple<T, const N: usize>(
+        &self,
+        names: [&str; N],
+        read: impl Fn(&Self) -> Result<T, Fault>,
+    ) -> Result<[T; N], Fault> {
+        let wrong_form = || self.fault(format!("must be a list of {N} numbers: [{}]", names.join(", ")));
+        let Tree::List(items) = &self.node.value else { return Err(wrong_form()) };
+        if items.len() != N {
+            return Err(wrong_form());
+        }
+        let values = items.iter().zip(names).map(|(node, name)| read(&self.child(node, name)));
+        values.collect::<Result<Vec<_>, _>>()?.try_into().map_err(|_| wrong_form())
+    }
+
+    pub fn vector(&self) -> Result<Vec3, Fault> {
+        self.tuple(["x", "y", "z"], Self::number).map(Vec3::from)
+    }
+
+    /// A map that holds no key but these.
+    pub fn fields(&self, keys: &[&str]) -> Result<&Self, Fault> {
+        let Tree::Map(entries) = &self.node.value else {
+            return Err(self.fault(format!("must be a map with the keys {}", keys.join(", "))));
+        };
+        let Some((unknown, _)) = entries.iter().find(|(key, _)| !keys.contains(&key.value.as_str())) else {
+            return Ok(self);
+        };
+        let remedy = did_you_mean(&unknown.value, keys.iter().copied());
+        Err(self.key_fault(unknown, "unknown key").with_remedy(remedy.unwrap_or(format!("use {}", keys.join(", ")))))
+    }
+
+    /// The value under a key. A null counts as left out.
+    pub fn get(&self, key: &str) -> Option<Self> {
+        let Tree::Map(entries) = &self.node.value else { return None };
+        let (_, node) = entries.iter().find(|(candidate, _)| candidate.value == key)?;
+        (!matches!(node.value, Tree::Null)).then(|| self.child(node, key))
+    }
+
+    pub fn optional<T>(&self, key: &str, read: impl FnOnce(&Self) -> Result<T, Fault>) -> Result<Option<T>, Fault> {
+        self.get(key).as_ref().map(read).transpose()
+    }
+
+    pub fn required<T>(&self, key: &str, read: impl FnOnce(&Self) -> Result<T, Fault>) -> Result<T, Fault> {
+        let missing = || Fault::invalid(key, "is required").within(&self.path).at(self.document.location(self.node));
+        self.optional(key, read)?.ok_or_else(missing)
+    }
+
+    /// A map with exactly one of these keys: which it is, and its value.
+    pub fn variant<'k>(&self, keys: &[&'k str]) -> Result<(&'k str, Self), Fault> {
+        let wrong_form = || self.fault(format!("must be a map with exactly one of {}", keys.join(", ")));
+        match &self.node.value {
+            Tree::Map(entries) if entries.len() == 1 => {
+                self.fields(keys)?;
+                let (key, node) = &entries[0];
+                let key = keys.iter().find(|candidate| **candidate == key.value).ok_or_else(wrong_form)?;
+                Ok((key, self.child(node, key)))
+            }
+            _ => Err(wrong_form()),
+        }
+    }
+
+    fn key_fault(&self, key: &Spanned<String>, problem: &str) -> Fault {
+        Fault::invalid(&crate::text::printable(&key.value), problem).within(&self.path).at(self.document.location(key))
+    }
+
+    fn child(&self, node: &'a Node, key: &str) -> Self {
+        self.document.value(node, if self.path.is_empty() { key.to_owned() } else { format!("{}.{key}", self.path) })
+    }
+}

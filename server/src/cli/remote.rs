@@ -1,0 +1,143 @@
+//! The verbs that are clients of a running server.
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand, value_parser};
+use tickd_client::{Client, World, WorldOptions};
+use tickd_proto::v1::WorldStatus;
+use tickd_proto::{DEFAULT_ADDRESS, DEFAULT_WORLD};
+
+use super::policy::PolicyFlags;
+use super::{print, status, warn};
+
+#[derive(Subcommand)]
+pub enum Remote {
+    /// Show a world's status
+    Status(Target),
+    /// List the server's worlds
+    Worlds(Connection),
+    /// Let a world run
+    Play {
+        /// Pause again at this tick
+        #[arg(long, value_name = "TICK")]
+        pause_at_tick: Option<u64>,
+        #[command(flatten)]
+        target: Target,
+    },
+    /// Pause a world
+    Pause(Target),
+    /// Let ticks through a world one by one, and leave it paused
+    Step {
+        #[arg(default_value_t = 1, value_parser = value_parser!(u64).range(1..))]
+        ticks: u64,
+        #[command(flatten)]
+        target: Target,
+    },
+    /// Set a world's real-time factor
+    Rtf {
+        /// Simulated seconds per wall second, from 0.01 to 10
+        #[arg(allow_negative_numbers = true)]
+        factor: f64,
+        #[command(flatten)]
+        target: Target,
+    },
+    /// Start a world's scene again
+    Reset(Target),
+    /// Replace a world's scene, or make the world. Its viewers stay attached
+    Load {
+        /// A scene file, or the name of a built-in scene
+        scene: PathBuf,
+        #[command(flatten)]
+        policy: PolicyFlags,
+        #[command(flatten)]
+        target: Target,
+    },
+    /// Delete a world
+    Delete {
+        world: String,
+        #[command(flatten)]
+        connection: Connection,
+    },
+}
+
+#[derive(Args)]
+pub struct Connection {
+    /// The server
+    #[arg(long, env = "TICKD_ADDRESS", value_name = "HOST:PORT", default_value = DEFAULT_ADDRESS)]
+    address: String,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Args)]
+pub struct Target {
+    /// The world
+    #[arg(long, value_name = "NAME", default_value = DEFAULT_WORLD)]
+    world: String,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+impl Connection {
+    async fn client(&self) -> anyhow::Result<Client> {
+        Ok(Client::connect(&self.address).await?)
+    }
+}
+
+impl Target {
+    async fn world(&self) -> anyhow::Result<World> {
+        Ok(self.connection.client().await?.world(&self.world))
+    }
+
+    fn show(&self, status: &WorldStatus) -> anyhow::Result<()> {
+        Ok(print(if self.connection.json { status::json(status).to_string() } else { status::text(status) })?)
+    }
+}
+
+impl Remote {
+    pub fn run(self) -> anyhow::Result<()> {
+        tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(self.call())
+    }
+
+    async fn call(self) -> anyhow::Result<()> {
+        match self {
+            Self::Status(target) => target.show(&target.world().await?.status().await?),
+            Self::Worlds(connection) => {
+                let worlds = connection.client().await?.worlds().await?;
+                let json = || serde_json::Value::from_iter(worlds.iter().map(status::json)).to_string();
+                Ok(print(if connection.json { json() } else { status::table(&worlds) })?)
+            }
+            Self::Play { pause_at_tick: None, target } => target.show(&target.world().await?.play().await?),
+            Self::Play { pause_at_tick: Some(tick), target } => {
+                target.show(&target.world().await?.play_until(tick).await?)
+            }
+            Self::Pause(target) => target.show(&target.world().await?.pause().await?),
+            Self::Step { ticks, target } => {
+                let world = target.world().await?;
+                for _ in 1..ticks {
+                    world.single_step().await?;
+                }
+                target.show(&world.single_step().await?)
+            }
+            Self::Rtf { factor, target } => {
+                let reply = target.world().await?.set_real_time_factor(factor).await?;
+                warn(&reply.warnings)?;
+                target.show(&reply.status.unwrap_or_default())
+            }
+            Self::Reset(target) => target.show(&target.world().await?.reset().await?),
+            Self::Load { scene, policy, target } => {
+                let source = tickd_client::scene_source(scene)?;
+                let options = WorldOptions { policy: policy.policy(), ..Default::default() };
+                let loaded = target.connection.client().await?.load(&target.world, source, options).await?;
+                warn(&loaded.warnings)?;
+                target.show(&loaded.status)
+            }
+            Self::Delete { world, connection } => {
+                connection.client().await?.world(&world).delete().await?;
+                let json = serde_json::json!({ "deleted": world }).to_string();
+                Ok(print(if connection.json { json } else { format!("deleted {world}") })?)
+            }
+        }
+    }
+}

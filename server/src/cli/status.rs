@@ -1,0 +1,82 @@
+//! A world's status, for people and for scripts.
+
+use serde_json::{Value, json};
+use tickd_proto::v1::{Driver, RunMode, StepPolicy, WorldStatus};
+
+pub fn json(status: &WorldStatus) -> Value {
+    let timing = status.timing.unwrap_or_default();
+    json!({
+        "world": status.world,
+        "epoch": status.epoch,
+        "tick": status.tick,
+        "revision": status.revision,
+        "time": status.time,
+        "physics_steps": status.physics_steps,
+        "paused": status.paused,
+        "pause_at_tick": status.pause_at_tick,
+        "driver": driver(status),
+        "run_mode": run_mode(status),
+        "real_time_factor": status.real_time_factor,
+        "achieved_real_time_factor": status.achieved_real_time_factor,
+        "dropped_wall_time": status.dropped_wall_time,
+        "most_ticks_in_a_wake": status.most_ticks_in_a_wake,
+        "timing": {
+            "physics_hz": timing.physics_hz,
+            "fixed_update_hz": timing.fixed_update_hz,
+            "render_hz": timing.render_hz,
+            "max_catch_up_steps": timing.max_catch_up_steps,
+            "max_frame_delta": timing.max_frame_delta,
+            "step_policy": if timing.step_policy() == StepPolicy::Scaled { "scaled" } else { "fixed" },
+        },
+        "physics_dt": status.physics_dt,
+        "fixed_dt": status.fixed_dt,
+        "decimation": status.decimation,
+        "failure": (!status.failure.is_empty()).then_some(&status.failure),
+        "body_count": status.body_count,
+        "threads": status.threads,
+        "watchers": status.watchers,
+        "frames_served": status.frames_served,
+    })
+}
+
+pub fn text(status: &WorldStatus) -> String {
+    let WorldStatus { world, epoch, tick, time, real_time_factor, body_count, watchers, .. } = status;
+    let (achieved, dropped) = (status.achieved_real_time_factor, status.dropped_wall_time);
+    let mut lines = vec![
+        format!("world     {world}: {}, driver {}, {}", activity(status), driver(status), run_mode(status)),
+        format!("time      {time:.3} s, tick {tick}, epoch {epoch}"),
+        format!("speed     {real_time_factor} asked, {achieved:.3} achieved, {dropped:.3} s dropped"),
+        format!("bodies    {body_count}"),
+        format!("watchers  {watchers}"),
+    ];
+    lines.extend(status.pause_at_tick.map(|tick| format!("pauses    at tick {tick}")));
+    lines.extend((!status.failure.is_empty()).then(|| format!("failure   {}", status.failure)));
+    lines.join("\n")
+}
+
+pub fn table(worlds: &[WorldStatus]) -> String {
+    let width = worlds.iter().map(|status| status.world.len()).fold("WORLD".len(), usize::max);
+    let header = format!("{:width$}  STATE    DRIVER  MODE           BODIES        TICK        TIME", "WORLD");
+    let row = |status: &WorldStatus| {
+        let WorldStatus { world, body_count, tick, time, .. } = status;
+        let (activity, driver, mode) = (activity(status), driver(status), run_mode(status));
+        format!("{world:width$}  {activity:9}{driver:8}{mode:15}{body_count:6}{tick:12}{time:12.3}")
+    };
+    std::iter::once(header).chain(worlds.iter().map(row)).collect::<Vec<_>>().join("\n")
+}
+
+fn activity(status: &WorldStatus) -> &'static str {
+    match status {
+        _ if !status.failure.is_empty() => "failed",
+        WorldStatus { paused: true, .. } => "paused",
+        _ => "playing",
+    }
+}
+
+fn driver(status: &WorldStatus) -> &'static str {
+    if status.driver() == Driver::Server { "server" } else { "client" }
+}
+
+fn run_mode(status: &WorldStatus) -> &'static str {
+    if status.run_mode() == RunMode::Paced { "paced" } else { "headless_fast" }
+}

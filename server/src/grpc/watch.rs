@@ -1,0 +1,116 @@
+//! Feeds one Watch stream. It asks the world for a picture only when the stream has room for it.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tickd_engine::limits::RATE_HZ;
+use tickd_proto::v1::{WatchRequest, WatchResponse, watch_response::Part};
+use tickd_proto::{Fault, chunk};
+use tokio::sync::mpsc;
+use tokio::time::{Instant, sleep_until};
+use tokio_stream::wrappers::ReceiverStream;
+
+use super::frames::{FrameFormat, frame};
+use super::state::checked_encoding;
+use crate::runner::{Picture, WorldHandle};
+
+type Item = tonic::Result<WatchResponse>;
+pub type WatchStream = ReceiverStream<Item>;
+
+pub fn start(world: WorldHandle, request: &WatchRequest) -> Result<WatchStream, Fault> {
+    let hz = request.hz;
+    if let Some(hz) = hz.filter(|hz| *hz != 0.0 && !RATE_HZ.contains(hz)) {
+        let problem = format!("must be from {} to {}, or 0 for unlimited", RATE_HZ.start(), RATE_HZ.end());
+        return Err(Fault::invalid("hz", problem).with_value(hz));
+    }
+    let format = FrameFormat { encoding: checked_encoding(request.encoding)?, velocities: request.velocities };
+    let seat = world.seat_watcher()?;
+    let (out, stream) = mpsc::channel(1);
+    tokio::spawn(async move {
+        tokio::select! {
+            Err(fault) = feed(&world, hz, format, &out) => drop(out.send(Err(fault.into())).await),
+            () = out.closed() => {}
+        }
+        drop(seat);
+    });
+    Ok(ReceiverStream::new(stream))
+}
+
+/// Runs until the world ends. The caller notices when the stream closes.
+async fn feed(
+    world: &WorldHandle,
+    hz: Option<f64>,
+    format: FrameFormat,
+    out: &mpsc::Sender<Item>,
+) -> Result<Infallible, Fault> {
+    let mut sent: Option<Arc<Picture>> = None;
+    let mut throttle = Throttle::default();
+    loop {
+        drop(out.reserve().await);
+        let seen = sent.as_ref().map(|picture| picture.version);
+        let picture = world.call_later(move |runner, _, reply| runner.watch(seen, reply)).await?;
+        let hz = hz.unwrap_or(picture.status.timing.unwrap_or_default().render_hz());
+        let next_frame = throttle.sent(Instant::now(), hz);
+
+        let before = sent.replace(picture.clone());
+        let parts = super::encode(picture.snapshot.rows.len(), move || {
+            chunk::split(frame(before.as_deref(), &picture, format), Part::Frame, Part::Chunk)
+        });
+        for part in parts.await? {
+            let _ = out.send(Ok(WatchResponse { part: Some(part) })).await;
+        }
+        if let Some(next_frame) = next_frame {
+            sleep_until(next_frame).await;
+        }
+    }
+}
+
+/// Holds frames to a rate on average. It allows one half a period early, or a 60 Hz watcher of a 60 Hz world would
+/// beat against the ticks and skip some.
+#[derive(Default)]
+struct Throttle {
+    allowed: Option<Instant>,
+}
+
+impl Throttle {
+    /// Notes a frame, and gives the earliest time for the next. `None` is at once.
+    fn sent(&mut self, now: Instant, hz: f64) -> Option<Instant> {
+        let period = Duration::try_from_secs_f64(hz.recip()).ok()?;
+        let earliest = now + period / 2;
+        self.allowed = Some(self.allowed.map_or(earliest, |allowed| earliest.max(allowed + period)));
+        self.allowed
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The frames sent for a second of ticks that come `tick_hz` times a second, every other one 2 ms late.
+    fn frames_sent(tick_hz: u32, hz: f64) -> u32 {
+        let (start, mut throttle) = (Instant::now(), Throttle::default());
+        let tick_at =
+            |tick: u32| start + Duration::from_secs(tick.into()) / tick_hz + Duration::from_millis(2) * (tick % 2);
+        let (mut allowed, mut frames) = (start, 0);
+        for tick in 0..tick_hz {
+            if allowed < tick_at(tick + 1) {
+                let now = allowed.max(tick_at(tick));
+                allowed = throttle.sent(now, hz).unwrap_or(now);
+                frames += 1;
+            }
+        }
+        frames
+    }
+
+    #[test]
+    fn a_watcher_at_the_tick_rate_gets_every_tick() {
+        assert_eq!(frames_sent(60, 60.0), 60);
+    }
+
+    #[test]
+    fn a_slower_watcher_is_held_to_its_rate_and_zero_is_unlimited() {
+        assert_eq!(frames_sent(240, 30.0), 31);
+        assert_eq!(frames_sent(240, 0.0), 240);
+    }
+}

@@ -1,0 +1,54 @@
+//! What a world's thread posts for other threads to read without waiting for a tick to end.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use tickd_proto::v1::WorldStatus;
+use tickd_proto::{Fault, FaultKind};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use crate::limits::MAX_WATCHERS_PER_WORLD;
+
+pub struct Board {
+    /// Posted before the reply to whatever changed it, so it is never older than a reply.
+    status: Mutex<WorldStatus>,
+    watcher_seats: Arc<Semaphore>,
+    frames_served: AtomicU64,
+    /// Why the world has been told to end.
+    pub ended: OnceLock<Fault>,
+}
+
+impl Default for Board {
+    fn default() -> Self {
+        let (status, frames_served, ended) = Default::default();
+        Self { status, watcher_seats: Arc::new(Semaphore::new(MAX_WATCHERS_PER_WORLD)), frames_served, ended }
+    }
+}
+
+impl Board {
+    pub fn post(&self, status: WorldStatus) {
+        *self.status.lock().unwrap_or_else(PoisonError::into_inner) = status;
+    }
+
+    pub fn status(&self) -> WorldStatus {
+        WorldStatus {
+            watchers: (MAX_WATCHERS_PER_WORLD - self.watcher_seats.available_permits()) as u32,
+            frames_served: self.frames_served.load(Ordering::Relaxed),
+            ..self.status.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        }
+    }
+
+    /// Counts a watcher for as long as it holds the seat.
+    pub fn seat_watcher(&self) -> Result<OwnedSemaphorePermit, Fault> {
+        self.watcher_seats.clone().try_acquire_owned().map_err(|_| {
+            Fault::new(
+                FaultKind::ResourceExhausted,
+                format!("the world has its limit of {MAX_WATCHERS_PER_WORLD} watchers"),
+            )
+        })
+    }
+
+    pub fn count_frame(&self) {
+        self.frames_served.fetch_add(1, Ordering::Relaxed);
+    }
+}

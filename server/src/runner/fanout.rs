@@ -1,0 +1,69 @@
+//! Hands the newest state to watchers that ask for it. One that does not ask costs the world nothing.
+
+use std::sync::Arc;
+
+use tickd_engine::Snapshot;
+use tickd_proto::v1::{Description, WorldStatus};
+
+use super::{Reply, Runner};
+
+/// A world at one moment, shared by everyone who reads it.
+#[derive(Debug)]
+pub struct Picture {
+    /// Rises whenever the state or the status changes.
+    pub version: u64,
+    pub status: WorldStatus,
+    pub snapshot: Arc<Snapshot>,
+    pub load_report: Arc<[String]>,
+}
+
+impl Picture {
+    pub fn describe(&self) -> Description {
+        self.snapshot.contents.describe(self.load_report.to_vec())
+    }
+}
+
+#[derive(Default)]
+pub struct Fanout {
+    version: u64,
+    snapshot: Option<Arc<Snapshot>>,
+    /// Watchers that have the newest picture, and wait for the next.
+    waiting: Vec<Reply<Arc<Picture>>>,
+}
+
+impl Runner {
+    /// The state now. It is built once, however many ask.
+    pub fn snapshot(&mut self) -> Arc<Snapshot> {
+        let current = self.fanout.snapshot.take().filter(|snapshot| snapshot.name == self.world.name());
+        self.fanout.snapshot.insert(current.unwrap_or_else(|| Arc::new(self.world.snapshot()))).clone()
+    }
+
+    pub fn picture(&mut self) -> Arc<Picture> {
+        let (version, load_report) = (self.fanout.version, self.load_report.clone());
+        Arc::new(Picture { version, status: self.board.status(), snapshot: self.snapshot(), load_report })
+    }
+
+    /// Replies with a picture newer than the version `seen`, as soon as there is one.
+    pub fn watch(&mut self, seen: Option<u64>, reply: Reply<Arc<Picture>>) {
+        self.fanout.waiting.retain(|waiting| !waiting.is_closed());
+        if seen == Some(self.fanout.version) {
+            self.fanout.waiting.push(reply);
+        } else {
+            self.board.count_frame();
+            let _ = reply.send(Ok(self.picture()));
+        }
+    }
+
+    /// Tells the board and the waiting watchers that something has changed.
+    pub(super) fn publish(&mut self) {
+        self.fanout.version += 1;
+        self.board.post(self.build_status());
+        if !self.fanout.waiting.is_empty() {
+            let picture = self.picture();
+            for reply in self.fanout.waiting.drain(..) {
+                self.board.count_frame();
+                let _ = reply.send(Ok(picture.clone()));
+            }
+        }
+    }
+}

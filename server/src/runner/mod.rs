@@ -1,0 +1,244 @@
+//! The single owner of a world: decides when it ticks, and applies calls between ticks.
+//!
+//! `Runner` neither sleeps nor reads a clock. `thread` gives it the time and does its waiting.
+
+mod board;
+mod fanout;
+mod playback;
+mod policy;
+mod steps;
+#[cfg(test)]
+mod tests;
+mod thread;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tickd_engine::time::{Clock, Pacer, SpeedMeter, TickLength};
+use tickd_engine::{Applied, Worker, World};
+use tickd_proto::Fault;
+use tickd_proto::v1::{Command, RunPolicy, SetStepDuration, StepPolicy, WorldStatus};
+use tokio::sync::oneshot;
+
+use self::board::Board;
+use self::fanout::Fanout;
+pub use self::fanout::Picture;
+pub use self::policy::Policy;
+use self::steps::StepJob;
+pub use self::steps::{Amount, Stepped};
+pub use self::thread::WorldHandle;
+use crate::input::SceneInput;
+
+/// A world that clients have stopped stepping reads as standing still after this long.
+const IDLE_AFTER: Duration = Duration::from_secs(1);
+
+pub type Reply<T> = oneshot::Sender<Result<T, Fault>>;
+
+/// The answer to a call that changed a world or how it runs.
+#[derive(Debug)]
+pub struct Changed {
+    pub status: WorldStatus,
+    pub warnings: Vec<String>,
+}
+
+/// When a runner next has work of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Next {
+    Now,
+    At(Duration),
+    OnCall,
+}
+
+pub struct Runner {
+    name: String,
+    world: World,
+    load_report: Arc<[String]>,
+    policy: Policy,
+    pause_at_tick: Option<u64>,
+    clock: Clock,
+    /// The epoch that the clock was made for.
+    clock_epoch: u64,
+    pacer: Pacer,
+    meter: SpeedMeter,
+    steps: VecDeque<StepJob>,
+    fanout: Fanout,
+    board: Arc<Board>,
+}
+
+impl Runner {
+    fn new(
+        now: Duration,
+        name: String,
+        scene: SceneInput,
+        policy: RunPolicy,
+        worker: &Worker,
+        board: Arc<Board>,
+    ) -> Result<(Self, Changed), Fault> {
+        let (policy, clamped) = Policy::default().with(policy)?;
+        let (world, load_report) = scene.load(|scene| World::new(scene, worker))?;
+        let mut runner = Self {
+            name,
+            clock: Clock::new(&world.timing(), world.timeline().tick_rate(), policy.speed),
+            clock_epoch: world.name().epoch,
+            world,
+            load_report: load_report.as_slice().into(),
+            policy,
+            pause_at_tick: None,
+            pacer: Pacer::default(),
+            meter: SpeedMeter::default(),
+            steps: VecDeque::new(),
+            fanout: Fanout::default(),
+            board,
+        };
+        runner.scale_step();
+        let created = runner.changed(now, load_report, clamped);
+        Ok((runner, created))
+    }
+
+    /// Replaces the scene. A refused scene or policy changes nothing.
+    pub fn load(&mut self, now: Duration, scene: SceneInput, policy: RunPolicy) -> Result<Changed, Fault> {
+        let (policy, clamped) = self.policy.with(policy)?;
+        let ((), load_report) = scene.load(|scene| self.world.load(scene).map(|warnings| ((), warnings)))?;
+        (self.policy, self.pause_at_tick, self.load_report) = (policy, None, load_report.as_slice().into());
+        tracing::info!(world = self.name, bodies = self.world.body_count(), "loaded a scene");
+        Ok(self.changed(now, load_report, clamped))
+    }
+
+    pub fn apply(&mut self, now: Duration, commands: Vec<Command>) -> Result<Applied, Fault> {
+        if commands.is_empty() {
+            return Ok(Applied::default());
+        }
+        let applied = self.world.apply(commands);
+        self.settle(now);
+        applied
+    }
+
+    pub fn status(&self) -> WorldStatus {
+        self.board.status()
+    }
+
+    /// Runs at most one tick, so that calls are answered between any two.
+    fn poll(&mut self, now: Duration) -> Next {
+        if let Some(job) = self.steps.pop_front() {
+            return self.poll_step(now, job);
+        }
+        if !self.server_ticks() {
+            return self.poll_idle(now);
+        }
+        if self.policy.is_paced() {
+            if !self.clock.has_due_ticks() {
+                match self.clock.next_wake() {
+                    Some(wake) if now < wake => return Next::At(wake),
+                    _ => self.clock.wake(now),
+                }
+            }
+            if !self.clock.take_tick() {
+                return Next::Now;
+            }
+        }
+        self.tick(now, TickLength::Whole);
+        Next::Now
+    }
+
+    fn poll_idle(&mut self, now: Duration) -> Next {
+        match self.meter.last_sample_at().map(|last| last + IDLE_AFTER) {
+            Some(idle) if now < idle => return Next::At(idle),
+            Some(_) => {
+                let was_moving = std::mem::take(&mut self.meter).factor() != 0.0;
+                if was_moving {
+                    self.publish();
+                }
+            }
+            None => {}
+        }
+        Next::OnCall
+    }
+
+    fn server_ticks(&self) -> bool {
+        self.policy.server_plays() && self.steps.is_empty() && self.world.failure().is_none()
+    }
+
+    fn tick(&mut self, now: Duration, length: TickLength) {
+        let failure = self.world.tick(length).err();
+        self.meter.record(now, self.world.timeline().time());
+        let is_last = self.pause_at_tick.take_if(|tick| self.world.name().tick >= *tick).is_some();
+        self.policy.paused |= is_last;
+        if let Some(failure) = &failure {
+            tracing::error!(world = self.name, "{failure}");
+        }
+        if is_last || failure.is_some() {
+            self.meter = SpeedMeter::default();
+            self.settle(now);
+        } else {
+            self.publish();
+        }
+    }
+
+    fn changed(&mut self, now: Duration, mut warnings: Vec<String>, clamped: Option<Fault>) -> Changed {
+        self.settle(now);
+        warnings.extend(clamped.map(|warning| warning.to_string()));
+        for warning in &warnings {
+            tracing::warn!(world = self.name, "{warning}");
+        }
+        Changed { status: self.status(), warnings }
+    }
+
+    /// Brings the clock, the threads and the watchers into line with the world and its policy.
+    fn settle(&mut self, now: Duration) {
+        if self.clock_epoch != self.world.name().epoch {
+            self.clock_epoch = self.world.name().epoch;
+            self.scale_step();
+            self.clock = Clock::new(&self.world.timing(), self.world.timeline().tick_rate(), self.policy.speed);
+            self.meter = SpeedMeter::default();
+        }
+        if let Err(fault) = self.world.set_threads(self.policy.threads_for(self.world.body_count())) {
+            tracing::warn!(world = self.name, threads = self.world.threads(), "{fault}");
+        }
+        self.clock.retune(now, self.world.timeline().tick_rate(), self.policy.speed);
+        if self.server_ticks() && self.policy.is_paced() {
+            self.clock.start(now);
+        } else {
+            self.clock.stop();
+        }
+        self.publish();
+    }
+
+    /// Under the `scaled` policy the speed sets the step. It goes in as a command, so that the journal has it.
+    fn scale_step(&mut self) {
+        let timing = self.world.timing();
+        let seconds = self.policy.speed.scaled_step(timing.fixed_update_hz());
+        if timing.step_policy() == StepPolicy::Scaled && (seconds - self.world.timeline().fixed_dt()).abs() > 1e-11 {
+            // Only a failed world refuses it, and its reset comes back here.
+            let _ = self.world.apply(vec![SetStepDuration { seconds }.into()]);
+        }
+    }
+
+    fn build_status(&self) -> WorldStatus {
+        let (state, timeline) = (self.world.name(), self.world.timeline());
+        WorldStatus {
+            world: self.name.clone(),
+            epoch: state.epoch,
+            tick: state.tick,
+            revision: state.revision,
+            time: timeline.time(),
+            physics_steps: timeline.physics_steps(),
+            paused: self.policy.paused,
+            pause_at_tick: self.pause_at_tick,
+            driver: self.policy.driver.into(),
+            run_mode: self.policy.run_mode.into(),
+            real_time_factor: self.policy.speed.factor(),
+            achieved_real_time_factor: self.meter.factor(),
+            dropped_wall_time: self.clock.dropped_wall_time(),
+            most_ticks_in_a_wake: self.clock.most_ticks_in_a_wake(),
+            timing: Some(self.world.timing()),
+            physics_dt: timeline.physics_dt(),
+            fixed_dt: timeline.fixed_dt(),
+            decimation: timeline.decimation(),
+            failure: self.world.failure().unwrap_or_default().to_owned(),
+            body_count: self.world.body_count() as u32,
+            threads: self.world.threads() as u32,
+            ..Default::default()
+        }
+    }
+}

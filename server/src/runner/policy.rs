@@ -1,0 +1,70 @@
+//! How a world is run.
+
+use std::num::NonZero;
+use std::sync::LazyLock;
+
+use tickd_engine::limits::MAX_THREADS;
+use tickd_engine::time::Speed;
+use tickd_proto::Fault;
+use tickd_proto::v1::{Driver, RunMode, RunPolicy};
+
+/// Below this, handing a step to other threads costs more than it saves.
+const BODIES_WORTH_ALL_CORES: usize = 500;
+
+static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Policy {
+    pub driver: Driver,
+    pub run_mode: RunMode,
+    pub speed: Speed,
+    pub paused: bool,
+    /// 0 chooses by the world's size.
+    pub threads: u32,
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        let (driver, run_mode) = (Driver::Client, RunMode::HeadlessFast);
+        Self { driver, run_mode, speed: Speed::REAL_TIME, paused: false, threads: 0 }
+    }
+}
+
+impl Policy {
+    /// This policy with the fields that `change` sets, and a warning if the speed was clamped.
+    pub fn with(mut self, change: RunPolicy) -> Result<(Self, Option<Fault>), Fault> {
+        let unknown = |field, value| Fault::invalid(field, "is not a value that this server knows").with_value(value);
+        match Driver::try_from(change.driver).map_err(|_| unknown("driver", change.driver))? {
+            Driver::Unspecified => {}
+            driver => self.driver = driver,
+        }
+        match RunMode::try_from(change.run_mode).map_err(|_| unknown("run_mode", change.run_mode))? {
+            RunMode::Unspecified => {}
+            run_mode => self.run_mode = run_mode,
+        }
+        self.paused = change.paused.unwrap_or(self.paused);
+        self.threads = change.threads.unwrap_or(self.threads);
+        if self.threads as usize > MAX_THREADS {
+            return Err(Fault::invalid("threads", format!("must be at most {MAX_THREADS}")).with_value(self.threads));
+        }
+        let (speed, warning) = change.real_time_factor.map_or(Ok((self.speed, None)), Speed::clamped)?;
+        Ok((Self { speed, ..self }, warning))
+    }
+
+    pub fn is_paced(&self) -> bool {
+        self.run_mode == RunMode::Paced
+    }
+
+    /// Whether the server is meant to be ticking the world.
+    pub fn server_plays(&self) -> bool {
+        self.driver == Driver::Server && !self.paused
+    }
+
+    pub fn threads_for(&self, bodies: usize) -> usize {
+        match self.threads {
+            0 if bodies < BODIES_WORTH_ALL_CORES => 1,
+            0 => *CORES,
+            threads => threads as usize,
+        }
+    }
+}

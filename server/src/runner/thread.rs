@@ -1,0 +1,113 @@
+//! Runs a runner on a thread of its own, and lets async code call it.
+//!
+//! The thread paces itself with `recv_timeout`, which wakes within 0.1 ms where tokio's timers take over 1 ms.
+
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender, TrySendError};
+use std::time::{Duration, Instant};
+
+use tickd_engine::Worker;
+use tickd_proto::v1::{RunPolicy, WorldStatus};
+use tickd_proto::{Fault, FaultKind};
+use tokio::sync::{OwnedSemaphorePermit, oneshot};
+
+use super::board::Board;
+use super::{Changed, Next, Reply, Runner};
+use crate::input::SceneInput;
+use crate::limits::{MAX_CALLS_BETWEEN_TICKS, MAX_QUEUED_CALLS};
+
+type Call = Box<dyn FnOnce(&mut Runner, Duration) + Send>;
+
+/// The way to a running world. The world ends when it is told to, or when the last handle is dropped.
+#[derive(Clone)]
+pub struct WorldHandle {
+    calls: SyncSender<Call>,
+    board: Arc<Board>,
+}
+
+impl WorldHandle {
+    pub async fn start(name: String, scene: SceneInput, policy: RunPolicy) -> Result<(Self, Changed), Fault> {
+        let (calls, inbox) = mpsc::sync_channel(MAX_QUEUED_CALLS);
+        let handle = Self { calls, board: Arc::default() };
+        let (reply, created) = oneshot::channel();
+        let (worker, board) = (Worker::new()?, handle.board.clone());
+        worker.clone().spawn(move || match Runner::new(Duration::ZERO, name, scene, policy, &worker, board) {
+            Ok((runner, created)) => {
+                let _ = reply.send(Ok(created));
+                run(runner, &inbox);
+            }
+            Err(fault) => drop(reply.send(Err(fault))),
+        });
+        let created = created.await.map_err(|_| handle.why_ended())??;
+        Ok((handle, created))
+    }
+
+    /// Runs `call` between two ticks.
+    pub async fn call<T: Send + 'static>(
+        &self,
+        call: impl FnOnce(&mut Runner, Duration) -> Result<T, Fault> + Send + 'static,
+    ) -> Result<T, Fault> {
+        self.call_later(|runner, now, reply| drop(reply.send(call(runner, now)))).await
+    }
+
+    /// Runs `call` between two ticks, and waits for it to use its reply. Dropping the future closes the reply.
+    pub async fn call_later<T: Send + 'static>(
+        &self,
+        call: impl FnOnce(&mut Runner, Duration, Reply<T>) + Send + 'static,
+    ) -> Result<T, Fault> {
+        let (reply, answer) = oneshot::channel();
+        self.calls.try_send(Box::new(|runner, now| call(runner, now, reply))).map_err(|error| match error {
+            TrySendError::Disconnected(_) => self.why_ended(),
+            TrySendError::Full(_) => Fault::new(
+                FaultKind::ResourceExhausted,
+                format!("the world has its limit of {MAX_QUEUED_CALLS} waiting calls"),
+            ),
+        })?;
+        answer.await.map_err(|_| self.why_ended())?
+    }
+
+    /// Never waits for the world's thread.
+    pub fn status(&self) -> WorldStatus {
+        self.board.status()
+    }
+
+    pub fn seat_watcher(&self) -> Result<OwnedSemaphorePermit, Fault> {
+        self.board.seat_watcher()
+    }
+
+    /// Ends the world after its present tick. Every waiting and later call fails with `reason`.
+    pub fn end(&self, reason: Fault) {
+        let _ = self.board.ended.set(reason);
+        // Wakes the thread. If its queue is full it is awake already.
+        let _ = self.calls.try_send(Box::new(|_, _| {}));
+    }
+
+    fn why_ended(&self) -> Fault {
+        let crashed =
+            || Fault::new(FaultKind::Internal, "the world's thread has crashed").with_remedy("delete the world");
+        self.board.ended.get().cloned().unwrap_or_else(crashed)
+    }
+}
+
+fn run(mut runner: Runner, inbox: &Receiver<Call>) {
+    let origin = Instant::now();
+    while runner.board.ended.get().is_none() {
+        let first = match runner.poll(origin.elapsed()) {
+            Next::Now => inbox.try_recv().map_err(|error| error == mpsc::TryRecvError::Disconnected),
+            Next::At(wake) => {
+                let waited = inbox.recv_timeout(wake.saturating_sub(origin.elapsed()));
+                waited.map_err(|error| error == RecvTimeoutError::Disconnected)
+            }
+            Next::OnCall => inbox.recv().map_err(|_| true),
+        };
+        match first {
+            Ok(first) => {
+                for call in std::iter::once(first).chain(inbox.try_iter()).take(MAX_CALLS_BETWEEN_TICKS) {
+                    call(&mut runner, origin.elapsed());
+                }
+            }
+            Err(is_abandoned) if is_abandoned => return,
+            Err(_) => {}
+        }
+    }
+}

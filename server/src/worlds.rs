@@ -1,0 +1,112 @@
+//! The server's worlds, by name.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tickd_proto::v1::{RunPolicy, WorldStatus};
+use tickd_proto::{DEFAULT_WORLD, Fault, FaultKind, did_you_mean};
+
+use crate::input::SceneInput;
+use crate::limits::{MAX_WORLD_NAME_BYTES, MAX_WORLDS};
+use crate::runner::{Changed, WorldHandle};
+
+#[derive(Default)]
+pub struct Worlds {
+    table: Mutex<BTreeMap<String, WorldHandle>>,
+    names_made: AtomicU64,
+}
+
+impl Worlds {
+    pub fn get(&self, name: &str) -> Result<WorldHandle, Fault> {
+        let (name, table) = (or_default(name), self.table());
+        table.get(name).cloned().ok_or_else(|| not_found(name, &table))
+    }
+
+    pub fn statuses(&self) -> Vec<WorldStatus> {
+        self.table().values().map(WorldHandle::status).collect()
+    }
+
+    /// With an empty name it picks one.
+    pub async fn create(&self, name: &str, scene: SceneInput, policy: RunPolicy) -> Result<Changed, Fault> {
+        let name = if name.is_empty() { self.unused_name() } else { checked_name(name)? };
+        check_room(&name, &self.table())?;
+        let (handle, created) = WorldHandle::start(name.clone(), scene, policy).await?;
+        // Another call may have taken the name while this world was being built.
+        let mut table = self.table();
+        check_room(&name, &table)?;
+        tracing::info!(world = name, bodies = created.status.body_count, "created");
+        table.insert(name, handle);
+        Ok(created)
+    }
+
+    pub async fn load(&self, name: &str, scene: SceneInput, policy: RunPolicy) -> Result<Changed, Fault> {
+        match self.get(name) {
+            Ok(world) => world.call(move |runner, now| runner.load(now, scene, policy)).await,
+            Err(_) => self.create(or_default(name), scene, policy).await,
+        }
+    }
+
+    pub fn delete(&self, name: &str) -> Result<(), Fault> {
+        let (name, mut table) = (or_default(name), self.table());
+        let world = table.remove(name).ok_or_else(|| not_found(name, &table))?;
+        world.end(Fault::new(FaultKind::NotFound, "was deleted").within("world").with_text(name));
+        tracing::info!(world = name, "deleted");
+        Ok(())
+    }
+
+    /// Ends every world, and with them every stream and waiting call.
+    pub fn shut_down(&self) {
+        for world in self.table().values() {
+            world.end(Fault::new(FaultKind::Unavailable, "the server is shutting down"));
+        }
+    }
+
+    fn unused_name(&self) -> String {
+        loop {
+            let name = format!("world-{}", self.names_made.fetch_add(1, Ordering::Relaxed) + 1);
+            if !self.table().contains_key(&name) {
+                return name;
+            }
+        }
+    }
+
+    fn table(&self) -> MutexGuard<'_, BTreeMap<String, WorldHandle>> {
+        self.table.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn or_default(name: &str) -> &str {
+    if name.is_empty() { DEFAULT_WORLD } else { name }
+}
+
+/// Names go into logs and file names, so they are kept plain.
+fn checked_name(name: &str) -> Result<String, Fault> {
+    let is_plain = name.chars().all(|it| it.is_ascii_alphanumeric() || "._-".contains(it));
+    if is_plain && name.starts_with(|it: char| it.is_ascii_alphanumeric()) && name.len() <= MAX_WORLD_NAME_BYTES {
+        return Ok(name.to_owned());
+    }
+    let rule = format!(
+        "must be at most {MAX_WORLD_NAME_BYTES} letters, digits, '.', '_' and '-', and start with a letter or digit"
+    );
+    Err(Fault::invalid("world", rule).with_text(name))
+}
+
+fn check_room(name: &str, table: &BTreeMap<String, WorldHandle>) -> Result<(), Fault> {
+    if table.contains_key(name) {
+        let fault = Fault::new(FaultKind::AlreadyExists, "another world has this name").within("world");
+        return Err(fault.with_text(name).with_remedy("delete it, or load the scene into it"));
+    }
+    if table.len() >= MAX_WORLDS {
+        let fault =
+            Fault::new(FaultKind::ResourceExhausted, format!("the server holds its limit of {MAX_WORLDS} worlds"));
+        return Err(fault.with_remedy("delete one"));
+    }
+    Ok(())
+}
+
+fn not_found(name: &str, table: &BTreeMap<String, WorldHandle>) -> Fault {
+    let remedy = did_you_mean(name, table.keys().map(String::as_str));
+    let fault = Fault::new(FaultKind::NotFound, "no such world").within("world").with_text(name);
+    fault.with_remedy(remedy.unwrap_or("`tickd worlds` lists them".to_owned()))
+}
