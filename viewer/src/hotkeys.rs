@@ -1,0 +1,145 @@
+//! Takes the playback keys out of the input before egui sees them, so that they never also click a focused button.
+
+use std::mem;
+
+use eframe::egui::{Event, Key};
+
+use crate::network::Request;
+
+#[derive(Debug)]
+pub struct Hotkeys {
+    enabled: bool,
+    enter_is_down: bool,
+    /// Events that wait for the next frame, when it is known who has the keyboard.
+    deferred: Vec<Event>,
+}
+
+impl Hotkeys {
+    pub fn new(enabled: bool) -> Self {
+        Self { enabled, enter_is_down: false, deferred: Vec::new() }
+    }
+
+    pub fn enabled(&self) -> bool {
+        self.enabled
+    }
+
+    /// Whether another frame is needed for input that has already come.
+    pub fn has_deferred(&self) -> bool {
+        !self.deferred.is_empty()
+    }
+
+    /// Replaces the hotkeys in one frame's `events` by requests. `typing` is whether a text field has the keyboard.
+    pub fn take(&mut self, events: &mut Vec<Event>, typing: bool) -> Vec<Request> {
+        let mut all = mem::take(&mut self.deferred);
+        all.append(events);
+        // One slow frame can hold a click on a field, the typing and its Enter. `typing` is good up to the click.
+        let after_focus_moves =
+            all.iter().position(|event| may_move_focus(event, typing)).map_or(all.len(), |at| at + 1);
+        if let Some(next_key) = all[after_focus_moves..].iter().position(uses_focus) {
+            self.deferred = all.split_off(after_focus_moves + next_key);
+        }
+
+        let mut requests = Vec::new();
+        for event in all {
+            // egui marks repeats only after this.
+            let enter_was_down = self.enter_is_down;
+            match event {
+                Event::Key { key: Key::Enter, pressed, .. } => self.enter_is_down = pressed,
+                Event::WindowFocused(false) => self.enter_is_down = false,
+                _ => {}
+            }
+            match event {
+                Event::Key { key: key @ (Key::Enter | Key::Space), pressed: true, modifiers, .. }
+                    if self.enabled && !typing =>
+                {
+                    match key {
+                        _ if modifiers.alt || modifiers.command || modifiers.ctrl => {}
+                        Key::Space => requests.push(Request::PauseOrStep),
+                        _ if enter_was_down => {}
+                        _ => requests.push(Request::Toggle),
+                    }
+                }
+                other => events.push(other),
+            }
+        }
+        requests
+    }
+}
+
+fn may_move_focus(event: &Event, typing: bool) -> bool {
+    match event {
+        Event::PointerButton { .. } | Event::Key { key: Key::Tab | Key::Escape, pressed: true, .. } => true,
+        Event::Key { key: Key::Enter, pressed: true, .. } => typing,
+        _ => false,
+    }
+}
+
+fn uses_focus(event: &Event) -> bool {
+    matches!(event, Event::Key { pressed: true, .. } | Event::Text(_) | Event::Paste(_))
+}
+
+#[cfg(test)]
+mod tests {
+    use eframe::egui::{Modifiers, PointerButton, Pos2};
+
+    use super::*;
+
+    fn key(key: Key, pressed: bool) -> Event {
+        Event::Key { key, physical_key: None, pressed, repeat: false, modifiers: Modifiers::NONE }
+    }
+
+    fn taps(keys: &[Key]) -> Vec<Event> {
+        keys.iter().flat_map(|&tapped| [key(tapped, true), key(tapped, false)]).collect()
+    }
+
+    #[test]
+    fn every_press_in_a_frame_counts_and_none_reaches_a_button() {
+        let mut events = taps(&[Key::Enter, Key::Space, Key::Space, Key::Enter]);
+        let requests = Hotkeys::new(true).take(&mut events, false);
+        assert_eq!(requests, [Request::Toggle, Request::PauseOrStep, Request::PauseOrStep, Request::Toggle]);
+        assert!(!events.iter().any(uses_focus));
+    }
+
+    #[test]
+    fn turned_off_they_are_left_to_the_widgets() {
+        let mut events = taps(&[Key::Enter, Key::Space]);
+        assert_eq!(Hotkeys::new(false).take(&mut events, false), []);
+        assert_eq!(events, taps(&[Key::Enter, Key::Space]));
+    }
+
+    #[test]
+    fn a_held_space_keeps_stepping_but_a_held_enter_toggles_once() {
+        let mut events = [Key::Enter, Key::Enter, Key::Space, Key::Space].map(|held| key(held, true)).to_vec();
+        let requests = Hotkeys::new(true).take(&mut events, false);
+        assert_eq!(requests, [Request::Toggle, Request::PauseOrStep, Request::PauseOrStep]);
+    }
+
+    #[test]
+    fn the_enter_that_ends_typing_does_nothing_even_when_held() {
+        let mut hotkeys = Hotkeys::new(true);
+        assert_eq!(hotkeys.take(&mut vec![key(Key::Enter, true)], true), []);
+        assert_eq!(hotkeys.take(&mut vec![key(Key::Enter, true), key(Key::Enter, false)], false), []);
+        assert_eq!(hotkeys.take(&mut taps(&[Key::Enter]), false), [Request::Toggle]);
+    }
+
+    #[test]
+    fn a_click_typing_and_a_hotkey_in_one_frame_each_go_where_they_were_meant() {
+        let click = Event::PointerButton {
+            pos: Pos2::ZERO,
+            button: PointerButton::Primary,
+            pressed: true,
+            modifiers: Modifiers::NONE,
+        };
+        let mut hotkeys = Hotkeys::new(true);
+        let mut events = [vec![click.clone()], taps(&[Key::Space, Key::Enter, Key::Space])].concat();
+        assert_eq!(hotkeys.take(&mut events, false), []);
+        assert_eq!(events, [click]);
+
+        let mut events = Vec::new();
+        assert_eq!(hotkeys.take(&mut events, true), []);
+        assert_eq!(events, taps(&[Key::Space, Key::Enter]));
+
+        assert_eq!(hotkeys.take(&mut Vec::new(), false), [Request::PauseOrStep]);
+        assert!(!hotkeys.has_deferred());
+    }
+}

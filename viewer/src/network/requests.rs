@@ -1,0 +1,120 @@
+//! The one queue that every control request goes through, in order.
+
+use std::{collections::VecDeque, fmt, sync::Mutex};
+
+use tokio::sync::Notify;
+
+use super::lock;
+use crate::limits::MAX_QUEUED_REQUESTS;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Request {
+    Play,
+    Pause,
+    Step,
+    Reset,
+    /// Plays or pauses, by the world's status when it is sent.
+    Toggle,
+    /// Pauses a world that is playing when it is sent, and steps one that is not.
+    PauseOrStep,
+    SetRealTimeFactor(f64),
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct QueueFull;
+
+impl fmt::Display for QueueFull {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "a request was dropped: {MAX_QUEUED_REQUESTS} are already waiting for the server")
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct RequestQueue {
+    /// `None` while there is no connection.
+    waiting: Mutex<Option<VecDeque<Request>>>,
+    pushed: Notify,
+}
+
+impl RequestQueue {
+    pub fn open(&self) {
+        *lock(&self.waiting) = Some(VecDeque::new());
+    }
+
+    /// Drops what is waiting, and whatever is pushed until it is opened.
+    pub fn close(&self) {
+        *lock(&self.waiting) = None;
+    }
+
+    pub fn push(&self, request: Request) -> Result<(), QueueFull> {
+        let mut guard = lock(&self.waiting);
+        let Some(waiting) = guard.as_mut() else { return Ok(()) };
+        // Of a slider's drag only the newest value matters.
+        if let (Some(Request::SetRealTimeFactor(_)), Request::SetRealTimeFactor(_)) = (waiting.back(), request) {
+            waiting.pop_back();
+        }
+        if waiting.len() == MAX_QUEUED_REQUESTS {
+            return Err(QueueFull);
+        }
+        waiting.push_back(request);
+        self.pushed.notify_one();
+        Ok(())
+    }
+
+    pub async fn next(&self) -> Request {
+        loop {
+            match self.pop() {
+                Some(request) => return request,
+                None => self.pushed.notified().await,
+            }
+        }
+    }
+
+    fn pop(&self) -> Option<Request> {
+        lock(&self.waiting).as_mut()?.pop_front()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Request::*;
+    use super::*;
+
+    fn opened() -> RequestQueue {
+        let queue = RequestQueue::default();
+        queue.open();
+        queue
+    }
+
+    fn drain(queue: &RequestQueue) -> Vec<Request> {
+        std::iter::from_fn(|| queue.pop()).collect()
+    }
+
+    #[test]
+    fn requests_keep_their_order_and_only_neighbouring_speeds_merge() {
+        let queue = opened();
+        for request in [Step, Step, SetRealTimeFactor(2.0), SetRealTimeFactor(3.0), Toggle, SetRealTimeFactor(4.0)] {
+            queue.push(request).unwrap();
+        }
+        assert_eq!(drain(&queue), [Step, Step, SetRealTimeFactor(3.0), Toggle, SetRealTimeFactor(4.0)]);
+    }
+
+    #[test]
+    fn nothing_from_before_a_connection_is_sent_on_it() {
+        let queue = opened();
+        queue.push(Reset).unwrap();
+        queue.close();
+        queue.push(Toggle).unwrap();
+        queue.open();
+        queue.push(Step).unwrap();
+        assert_eq!(drain(&queue), [Step]);
+    }
+
+    #[test]
+    fn a_full_queue_refuses_and_keeps_what_it_has() {
+        let queue = opened();
+        (0..MAX_QUEUED_REQUESTS).for_each(|_| queue.push(Step).unwrap());
+        assert_eq!(queue.push(Reset), Err(QueueFull));
+        assert_eq!(drain(&queue), [Step; MAX_QUEUED_REQUESTS]);
+    }
+}

@@ -1,0 +1,78 @@
+//! Connects, follows the world and sends the requests, again and again.
+
+use std::{collections::VecDeque, convert::Infallible};
+
+use tickd_client::{Error, FaultKind, Watcher, World};
+
+use super::{Connection, Notice, Request, Shared, Source, lock};
+use crate::limits::RETRY_INTERVAL;
+
+/// Returns only if the address or token can never work.
+pub(super) async fn keep_connected(source: &Source, shared: &Shared) {
+    let Source { address, world } = source;
+    loop {
+        let Err(error) = run(source, shared).await;
+        shared.requests.close();
+        let connection = match error {
+            Error::BadSetting(problem) => {
+                return shared.update(|news| news.connection = Connection::BadSetting(problem));
+            }
+            Error::Refused(fault) if fault.kind() == FaultKind::NotFound => Connection::NoWorld(fault.to_string()),
+            Error::Unreachable { reason, .. } => Connection::NoServer(reason),
+            other => Connection::NoServer(other.to_string()),
+        };
+        if lock(&shared.news).connection != connection {
+            if let Connection::NoServer(reason) | Connection::NoWorld(reason) = &connection {
+                tracing::warn!("waiting for the world {world:?} at {address}: {reason}");
+            }
+            shared.update(|news| news.connection = connection);
+        }
+        tokio::time::sleep(RETRY_INTERVAL).await;
+    }
+}
+
+async fn run(source: &Source, shared: &Shared) -> Result<Infallible, Error> {
+    let (world, mut watcher) = source.watch().await?;
+    let first = watcher.next().await?;
+    shared.requests.open();
+    shared.update(|news| {
+        news.connection = Connection::Live;
+        news.new_stream = true;
+        news.views = VecDeque::from([first]);
+    });
+    tracing::info!("showing the world {:?} at {}", source.world, source.address);
+    tokio::select! {
+        ended = relay_views(watcher, shared) => ended,
+        never = send_requests(&world, shared) => match never {},
+    }
+}
+
+async fn relay_views(mut watcher: Watcher, shared: &Shared) -> Result<Infallible, Error> {
+    loop {
+        shared.show(watcher.next().await?);
+    }
+}
+
+async fn send_requests(world: &World, shared: &Shared) -> Infallible {
+    loop {
+        match send(world, shared.requests.next().await).await {
+            Ok(warnings) => warnings.into_iter().for_each(|warning| shared.notify(Notice::Warning(warning))),
+            Err(error) => shared.notify(Notice::Refusal(error.to_string())),
+        }
+    }
+}
+
+/// Gives the server's warnings. The new status reaches the panel through the stream, like anyone else's change.
+async fn send(world: &World, request: Request) -> Result<Vec<String>, Error> {
+    // The keys ask for the status, since the stream may not show the last press yet, or another client's.
+    match request {
+        Request::Toggle if world.status().await?.paused => world.play().await?,
+        Request::PauseOrStep if world.status().await?.paused => world.single_step().await?,
+        Request::Toggle | Request::PauseOrStep | Request::Pause => world.pause().await?,
+        Request::Play => world.play().await?,
+        Request::Step => world.single_step().await?,
+        Request::Reset => world.reset().await?,
+        Request::SetRealTimeFactor(factor) => return Ok(world.set_real_time_factor(factor).await?.warnings),
+    };
+    Ok(Vec::new())
+}

@@ -1,0 +1,56 @@
+//! What every draw call of a frame shares: the camera, the sun and the background.
+
+use bytemuck::{Pod, Zeroable};
+use glam::camera::rh::{proj::directx::orthographic, view::look_to_mat4};
+use glam::{Mat4, Vec3, Vec4};
+
+use crate::camera::Camera;
+
+pub const SHADOW_MAP_SIZE: u32 = 2048;
+/// Shadows reach this many camera distances from its target, so they are as sharp close up as far off.
+const SHADOW_REACH: f32 = 1.0;
+/// High, and over the default camera's left shoulder, so that the three faces of a box all differ.
+const TOWARD_SUN: Vec3 = Vec3::new(-0.35, -0.55, 0.76);
+const HORIZON: [u8; 4] = [206, 217, 230, 255];
+const ZENITH: [u8; 4] = [84, 132, 200, 255];
+
+/// `Globals` in the shader reads it.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Globals {
+    clip_from_world: Mat4,
+    shadow_from_world: Mat4,
+    eye: Vec3,
+    camera_distance: f32,
+    toward_sun: Vec3,
+    /// In m.
+    shadow_texel: f32,
+    rays: [Vec4; 3],
+    horizon: Vec4,
+    zenith: Vec4,
+}
+
+impl Globals {
+    pub fn new(camera: &Camera, aspect: f32, background: Option<[u8; 4]>) -> Self {
+        let toward_sun = TOWARD_SUN.normalize();
+        let reach = SHADOW_REACH * camera.distance;
+        let shadow_texel = 2.0 * reach / SHADOW_MAP_SIZE as f32;
+        let sun_from_world = look_to_mat4(Vec3::ZERO, -toward_sun, Vec3::Z);
+        // The map moves by whole texels, or the edges of shadows would crawl during a pan.
+        let Vec3 { x, y, z } = (sun_from_world.transform_point3(camera.target) / shadow_texel).round() * shadow_texel;
+        let shadow_from_sun =
+            orthographic(x - reach, x + reach, y - reach, y + reach, -z - 8.0 * reach, -z + 8.0 * reach);
+        let color = |sky: [u8; 4]| Vec4::from(background.unwrap_or(sky).map(f32::from)) / 255.0;
+        Self {
+            clip_from_world: camera.clip_from_world(aspect),
+            shadow_from_world: shadow_from_sun * sun_from_world,
+            eye: camera.eye(),
+            camera_distance: camera.distance,
+            toward_sun,
+            shadow_texel,
+            rays: camera.rays(aspect).map(|ray| ray.extend(0.0)),
+            horizon: color(HORIZON),
+            zenith: color(ZENITH),
+        }
+    }
+}
