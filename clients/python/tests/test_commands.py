@@ -41,7 +41,8 @@ def test_set_body_changes_only_what_is_given(world):
 
 
 @pytest.mark.parametrize(
-    "rotation", [{"rpy_deg": [20, -35, 110]}, {"rpy": [1, 0.5, -2]}, {"quaternion": [0.6, 0, 0, 0.8]}]
+    "rotation",
+    [{"rpy_deg": [20, -35, 110]}, {"rpy": [1, 0.5, -2]}, {"quaternion": [0.6, 0, 0, 0.8]}, np.array([0, 0.6, 0, 0.8])],
 )
 def test_set_body_reads_a_rotation_as_the_server_does(world, rotation):
     world.spawn(name="twin", shape={"sphere": 0.1}, position=[0, 5, 5], rotation=rotation)
@@ -111,7 +112,7 @@ INVALID = tickd.InvalidArgumentError
 @pytest.mark.parametrize(
     ("call", "error", "message"),
     [
-        (spawn(mass=-1), INVALID, r"mass = -1"),
+        (spawn(mass=-1), INVALID, r"^bodies\[0\]\.mass = -1: must be positive$"),
         (spawn(shape={"sphere": -1}), INVALID, r"shape\.sphere"),
         (spawn(postion=[0, 0, 1]), INVALID, r"postion"),
         (spawn(position=[0, 1]), INVALID, r"position"),

@@ -60,24 +60,22 @@ def test_a_watcher_that_skips_frames_ends_with_the_servers_state(sim, world, hz)
             assert_catches_up(watcher, world)
 
 
-def test_a_slow_reader_gets_the_newest_state_and_no_backlog(sim, world, wait_until):
-    world.set_gravity([0, 0, 0])
-    world.set_body("ball", velocity=[1, 0, 0])
-    threads = set(threading.enumerate())
-    watcher = world.watch(hz=0)
-    (drain,) = (thread for thread in set(threading.enumerate()) - threads if thread.name == "tickd-watch")
-    first = next(watcher)
-    for _ in range(20):
-        served = world.status().frames_served
-        last = world.step()
-        wait_until(lambda served=served: world.status().frames_served > served)
-    # Once the stream has ended, every frame has been merged.
-    world.delete()
-    drain.join()
-    assert next(watcher).bodies == last.bodies
+def test_a_slow_reader_gets_the_newest_state_and_no_backlog(world, wait_until):
+    with world.watch(hz=0) as watcher:
+        first = next(watcher)
+        for _ in range(20):
+            last = world.step()
+            # Looks without taking, so that each of these states arrives and goes unread.
+            wait_until(lambda tick=last.tick: watcher._newest.peek().tick == tick)
+        assert next(watcher).bodies == last.bodies
     assert first.bodies["ball"].position.tolist() == [0, 0, 10]
-    with pytest.raises(tickd.NotFoundError):
-        next(watcher)
+
+
+def test_deleting_a_world_ends_its_watchers(world):
+    watcher = world.watch()
+    world.delete()
+    with pytest.raises(tickd.NotFoundError, match='"test"'):
+        list(watcher)
 
 
 def test_a_playing_world_is_seen_to_move_and_pause(sim):
@@ -117,19 +115,19 @@ def test_closing_a_watcher_ends_a_loop_in_another_thread(world):
 
 def test_20000_bodies_pass_through_a_stock_channel(sim):
     stock_limit = 4 << 20
-    name = "a name long enough that the description cannot fit in one message, " + "x" * 40
+    # Long enough that neither the description nor the first frame would fit in one message.
+    name = "x" * 150
     grid = {"count": [200, 100, 1], "spacing": [1, 1, 1]}
-    with tickd.connect(sim.address, channel_options={"grpc.max_receive_message_length": stock_limit}) as stock:
-        world = stock.create_world({"bodies": [{"name": name, "shape": {"sphere": 0.1}, "repeat": grid}]})
-        with grpc.insecure_channel(sim.address, [("grpc.enable_http_proxy", 0)]) as channel:
-            stub = service_pb2_grpc.SimulationServiceStub(channel)
-            pieces = stub.Describe(service_pb2.DescribeRequest(world=world.name))
-            assert sum(len(piece.chunk.data) for piece in pieces) > stock_limit
+    world = sim.create_world({"bodies": [{"name": name, "shape": {"sphere": 0.1}, "repeat": grid}]})
+    with grpc.insecure_channel(sim.address, [("grpc.enable_http_proxy", 0)]) as channel:
+        pieces = service_pb2_grpc.SimulationServiceStub(channel).Describe(service_pb2.DescribeRequest(world=world.name))
+        assert sum(len(piece.chunk.data) for piece in pieces) > stock_limit
 
-        described = world.describe().bodies
+    with tickd.connect(sim.address, channel_options={"grpc.max_receive_message_length": stock_limit}) as stock:
+        described = stock.world(world.name).describe().bodies
         assert len(described) == 20_000
         assert described[f"{name}.19999"].position == (199, 99, 0)
-        with world.watch() as watcher:
+        with stock.world(world.name).watch() as watcher:
             assert assert_catches_up(watcher, world).bodies.names == tuple(described)
             world.step()
             assert (assert_catches_up(watcher, world).bodies.velocities[:, 2] < 0).all()

@@ -27,6 +27,8 @@ Rotation: TypeAlias = ArrayLike | Mapping[str, ArrayLike]
 
 def spawn(**keys: Any) -> Command:
     """Adds a body: see `World.spawn`."""
+    if not isinstance(keys.get("rotation"), Mapping | None):
+        keys["rotation"] = {"quaternion": keys["rotation"]}
     return Command(spawn=command_pb2.Spawn(source=scene.from_keys({"bodies": [keys]})))
 
 

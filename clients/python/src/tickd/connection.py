@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 import grpc
 
 from tickd import arguments, errors
+from tickd.scene import without_json_place
 from tickd.v1.service_pb2_grpc import SimulationServiceStub
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ _Request = TypeVar("_Request")
 _Reply = TypeVar("_Reply")
 
 _CHANNEL_OPTIONS: dict[str, int | str] = {
-    # A state is never chunked, and passes 4 MiB at about 60,000 bodies.
+    # A state is never chunked, and that of a large world can pass 4 MiB.
     "grpc.max_receive_message_length": -1,
     # Pings find a server that vanished without closing the socket. The timeout outlasts a debugger's short stop.
     "grpc.keepalive_time_ms": 5_000,
@@ -73,7 +74,7 @@ class Connection:
             reply = method(request, timeout=timeout, metadata=self._metadata)
         except (grpc.RpcError, ValueError) as error:
             raise self._translate(error) from None
-        errors.warn(getattr(reply, "warnings", ()))
+        errors.warn(map(without_json_place, getattr(reply, "warnings", ())))
         return reply
 
     def stream(self, method: grpc.UnaryStreamMultiCallable[_Request, _Reply], request: _Request) -> Stream[_Reply]:
@@ -99,7 +100,7 @@ class Connection:
             return errors.Error(f"cannot call tickd at {self.address}: {error}")
         code, message = error.code(), error.details()
         if code in _REFUSALS:
-            return _REFUSALS[code](message)
+            return _REFUSALS[code](without_json_place(message or code.name))
         if code in _LOST:
             return errors.UnavailableError(f"cannot reach tickd at {self.address}: {message}")
         return errors.ProtocolError(f"unexpected reply from {self.address}: {code.name}: {message}")

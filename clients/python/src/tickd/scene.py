@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -39,6 +40,11 @@ def from_keys(keys: Mapping[str, Any]) -> SceneSource:
         return SceneSource(text=json.dumps(_plain("", keys), ensure_ascii=False))
     except RecursionError:
         raise InvalidArgumentError("scene: contains itself, or is nested too deeply") from None
+
+
+def without_json_place(message: str) -> str:
+    """Drops a place in the text that `from_keys` wrote, which the user never saw."""
+    return re.sub(r"^line 1, column \d+: ", "", message)
 
 
 def _plain(field: str, value: object) -> object:

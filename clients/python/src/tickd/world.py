@@ -156,7 +156,8 @@ class World:
     def spawn(self, **keys: Any) -> Status:
         """Adds a body, or with `repeat` a grid of them. The keywords are a body's keys in a scene file.
 
-        For example: `world.spawn(name="ball", shape={"sphere": 0.1}, position=[0, 0, 1])`.
+        For example: `world.spawn(name="ball", shape={"sphere": 0.1}, position=[0, 0, 1])`. As in `set_body`,
+        `rotation` may also be a bare quaternion.
         """
         return self.apply([commands.spawn(**keys)])
 
