@@ -94,13 +94,14 @@ func (w *World) Advance(ctx context.Context, seconds float64, commands ...Comman
 	return w.readState(names, reply.State, reply.Spawned)
 }
 
-// Reset starts the scene again in a new epoch, and then reads the state. That is at tick 0 unless the server's
-// clock or another client has run the world in between.
+// Reset starts the scene again, and gives tick 0 of the new epoch.
 func (w *World) Reset(ctx context.Context) (*State, error) {
-	if _, err := w.client.stub.Reset(ctx, &tickdv1.ResetRequest{World: w.name}); err != nil {
+	names := w.knownNames.Load()
+	reply, err := w.client.stub.Reset(ctx, &tickdv1.ResetRequest{World: w.name, Format: names.format()})
+	if err != nil {
 		return nil, err
 	}
-	return w.State(ctx)
+	return w.readState(names, reply.State, nil)
 }
 
 // Delete deletes the world. Its watches and unfinished steps end with [ErrNotFound].

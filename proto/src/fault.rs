@@ -69,11 +69,13 @@ impl Fault {
 
     #[must_use]
     pub fn with_value(mut self, value: impl Display) -> Self {
-        self.0.value = value.to_string();
-        if let Some((end, _)) = self.0.value.char_indices().nth(MAX_QUOTED_CHARS) {
-            self.0.value.replace_range(end.., "…");
-        }
+        self.0.value = shortened(value.to_string());
         self
+    }
+
+    #[must_use]
+    pub fn with_number(self, number: f64) -> Self {
+        self.with_value(brief(number))
     }
 
     /// Gives the value as quoted text, with control characters escaped.
@@ -150,6 +152,20 @@ impl Display for Fault {
 
 impl std::error::Error for Fault {}
 
+/// A number for a message: 1e30 rather than its 31 digits.
+pub fn brief(number: f64) -> String {
+    let is_plain = number == 0.0 || (1e-3..1e6).contains(&number.abs());
+    if is_plain { number.to_string() } else { format!("{number:e}") }
+}
+
+/// Somebody's text, cut to a length that a message can hold.
+pub fn shortened(mut text: String) -> String {
+    if let Some((end, _)) = text.char_indices().nth(MAX_QUOTED_CHARS) {
+        text.replace_range(end.., "…");
+    }
+    text
+}
+
 /// A remedy that names the candidate nearest to a misspelt word, if one is near.
 pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
     if word.len() > MAX_QUOTED_CHARS {
@@ -182,6 +198,11 @@ mod tests {
     fn a_long_value_is_cut_on_a_character() {
         let fault = Fault::invalid("name", "is too long").with_value("é".repeat(500));
         assert_eq!(fault.value(), "é".repeat(MAX_QUOTED_CHARS) + "…");
+    }
+
+    #[test]
+    fn an_extreme_number_has_an_exponent() {
+        assert_eq!([1e300, -1e-300, 0.25, 0.0].map(brief), ["1e300", "-1e-300", "0.25", "0"]);
     }
 
     #[test]

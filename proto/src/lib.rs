@@ -7,7 +7,7 @@ mod fault;
 mod grpc_status;
 pub mod packed;
 
-pub use fault::{Fault, FaultKind, Location, did_you_mean};
+pub use fault::{Fault, FaultKind, Location, brief, did_you_mean, shortened};
 
 /// The `tickd.v1` package.
 #[allow(clippy::large_enum_variant, reason = "generated code")]

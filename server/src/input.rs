@@ -39,9 +39,17 @@ impl SceneInput {
     }
 }
 
-/// For each command that spawns from text: the path of its scene, and the map of that text.
+/// The maps of the commands that spawn from text.
 #[derive(Default)]
-pub struct SpawnMaps(Vec<(String, SourceMap)>);
+pub struct SpawnMaps(Vec<SpawnMap>);
+
+struct SpawnMap {
+    /// What the engine puts before the fields of this scene.
+    engine_path: String,
+    /// What a user needs before them: which command it was, if there are several.
+    shown_path: String,
+    map: SourceMap,
+}
 
 impl SpawnMaps {
     pub fn any_in(commands: &[Command]) -> bool {
@@ -50,25 +58,24 @@ impl SpawnMaps {
 
     /// Turns the source of every spawn into a scene.
     pub fn read(commands: &mut [Command]) -> Result<Self, Fault> {
-        let mut maps = Vec::new();
+        let (mut maps, are_several) = (Vec::new(), commands.len() > 1);
         for (index, command) in commands.iter_mut().enumerate() {
             let Some(Kind::Spawn(spawn)) = &mut command.kind else { continue };
-            let path = format!("commands[{index}].spawn");
-            let in_context = |fault: Fault| if fault.location().is_some() { fault } else { fault.within(&path) };
-            let Reading { scene, map } =
-                tickd_scene::read(spawn.source.take().unwrap_or_default()).map_err(in_context)?;
+            let shown_path = if are_several { format!("commands[{index}].spawn") } else { String::new() };
+            let reading = tickd_scene::read(spawn.source.take().unwrap_or_default());
+            let Reading { scene, map } = reading.map_err(|fault| fault.within(&shown_path))?;
             spawn.source = Some(scene.into());
             if map.is_text() {
-                maps.push((format!("{path}.source.scene."), map));
+                maps.push(SpawnMap { engine_path: format!("commands[{index}].spawn.source.scene."), shown_path, map });
             }
         }
         Ok(Self(maps))
     }
 
     pub fn locate(&self, fault: Fault) -> Fault {
-        let found = self.0.iter().find_map(|(path, map)| Some((fault.field().strip_prefix(path)?.to_owned(), map)));
+        let found = self.0.iter().find_map(|it| Some((fault.field().strip_prefix(&it.engine_path)?.to_owned(), it)));
         match found {
-            Some((field, map)) => map.locate(fault.with_field(field)),
+            Some((field, spawn)) => spawn.map.locate(fault.with_field(field)).within(&spawn.shown_path),
             None => fault,
         }
     }

@@ -1,6 +1,7 @@
 //! What the end-to-end tests share: real processes, and waiting on conditions.
 
 mod process;
+pub mod scenes;
 mod server;
 mod wait;
 

@@ -1786,7 +1786,9 @@ func (x *ApplyResponse) GetWarnings() []string {
 type ResetRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Default "default".
-	World         string `protobuf:"bytes,1,opt,name=world,proto3" json:"world,omitempty"`
+	World string `protobuf:"bytes,1,opt,name=world,proto3" json:"world,omitempty"`
+	// Default: plain messages.
+	Format        *StateFormat `protobuf:"bytes,2,opt,name=format,proto3" json:"format,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1828,11 +1830,20 @@ func (x *ResetRequest) GetWorld() string {
 	return ""
 }
 
+func (x *ResetRequest) GetFormat() *StateFormat {
+	if x != nil {
+		return x.Format
+	}
+	return nil
+}
+
 // The reply to Reset.
 type ResetResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// At tick 0 of the new epoch.
-	Status        *WorldStatus `protobuf:"bytes,1,opt,name=status,proto3" json:"status,omitempty"`
+	Status *WorldStatus `protobuf:"bytes,1,opt,name=status,proto3" json:"status,omitempty"`
+	// At tick 0 of the new epoch, even if the world is playing.
+	State         *State `protobuf:"bytes,2,opt,name=state,proto3" json:"state,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1874,6 +1885,13 @@ func (x *ResetResponse) GetStatus() *WorldStatus {
 	return nil
 }
 
+func (x *ResetResponse) GetState() *State {
+	if x != nil {
+		return x.State
+	}
+	return nil
+}
+
 // The request of Step.
 type StepRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1881,7 +1899,7 @@ type StepRequest struct {
 	World string `protobuf:"bytes,1,opt,name=world,proto3" json:"world,omitempty"`
 	// Applied in order before the first tick: all of them, or none. Default none.
 	Commands []*Command `protobuf:"bytes,2,rep,name=commands,proto3" json:"commands,omitempty"`
-	// How many to run; 0 only applies and reads. Default 1.
+	// How many to run, which may be 0. Default 1.
 	Ticks *uint64 `protobuf:"varint,3,opt,name=ticks,proto3,oneof" json:"ticks,omitempty"`
 	// Default: plain messages.
 	Format        *StateFormat `protobuf:"bytes,4,opt,name=format,proto3" json:"format,omitempty"`
@@ -2250,11 +2268,13 @@ const file_tickd_v1_service_proto_rawDesc = "" +
 	"\rApplyResponse\x12-\n" +
 	"\x06status\x18\x01 \x01(\v2\x15.tickd.v1.WorldStatusR\x06status\x12\x18\n" +
 	"\aspawned\x18\x02 \x03(\rR\aspawned\x12\x1a\n" +
-	"\bwarnings\x18\x03 \x03(\tR\bwarnings\"$\n" +
+	"\bwarnings\x18\x03 \x03(\tR\bwarnings\"S\n" +
 	"\fResetRequest\x12\x14\n" +
-	"\x05world\x18\x01 \x01(\tR\x05world\">\n" +
+	"\x05world\x18\x01 \x01(\tR\x05world\x12-\n" +
+	"\x06format\x18\x02 \x01(\v2\x15.tickd.v1.StateFormatR\x06format\"e\n" +
 	"\rResetResponse\x12-\n" +
-	"\x06status\x18\x01 \x01(\v2\x15.tickd.v1.WorldStatusR\x06status\"\xa6\x01\n" +
+	"\x06status\x18\x01 \x01(\v2\x15.tickd.v1.WorldStatusR\x06status\x12%\n" +
+	"\x05state\x18\x02 \x01(\v2\x0f.tickd.v1.StateR\x05state\"\xa6\x01\n" +
 	"\vStepRequest\x12\x14\n" +
 	"\x05world\x18\x01 \x01(\tR\x05world\x12-\n" +
 	"\bcommands\x18\x02 \x03(\v2\x11.tickd.v1.CommandR\bcommands\x12\x19\n" +
@@ -2390,54 +2410,56 @@ var file_tickd_v1_service_proto_depIdxs = []int32{
 	38, // 26: tickd.v1.SetRunPolicyResponse.status:type_name -> tickd.v1.WorldStatus
 	48, // 27: tickd.v1.ApplyRequest.commands:type_name -> tickd.v1.Command
 	38, // 28: tickd.v1.ApplyResponse.status:type_name -> tickd.v1.WorldStatus
-	38, // 29: tickd.v1.ResetResponse.status:type_name -> tickd.v1.WorldStatus
-	48, // 30: tickd.v1.StepRequest.commands:type_name -> tickd.v1.Command
-	45, // 31: tickd.v1.StepRequest.format:type_name -> tickd.v1.StateFormat
-	46, // 32: tickd.v1.StepResponse.state:type_name -> tickd.v1.State
-	48, // 33: tickd.v1.AdvanceRequest.commands:type_name -> tickd.v1.Command
-	45, // 34: tickd.v1.AdvanceRequest.format:type_name -> tickd.v1.StateFormat
-	46, // 35: tickd.v1.AdvanceResponse.state:type_name -> tickd.v1.State
-	2,  // 36: tickd.v1.SimulationService.GetServerInfo:input_type -> tickd.v1.GetServerInfoRequest
-	4,  // 37: tickd.v1.SimulationService.CreateWorld:input_type -> tickd.v1.CreateWorldRequest
-	6,  // 38: tickd.v1.SimulationService.ListWorlds:input_type -> tickd.v1.ListWorldsRequest
-	8,  // 39: tickd.v1.SimulationService.DeleteWorld:input_type -> tickd.v1.DeleteWorldRequest
-	10, // 40: tickd.v1.SimulationService.LoadScene:input_type -> tickd.v1.LoadSceneRequest
-	12, // 41: tickd.v1.SimulationService.GetStatus:input_type -> tickd.v1.GetStatusRequest
-	14, // 42: tickd.v1.SimulationService.GetState:input_type -> tickd.v1.GetStateRequest
-	16, // 43: tickd.v1.SimulationService.Describe:input_type -> tickd.v1.DescribeRequest
-	18, // 44: tickd.v1.SimulationService.Watch:input_type -> tickd.v1.WatchRequest
-	20, // 45: tickd.v1.SimulationService.Play:input_type -> tickd.v1.PlayRequest
-	22, // 46: tickd.v1.SimulationService.Pause:input_type -> tickd.v1.PauseRequest
-	24, // 47: tickd.v1.SimulationService.SingleStep:input_type -> tickd.v1.SingleStepRequest
-	26, // 48: tickd.v1.SimulationService.SetRealTimeFactor:input_type -> tickd.v1.SetRealTimeFactorRequest
-	28, // 49: tickd.v1.SimulationService.SetRunPolicy:input_type -> tickd.v1.SetRunPolicyRequest
-	30, // 50: tickd.v1.SimulationService.Apply:input_type -> tickd.v1.ApplyRequest
-	32, // 51: tickd.v1.SimulationService.Reset:input_type -> tickd.v1.ResetRequest
-	34, // 52: tickd.v1.SimulationService.Step:input_type -> tickd.v1.StepRequest
-	36, // 53: tickd.v1.SimulationService.Advance:input_type -> tickd.v1.AdvanceRequest
-	3,  // 54: tickd.v1.SimulationService.GetServerInfo:output_type -> tickd.v1.GetServerInfoResponse
-	5,  // 55: tickd.v1.SimulationService.CreateWorld:output_type -> tickd.v1.CreateWorldResponse
-	7,  // 56: tickd.v1.SimulationService.ListWorlds:output_type -> tickd.v1.ListWorldsResponse
-	9,  // 57: tickd.v1.SimulationService.DeleteWorld:output_type -> tickd.v1.DeleteWorldResponse
-	11, // 58: tickd.v1.SimulationService.LoadScene:output_type -> tickd.v1.LoadSceneResponse
-	13, // 59: tickd.v1.SimulationService.GetStatus:output_type -> tickd.v1.GetStatusResponse
-	15, // 60: tickd.v1.SimulationService.GetState:output_type -> tickd.v1.GetStateResponse
-	17, // 61: tickd.v1.SimulationService.Describe:output_type -> tickd.v1.DescribeResponse
-	19, // 62: tickd.v1.SimulationService.Watch:output_type -> tickd.v1.WatchResponse
-	21, // 63: tickd.v1.SimulationService.Play:output_type -> tickd.v1.PlayResponse
-	23, // 64: tickd.v1.SimulationService.Pause:output_type -> tickd.v1.PauseResponse
-	25, // 65: tickd.v1.SimulationService.SingleStep:output_type -> tickd.v1.SingleStepResponse
-	27, // 66: tickd.v1.SimulationService.SetRealTimeFactor:output_type -> tickd.v1.SetRealTimeFactorResponse
-	29, // 67: tickd.v1.SimulationService.SetRunPolicy:output_type -> tickd.v1.SetRunPolicyResponse
-	31, // 68: tickd.v1.SimulationService.Apply:output_type -> tickd.v1.ApplyResponse
-	33, // 69: tickd.v1.SimulationService.Reset:output_type -> tickd.v1.ResetResponse
-	35, // 70: tickd.v1.SimulationService.Step:output_type -> tickd.v1.StepResponse
-	37, // 71: tickd.v1.SimulationService.Advance:output_type -> tickd.v1.AdvanceResponse
-	54, // [54:72] is the sub-list for method output_type
-	36, // [36:54] is the sub-list for method input_type
-	36, // [36:36] is the sub-list for extension type_name
-	36, // [36:36] is the sub-list for extension extendee
-	0,  // [0:36] is the sub-list for field type_name
+	45, // 29: tickd.v1.ResetRequest.format:type_name -> tickd.v1.StateFormat
+	38, // 30: tickd.v1.ResetResponse.status:type_name -> tickd.v1.WorldStatus
+	46, // 31: tickd.v1.ResetResponse.state:type_name -> tickd.v1.State
+	48, // 32: tickd.v1.StepRequest.commands:type_name -> tickd.v1.Command
+	45, // 33: tickd.v1.StepRequest.format:type_name -> tickd.v1.StateFormat
+	46, // 34: tickd.v1.StepResponse.state:type_name -> tickd.v1.State
+	48, // 35: tickd.v1.AdvanceRequest.commands:type_name -> tickd.v1.Command
+	45, // 36: tickd.v1.AdvanceRequest.format:type_name -> tickd.v1.StateFormat
+	46, // 37: tickd.v1.AdvanceResponse.state:type_name -> tickd.v1.State
+	2,  // 38: tickd.v1.SimulationService.GetServerInfo:input_type -> tickd.v1.GetServerInfoRequest
+	4,  // 39: tickd.v1.SimulationService.CreateWorld:input_type -> tickd.v1.CreateWorldRequest
+	6,  // 40: tickd.v1.SimulationService.ListWorlds:input_type -> tickd.v1.ListWorldsRequest
+	8,  // 41: tickd.v1.SimulationService.DeleteWorld:input_type -> tickd.v1.DeleteWorldRequest
+	10, // 42: tickd.v1.SimulationService.LoadScene:input_type -> tickd.v1.LoadSceneRequest
+	12, // 43: tickd.v1.SimulationService.GetStatus:input_type -> tickd.v1.GetStatusRequest
+	14, // 44: tickd.v1.SimulationService.GetState:input_type -> tickd.v1.GetStateRequest
+	16, // 45: tickd.v1.SimulationService.Describe:input_type -> tickd.v1.DescribeRequest
+	18, // 46: tickd.v1.SimulationService.Watch:input_type -> tickd.v1.WatchRequest
+	20, // 47: tickd.v1.SimulationService.Play:input_type -> tickd.v1.PlayRequest
+	22, // 48: tickd.v1.SimulationService.Pause:input_type -> tickd.v1.PauseRequest
+	24, // 49: tickd.v1.SimulationService.SingleStep:input_type -> tickd.v1.SingleStepRequest
+	26, // 50: tickd.v1.SimulationService.SetRealTimeFactor:input_type -> tickd.v1.SetRealTimeFactorRequest
+	28, // 51: tickd.v1.SimulationService.SetRunPolicy:input_type -> tickd.v1.SetRunPolicyRequest
+	30, // 52: tickd.v1.SimulationService.Apply:input_type -> tickd.v1.ApplyRequest
+	32, // 53: tickd.v1.SimulationService.Reset:input_type -> tickd.v1.ResetRequest
+	34, // 54: tickd.v1.SimulationService.Step:input_type -> tickd.v1.StepRequest
+	36, // 55: tickd.v1.SimulationService.Advance:input_type -> tickd.v1.AdvanceRequest
+	3,  // 56: tickd.v1.SimulationService.GetServerInfo:output_type -> tickd.v1.GetServerInfoResponse
+	5,  // 57: tickd.v1.SimulationService.CreateWorld:output_type -> tickd.v1.CreateWorldResponse
+	7,  // 58: tickd.v1.SimulationService.ListWorlds:output_type -> tickd.v1.ListWorldsResponse
+	9,  // 59: tickd.v1.SimulationService.DeleteWorld:output_type -> tickd.v1.DeleteWorldResponse
+	11, // 60: tickd.v1.SimulationService.LoadScene:output_type -> tickd.v1.LoadSceneResponse
+	13, // 61: tickd.v1.SimulationService.GetStatus:output_type -> tickd.v1.GetStatusResponse
+	15, // 62: tickd.v1.SimulationService.GetState:output_type -> tickd.v1.GetStateResponse
+	17, // 63: tickd.v1.SimulationService.Describe:output_type -> tickd.v1.DescribeResponse
+	19, // 64: tickd.v1.SimulationService.Watch:output_type -> tickd.v1.WatchResponse
+	21, // 65: tickd.v1.SimulationService.Play:output_type -> tickd.v1.PlayResponse
+	23, // 66: tickd.v1.SimulationService.Pause:output_type -> tickd.v1.PauseResponse
+	25, // 67: tickd.v1.SimulationService.SingleStep:output_type -> tickd.v1.SingleStepResponse
+	27, // 68: tickd.v1.SimulationService.SetRealTimeFactor:output_type -> tickd.v1.SetRealTimeFactorResponse
+	29, // 69: tickd.v1.SimulationService.SetRunPolicy:output_type -> tickd.v1.SetRunPolicyResponse
+	31, // 70: tickd.v1.SimulationService.Apply:output_type -> tickd.v1.ApplyResponse
+	33, // 71: tickd.v1.SimulationService.Reset:output_type -> tickd.v1.ResetResponse
+	35, // 72: tickd.v1.SimulationService.Step:output_type -> tickd.v1.StepResponse
+	37, // 73: tickd.v1.SimulationService.Advance:output_type -> tickd.v1.AdvanceResponse
+	56, // [56:74] is the sub-list for method output_type
+	38, // [38:56] is the sub-list for method input_type
+	38, // [38:38] is the sub-list for extension type_name
+	38, // [38:38] is the sub-list for extension extendee
+	0,  // [0:38] is the sub-list for field type_name
 }
 
 func init() { file_tickd_v1_service_proto_init() }

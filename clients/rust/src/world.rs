@@ -110,9 +110,11 @@ impl World {
         call!(self.apply(ApplyRequest, commands))
     }
 
-    /// Starts the scene again, in a new epoch.
-    pub async fn reset(&self) -> Result<WorldStatus, Error> {
-        required(call!(self.reset(ResetRequest))?.status, "status")
+    /// Starts the scene again, and gives tick 0 of the new epoch.
+    pub async fn reset(&self) -> Result<State, Error> {
+        let names = self.known_names().clone();
+        let format = names.format();
+        self.read_state(names, call!(self.reset(ResetRequest, format))?.state, Vec::new())
     }
 
     /// Runs ticks, and gives the state after the last. Dropping the future cancels the rest.

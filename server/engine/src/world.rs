@@ -251,6 +251,6 @@ mod tests {
         assert_eq!(world.tick(TickLength::Whole).unwrap_err().kind(), FaultKind::FailedPrecondition);
 
         world.apply(vec![tickd_proto::v1::Reset {}.into()]).unwrap();
-        assert_eq!((world.failure(), world.tick(TickLength::Whole)), (None, Ok(())));
+        assert_eq!(world.tick(TickLength::Whole), Ok(()));
     }
 }

@@ -150,9 +150,9 @@ fn color(value: &Value) -> Result<Color, Fault> {
     match channels.as_deref() {
         Some(&[red, green, blue]) => Ok(Color { red, green, blue, alpha: None }),
         Some(&[red, green, blue, alpha]) => Ok(Color { red, green, blue, alpha: Some(alpha) }),
-        _ => {
-            Err(value.fault("is not a colour").with_remedy("write \"#rrggbb\", or 3 or 4 whole numbers from 0 to 255"))
-        }
+        _ => Err(value
+            .fault("is not a colour")
+            .with_remedy("write \"#rrggbb\" in quotes, or 3 or 4 whole numbers from 0 to 255")),
     }
 }
 

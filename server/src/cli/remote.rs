@@ -125,7 +125,10 @@ impl Remote {
                 warn(&reply.warnings)?;
                 target.show(&reply.status.unwrap_or_default())
             }
-            Self::Reset(target) => target.show(&target.world().await?.reset().await?),
+            Self::Reset(target) => {
+                let reply = target.world().await?.apply(vec![tickd_proto::v1::Reset {}.into()]).await?;
+                target.show(&reply.status.unwrap_or_default())
+            }
             Self::Load { scene, policy, target } => {
                 let source = tickd_client::scene_source(scene)?;
                 let options = WorldOptions { policy: policy.policy(), ..Default::default() };

@@ -158,10 +158,14 @@ impl SimulationService for Service {
     }
 
     async fn reset(&self, request: Request<v1::ResetRequest>) -> Answer<v1::ResetResponse> {
-        let world = self.worlds.get(&request.get_ref().world)?;
-        let status =
-            world.call(|runner, now| runner.apply(now, vec![v1::Reset {}.into()]).map(|_| runner.status())).await?;
-        Ok(Response::new(v1::ResetResponse { status: Some(status) }))
+        let v1::ResetRequest { world, format } = request.into_inner();
+        let (world, format) = (self.worlds.get(&world)?, checked_format(format)?);
+        let reset = world.call(|runner, now| {
+            runner.apply(now, vec![v1::Reset {}.into()])?;
+            Ok((runner.status(), runner.snapshot()))
+        });
+        let (status, snapshot) = reset.await?;
+        Ok(Response::new(v1::ResetResponse { status: Some(status), state: state_message(snapshot, format).await? }))
     }
 
     async fn step(&self, request: Request<v1::StepRequest>) -> Answer<v1::StepResponse> {

@@ -22,7 +22,7 @@ pub fn start(world: WorldHandle, request: &WatchRequest) -> Result<WatchStream, 
     let hz = request.hz;
     if let Some(hz) = hz.filter(|hz| *hz != 0.0 && !RATE_HZ.contains(hz)) {
         let problem = format!("must be from {} to {}, or 0 for unlimited", RATE_HZ.start(), RATE_HZ.end());
-        return Err(Fault::invalid("hz", problem).with_value(hz));
+        return Err(Fault::invalid("hz", problem).with_number(hz));
     }
     let format = FrameFormat { encoding: checked_encoding(request.encoding)?, velocities: request.velocities };
     let seat = world.seat_watcher()?;

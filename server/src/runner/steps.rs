@@ -24,7 +24,7 @@ impl Amount {
     pub fn seconds(seconds: f64) -> Result<Self, Fault> {
         let problem = || format!("must be from 0 to {:e}", DURATION_S.end());
         let amount = DURATION_S.contains(&seconds).then_some(Self::Seconds(seconds));
-        amount.ok_or_else(|| Fault::invalid("seconds", problem()).with_value(seconds))
+        amount.ok_or_else(|| Fault::invalid("seconds", problem()).with_number(seconds))
     }
 
     pub fn span(self, timeline: &Timeline) -> Span {

@@ -49,7 +49,7 @@ class World:
         """Applies commands, runs ticks and gives the state after the last, in one round trip.
 
         Args:
-            ticks: How many to run. 0 only applies and reads.
+            ticks: How many to run, which may be 0.
             commands: From `tickd.commands`. If one is refused, none applies and no tick runs.
 
         Raises:
@@ -74,12 +74,13 @@ class World:
         return self._read_state(self._call(self._stub.Advance, request).state, known)
 
     def reset(self) -> State:
-        """Makes the world what it was when its scene was loaded, in a new epoch, and then reads its state.
+        """Makes the world what it was when its scene was loaded, and gives tick 0 of the new epoch.
 
-        The run policy stays. So if the server's clock is running, the state may be some ticks past 0.
+        The run policy stays, so a world that was playing plays on.
         """
-        self._call(self._stub.Reset, service_pb2.ResetRequest(world=self._name))
-        return self.state()
+        known = self._names
+        request = service_pb2.ResetRequest(world=self._name, format=_packed(known))
+        return self._read_state(self._call(self._stub.Reset, request).state, known)
 
     def state(self) -> State:
         """Gives the state now."""

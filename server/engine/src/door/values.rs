@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use tickd_proto::Fault;
 use tickd_proto::v1::{Color, Quaternion, Vec3};
+use tickd_proto::{Fault, brief};
 
 use crate::limits::{MAX_NAME_BYTES, SPEED_CAP_M_S, TURN_CAP_RAD_PER_STEP, VELOCITY};
 
@@ -18,13 +18,7 @@ pub fn number(field: &str, value: f64, range: RangeInclusive<f64>) -> Result<f64
         ..0.0 if low == 0.0 => "must not be negative".to_owned(),
         _ => format!("must be from {} to {}", brief(low), brief(high)),
     };
-    Err(Fault::invalid(field, problem).with_value(brief(value)))
-}
-
-/// 1e30 rather than its 31 digits.
-fn brief(value: f64) -> String {
-    let is_plain = value == 0.0 || (1e-3..1e6).contains(&value.abs());
-    if is_plain { value.to_string() } else { format!("{value:e}") }
+    Err(Fault::invalid(field, problem).with_number(value))
 }
 
 pub fn vector(field: &str, value: Option<Vec3>, range: RangeInclusive<f64>) -> Result<Option<Vec3>, Fault> {

@@ -49,7 +49,14 @@ impl Physics {
     }
 
     pub fn spawn(&mut self, body: v1::Body) -> u32 {
-        let (handle, _) = self.rapier.insert(build::rigid_body(&body, self.sleeping), build::collider(&body));
+        let (handle, collider) = self.rapier.insert(build::rigid_body(&body, self.sleeping), build::collider(&body));
+        // rapier leaves a sleeping body asleep inside a new fixed one.
+        let (bounds, queries) = (self.rapier.colliders[collider].compute_aabb(), self.rapier.query_pipeline());
+        let neighbours: Vec<_> =
+            queries.intersect_aabb_conservative(bounds).filter_map(|(_, it)| it.parent()).collect();
+        for neighbour in neighbours {
+            self.rapier.wake_up(neighbour, true);
+        }
         self.roster.add(body, handle)
     }
 

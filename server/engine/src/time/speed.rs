@@ -14,7 +14,7 @@ impl Speed {
     /// Clamps the factor to its range, with a warning if that changed it. NaN is refused.
     pub fn clamped(factor: f64) -> Result<(Self, Option<Fault>), Fault> {
         let (slowest, fastest) = REAL_TIME_FACTOR.into_inner();
-        let fault = |problem| Fault::invalid("real_time_factor", problem).with_value(factor);
+        let fault = |problem| Fault::invalid("real_time_factor", problem).with_number(factor);
         if factor.is_nan() {
             return Err(fault(format!("must be a number from {slowest} to {fastest}")));
         }

@@ -2,7 +2,7 @@ use std::cell::RefCell;
 
 use serde_saphyr::Spanned;
 use tickd_proto::v1::Vec3;
-use tickd_proto::{Fault, Location, did_you_mean};
+use tickd_proto::{Fault, Location, did_you_mean, shortened};
 
 use super::tree::{Node, Tree};
 use crate::SourceMap;
@@ -51,7 +51,7 @@ impl<'a> Value<'a> {
         let fault = Fault::invalid(&self.path, problem).at(self.document.location(self.node));
         match &self.node.value {
             Tree::Bool(value) => fault.with_value(value),
-            Tree::Number(value) => fault.with_value(value),
+            Tree::Number(value) => fault.with_number(*value),
             Tree::Text(value) => fault.with_text(value),
             Tree::Null | Tree::List(_) | Tree::Map(_) => fault,
         }
@@ -104,7 +104,11 @@ impl<'a> Value<'a> {
     }
 
     pub fn list<T>(&self, read: impl Fn(&Self) -> Result<T, Fault>) -> Result<Vec<T>, Fault> {
-        let Tree::List(items) = &self.node.value else { return Err(self.fault("must be a list")) };
+        let items = match &self.node.value {
+            Tree::List(items) => items.as_slice(),
+            Tree::Null => &[],
+            _ => return Err(self.fault("must be a list")),
+        };
         let item = |(index, node)| read(&self.document.value(node, format!("{}[{index}]", self.path)));
         items.iter().enumerate().map(item).collect()
     }
@@ -140,11 +144,13 @@ impl<'a> Value<'a> {
         Err(self.key_fault(unknown, "unknown key").with_remedy(remedy.unwrap_or(format!("use {}", keys.join(", ")))))
     }
 
-    /// The value under a key. A null counts as left out.
+    /// The value under a key. A written `null` counts as left out. A blank does not: it is more likely a slip, such as
+    /// `color: #ff0000`, where the `#` starts a comment.
     pub fn get(&self, key: &str) -> Option<Self> {
         let Tree::Map(entries) = &self.node.value else { return None };
         let (_, node) = entries.iter().find(|(candidate, _)| candidate.value == key)?;
-        (!matches!(node.value, Tree::Null)).then(|| self.child(node, key))
+        let is_left_out = matches!(node.value, Tree::Null) && !node.defined.span().is_empty();
+        (!is_left_out).then(|| self.child(node, key))
     }
 
     pub fn optional<T>(&self, key: &str, read: impl FnOnce(&Self) -> Result<T, Fault>) -> Result<Option<T>, Fault> {
@@ -171,7 +177,9 @@ impl<'a> Value<'a> {
     }
 
     fn key_fault(&self, key: &Spanned<String>, problem: &str) -> Fault {
-        Fault::invalid(&crate::text::printable(&key.value), problem).within(&self.path).at(self.document.location(key))
+        Fault::invalid(&shortened(crate::text::printable(&key.value)), problem)
+            .within(&self.path)
+            .at(self.document.location(key))
     }
 
     fn child(&self, node: &'a Node, key: &str) -> Self {

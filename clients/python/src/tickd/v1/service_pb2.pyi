@@ -788,14 +788,21 @@ class ResetRequest(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     WORLD_FIELD_NUMBER: builtins.int
+    FORMAT_FIELD_NUMBER: builtins.int
     world: builtins.str
     """Default "default"."""
+    @property
+    def format(self) -> tickd.v1.state_pb2.StateFormat:
+        """Default: plain messages."""
+
     def __init__(
         self,
         *,
         world: builtins.str = ...,
+        format: tickd.v1.state_pb2.StateFormat | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["world", b"world"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["format", b"format"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["format", b"format", "world", b"world"]) -> None: ...
 
 global___ResetRequest = ResetRequest
 
@@ -806,17 +813,23 @@ class ResetResponse(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     STATUS_FIELD_NUMBER: builtins.int
+    STATE_FIELD_NUMBER: builtins.int
     @property
     def status(self) -> tickd.v1.status_pb2.WorldStatus:
         """At tick 0 of the new epoch."""
+
+    @property
+    def state(self) -> tickd.v1.state_pb2.State:
+        """At tick 0 of the new epoch, even if the world is playing."""
 
     def __init__(
         self,
         *,
         status: tickd.v1.status_pb2.WorldStatus | None = ...,
+        state: tickd.v1.state_pb2.State | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["status", b"status"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["status", b"status"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["state", b"state", "status", b"status"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["state", b"state", "status", b"status"]) -> None: ...
 
 global___ResetResponse = ResetResponse
 
@@ -833,7 +846,7 @@ class StepRequest(google.protobuf.message.Message):
     world: builtins.str
     """Default "default"."""
     ticks: builtins.int
-    """How many to run; 0 only applies and reads. Default 1."""
+    """How many to run, which may be 0. Default 1."""
     @property
     def commands(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[tickd.v1.command_pb2.Command]:
         """Applied in order before the first tick: all of them, or none. Default none."""

@@ -1,0 +1,19 @@
+//! The server and the command line, as real processes on real sockets.
+#![cfg(test)]
+
+mod cli;
+mod determinism;
+mod lifecycle;
+mod protocol;
+mod watch;
+mod worlds;
+
+use tickd_client::{Error, Fault};
+
+#[track_caller]
+fn refusal<T: std::fmt::Debug>(result: Result<T, Error>) -> Fault {
+    match result {
+        Err(Error::Refused(fault)) => fault,
+        other => panic!("expected a refusal, got {other:?}"),
+    }
+}
