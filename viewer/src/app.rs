@@ -130,6 +130,7 @@ impl<'a> App<'a> {
             // Input gets a frame at once, so that the panel answers. The scene in it keeps to the cap.
             if resized || (self.stale && self.pacing.limiter().admit(now)) {
                 self.viewport.draw(self.stage.picture(), &self.camera);
+                tracing::trace!(resized, "drew the scene");
                 self.stale = false;
             }
             self.viewport.show(ui, live);

@@ -26,7 +26,7 @@ pub struct Camera {
 
 impl Default for Camera {
     fn default() -> Self {
-        Self { target: Vec3::new(0.0, 0.0, 0.5), distance: 6.0, yaw: -60_f32.to_radians(), pitch: 17_f32.to_radians() }
+        Self { target: Vec3::new(0.0, 0.0, 0.5), distance: 6.0, yaw: -60_f32.to_radians(), pitch: 25_f32.to_radians() }
     }
 }
 

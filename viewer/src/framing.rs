@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{BVec3, DVec3, Vec3};
 use tickd_client::View;
 use tickd_client::v1::{self, BodyKind, shape::Kind};
 
@@ -54,19 +54,18 @@ fn starts_again(framed: &v1::Description, view: &View) -> bool {
 /// The spheres (centre and radius) that a picture of the whole scene should hold.
 pub fn subjects(view: &View) -> Vec<(Vec3, f32)> {
     let placed = || bodies(&view.description).zip(view.bodies.iter().map(Pose::from));
-    let spheres = |fixed: bool| {
-        placed()
-            .filter(move |(body, pose)| (body.kind() == BodyKind::Fixed) == fixed && pose.position.is_finite())
-            .filter_map(|(body, pose)| Some((pose.position, radius(body)?)))
+    let solids = |fixed: bool| {
+        placed().filter(move |(body, pose)| (body.kind() == BodyKind::Fixed) == fixed && pose.position.is_finite())
     };
-    let mut subjects: Vec<_> = spheres(false).collect();
+    let mut subjects: Vec<_> = solids(false).flat_map(|(body, pose)| outline(body, pose)).collect();
     let middle = subjects.iter().map(|&(centre, _)| centre).sum::<Vec3>() / subjects.len().max(1) as f32;
     let size = subjects.iter().map(|&(centre, radius)| centre.distance(middle) + radius).reduce(f32::max);
-    for (centre, radius) in spheres(true) {
-        match size {
+    for (body, pose) in solids(true) {
+        if radius(body).zip(size).is_some_and(|(radius, size)| radius > SCENERY_RATIO * size) {
             // Only its level counts: what moves will probably come to rest there.
-            Some(size) if radius > SCENERY_RATIO * size => subjects.push((middle.with_z(centre.z), 0.0)),
-            _ => subjects.push((centre, radius)),
+            subjects.push((middle.with_z(pose.position.z), 0.0));
+        } else {
+            subjects.extend(outline(body, pose));
         }
     }
     if size.is_some() {
@@ -75,6 +74,16 @@ pub fn subjects(view: &View) -> Vec<(Vec3, f32)> {
         subjects.extend(floors.map(|(_, pose)| (middle.with_z(pose.position.z), 0.0)));
     }
     subjects
+}
+
+/// Spheres whose hull holds the body. A long wall's one sphere would be mostly air, so a box gives its corners.
+fn outline(body: &v1::Body, pose: Pose) -> Vec<(Vec3, f32)> {
+    let Some(Kind::Box(size)) = shape(body) else {
+        return radius(body).map(|radius| (pose.position, radius)).into_iter().collect();
+    };
+    let half = 0.5 * DVec3::from(size.to_array()).as_vec3();
+    let corner = |bits: u8| Vec3::select(BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0), half, -half);
+    (0..8).map(|bits| (pose.position + pose.rotation * corner(bits), 0.0)).collect()
 }
 
 fn bodies(description: &v1::Description) -> impl Iterator<Item = &v1::Body> {

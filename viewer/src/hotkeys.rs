@@ -32,12 +32,7 @@ impl Hotkeys {
     pub fn take(&mut self, events: &mut Vec<Event>, typing: bool) -> Vec<Request> {
         let mut all = mem::take(&mut self.deferred);
         all.append(events);
-        // One slow frame can hold a click on a field, the typing and its Enter. `typing` is good up to the click.
-        let after_focus_moves =
-            all.iter().position(|event| may_move_focus(event, typing)).map_or(all.len(), |at| at + 1);
-        if let Some(next_key) = all[after_focus_moves..].iter().position(uses_focus) {
-            self.deferred = all.split_off(after_focus_moves + next_key);
-        }
+        self.deferred = all.split_off(count_for_this_frame(&all, typing));
 
         let mut requests = Vec::new();
         for event in all {
@@ -66,12 +61,22 @@ impl Hotkeys {
     }
 }
 
-fn may_move_focus(event: &Event, typing: bool) -> bool {
-    match event {
-        Event::PointerButton { .. } | Event::Key { key: Key::Tab | Key::Escape, pressed: true, .. } => true,
-        Event::Key { key: Key::Enter, pressed: true, .. } => typing,
-        _ => false,
-    }
+/// One slow frame can hold a click on a field, the typing and its Enter, but egui gives a whole frame's keys to one
+/// widget. So keys and a move of the focus never share a frame.
+fn count_for_this_frame(events: &[Event], typing: bool) -> usize {
+    let (mut keys_used, mut focus_moved) = (false, false);
+    let must_wait = |event: &Event| {
+        let ends_typing = typing && matches!(event, Event::Key { key: Key::Enter, pressed: true, .. });
+        let clashes = (focus_moved && uses_focus(event)) || (keys_used && may_move_focus(event));
+        keys_used |= uses_focus(event);
+        focus_moved |= may_move_focus(event) || ends_typing;
+        clashes
+    };
+    events.iter().position(must_wait).unwrap_or(events.len())
+}
+
+fn may_move_focus(event: &Event) -> bool {
+    matches!(event, Event::PointerButton { .. } | Event::Key { key: Key::Tab | Key::Escape, pressed: true, .. })
 }
 
 fn uses_focus(event: &Event) -> bool {
@@ -105,6 +110,14 @@ mod tests {
         let mut events = taps(&[Key::Enter, Key::Space]);
         assert_eq!(Hotkeys::new(false).take(&mut events, false), []);
         assert_eq!(events, taps(&[Key::Enter, Key::Space]));
+    }
+
+    #[test]
+    fn a_key_does_not_reach_the_widget_that_a_later_tab_picks() {
+        let mut hotkeys = Hotkeys::new(false);
+        let mut events = taps(&[Key::Enter, Key::Tab]);
+        hotkeys.take(&mut events, false);
+        assert_eq!((events, hotkeys.deferred), (taps(&[Key::Enter]), taps(&[Key::Tab])));
     }
 
     #[test]

@@ -19,7 +19,7 @@ const PALETTE: [[u8; 4]; 7] = [
     [224, 104, 136, 255],
 ];
 const FIXED_COLOR: [u8; 4] = [176, 182, 192, 255];
-const PLANE_COLOR: [u8; 4] = [104, 116, 134, 255];
+const PLANE_COLOR: [u8; 4] = [156, 165, 178, 255];
 
 /// A scene, ready to draw once it has been given poses.
 #[derive(Debug)]

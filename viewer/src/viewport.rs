@@ -63,7 +63,10 @@ impl Viewport {
 /// Moves the camera by what the mouse does in `ui`.
 pub fn steer(ui: &egui::Ui, camera: &mut Camera) {
     let response = ui.interact(ui.max_rect(), ui.scope_id().with("scene"), Sense::DRAG);
-    let drag = response.drag_delta() / response.rect.height().max(1.0);
+    // In the frame of the press, egui's delta also holds the pointer's way there.
+    let since_press = ui.input(|input| Some(input.pointer.latest_pos()? - input.pointer.press_origin()?));
+    let drag = if response.drag_started() { since_press.unwrap_or_default() } else { response.drag_delta() };
+    let drag = drag / response.rect.height().max(1.0);
     let drag = Vec2::new(drag.x, drag.y);
     if response.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift) {
         camera.orbit(drag);

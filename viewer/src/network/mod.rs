@@ -117,8 +117,6 @@ impl Shared {
     }
 
     fn notify(&self, notice: Notice) {
-        let (Notice::Warning(text) | Notice::Refusal(text)) = &notice;
-        tracing::warn!("{text}");
         self.update(|news| push_bounded(&mut news.notices, notice, MAX_NOTICES));
     }
 }

@@ -71,7 +71,7 @@ async fn send(world: &World, request: Request) -> Result<Vec<String>, Error> {
         Request::Toggle | Request::PauseOrStep | Request::Pause => world.pause().await?,
         Request::Play => world.play().await?,
         Request::Step => world.single_step().await?,
-        Request::Reset => world.reset().await?,
+        Request::Reset => return world.reset().await.map(|_| Vec::new()),
         Request::SetRealTimeFactor(factor) => return Ok(world.set_real_time_factor(factor).await?.warnings),
     };
     Ok(Vec::new())

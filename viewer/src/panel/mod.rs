@@ -44,6 +44,8 @@ pub struct Panel {
 
 impl Panel {
     pub fn notify(&mut self, notice: Notice) {
+        let (Notice::Warning(text) | Notice::Refusal(text)) = &notice;
+        tracing::warn!("{text}");
         self.notices.retain(|earlier| *earlier != notice);
         self.notices.push_front(notice);
         self.notices.truncate(MAX_NOTICES);

@@ -10,7 +10,7 @@ pub const SHADOW_MAP_SIZE: u32 = 2048;
 /// Shadows reach this many camera distances from its target, so they are as sharp close up as far off.
 const SHADOW_REACH: f32 = 1.0;
 /// High, and over the default camera's left shoulder, so that the three faces of a box all differ.
-const TOWARD_SUN: Vec3 = Vec3::new(-0.35, -0.55, 0.76);
+const TOWARD_SUN: Vec3 = Vec3::new(-0.48, -0.45, 0.75);
 const HORIZON: [u8; 4] = [206, 217, 230, 255];
 const ZENITH: [u8; 4] = [84, 132, 200, 255];
 

@@ -173,7 +173,7 @@ fn ground_fragment(surface: Surface) -> @location(0) vec4f {
 
     // Lines are lighter than what is dark behind them, and darker than what is light.
     let behind = mix(linear_from_srgb(globals.horizon.rgb), surface.color.rgb, surface.color.a);
-    let ink = select(behind * 2.0 + 0.08, behind * 0.3, dot(behind, vec3f(0.21, 0.72, 0.07)) > 0.3);
+    let ink = select(behind * 2.0 + 0.08, behind * 0.45, dot(behind, vec3f(0.21, 0.72, 0.07)) > 0.25);
     let painted = mix(vec4f(surface.color.rgb, 1.0) * surface.color.a, vec4f(ink, 1.0), 0.45 * lines);
 
     let haze = exp(-0.16 * max(away - 1.2, 0.0)) * (1.0 - smoothstep(0.5 * GROUND_REACH, GROUND_REACH, away));

@@ -1,0 +1,127 @@
+//! A viewer on an X display of its own, with a keyboard, a mouse and a screen to read.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+
+use image::{Rgb, RgbImage};
+use rustix::process::Signal;
+use tempfile::TempDir;
+use tickd_tests::{Process, binary, eventually};
+
+/// Small, since a software renderer draws it.
+const WINDOW: [u32; 2] = [720, 400];
+/// Clear of the panel's edge.
+const SCENE_LEFT: u32 = 270;
+
+pub struct Desktop {
+    pub viewer: Process,
+    display: Display,
+}
+
+pub struct Display {
+    name: String,
+    folder: TempDir,
+    xvfb: Process,
+}
+
+impl Display {
+    pub fn start() -> Self {
+        let folder = TempDir::new().expect("a temporary folder");
+        let mut command = Command::new("Xvfb");
+        command.args(["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0"]);
+        command.arg(format!("{}x{}x24", WINDOW[0], WINDOW[1])).arg("-fbdir").arg(folder.path());
+        let mut xvfb = Process::spawn(command.stdout(Stdio::piped()).stderr(Stdio::null()));
+        let mut number = String::new();
+        BufReader::new(xvfb.0.stdout.take().expect("stdout is piped")).read_line(&mut number).expect("stdout reads");
+        assert!(!number.is_empty(), "Xvfb did not start");
+        Self { name: format!(":{}", number.trim()), folder, xvfb }
+    }
+
+    pub fn viewer(&self) -> Command {
+        let mut command = viewer_with_no_display();
+        command.env("DISPLAY", &self.name).env("WINIT_X11_SCALE_FACTOR", "1");
+        command
+    }
+
+    fn xdotool(&self, arguments: &[&str]) -> Option<String> {
+        let output = Command::new("xdotool").args(arguments).env("DISPLAY", &self.name).output().expect("xdotool runs");
+        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
+    }
+}
+
+impl Drop for Display {
+    fn drop(&mut self) {
+        // Killed outright, it would leave its socket behind.
+        self.xvfb.signal(Signal::TERM);
+        let _ = self.xvfb.0.wait();
+    }
+}
+
+pub fn viewer_with_no_display() -> Command {
+    let mut command = binary("tickd-viewer");
+    for variable in ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET", "RUST_LOG"] {
+        command.env_remove(variable);
+    }
+    command
+}
+
+impl Desktop {
+    /// Opens a viewer, and gives its window the keyboard.
+    pub async fn open(address: &str, arguments: &[&str]) -> Self {
+        let display = Display::start();
+        let log = File::create(display.folder.path().join("viewer.log")).expect("a log file");
+        let viewer = Process::spawn(display.viewer().arg(address).args(arguments).stderr(log));
+        let mut desktop = Self { viewer, display };
+        let window = eventually("the window opens", async || {
+            let exit = desktop.viewer.0.try_wait().expect("the viewer can be waited for");
+            assert_eq!(exit, None, "the viewer ended: {}", desktop.log());
+            desktop.display.xdotool(&["search", "--onlyvisible", "--name", " - tickd$"])
+        })
+        .await;
+        desktop.input(&["windowmove", &window, "0", "0"]);
+        desktop.input(&["windowsize", &window, &WINDOW[0].to_string(), &WINDOW[1].to_string()]);
+        desktop.input(&["windowfocus", "--sync", &window]);
+        desktop
+    }
+
+    /// Opens a viewer, and waits until it shows the default world.
+    pub async fn connected(address: &str, arguments: &[&str]) -> Self {
+        let desktop = Self::open(address, arguments).await;
+        desktop.wait_for_title(&format!("default at {address}")).await;
+        desktop
+    }
+
+    pub async fn wait_for_title(&self, headline: &str) {
+        let title = format!("{headline} - tickd");
+        eventually(&format!("the title is {title:?}"), async || {
+            self.display.xdotool(&["getwindowfocus", "getwindowname"]).filter(|name| *name == title)
+        })
+        .await;
+    }
+
+    /// Runs xdotool. With no window named, it makes the events that a real keyboard and mouse do.
+    pub fn input(&self, arguments: &[&str]) {
+        self.display.xdotool(arguments).unwrap_or_else(|| panic!("xdotool {arguments:?} failed"));
+    }
+
+    /// Taps these keys, named with spaces between, much faster than frames are drawn.
+    pub fn press(&self, keys: &str) {
+        self.input(&["key", "--delay", "1"].into_iter().chain(keys.split(' ')).collect::<Vec<_>>());
+    }
+
+    /// The part of the screen that is beside the panel. Xvfb keeps the screen in a file, in the XWD format.
+    pub fn scene_pixels(&self) -> RgbImage {
+        let xwd = fs::read(self.display.folder.path().join("Xvfb_screen0")).expect("the screen's file");
+        let field = |index: usize| u32::from_be_bytes(xwd.as_chunks().0[index]);
+        let (header_bytes, row_bytes, colormap_bytes) = (field(0), field(12), 12 * field(19));
+        RgbImage::from_fn(WINDOW[0] - SCENE_LEFT, WINDOW[1], |x, y| {
+            let at = (header_bytes + colormap_bytes + y * row_bytes + 4 * (SCENE_LEFT + x)) as usize;
+            Rgb([xwd[at + 2], xwd[at + 1], xwd[at]])
+        })
+    }
+
+    pub fn log(&self) -> String {
+        fs::read_to_string(self.display.folder.path().join("viewer.log")).expect("the log can be read")
+    }
+}
