@@ -3,7 +3,7 @@
 use glam::camera::rh::{proj::directx::perspective_infinite_reverse, view::look_to_mat4};
 use glam::{Mat4, Vec2, Vec3};
 
-const VERTICAL_FOV: f32 = 40_f32.to_radians();
+const VERTICAL_FOV: f32 = 46_f32.to_radians();
 /// Short of straight up or down, where "up" would mean nothing.
 const MAX_PITCH: f32 = 89_f32.to_radians();
 /// From a fingertip to a landscape, in m.
@@ -24,9 +24,10 @@ pub struct Camera {
     pitch: f32,
 }
 
+/// It looks down by a little less than half its field of view, so that the horizon shows.
 impl Default for Camera {
     fn default() -> Self {
-        Self { target: Vec3::new(0.0, 0.0, 0.5), distance: 6.0, yaw: -60_f32.to_radians(), pitch: 25_f32.to_radians() }
+        Self { target: Vec3::new(0.0, 0.0, 0.5), distance: 6.0, yaw: -60_f32.to_radians(), pitch: 20_f32.to_radians() }
     }
 }
 
