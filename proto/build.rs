@@ -15,6 +15,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .build_client(grpc)
         .build_server(grpc)
         .build_transport(false)
+        .btree_map(".")
         .compile_fds(descriptors)?;
     Ok(())
 }

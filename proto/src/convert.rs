@@ -56,19 +56,19 @@ impl From<u32> for BodyRef {
 
 impl From<Scene> for SceneSource {
     fn from(scene: Scene) -> Self {
-        Self { source: Some(scene_source::Source::Scene(scene)), file_name: String::new() }
+        Self { source: Some(scene_source::Source::Scene(scene)), ..Self::default() }
     }
 }
 
 impl SceneSource {
     /// A scene file's text.
     pub fn text(text: impl Into<String>) -> Self {
-        Self { source: Some(scene_source::Source::Text(text.into())), file_name: String::new() }
+        Self { source: Some(scene_source::Source::Text(text.into())), ..Self::default() }
     }
 
     /// A scene built into the server.
     pub fn builtin(name: impl Into<String>) -> Self {
-        Self { source: Some(scene_source::Source::Builtin(name.into())), file_name: String::new() }
+        Self { source: Some(scene_source::Source::Builtin(name.into())), ..Self::default() }
     }
 }
 
@@ -83,3 +83,4 @@ macro_rules! commands {
 }
 
 commands!(Spawn, Remove, SetBody, ApplyForce, ApplyImpulse, SetGravity, Reset, SetStepDuration);
+commands!(RemoveJoint, RemoveModel, SetTargets, SetGains, SetJointState, MoveBody);

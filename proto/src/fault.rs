@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 
 /// Longest value quoted in a message. gRPC carries errors in headers, which are small.
 const MAX_QUOTED_CHARS: usize = 80;
+const MAX_PATH_CHARS: usize = 300;
 
 /// Why something was refused. Each is a canonical gRPC code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,7 +93,7 @@ impl Fault {
 
     #[must_use]
     pub fn at(mut self, location: Option<Location>) -> Self {
-        self.0.location = location;
+        self.0.location = location.map(|location| Location { file: printable(&location.file), ..location });
         self
     }
 
@@ -156,6 +157,12 @@ impl std::error::Error for Fault {}
 pub fn brief(number: f64) -> String {
     let is_plain = number == 0.0 || (1e-3..1e6).contains(&number.abs());
     if is_plain { number.to_string() } else { format!("{number:e}") }
+}
+
+/// Somebody's path or name, made safe for a message or a log: its end, with no control characters.
+pub fn printable(name: &str) -> String {
+    let skipped = name.chars().count().saturating_sub(MAX_PATH_CHARS);
+    name.chars().skip(skipped).map(|it| if it.is_control() { '?' } else { it }).collect()
 }
 
 /// Somebody's text, cut to a length that a message can hold.

@@ -1,13 +1,16 @@
 //! tickd's one vocabulary: the messages that describe scenes, commands and states, on the wire and inside the server.
 
+mod asset;
 pub mod chunk;
+pub mod column;
 mod convert;
 mod fault;
 #[cfg(feature = "grpc")]
 mod grpc_status;
 pub mod packed;
 
-pub use fault::{Fault, FaultKind, Location, brief, did_you_mean, shortened};
+pub use asset::{FileHasher, MeshData, sha256};
+pub use fault::{Fault, FaultKind, Location, brief, did_you_mean, printable, shortened};
 
 /// The `tickd.v1` package.
 #[allow(clippy::large_enum_variant, reason = "generated code")]
@@ -20,6 +23,9 @@ pub const FILE_DESCRIPTOR_SET: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "
 
 /// Where the server listens, and clients look, unless told otherwise.
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:50051";
+
+/// What a joint or a sensor calls the world's own frame. No body has this name.
+pub const WORLD_FRAME: &str = "world";
 
 /// The world that `tickd serve` makes, and that a request with no world's name means.
 pub const DEFAULT_WORLD: &str = "default";

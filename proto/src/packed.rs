@@ -1,6 +1,7 @@
-//! Body states as columns of little-endian numbers.
+//! Body and joint states as columns of little-endian numbers.
 
-use crate::v1::{BodyColumns, BodyState, Column, NumberType};
+use crate::column::{self, BadColumn, Number};
+use crate::v1::{BodyColumns, BodyState, Column, JointColumns, JointState};
 
 /// One body's state, at the precision at which it is simulated.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -17,10 +18,21 @@ pub struct BodyRow {
     pub sleeping: bool,
 }
 
-/// A column that is missing, or not of the type, width or length that the schema gives it.
-#[derive(Debug, thiserror::Error, PartialEq, Eq)]
-#[error("the column {0:?} is missing or has the wrong type, width or length")]
-pub struct BadColumn(pub &'static str);
+/// The state of a revolute or prismatic joint, in rad and N m, or m and N.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct JointRow {
+    pub position: f64,
+    pub velocity: f64,
+    /// What its drive and actuators asked for in the last physics step.
+    pub effort: f64,
+}
+
+impl JointRow {
+    /// The same state as a plain message.
+    pub fn to_message(&self, name: &str) -> JointState {
+        JointState { name: name.to_owned(), position: self.position, velocity: self.velocity, effort: self.effort }
+    }
+}
 
 impl BodyRow {
     /// The same state as a plain message.
@@ -64,55 +76,38 @@ pub fn unpack(columns: &BodyColumns) -> Result<Vec<BodyRow>, BadColumn> {
     Ok(rows)
 }
 
-trait Number: Copy {
-    const TYPE: NumberType;
-    fn write(self, out: &mut Vec<u8>);
-    /// Reads the number at the start of `bytes`, which is long enough.
-    fn read(bytes: &[u8]) -> Self;
-}
-
-macro_rules! number {
-    ($number:ty, $type:ident) => {
-        impl Number for $number {
-            const TYPE: NumberType = NumberType::$type;
-
-            fn write(self, out: &mut Vec<u8>) {
-                out.extend_from_slice(&self.to_le_bytes());
-            }
-
-            fn read(bytes: &[u8]) -> Self {
-                Self::from_le_bytes(std::array::from_fn(|index| bytes[index]))
-            }
-        }
-    };
-}
-
-number!(u8, Uint8);
-number!(u32, Uint32);
-number!(f32, Float32);
-
-fn column<N: Number, const WIDTH: usize>(rows: &[BodyRow], field: impl Fn(&BodyRow) -> [N; WIDTH]) -> Column {
-    let mut data = Vec::with_capacity(rows.len() * size_of::<[N; WIDTH]>());
-    for number in rows.iter().flat_map(field) {
-        number.write(&mut data);
+pub fn pack_joints(rows: &[JointRow]) -> JointColumns {
+    JointColumns {
+        positions: Some(column(rows, |row| [row.position])),
+        velocities: Some(column(rows, |row| [row.velocity])),
+        efforts: Some(column(rows, |row| [row.effort])),
     }
-    Column { r#type: N::TYPE.into(), width: WIDTH as u32, data }
 }
 
-fn fill<N: Number, const WIDTH: usize>(
-    rows: &mut [BodyRow],
+pub fn unpack_joints(columns: &JointColumns) -> Result<Vec<JointRow>, BadColumn> {
+    let count = columns.positions.as_ref().map_or(0, |positions| positions.data.len() / size_of::<f64>());
+    let mut rows = vec![JointRow::default(); count];
+    fill(&mut rows, "positions", &columns.positions, |row, [value]| row.position = value)?;
+    fill(&mut rows, "velocities", &columns.velocities, |row, [value]| row.velocity = value)?;
+    fill(&mut rows, "efforts", &columns.efforts, |row, [value]| row.effort = value)?;
+    Ok(rows)
+}
+
+fn column<R, N: Number, const WIDTH: usize>(rows: &[R], field: impl Fn(&R) -> [N; WIDTH]) -> Column {
+    Column::from_rows(rows.iter().map(field))
+}
+
+fn fill<R, N: Number, const WIDTH: usize>(
+    rows: &mut [R],
     name: &'static str,
     column: &Option<Column>,
-    set: impl Fn(&mut BodyRow, [N; WIDTH]),
+    set: impl Fn(&mut R, [N; WIDTH]),
 ) -> Result<(), BadColumn> {
-    let row_bytes = size_of::<[N; WIDTH]>();
-    let column = column
-        .as_ref()
-        .filter(|it| it.r#type() == N::TYPE && it.width as usize == WIDTH && it.data.len() == rows.len() * row_bytes)
-        .ok_or(BadColumn(name))?;
-    for (row, bytes) in rows.iter_mut().zip(column.data.chunks_exact(row_bytes)) {
-        set(row, std::array::from_fn(|index| N::read(&bytes[index * size_of::<N>()..])));
+    let values = column::rows(name, column)?;
+    if values.len() != rows.len() {
+        return Err(BadColumn(name));
     }
+    rows.iter_mut().zip(values).for_each(|(row, value)| set(row, value));
     Ok(())
 }
 
@@ -135,6 +130,12 @@ mod tests {
         assert_eq!(unpack(&pack(&rows, true)).unwrap(), rows);
         let pose = BodyRow { id: 7, position: ROW.position, rotation: ROW.rotation, ..Default::default() };
         assert_eq!(unpack(&pack(&[ROW], false)).unwrap(), [pose]);
+    }
+
+    #[test]
+    fn joints_survive_packing() {
+        let rows = [JointRow { position: 1e-300, velocity: 2.0, effort: 3.0 }, JointRow::default()];
+        assert_eq!(unpack_joints(&pack_joints(&rows)).unwrap(), rows);
     }
 
     #[test]

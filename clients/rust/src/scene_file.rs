@@ -15,5 +15,5 @@ pub fn scene_source(scene: impl AsRef<Path>) -> Result<SceneSource, Error> {
         }
         (Err(reason), _) => return Err(Error::File { path: path.to_owned(), reason }),
     };
-    Ok(SceneSource { source: Some(source), file_name: path.display().to_string() })
+    Ok(SceneSource { source: Some(source), file_name: path.display().to_string(), ..Default::default() })
 }

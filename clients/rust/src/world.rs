@@ -66,8 +66,8 @@ impl World {
     /// Follows the world in the background.
     pub async fn watch(&self, options: WatchOptions) -> Result<Watcher, Error> {
         let WatchOptions { hz, velocities } = options;
-        let encoding = v1::Encoding::Packed.into();
-        let stream = call!(self.watch(WatchRequest, hz, encoding, velocities))?;
+        let (encoding, events) = (v1::Encoding::Packed.into(), false);
+        let stream = call!(self.watch(WatchRequest, hz, encoding, velocities, events))?;
         Ok(Watcher::start(self.client.clone(), stream))
     }
 
@@ -125,16 +125,16 @@ impl World {
     /// Applies commands and runs ticks, in one round trip.
     pub async fn step_with(&self, commands: Vec<Command>, ticks: u64) -> Result<State, Error> {
         let names = self.known_names().clone();
-        let (ticks, format) = (Some(ticks), names.format());
-        let reply = call!(self.step(StepRequest, commands, ticks, format))?;
+        let (ticks, format, events) = (Some(ticks), names.format(), false);
+        let reply = call!(self.step(StepRequest, commands, ticks, format, events))?;
         self.read_state(names, reply.state, reply.warnings)
     }
 
     /// Runs for a simulated duration. The fraction of a physics step left over is kept for the next call.
     pub async fn advance(&self, seconds: f64) -> Result<State, Error> {
         let names = self.known_names().clone();
-        let (commands, format) = (Vec::new(), names.format());
-        let reply = call!(self.advance(AdvanceRequest, commands, seconds, format))?;
+        let (commands, format, events) = (Vec::new(), names.format(), false);
+        let reply = call!(self.advance(AdvanceRequest, commands, seconds, format, events))?;
         self.read_state(names, reply.state, reply.warnings)
     }
 

@@ -1,16 +1,23 @@
 //! tickd's scene readers: bytes in, a `Scene` and a map of where its fields came from out. Internal to tickd.
 //!
-//! A reader checks a file's form. The engine checks its values.
+//! A reader checks a file's form, and reports what it repairs or leaves out. The engine checks the values.
 
 mod builtin;
+mod files;
+mod mesh;
+mod mjcf;
+mod robot;
 mod source_map;
 mod text;
 mod tickd_yaml;
+mod urdf;
+mod xml;
 mod yaml;
 
 use tickd_proto::Fault;
 use tickd_proto::v1::{Scene, SceneSource, scene_source::Source};
 
+pub use files::{File, Files, Missing, NoFiles};
 pub use source_map::SourceMap;
 
 /// A scene that has been read.
@@ -18,17 +25,41 @@ pub use source_map::SourceMap;
 pub struct Reading {
     pub scene: Scene,
     pub map: SourceMap,
+    /// What was repaired or left out, each with its place.
+    pub warnings: Vec<Fault>,
 }
 
-/// Reads a scene in any form. It never opens a file.
-pub fn read(source: SceneSource) -> Result<Reading, Fault> {
-    // The name is the client's, and goes into messages and logs.
-    let file_name = text::printable(&source.file_name);
-    match source.source {
-        Some(Source::Scene(scene)) => Ok(Reading { scene, map: SourceMap::default() }),
-        Some(Source::Text(text)) => tickd_yaml::read(&text, &file_name),
-        Some(Source::Content(bytes)) => tickd_yaml::read(&text::decode(&bytes, &file_name)?, &file_name),
-        Some(Source::Builtin(name)) => tickd_yaml::read(builtin::text(&name)?, &name),
-        None => Err(Fault::invalid("source", "is required")),
+/// What a scene is read for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// To be a whole world. A bare URDF gets a floor.
+    World,
+    /// To be added to one. A robot file brings no floor and no settings.
+    Spawn,
+}
+
+/// What every reader needs beside its own file.
+#[derive(Clone, Copy)]
+struct Context<'a> {
+    files: &'a dyn Files,
+    /// Whether a collision mesh that was not found is only a warning.
+    allow_missing_meshes: bool,
+}
+
+/// Reads a scene in any form. It opens nothing itself: `files` gives it the files that the scene names.
+pub fn read(source: SceneSource, files: &dyn Files, purpose: Purpose) -> Result<Reading, Fault> {
+    let context = Context { files, allow_missing_meshes: source.allow_missing_meshes };
+    let bytes = match source.source {
+        Some(Source::Scene(scene)) => return Ok(Reading { scene, ..Reading::default() }),
+        Some(Source::Builtin(name)) => return tickd_yaml::read(builtin::text(&name)?, &name, &context),
+        Some(Source::Text(text)) => text.into_bytes(),
+        Some(Source::Content(bytes)) => bytes,
+        None => return Err(Fault::invalid("source", "is required")),
+    };
+    let file = File { path: source.file_name, bytes: bytes.into() };
+    let text = file.text()?;
+    if text.trim_start().starts_with('<') {
+        return robot::read_bare(&file, &context, source.fixed_base, purpose);
     }
+    tickd_yaml::read(&text, &file.path, &context)
 }

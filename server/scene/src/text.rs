@@ -3,8 +3,6 @@
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use tickd_proto::{Fault, Location};
 
-const MAX_FILE_NAME_CHARS: usize = 300;
-
 /// Decodes UTF-8 or UTF-16, with or without a byte order mark.
 pub fn decode(bytes: &[u8], file_name: &str) -> Result<String, Fault> {
     let (encoding, mark_length) = Encoding::for_bom(bytes).unwrap_or(match bytes {
@@ -22,10 +20,4 @@ pub fn decode(bytes: &[u8], file_name: &str) -> Result<String, Fault> {
     Err(Fault::invalid("", format!("this is not {} text", encoding.name()))
         .with_remedy("save the file as UTF-8")
         .at(Some(Location { file: file_name.to_owned(), line, column })))
-}
-
-/// A name that is safe to put in a message: short, and with no control characters.
-pub fn printable(name: &str) -> String {
-    let skipped = name.chars().count().saturating_sub(MAX_FILE_NAME_CHARS);
-    name.chars().skip(skipped).map(|it| if it.is_control() { '?' } else { it }).collect()
 }

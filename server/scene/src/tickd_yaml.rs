@@ -5,13 +5,13 @@ use tickd_proto::Fault;
 use tickd_proto::v1::{Background, Body, BodyKind, Color, Plane, Quaternion, Repeat, Round, Scene, Shape};
 use tickd_proto::v1::{StepPolicy, Timing, background, shape};
 
-use crate::Reading;
 use crate::yaml::{self, Document, Value};
+use crate::{Context, Reading};
 
-pub fn read(text: &str, file_name: &str) -> Result<Reading, Fault> {
+pub fn read(text: &str, file_name: &str, _context: &Context) -> Result<Reading, Fault> {
     let document = Document::new(yaml::parse(text, file_name)?, file_name);
     let scene = scene(&document.root())?;
-    Ok(Reading { scene, map: document.into_map() })
+    Ok(Reading { scene, map: document.into_map(), warnings: Vec::new() })
 }
 
 fn scene(value: &Value) -> Result<Scene, Fault> {
@@ -33,6 +33,7 @@ fn scene(value: &Value) -> Result<Scene, Fault> {
         sleeping: map.optional("sleeping", Value::boolean)?,
         background: map.optional("background", color)?.map(background),
         bodies: map.optional("bodies", |bodies| bodies.list(body))?.unwrap_or_default(),
+        ..Default::default()
     })
 }
 
@@ -101,6 +102,7 @@ fn body(value: &Value) -> Result<Body, Fault> {
         restitution: map.optional("restitution", Value::number)?,
         color: map.optional("color", color)?,
         repeat: map.optional("repeat", repeat)?,
+        ..Default::default()
     })
 }
 

@@ -2,10 +2,12 @@
 
 use tickd_proto::v1::{BodyKind, Color, Scene, SceneSource, StepPolicy, background, scene_source::Source, shape};
 use tickd_proto::{Fault, FaultKind};
+use tickd_scene::{NoFiles, Purpose};
 
 fn read_bytes(bytes: &[u8]) -> Result<Scene, Fault> {
-    let source = SceneSource { source: Some(Source::Content(bytes.to_vec())), file_name: "a.yaml".into() };
-    tickd_scene::read(source).map(|reading| reading.scene)
+    let source =
+        SceneSource { source: Some(Source::Content(bytes.to_vec())), file_name: "a.yaml".into(), ..Default::default() };
+    tickd_scene::read(source, &NoFiles, Purpose::World).map(|reading| reading.scene)
 }
 
 fn read(text: &str) -> Scene {
@@ -47,7 +49,7 @@ fn every_key_reaches_its_field() {
     let body = &scene.bodies[0];
     assert_eq!((body.name.as_str(), body.kind()), ("caisse é", BodyKind::Kinematic));
     assert!(
-        matches!(body.shape.unwrap().kind, Some(shape::Kind::Capsule(size)) if (size.radius, size.length) == (0.1, 1.0))
+        matches!(body.shape.clone().unwrap().kind, Some(shape::Kind::Capsule(size)) if (size.radius, size.length) == (0.1, 1.0))
     );
     let vectors = [body.position, body.velocity, body.angular_velocity].map(|it| it.unwrap().to_array());
     assert_eq!(vectors, [[1.0, 2.0, 3.0], [4.0, 5.0, 6.0], [7.0, 8.0, 9.0]]);
@@ -125,7 +127,7 @@ fn text_that_is_not_unicode_is_refused_where_it_goes_wrong() {
 fn twenty_thousand_bodies_may_share_one_anchor() {
     let copies: String = (0..20_000).map(|index| format!("  - {{<<: *box, name: b{index}}}\n")).collect();
     let scene = read(&format!("bodies:\n  - &box {{name: a, shape: {{box: [1, 1, 1]}}}}\n{copies}"));
-    assert_eq!((scene.bodies.len(), scene.bodies[20_000].shape), (20_001, scene.bodies[0].shape));
+    assert_eq!((scene.bodies.len(), &scene.bodies[20_000].shape), (20_001, &scene.bodies[0].shape));
 }
 
 #[test]
@@ -139,7 +141,7 @@ fn an_alias_bomb_and_deep_nesting_are_refused() {
 
 #[test]
 fn an_unknown_built_in_scene_lists_the_known_ones() {
-    let fault = tickd_scene::read(SceneSource::builtin("nope")).unwrap_err();
+    let fault = tickd_scene::read(SceneSource::builtin("nope"), &NoFiles, Purpose::World).unwrap_err();
     assert_eq!(fault.kind(), FaultKind::NotFound);
     assert!(fault.remedy().contains("demo"));
 }

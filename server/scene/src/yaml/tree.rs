@@ -37,7 +37,7 @@ pub fn parse(text: &str, file_name: &str) -> Result<Node, Fault> {
     };
     serde_saphyr::from_str_with_options(text, options).map_err(|error| {
         let (line, column) = error.location().map_or((1, 1), |place| (place.line(), place.column()));
-        let problem = crate::text::printable(&UserMessageFormatter.format_message(error.original_error()));
+        let problem = tickd_proto::printable(&UserMessageFormatter.format_message(error.original_error()));
         Fault::invalid("", problem).at(Some(Location { file: file_name.to_owned(), line, column }))
     })
 }

@@ -16,7 +16,7 @@ pub struct Document {
 
 impl Document {
     pub fn new(root: Node, file_name: &str) -> Self {
-        Self { root, file_name: file_name.to_owned(), map: RefCell::new(SourceMap::new(file_name)) }
+        Self { root, file_name: file_name.to_owned(), map: RefCell::default() }
     }
 
     pub fn root(&self) -> Value<'_> {
@@ -28,7 +28,7 @@ impl Document {
     }
 
     fn value<'a>(&'a self, node: &'a Node, path: String) -> Value<'a> {
-        self.map.borrow_mut().insert(path.clone(), node.defined.line().max(1), node.defined.column().max(1));
+        self.map.borrow_mut().insert(path.clone(), self.location(node).unwrap_or_default());
         Value { document: self, node, path }
     }
 
@@ -177,7 +177,7 @@ impl<'a> Value<'a> {
     }
 
     fn key_fault(&self, key: &Spanned<String>, problem: &str) -> Fault {
-        Fault::invalid(&shortened(crate::text::printable(&key.value)), problem)
+        Fault::invalid(&shortened(tickd_proto::printable(&key.value)), problem)
             .within(&self.path)
             .at(self.document.location(key))
     }
