@@ -36,6 +36,12 @@ type Command struct {
 	//	*Command_SetGravity
 	//	*Command_Reset_
 	//	*Command_SetStepDuration
+	//	*Command_RemoveJoint
+	//	*Command_RemoveModel
+	//	*Command_SetTargets
+	//	*Command_SetGains
+	//	*Command_SetJointState
+	//	*Command_MoveBody
 	Kind          isCommand_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -150,12 +156,66 @@ func (x *Command) GetSetStepDuration() *SetStepDuration {
 	return nil
 }
 
+func (x *Command) GetRemoveJoint() *RemoveJoint {
+	if x != nil {
+		if x, ok := x.Kind.(*Command_RemoveJoint); ok {
+			return x.RemoveJoint
+		}
+	}
+	return nil
+}
+
+func (x *Command) GetRemoveModel() *RemoveModel {
+	if x != nil {
+		if x, ok := x.Kind.(*Command_RemoveModel); ok {
+			return x.RemoveModel
+		}
+	}
+	return nil
+}
+
+func (x *Command) GetSetTargets() *SetTargets {
+	if x != nil {
+		if x, ok := x.Kind.(*Command_SetTargets); ok {
+			return x.SetTargets
+		}
+	}
+	return nil
+}
+
+func (x *Command) GetSetGains() *SetGains {
+	if x != nil {
+		if x, ok := x.Kind.(*Command_SetGains); ok {
+			return x.SetGains
+		}
+	}
+	return nil
+}
+
+func (x *Command) GetSetJointState() *SetJointState {
+	if x != nil {
+		if x, ok := x.Kind.(*Command_SetJointState); ok {
+			return x.SetJointState
+		}
+	}
+	return nil
+}
+
+func (x *Command) GetMoveBody() *MoveBody {
+	if x != nil {
+		if x, ok := x.Kind.(*Command_MoveBody); ok {
+			return x.MoveBody
+		}
+	}
+	return nil
+}
+
 type isCommand_Kind interface {
 	isCommand_Kind()
 }
 
 type Command_Spawn struct {
-	// Adds bodies.
+	// Adds bodies, joints, models and sensors.
 	Spawn *Spawn `protobuf:"bytes,1,opt,name=spawn,proto3,oneof"`
 }
 
@@ -194,6 +254,36 @@ type Command_SetStepDuration struct {
 	SetStepDuration *SetStepDuration `protobuf:"bytes,8,opt,name=set_step_duration,json=setStepDuration,proto3,oneof"`
 }
 
+type Command_RemoveJoint struct {
+	// Removes a joint.
+	RemoveJoint *RemoveJoint `protobuf:"bytes,9,opt,name=remove_joint,json=removeJoint,proto3,oneof"`
+}
+
+type Command_RemoveModel struct {
+	// Removes a model.
+	RemoveModel *RemoveModel `protobuf:"bytes,10,opt,name=remove_model,json=removeModel,proto3,oneof"`
+}
+
+type Command_SetTargets struct {
+	// Drives joints and actuators.
+	SetTargets *SetTargets `protobuf:"bytes,11,opt,name=set_targets,json=setTargets,proto3,oneof"`
+}
+
+type Command_SetGains struct {
+	// Tunes joints' drives.
+	SetGains *SetGains `protobuf:"bytes,12,opt,name=set_gains,json=setGains,proto3,oneof"`
+}
+
+type Command_SetJointState struct {
+	// Teleports joints.
+	SetJointState *SetJointState `protobuf:"bytes,13,opt,name=set_joint_state,json=setJointState,proto3,oneof"`
+}
+
+type Command_MoveBody struct {
+	// Moves a kinematic body to a target.
+	MoveBody *MoveBody `protobuf:"bytes,14,opt,name=move_body,json=moveBody,proto3,oneof"`
+}
+
 func (*Command_Spawn) isCommand_Kind() {}
 
 func (*Command_Remove) isCommand_Kind() {}
@@ -209,6 +299,18 @@ func (*Command_SetGravity) isCommand_Kind() {}
 func (*Command_Reset_) isCommand_Kind() {}
 
 func (*Command_SetStepDuration) isCommand_Kind() {}
+
+func (*Command_RemoveJoint) isCommand_Kind() {}
+
+func (*Command_RemoveModel) isCommand_Kind() {}
+
+func (*Command_SetTargets) isCommand_Kind() {}
+
+func (*Command_SetGains) isCommand_Kind() {}
+
+func (*Command_SetJointState) isCommand_Kind() {}
+
+func (*Command_MoveBody) isCommand_Kind() {}
 
 // Picks one body.
 type BodyRef struct {
@@ -297,7 +399,8 @@ func (*BodyRef_Name) isBodyRef_Key() {}
 
 func (*BodyRef_Id) isBodyRef_Key() {}
 
-// Adds a scene's bodies to the world. Its other settings are ignored, with a warning.
+// Adds a scene's bodies, joints, actuators, sensors and models to the world. They may name bodies that it already has.
+// The scene's settings are ignored, with a warning. A robot file comes without a floor.
 type Spawn struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Required.
@@ -343,7 +446,7 @@ func (x *Spawn) GetSource() *SceneSource {
 	return nil
 }
 
-// Removes a body, and wakes whatever rested on it.
+// Removes a body with its joints and sensors, and wakes whatever rested on it.
 type Remove struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Required.
@@ -389,7 +492,8 @@ func (x *Remove) GetBody() *BodyRef {
 	return nil
 }
 
-// Sets a body's state and wakes it. A new position or rotation is a teleport.
+// Sets a body's state and wakes it. A new position or rotation is a teleport. The base of a robot takes its links
+// along; a link that hangs from a moving joint is refused.
 type SetBody struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Required.
@@ -755,11 +859,615 @@ func (x *SetStepDuration) GetSeconds() float64 {
 	return 0
 }
 
+// Removes a joint, with its actuators. What it held goes on with the velocity that it had.
+type RemoveJoint struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its name. Required.
+	Joint         string `protobuf:"bytes,1,opt,name=joint,proto3" json:"joint,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RemoveJoint) Reset() {
+	*x = RemoveJoint{}
+	mi := &file_tickd_v1_command_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RemoveJoint) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RemoveJoint) ProtoMessage() {}
+
+func (x *RemoveJoint) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_command_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RemoveJoint.ProtoReflect.Descriptor instead.
+func (*RemoveJoint) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *RemoveJoint) GetJoint() string {
+	if x != nil {
+		return x.Joint
+	}
+	return ""
+}
+
+// Removes all of a model's bodies, with their joints and sensors.
+type RemoveModel struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its name. Required.
+	Model         string `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RemoveModel) Reset() {
+	*x = RemoveModel{}
+	mi := &file_tickd_v1_command_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RemoveModel) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RemoveModel) ProtoMessage() {}
+
+func (x *RemoveModel) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_command_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RemoveModel.ProtoReflect.Descriptor instead.
+func (*RemoveModel) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *RemoveModel) GetModel() string {
+	if x != nil {
+		return x.Model
+	}
+	return ""
+}
+
+// Sets targets and controls, which last until they are changed.
+type SetTargets struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Default none.
+	Joints []*JointTarget `protobuf:"bytes,1,rep,name=joints,proto3" json:"joints,omitempty"`
+	// Default none.
+	Actuators     []*ActuatorControl `protobuf:"bytes,2,rep,name=actuators,proto3" json:"actuators,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetTargets) Reset() {
+	*x = SetTargets{}
+	mi := &file_tickd_v1_command_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetTargets) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetTargets) ProtoMessage() {}
+
+func (x *SetTargets) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_command_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetTargets.ProtoReflect.Descriptor instead.
+func (*SetTargets) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *SetTargets) GetJoints() []*JointTarget {
+	if x != nil {
+		return x.Joints
+	}
+	return nil
+}
+
+func (x *SetTargets) GetActuators() []*ActuatorControl {
+	if x != nil {
+		return x.Actuators
+	}
+	return nil
+}
+
+// New targets for one joint's drive.
+type JointTarget struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A revolute or prismatic joint. Required.
+	Joint string `protobuf:"bytes,1,opt,name=joint,proto3" json:"joint,omitempty"`
+	// In rad or m. Default: unchanged.
+	Position *float64 `protobuf:"fixed64,2,opt,name=position,proto3,oneof" json:"position,omitempty"`
+	// In rad/s or m/s. Default: unchanged.
+	Velocity *float64 `protobuf:"fixed64,3,opt,name=velocity,proto3,oneof" json:"velocity,omitempty"`
+	// Feed-forward, in N m or N. Default: unchanged.
+	Effort *float64 `protobuf:"fixed64,4,opt,name=effort,proto3,oneof" json:"effort,omitempty"`
+	// First drop the targets that it has. With no new one, the joint goes limp. Default false.
+	Release       bool `protobuf:"varint,5,opt,name=release,proto3" json:"release,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *JointTarget) Reset() {
+	*x = JointTarget{}
+	mi := &file_tickd_v1_command_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *JointTarget) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*JointTarget) ProtoMessage() {}
+
+func (x *JointTarget) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_command_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use JointTarget.ProtoReflect.Descriptor instead.
+func (*JointTarget) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *JointTarget) GetJoint() string {
+	if x != nil {
+		return x.Joint
+	}
+	return ""
+}
+
+func (x *JointTarget) GetPosition() float64 {
+	if x != nil && x.Position != nil {
+		return *x.Position
+	}
+	return 0
+}
+
+func (x *JointTarget) GetVelocity() float64 {
+	if x != nil && x.Velocity != nil {
+		return *x.Velocity
+	}
+	return 0
+}
+
+func (x *JointTarget) GetEffort() float64 {
+	if x != nil && x.Effort != nil {
+		return *x.Effort
+	}
+	return 0
+}
+
+func (x *JointTarget) GetRelease() bool {
+	if x != nil {
+		return x.Release
+	}
+	return false
+}
+
+// A new control for one actuator.
+type ActuatorControl struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its name. Required.
+	Actuator string `protobuf:"bytes,1,opt,name=actuator,proto3" json:"actuator,omitempty"`
+	// In the actuator's own unit. Default 0.
+	Control       float64 `protobuf:"fixed64,2,opt,name=control,proto3" json:"control,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ActuatorControl) Reset() {
+	*x = ActuatorControl{}
+	mi := &file_tickd_v1_command_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ActuatorControl) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ActuatorControl) ProtoMessage() {}
+
+func (x *ActuatorControl) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_command_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ActuatorControl.ProtoReflect.Descriptor instead.
+func (*ActuatorControl) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *ActuatorControl) GetActuator() string {
+	if x != nil {
+		return x.Actuator
+	}
+	return ""
+}
+
+func (x *ActuatorControl) GetControl() float64 {
+	if x != nil {
+		return x.Control
+	}
+	return 0
+}
+
+// Changes gains and limits until the next reset.
+type SetGains struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Default none.
+	Joints        []*JointGains `protobuf:"bytes,1,rep,name=joints,proto3" json:"joints,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetGains) Reset() {
+	*x = SetGains{}
+	mi := &file_tickd_v1_command_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetGains) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetGains) ProtoMessage() {}
+
+func (x *SetGains) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_command_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetGains.ProtoReflect.Descriptor instead.
+func (*SetGains) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *SetGains) GetJoints() []*JointGains {
+	if x != nil {
+		return x.Joints
+	}
+	return nil
+}
+
+// New gains and limits for one joint: see Drive and Joint.
+type JointGains struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A revolute or prismatic joint. Required.
+	Joint string `protobuf:"bytes,1,opt,name=joint,proto3" json:"joint,omitempty"`
+	// In N m/rad or N/m. Default: unchanged.
+	Kp *float64 `protobuf:"fixed64,2,opt,name=kp,proto3,oneof" json:"kp,omitempty"`
+	// In N m s/rad or N s/m. Default: unchanged.
+	Kd *float64 `protobuf:"fixed64,3,opt,name=kd,proto3,oneof" json:"kd,omitempty"`
+	// In N m/(rad s) or N/(m s). Default: unchanged.
+	Ki *float64 `protobuf:"fixed64,4,opt,name=ki,proto3,oneof" json:"ki,omitempty"`
+	// In N m or N. Default: unchanged.
+	MaxEffort *float64 `protobuf:"fixed64,5,opt,name=max_effort,json=maxEffort,proto3,oneof" json:"max_effort,omitempty"`
+	// In rad/s or m/s. Default: unchanged.
+	MaxVelocity   *float64 `protobuf:"fixed64,6,opt,name=max_velocity,json=maxVelocity,proto3,oneof" json:"max_velocity,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *JointGains) Reset() {
+	*x = JointGains{}
+	mi := &file_tickd_v1_command_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *JointGains) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*JointGains) ProtoMessage() {}
+
+func (x *JointGains) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_command_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use JointGains.ProtoReflect.Descriptor instead.
+func (*JointGains) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *JointGains) GetJoint() string {
+	if x != nil {
+		return x.Joint
+	}
+	return ""
+}
+
+func (x *JointGains) GetKp() float64 {
+	if x != nil && x.Kp != nil {
+		return *x.Kp
+	}
+	return 0
+}
+
+func (x *JointGains) GetKd() float64 {
+	if x != nil && x.Kd != nil {
+		return *x.Kd
+	}
+	return 0
+}
+
+func (x *JointGains) GetKi() float64 {
+	if x != nil && x.Ki != nil {
+		return *x.Ki
+	}
+	return 0
+}
+
+func (x *JointGains) GetMaxEffort() float64 {
+	if x != nil && x.MaxEffort != nil {
+		return *x.MaxEffort
+	}
+	return 0
+}
+
+func (x *JointGains) GetMaxVelocity() float64 {
+	if x != nil && x.MaxVelocity != nil {
+		return *x.MaxVelocity
+	}
+	return 0
+}
+
+// Teleports joints, and the joints that mimic them. Targets stay as they are.
+type SetJointState struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Default none.
+	Joints        []*JointValues `protobuf:"bytes,1,rep,name=joints,proto3" json:"joints,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetJointState) Reset() {
+	*x = SetJointState{}
+	mi := &file_tickd_v1_command_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetJointState) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetJointState) ProtoMessage() {}
+
+func (x *SetJointState) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_command_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetJointState.ProtoReflect.Descriptor instead.
+func (*SetJointState) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *SetJointState) GetJoints() []*JointValues {
+	if x != nil {
+		return x.Joints
+	}
+	return nil
+}
+
+// A new state for one joint.
+type JointValues struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A revolute or prismatic joint that is not a constraint. Required.
+	Joint string `protobuf:"bytes,1,opt,name=joint,proto3" json:"joint,omitempty"`
+	// In rad or m. One outside the limits is clamped, with a warning. Default: unchanged.
+	Position *float64 `protobuf:"fixed64,2,opt,name=position,proto3,oneof" json:"position,omitempty"`
+	// In rad/s or m/s. Default: unchanged.
+	Velocity      *float64 `protobuf:"fixed64,3,opt,name=velocity,proto3,oneof" json:"velocity,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *JointValues) Reset() {
+	*x = JointValues{}
+	mi := &file_tickd_v1_command_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *JointValues) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*JointValues) ProtoMessage() {}
+
+func (x *JointValues) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_command_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use JointValues.ProtoReflect.Descriptor instead.
+func (*JointValues) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *JointValues) GetJoint() string {
+	if x != nil {
+		return x.Joint
+	}
+	return ""
+}
+
+func (x *JointValues) GetPosition() float64 {
+	if x != nil && x.Position != nil {
+		return *x.Position
+	}
+	return 0
+}
+
+func (x *JointValues) GetVelocity() float64 {
+	if x != nil && x.Velocity != nil {
+		return *x.Velocity
+	}
+	return 0
+}
+
+// Moves a kinematic body to a pose at a steady speed, and stops it there. It pushes and carries what it touches.
+type MoveBody struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Required.
+	Body *BodyRef `protobuf:"bytes,1,opt,name=body,proto3" json:"body,omitempty"`
+	// In m. Default: where it is.
+	Position *Vec3 `protobuf:"bytes,2,opt,name=position,proto3" json:"position,omitempty"`
+	// Default: as it is.
+	Rotation *Quaternion `protobuf:"bytes,3,opt,name=rotation,proto3" json:"rotation,omitempty"`
+	// In simulated seconds, rounded to whole physics steps and at least one. Default: one tick.
+	Duration      *float64 `protobuf:"fixed64,4,opt,name=duration,proto3,oneof" json:"duration,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MoveBody) Reset() {
+	*x = MoveBody{}
+	mi := &file_tickd_v1_command_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MoveBody) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MoveBody) ProtoMessage() {}
+
+func (x *MoveBody) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_command_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MoveBody.ProtoReflect.Descriptor instead.
+func (*MoveBody) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *MoveBody) GetBody() *BodyRef {
+	if x != nil {
+		return x.Body
+	}
+	return nil
+}
+
+func (x *MoveBody) GetPosition() *Vec3 {
+	if x != nil {
+		return x.Position
+	}
+	return nil
+}
+
+func (x *MoveBody) GetRotation() *Quaternion {
+	if x != nil {
+		return x.Rotation
+	}
+	return nil
+}
+
+func (x *MoveBody) GetDuration() float64 {
+	if x != nil && x.Duration != nil {
+		return *x.Duration
+	}
+	return 0
+}
+
 var File_tickd_v1_command_proto protoreflect.FileDescriptor
 
 const file_tickd_v1_command_proto_rawDesc = "" +
 	"\n" +
-	"\x16tickd/v1/command.proto\x12\btickd.v1\x1a\x17tickd/v1/geometry.proto\x1a\x14tickd/v1/scene.proto\"\xb9\x03\n" +
+	"\x16tickd/v1/command.proto\x12\btickd.v1\x1a\x17tickd/v1/geometry.proto\x1a\x14tickd/v1/scene.proto\"\x93\x06\n" +
 	"\aCommand\x12'\n" +
 	"\x05spawn\x18\x01 \x01(\v2\x0f.tickd.v1.SpawnH\x00R\x05spawn\x12*\n" +
 	"\x06remove\x18\x02 \x01(\v2\x10.tickd.v1.RemoveH\x00R\x06remove\x12.\n" +
@@ -770,7 +1478,15 @@ const file_tickd_v1_command_proto_rawDesc = "" +
 	"\vset_gravity\x18\x06 \x01(\v2\x14.tickd.v1.SetGravityH\x00R\n" +
 	"setGravity\x12'\n" +
 	"\x05reset\x18\a \x01(\v2\x0f.tickd.v1.ResetH\x00R\x05reset\x12G\n" +
-	"\x11set_step_duration\x18\b \x01(\v2\x19.tickd.v1.SetStepDurationH\x00R\x0fsetStepDurationB\x06\n" +
+	"\x11set_step_duration\x18\b \x01(\v2\x19.tickd.v1.SetStepDurationH\x00R\x0fsetStepDuration\x12:\n" +
+	"\fremove_joint\x18\t \x01(\v2\x15.tickd.v1.RemoveJointH\x00R\vremoveJoint\x12:\n" +
+	"\fremove_model\x18\n" +
+	" \x01(\v2\x15.tickd.v1.RemoveModelH\x00R\vremoveModel\x127\n" +
+	"\vset_targets\x18\v \x01(\v2\x14.tickd.v1.SetTargetsH\x00R\n" +
+	"setTargets\x121\n" +
+	"\tset_gains\x18\f \x01(\v2\x12.tickd.v1.SetGainsH\x00R\bsetGains\x12A\n" +
+	"\x0fset_joint_state\x18\r \x01(\v2\x17.tickd.v1.SetJointStateH\x00R\rsetJointState\x121\n" +
+	"\tmove_body\x18\x0e \x01(\v2\x12.tickd.v1.MoveBodyH\x00R\bmoveBodyB\x06\n" +
 	"\x04kind\"8\n" +
 	"\aBodyRef\x12\x14\n" +
 	"\x04name\x18\x01 \x01(\tH\x00R\x04name\x12\x10\n" +
@@ -804,7 +1520,57 @@ const file_tickd_v1_command_proto_rawDesc = "" +
 	"\agravity\x18\x01 \x01(\v2\x0e.tickd.v1.Vec3R\agravity\"\a\n" +
 	"\x05Reset\"+\n" +
 	"\x0fSetStepDuration\x12\x18\n" +
-	"\aseconds\x18\x01 \x01(\x01R\asecondsB\x0fZ\rtickd/tickdv1b\x06proto3"
+	"\aseconds\x18\x01 \x01(\x01R\aseconds\"#\n" +
+	"\vRemoveJoint\x12\x14\n" +
+	"\x05joint\x18\x01 \x01(\tR\x05joint\"#\n" +
+	"\vRemoveModel\x12\x14\n" +
+	"\x05model\x18\x01 \x01(\tR\x05model\"t\n" +
+	"\n" +
+	"SetTargets\x12-\n" +
+	"\x06joints\x18\x01 \x03(\v2\x15.tickd.v1.JointTargetR\x06joints\x127\n" +
+	"\tactuators\x18\x02 \x03(\v2\x19.tickd.v1.ActuatorControlR\tactuators\"\xc1\x01\n" +
+	"\vJointTarget\x12\x14\n" +
+	"\x05joint\x18\x01 \x01(\tR\x05joint\x12\x1f\n" +
+	"\bposition\x18\x02 \x01(\x01H\x00R\bposition\x88\x01\x01\x12\x1f\n" +
+	"\bvelocity\x18\x03 \x01(\x01H\x01R\bvelocity\x88\x01\x01\x12\x1b\n" +
+	"\x06effort\x18\x04 \x01(\x01H\x02R\x06effort\x88\x01\x01\x12\x18\n" +
+	"\arelease\x18\x05 \x01(\bR\areleaseB\v\n" +
+	"\t_positionB\v\n" +
+	"\t_velocityB\t\n" +
+	"\a_effort\"G\n" +
+	"\x0fActuatorControl\x12\x1a\n" +
+	"\bactuator\x18\x01 \x01(\tR\bactuator\x12\x18\n" +
+	"\acontrol\x18\x02 \x01(\x01R\acontrol\"8\n" +
+	"\bSetGains\x12,\n" +
+	"\x06joints\x18\x01 \x03(\v2\x14.tickd.v1.JointGainsR\x06joints\"\xe2\x01\n" +
+	"\n" +
+	"JointGains\x12\x14\n" +
+	"\x05joint\x18\x01 \x01(\tR\x05joint\x12\x13\n" +
+	"\x02kp\x18\x02 \x01(\x01H\x00R\x02kp\x88\x01\x01\x12\x13\n" +
+	"\x02kd\x18\x03 \x01(\x01H\x01R\x02kd\x88\x01\x01\x12\x13\n" +
+	"\x02ki\x18\x04 \x01(\x01H\x02R\x02ki\x88\x01\x01\x12\"\n" +
+	"\n" +
+	"max_effort\x18\x05 \x01(\x01H\x03R\tmaxEffort\x88\x01\x01\x12&\n" +
+	"\fmax_velocity\x18\x06 \x01(\x01H\x04R\vmaxVelocity\x88\x01\x01B\x05\n" +
+	"\x03_kpB\x05\n" +
+	"\x03_kdB\x05\n" +
+	"\x03_kiB\r\n" +
+	"\v_max_effortB\x0f\n" +
+	"\r_max_velocity\">\n" +
+	"\rSetJointState\x12-\n" +
+	"\x06joints\x18\x01 \x03(\v2\x15.tickd.v1.JointValuesR\x06joints\"\x7f\n" +
+	"\vJointValues\x12\x14\n" +
+	"\x05joint\x18\x01 \x01(\tR\x05joint\x12\x1f\n" +
+	"\bposition\x18\x02 \x01(\x01H\x00R\bposition\x88\x01\x01\x12\x1f\n" +
+	"\bvelocity\x18\x03 \x01(\x01H\x01R\bvelocity\x88\x01\x01B\v\n" +
+	"\t_positionB\v\n" +
+	"\t_velocity\"\xbd\x01\n" +
+	"\bMoveBody\x12%\n" +
+	"\x04body\x18\x01 \x01(\v2\x11.tickd.v1.BodyRefR\x04body\x12*\n" +
+	"\bposition\x18\x02 \x01(\v2\x0e.tickd.v1.Vec3R\bposition\x120\n" +
+	"\brotation\x18\x03 \x01(\v2\x14.tickd.v1.QuaternionR\brotation\x12\x1f\n" +
+	"\bduration\x18\x04 \x01(\x01H\x00R\bduration\x88\x01\x01B\v\n" +
+	"\t_durationB\x0fZ\rtickd/tickdv1b\x06proto3"
 
 var (
 	file_tickd_v1_command_proto_rawDescOnce sync.Once
@@ -818,7 +1584,7 @@ func file_tickd_v1_command_proto_rawDescGZIP() []byte {
 	return file_tickd_v1_command_proto_rawDescData
 }
 
-var file_tickd_v1_command_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_tickd_v1_command_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_tickd_v1_command_proto_goTypes = []any{
 	(*Command)(nil),         // 0: tickd.v1.Command
 	(*BodyRef)(nil),         // 1: tickd.v1.BodyRef
@@ -830,9 +1596,19 @@ var file_tickd_v1_command_proto_goTypes = []any{
 	(*SetGravity)(nil),      // 7: tickd.v1.SetGravity
 	(*Reset)(nil),           // 8: tickd.v1.Reset
 	(*SetStepDuration)(nil), // 9: tickd.v1.SetStepDuration
-	(*SceneSource)(nil),     // 10: tickd.v1.SceneSource
-	(*Vec3)(nil),            // 11: tickd.v1.Vec3
-	(*Quaternion)(nil),      // 12: tickd.v1.Quaternion
+	(*RemoveJoint)(nil),     // 10: tickd.v1.RemoveJoint
+	(*RemoveModel)(nil),     // 11: tickd.v1.RemoveModel
+	(*SetTargets)(nil),      // 12: tickd.v1.SetTargets
+	(*JointTarget)(nil),     // 13: tickd.v1.JointTarget
+	(*ActuatorControl)(nil), // 14: tickd.v1.ActuatorControl
+	(*SetGains)(nil),        // 15: tickd.v1.SetGains
+	(*JointGains)(nil),      // 16: tickd.v1.JointGains
+	(*SetJointState)(nil),   // 17: tickd.v1.SetJointState
+	(*JointValues)(nil),     // 18: tickd.v1.JointValues
+	(*MoveBody)(nil),        // 19: tickd.v1.MoveBody
+	(*SceneSource)(nil),     // 20: tickd.v1.SceneSource
+	(*Vec3)(nil),            // 21: tickd.v1.Vec3
+	(*Quaternion)(nil),      // 22: tickd.v1.Quaternion
 }
 var file_tickd_v1_command_proto_depIdxs = []int32{
 	2,  // 0: tickd.v1.Command.spawn:type_name -> tickd.v1.Spawn
@@ -843,27 +1619,40 @@ var file_tickd_v1_command_proto_depIdxs = []int32{
 	7,  // 5: tickd.v1.Command.set_gravity:type_name -> tickd.v1.SetGravity
 	8,  // 6: tickd.v1.Command.reset:type_name -> tickd.v1.Reset
 	9,  // 7: tickd.v1.Command.set_step_duration:type_name -> tickd.v1.SetStepDuration
-	10, // 8: tickd.v1.Spawn.source:type_name -> tickd.v1.SceneSource
-	1,  // 9: tickd.v1.Remove.body:type_name -> tickd.v1.BodyRef
-	1,  // 10: tickd.v1.SetBody.body:type_name -> tickd.v1.BodyRef
-	11, // 11: tickd.v1.SetBody.position:type_name -> tickd.v1.Vec3
-	12, // 12: tickd.v1.SetBody.rotation:type_name -> tickd.v1.Quaternion
-	11, // 13: tickd.v1.SetBody.velocity:type_name -> tickd.v1.Vec3
-	11, // 14: tickd.v1.SetBody.angular_velocity:type_name -> tickd.v1.Vec3
-	1,  // 15: tickd.v1.ApplyForce.body:type_name -> tickd.v1.BodyRef
-	11, // 16: tickd.v1.ApplyForce.force:type_name -> tickd.v1.Vec3
-	11, // 17: tickd.v1.ApplyForce.torque:type_name -> tickd.v1.Vec3
-	11, // 18: tickd.v1.ApplyForce.point:type_name -> tickd.v1.Vec3
-	1,  // 19: tickd.v1.ApplyImpulse.body:type_name -> tickd.v1.BodyRef
-	11, // 20: tickd.v1.ApplyImpulse.impulse:type_name -> tickd.v1.Vec3
-	11, // 21: tickd.v1.ApplyImpulse.angular_impulse:type_name -> tickd.v1.Vec3
-	11, // 22: tickd.v1.ApplyImpulse.point:type_name -> tickd.v1.Vec3
-	11, // 23: tickd.v1.SetGravity.gravity:type_name -> tickd.v1.Vec3
-	24, // [24:24] is the sub-list for method output_type
-	24, // [24:24] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	10, // 8: tickd.v1.Command.remove_joint:type_name -> tickd.v1.RemoveJoint
+	11, // 9: tickd.v1.Command.remove_model:type_name -> tickd.v1.RemoveModel
+	12, // 10: tickd.v1.Command.set_targets:type_name -> tickd.v1.SetTargets
+	15, // 11: tickd.v1.Command.set_gains:type_name -> tickd.v1.SetGains
+	17, // 12: tickd.v1.Command.set_joint_state:type_name -> tickd.v1.SetJointState
+	19, // 13: tickd.v1.Command.move_body:type_name -> tickd.v1.MoveBody
+	20, // 14: tickd.v1.Spawn.source:type_name -> tickd.v1.SceneSource
+	1,  // 15: tickd.v1.Remove.body:type_name -> tickd.v1.BodyRef
+	1,  // 16: tickd.v1.SetBody.body:type_name -> tickd.v1.BodyRef
+	21, // 17: tickd.v1.SetBody.position:type_name -> tickd.v1.Vec3
+	22, // 18: tickd.v1.SetBody.rotation:type_name -> tickd.v1.Quaternion
+	21, // 19: tickd.v1.SetBody.velocity:type_name -> tickd.v1.Vec3
+	21, // 20: tickd.v1.SetBody.angular_velocity:type_name -> tickd.v1.Vec3
+	1,  // 21: tickd.v1.ApplyForce.body:type_name -> tickd.v1.BodyRef
+	21, // 22: tickd.v1.ApplyForce.force:type_name -> tickd.v1.Vec3
+	21, // 23: tickd.v1.ApplyForce.torque:type_name -> tickd.v1.Vec3
+	21, // 24: tickd.v1.ApplyForce.point:type_name -> tickd.v1.Vec3
+	1,  // 25: tickd.v1.ApplyImpulse.body:type_name -> tickd.v1.BodyRef
+	21, // 26: tickd.v1.ApplyImpulse.impulse:type_name -> tickd.v1.Vec3
+	21, // 27: tickd.v1.ApplyImpulse.angular_impulse:type_name -> tickd.v1.Vec3
+	21, // 28: tickd.v1.ApplyImpulse.point:type_name -> tickd.v1.Vec3
+	21, // 29: tickd.v1.SetGravity.gravity:type_name -> tickd.v1.Vec3
+	13, // 30: tickd.v1.SetTargets.joints:type_name -> tickd.v1.JointTarget
+	14, // 31: tickd.v1.SetTargets.actuators:type_name -> tickd.v1.ActuatorControl
+	16, // 32: tickd.v1.SetGains.joints:type_name -> tickd.v1.JointGains
+	18, // 33: tickd.v1.SetJointState.joints:type_name -> tickd.v1.JointValues
+	1,  // 34: tickd.v1.MoveBody.body:type_name -> tickd.v1.BodyRef
+	21, // 35: tickd.v1.MoveBody.position:type_name -> tickd.v1.Vec3
+	22, // 36: tickd.v1.MoveBody.rotation:type_name -> tickd.v1.Quaternion
+	37, // [37:37] is the sub-list for method output_type
+	37, // [37:37] is the sub-list for method input_type
+	37, // [37:37] is the sub-list for extension type_name
+	37, // [37:37] is the sub-list for extension extendee
+	0,  // [0:37] is the sub-list for field type_name
 }
 
 func init() { file_tickd_v1_command_proto_init() }
@@ -882,19 +1671,29 @@ func file_tickd_v1_command_proto_init() {
 		(*Command_SetGravity)(nil),
 		(*Command_Reset_)(nil),
 		(*Command_SetStepDuration)(nil),
+		(*Command_RemoveJoint)(nil),
+		(*Command_RemoveModel)(nil),
+		(*Command_SetTargets)(nil),
+		(*Command_SetGains)(nil),
+		(*Command_SetJointState)(nil),
+		(*Command_MoveBody)(nil),
 	}
 	file_tickd_v1_command_proto_msgTypes[1].OneofWrappers = []any{
 		(*BodyRef_Name)(nil),
 		(*BodyRef_Id)(nil),
 	}
 	file_tickd_v1_command_proto_msgTypes[5].OneofWrappers = []any{}
+	file_tickd_v1_command_proto_msgTypes[13].OneofWrappers = []any{}
+	file_tickd_v1_command_proto_msgTypes[16].OneofWrappers = []any{}
+	file_tickd_v1_command_proto_msgTypes[18].OneofWrappers = []any{}
+	file_tickd_v1_command_proto_msgTypes[19].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tickd_v1_command_proto_rawDesc), len(file_tickd_v1_command_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   10,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -21,6 +21,63 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// How a mesh collides.
+type MeshCollision int32
+
+const (
+	// Use the default.
+	MeshCollision_MESH_COLLISION_UNSPECIFIED MeshCollision = 0
+	// As its convex hull: fast and solid.
+	MeshCollision_MESH_COLLISION_HULL MeshCollision = 1
+	// As several convex pieces, so that hollows stay hollow. Slow to load.
+	MeshCollision_MESH_COLLISION_DECOMPOSITION MeshCollision = 2
+	// As its triangles: exact, slow, and with no inside. Best for fixed scenery.
+	MeshCollision_MESH_COLLISION_TRIANGLES MeshCollision = 3
+)
+
+// Enum value maps for MeshCollision.
+var (
+	MeshCollision_name = map[int32]string{
+		0: "MESH_COLLISION_UNSPECIFIED",
+		1: "MESH_COLLISION_HULL",
+		2: "MESH_COLLISION_DECOMPOSITION",
+		3: "MESH_COLLISION_TRIANGLES",
+	}
+	MeshCollision_value = map[string]int32{
+		"MESH_COLLISION_UNSPECIFIED":   0,
+		"MESH_COLLISION_HULL":          1,
+		"MESH_COLLISION_DECOMPOSITION": 2,
+		"MESH_COLLISION_TRIANGLES":     3,
+	}
+)
+
+func (x MeshCollision) Enum() *MeshCollision {
+	p := new(MeshCollision)
+	*p = x
+	return p
+}
+
+func (x MeshCollision) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (MeshCollision) Descriptor() protoreflect.EnumDescriptor {
+	return file_tickd_v1_geometry_proto_enumTypes[0].Descriptor()
+}
+
+func (MeshCollision) Type() protoreflect.EnumType {
+	return &file_tickd_v1_geometry_proto_enumTypes[0]
+}
+
+func (x MeshCollision) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use MeshCollision.Descriptor instead.
+func (MeshCollision) EnumDescriptor() ([]byte, []int) {
+	return file_tickd_v1_geometry_proto_rawDescGZIP(), []int{0}
+}
+
 // A vector in a right-handed frame with Z up. The field that holds it gives its unit.
 type Vec3 struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -231,7 +288,7 @@ func (x *Color) GetAlpha() uint32 {
 	return 0
 }
 
-// A solid, centred on the origin of its frame.
+// A solid. Boxes, spheres and round shapes are centred on the origin of their frame.
 type Shape struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Required.
@@ -243,6 +300,10 @@ type Shape struct {
 	//	*Shape_Capsule
 	//	*Shape_Cylinder
 	//	*Shape_Plane
+	//	*Shape_Cone
+	//	*Shape_Hull
+	//	*Shape_Mesh
+	//	*Shape_Heightfield
 	Kind          isShape_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -330,6 +391,42 @@ func (x *Shape) GetPlane() *Plane {
 	return nil
 }
 
+func (x *Shape) GetCone() *Round {
+	if x != nil {
+		if x, ok := x.Kind.(*Shape_Cone); ok {
+			return x.Cone
+		}
+	}
+	return nil
+}
+
+func (x *Shape) GetHull() *Hull {
+	if x != nil {
+		if x, ok := x.Kind.(*Shape_Hull); ok {
+			return x.Hull
+		}
+	}
+	return nil
+}
+
+func (x *Shape) GetMesh() *MeshShape {
+	if x != nil {
+		if x, ok := x.Kind.(*Shape_Mesh); ok {
+			return x.Mesh
+		}
+	}
+	return nil
+}
+
+func (x *Shape) GetHeightfield() *Heightfield {
+	if x != nil {
+		if x, ok := x.Kind.(*Shape_Heightfield); ok {
+			return x.Heightfield
+		}
+	}
+	return nil
+}
+
 type isShape_Kind interface {
 	isShape_Kind()
 }
@@ -359,6 +456,26 @@ type Shape_Plane struct {
 	Plane *Plane `protobuf:"bytes,5,opt,name=plane,proto3,oneof"`
 }
 
+type Shape_Cone struct {
+	// A cone with its tip toward +Z, and the origin half way up.
+	Cone *Round `protobuf:"bytes,6,opt,name=cone,proto3,oneof"`
+}
+
+type Shape_Hull struct {
+	// The convex hull of some points.
+	Hull *Hull `protobuf:"bytes,7,opt,name=hull,proto3,oneof"`
+}
+
+type Shape_Mesh struct {
+	// A mesh asset.
+	Mesh *MeshShape `protobuf:"bytes,8,opt,name=mesh,proto3,oneof"`
+}
+
+type Shape_Heightfield struct {
+	// A terrain. Only for fixed and kinematic bodies.
+	Heightfield *Heightfield `protobuf:"bytes,9,opt,name=heightfield,proto3,oneof"`
+}
+
 func (*Shape_Box) isShape_Kind() {}
 
 func (*Shape_Sphere) isShape_Kind() {}
@@ -368,6 +485,14 @@ func (*Shape_Capsule) isShape_Kind() {}
 func (*Shape_Cylinder) isShape_Kind() {}
 
 func (*Shape_Plane) isShape_Kind() {}
+
+func (*Shape_Cone) isShape_Kind() {}
+
+func (*Shape_Hull) isShape_Kind() {}
+
+func (*Shape_Mesh) isShape_Kind() {}
+
+func (*Shape_Heightfield) isShape_Kind() {}
 
 // The size of a shape that is round about the Z axis.
 type Round struct {
@@ -461,6 +586,262 @@ func (*Plane) Descriptor() ([]byte, []int) {
 	return file_tickd_v1_geometry_proto_rawDescGZIP(), []int{5}
 }
 
+// The smallest convex solid that holds some points.
+type Hull struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In m. At least three. Required.
+	Points []*Vec3 `protobuf:"bytes,1,rep,name=points,proto3" json:"points,omitempty"`
+	// Three indices into points for each face, counter-clockwise from outside. The server fills them in.
+	Triangles     []uint32 `protobuf:"varint,2,rep,packed,name=triangles,proto3" json:"triangles,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Hull) Reset() {
+	*x = Hull{}
+	mi := &file_tickd_v1_geometry_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Hull) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Hull) ProtoMessage() {}
+
+func (x *Hull) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_geometry_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Hull.ProtoReflect.Descriptor instead.
+func (*Hull) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_geometry_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Hull) GetPoints() []*Vec3 {
+	if x != nil {
+		return x.Points
+	}
+	return nil
+}
+
+func (x *Hull) GetTriangles() []uint32 {
+	if x != nil {
+		return x.Triangles
+	}
+	return nil
+}
+
+// A mesh asset as a shape.
+type MeshShape struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The id of a mesh asset. Required.
+	Asset string `protobuf:"bytes,1,opt,name=asset,proto3" json:"asset,omitempty"`
+	// A factor along each axis. A negative one mirrors. Default (1, 1, 1).
+	Scale *Vec3 `protobuf:"bytes,2,opt,name=scale,proto3" json:"scale,omitempty"`
+	// How it collides. Default MESH_COLLISION_HULL.
+	Collision     MeshCollision `protobuf:"varint,3,opt,name=collision,proto3,enum=tickd.v1.MeshCollision" json:"collision,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MeshShape) Reset() {
+	*x = MeshShape{}
+	mi := &file_tickd_v1_geometry_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MeshShape) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MeshShape) ProtoMessage() {}
+
+func (x *MeshShape) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_geometry_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MeshShape.ProtoReflect.Descriptor instead.
+func (*MeshShape) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_geometry_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *MeshShape) GetAsset() string {
+	if x != nil {
+		return x.Asset
+	}
+	return ""
+}
+
+func (x *MeshShape) GetScale() *Vec3 {
+	if x != nil {
+		return x.Scale
+	}
+	return nil
+}
+
+func (x *MeshShape) GetCollision() MeshCollision {
+	if x != nil {
+		return x.Collision
+	}
+	return MeshCollision_MESH_COLLISION_UNSPECIFIED
+}
+
+// A grid of heights over a rectangle that is centred on the origin. Each cell is two triangles.
+type Heightfield struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Samples along X, at least 2. Required.
+	Columns uint32 `protobuf:"varint,1,opt,name=columns,proto3" json:"columns,omitempty"`
+	// Samples along Y, at least 2. Required.
+	Rows uint32 `protobuf:"varint,2,opt,name=rows,proto3" json:"rows,omitempty"`
+	// Z at each sample, in m: row after row from -Y, each from -X. Required.
+	Heights []float32 `protobuf:"fixed32,3,rep,packed,name=heights,proto3" json:"heights,omitempty"`
+	// The rectangle along X, in m. Required.
+	SizeX float64 `protobuf:"fixed64,4,opt,name=size_x,json=sizeX,proto3" json:"size_x,omitempty"`
+	// The rectangle along Y, in m. Required.
+	SizeY         float64 `protobuf:"fixed64,5,opt,name=size_y,json=sizeY,proto3" json:"size_y,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Heightfield) Reset() {
+	*x = Heightfield{}
+	mi := &file_tickd_v1_geometry_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Heightfield) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Heightfield) ProtoMessage() {}
+
+func (x *Heightfield) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_geometry_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Heightfield.ProtoReflect.Descriptor instead.
+func (*Heightfield) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_geometry_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Heightfield) GetColumns() uint32 {
+	if x != nil {
+		return x.Columns
+	}
+	return 0
+}
+
+func (x *Heightfield) GetRows() uint32 {
+	if x != nil {
+		return x.Rows
+	}
+	return 0
+}
+
+func (x *Heightfield) GetHeights() []float32 {
+	if x != nil {
+		return x.Heights
+	}
+	return nil
+}
+
+func (x *Heightfield) GetSizeX() float64 {
+	if x != nil {
+		return x.SizeX
+	}
+	return 0
+}
+
+func (x *Heightfield) GetSizeY() float64 {
+	if x != nil {
+		return x.SizeY
+	}
+	return 0
+}
+
+// A box along the world's axes.
+type Bounds struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The lowest corner, in m. Required.
+	Min *Vec3 `protobuf:"bytes,1,opt,name=min,proto3" json:"min,omitempty"`
+	// The highest corner, in m. Required.
+	Max           *Vec3 `protobuf:"bytes,2,opt,name=max,proto3" json:"max,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Bounds) Reset() {
+	*x = Bounds{}
+	mi := &file_tickd_v1_geometry_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Bounds) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Bounds) ProtoMessage() {}
+
+func (x *Bounds) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_geometry_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Bounds.ProtoReflect.Descriptor instead.
+func (*Bounds) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_geometry_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Bounds) GetMin() *Vec3 {
+	if x != nil {
+		return x.Min
+	}
+	return nil
+}
+
+func (x *Bounds) GetMax() *Vec3 {
+	if x != nil {
+		return x.Max
+	}
+	return nil
+}
+
 var File_tickd_v1_geometry_proto protoreflect.FileDescriptor
 
 const file_tickd_v1_geometry_proto_rawDesc = "" +
@@ -481,18 +862,43 @@ const file_tickd_v1_geometry_proto_rawDesc = "" +
 	"\x05green\x18\x02 \x01(\rR\x05green\x12\x12\n" +
 	"\x04blue\x18\x03 \x01(\rR\x04blue\x12\x19\n" +
 	"\x05alpha\x18\x04 \x01(\rH\x00R\x05alpha\x88\x01\x01B\b\n" +
-	"\x06_alpha\"\xd2\x01\n" +
+	"\x06_alpha\"\x85\x03\n" +
 	"\x05Shape\x12\"\n" +
 	"\x03box\x18\x01 \x01(\v2\x0e.tickd.v1.Vec3H\x00R\x03box\x12\x18\n" +
 	"\x06sphere\x18\x02 \x01(\x01H\x00R\x06sphere\x12+\n" +
 	"\acapsule\x18\x03 \x01(\v2\x0f.tickd.v1.RoundH\x00R\acapsule\x12-\n" +
 	"\bcylinder\x18\x04 \x01(\v2\x0f.tickd.v1.RoundH\x00R\bcylinder\x12'\n" +
-	"\x05plane\x18\x05 \x01(\v2\x0f.tickd.v1.PlaneH\x00R\x05planeB\x06\n" +
+	"\x05plane\x18\x05 \x01(\v2\x0f.tickd.v1.PlaneH\x00R\x05plane\x12%\n" +
+	"\x04cone\x18\x06 \x01(\v2\x0f.tickd.v1.RoundH\x00R\x04cone\x12$\n" +
+	"\x04hull\x18\a \x01(\v2\x0e.tickd.v1.HullH\x00R\x04hull\x12)\n" +
+	"\x04mesh\x18\b \x01(\v2\x13.tickd.v1.MeshShapeH\x00R\x04mesh\x129\n" +
+	"\vheightfield\x18\t \x01(\v2\x15.tickd.v1.HeightfieldH\x00R\vheightfieldB\x06\n" +
 	"\x04kind\"7\n" +
 	"\x05Round\x12\x16\n" +
 	"\x06radius\x18\x01 \x01(\x01R\x06radius\x12\x16\n" +
 	"\x06length\x18\x02 \x01(\x01R\x06length\"\a\n" +
-	"\x05PlaneB\x0fZ\rtickd/tickdv1b\x06proto3"
+	"\x05Plane\"L\n" +
+	"\x04Hull\x12&\n" +
+	"\x06points\x18\x01 \x03(\v2\x0e.tickd.v1.Vec3R\x06points\x12\x1c\n" +
+	"\ttriangles\x18\x02 \x03(\rR\ttriangles\"~\n" +
+	"\tMeshShape\x12\x14\n" +
+	"\x05asset\x18\x01 \x01(\tR\x05asset\x12$\n" +
+	"\x05scale\x18\x02 \x01(\v2\x0e.tickd.v1.Vec3R\x05scale\x125\n" +
+	"\tcollision\x18\x03 \x01(\x0e2\x17.tickd.v1.MeshCollisionR\tcollision\"\x83\x01\n" +
+	"\vHeightfield\x12\x18\n" +
+	"\acolumns\x18\x01 \x01(\rR\acolumns\x12\x12\n" +
+	"\x04rows\x18\x02 \x01(\rR\x04rows\x12\x18\n" +
+	"\aheights\x18\x03 \x03(\x02R\aheights\x12\x15\n" +
+	"\x06size_x\x18\x04 \x01(\x01R\x05sizeX\x12\x15\n" +
+	"\x06size_y\x18\x05 \x01(\x01R\x05sizeY\"L\n" +
+	"\x06Bounds\x12 \n" +
+	"\x03min\x18\x01 \x01(\v2\x0e.tickd.v1.Vec3R\x03min\x12 \n" +
+	"\x03max\x18\x02 \x01(\v2\x0e.tickd.v1.Vec3R\x03max*\x88\x01\n" +
+	"\rMeshCollision\x12\x1e\n" +
+	"\x1aMESH_COLLISION_UNSPECIFIED\x10\x00\x12\x17\n" +
+	"\x13MESH_COLLISION_HULL\x10\x01\x12 \n" +
+	"\x1cMESH_COLLISION_DECOMPOSITION\x10\x02\x12\x1c\n" +
+	"\x18MESH_COLLISION_TRIANGLES\x10\x03B\x0fZ\rtickd/tickdv1b\x06proto3"
 
 var (
 	file_tickd_v1_geometry_proto_rawDescOnce sync.Once
@@ -506,25 +912,40 @@ func file_tickd_v1_geometry_proto_rawDescGZIP() []byte {
 	return file_tickd_v1_geometry_proto_rawDescData
 }
 
-var file_tickd_v1_geometry_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_tickd_v1_geometry_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_tickd_v1_geometry_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_tickd_v1_geometry_proto_goTypes = []any{
-	(*Vec3)(nil),       // 0: tickd.v1.Vec3
-	(*Quaternion)(nil), // 1: tickd.v1.Quaternion
-	(*Color)(nil),      // 2: tickd.v1.Color
-	(*Shape)(nil),      // 3: tickd.v1.Shape
-	(*Round)(nil),      // 4: tickd.v1.Round
-	(*Plane)(nil),      // 5: tickd.v1.Plane
+	(MeshCollision)(0),  // 0: tickd.v1.MeshCollision
+	(*Vec3)(nil),        // 1: tickd.v1.Vec3
+	(*Quaternion)(nil),  // 2: tickd.v1.Quaternion
+	(*Color)(nil),       // 3: tickd.v1.Color
+	(*Shape)(nil),       // 4: tickd.v1.Shape
+	(*Round)(nil),       // 5: tickd.v1.Round
+	(*Plane)(nil),       // 6: tickd.v1.Plane
+	(*Hull)(nil),        // 7: tickd.v1.Hull
+	(*MeshShape)(nil),   // 8: tickd.v1.MeshShape
+	(*Heightfield)(nil), // 9: tickd.v1.Heightfield
+	(*Bounds)(nil),      // 10: tickd.v1.Bounds
 }
 var file_tickd_v1_geometry_proto_depIdxs = []int32{
-	0, // 0: tickd.v1.Shape.box:type_name -> tickd.v1.Vec3
-	4, // 1: tickd.v1.Shape.capsule:type_name -> tickd.v1.Round
-	4, // 2: tickd.v1.Shape.cylinder:type_name -> tickd.v1.Round
-	5, // 3: tickd.v1.Shape.plane:type_name -> tickd.v1.Plane
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	1,  // 0: tickd.v1.Shape.box:type_name -> tickd.v1.Vec3
+	5,  // 1: tickd.v1.Shape.capsule:type_name -> tickd.v1.Round
+	5,  // 2: tickd.v1.Shape.cylinder:type_name -> tickd.v1.Round
+	6,  // 3: tickd.v1.Shape.plane:type_name -> tickd.v1.Plane
+	5,  // 4: tickd.v1.Shape.cone:type_name -> tickd.v1.Round
+	7,  // 5: tickd.v1.Shape.hull:type_name -> tickd.v1.Hull
+	8,  // 6: tickd.v1.Shape.mesh:type_name -> tickd.v1.MeshShape
+	9,  // 7: tickd.v1.Shape.heightfield:type_name -> tickd.v1.Heightfield
+	1,  // 8: tickd.v1.Hull.points:type_name -> tickd.v1.Vec3
+	1,  // 9: tickd.v1.MeshShape.scale:type_name -> tickd.v1.Vec3
+	0,  // 10: tickd.v1.MeshShape.collision:type_name -> tickd.v1.MeshCollision
+	1,  // 11: tickd.v1.Bounds.min:type_name -> tickd.v1.Vec3
+	1,  // 12: tickd.v1.Bounds.max:type_name -> tickd.v1.Vec3
+	13, // [13:13] is the sub-list for method output_type
+	13, // [13:13] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_tickd_v1_geometry_proto_init() }
@@ -539,19 +960,24 @@ func file_tickd_v1_geometry_proto_init() {
 		(*Shape_Capsule)(nil),
 		(*Shape_Cylinder)(nil),
 		(*Shape_Plane)(nil),
+		(*Shape_Cone)(nil),
+		(*Shape_Hull)(nil),
+		(*Shape_Mesh)(nil),
+		(*Shape_Heightfield)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tickd_v1_geometry_proto_rawDesc), len(file_tickd_v1_geometry_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   6,
+			NumEnums:      1,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_tickd_v1_geometry_proto_goTypes,
 		DependencyIndexes: file_tickd_v1_geometry_proto_depIdxs,
+		EnumInfos:         file_tickd_v1_geometry_proto_enumTypes,
 		MessageInfos:      file_tickd_v1_geometry_proto_msgTypes,
 	}.Build()
 	File_tickd_v1_geometry_proto = out.File

@@ -74,64 +74,7 @@ func (StepPolicy) EnumDescriptor() ([]byte, []int) {
 	return file_tickd_v1_scene_proto_rawDescGZIP(), []int{0}
 }
 
-// What moves a body.
-type BodyKind int32
-
-const (
-	// Use the default.
-	BodyKind_BODY_KIND_UNSPECIFIED BodyKind = 0
-	// Forces and contacts move it.
-	BodyKind_BODY_KIND_DYNAMIC BodyKind = 1
-	// It stays where it is put.
-	BodyKind_BODY_KIND_FIXED BodyKind = 2
-	// It keeps the velocity that it is given, and pushes dynamic bodies aside.
-	BodyKind_BODY_KIND_KINEMATIC BodyKind = 3
-)
-
-// Enum value maps for BodyKind.
-var (
-	BodyKind_name = map[int32]string{
-		0: "BODY_KIND_UNSPECIFIED",
-		1: "BODY_KIND_DYNAMIC",
-		2: "BODY_KIND_FIXED",
-		3: "BODY_KIND_KINEMATIC",
-	}
-	BodyKind_value = map[string]int32{
-		"BODY_KIND_UNSPECIFIED": 0,
-		"BODY_KIND_DYNAMIC":     1,
-		"BODY_KIND_FIXED":       2,
-		"BODY_KIND_KINEMATIC":   3,
-	}
-)
-
-func (x BodyKind) Enum() *BodyKind {
-	p := new(BodyKind)
-	*p = x
-	return p
-}
-
-func (x BodyKind) String() string {
-	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
-}
-
-func (BodyKind) Descriptor() protoreflect.EnumDescriptor {
-	return file_tickd_v1_scene_proto_enumTypes[1].Descriptor()
-}
-
-func (BodyKind) Type() protoreflect.EnumType {
-	return &file_tickd_v1_scene_proto_enumTypes[1]
-}
-
-func (x BodyKind) Number() protoreflect.EnumNumber {
-	return protoreflect.EnumNumber(x)
-}
-
-// Deprecated: Use BodyKind.Descriptor instead.
-func (BodyKind) EnumDescriptor() ([]byte, []int) {
-	return file_tickd_v1_scene_proto_rawDescGZIP(), []int{1}
-}
-
-// What a world is made of. Its fields are the keys of a scene file.
+// What a world is made of. A reader turns each scene or robot file into one.
 type Scene struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The format version. Default 1, which is the newest.
@@ -145,7 +88,21 @@ type Scene struct {
 	// What viewers draw behind the scene. Default: the viewer's own.
 	Background *Background `protobuf:"bytes,5,opt,name=background,proto3" json:"background,omitempty"`
 	// Default none.
-	Bodies        []*Body `protobuf:"bytes,6,rep,name=bodies,proto3" json:"bodies,omitempty"`
+	Bodies []*Body `protobuf:"bytes,6,rep,name=bodies,proto3" json:"bodies,omitempty"`
+	// Default none.
+	Joints []*Joint `protobuf:"bytes,7,rep,name=joints,proto3" json:"joints,omitempty"`
+	// Default none.
+	Actuators []*Actuator `protobuf:"bytes,8,rep,name=actuators,proto3" json:"actuators,omitempty"`
+	// Default none.
+	Sensors []*Sensor `protobuf:"bytes,9,rep,name=sensors,proto3" json:"sensors,omitempty"`
+	// The models that its bodies name. Default none.
+	Models []*Model `protobuf:"bytes,10,rep,name=models,proto3" json:"models,omitempty"`
+	// The meshes and images that it uses, unless the world already holds them. Default none.
+	Assets []*Asset `protobuf:"bytes,11,rep,name=assets,proto3" json:"assets,omitempty"`
+	// Keeps every body moving in its own plane of constant Y, and turning about Y alone. Default false.
+	Planar bool `protobuf:"varint,12,opt,name=planar,proto3" json:"planar,omitempty"`
+	// A free body's origin stops dead at these. Default none.
+	Bounds        *Bounds `protobuf:"bytes,13,opt,name=bounds,proto3" json:"bounds,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -222,6 +179,55 @@ func (x *Scene) GetBodies() []*Body {
 	return nil
 }
 
+func (x *Scene) GetJoints() []*Joint {
+	if x != nil {
+		return x.Joints
+	}
+	return nil
+}
+
+func (x *Scene) GetActuators() []*Actuator {
+	if x != nil {
+		return x.Actuators
+	}
+	return nil
+}
+
+func (x *Scene) GetSensors() []*Sensor {
+	if x != nil {
+		return x.Sensors
+	}
+	return nil
+}
+
+func (x *Scene) GetModels() []*Model {
+	if x != nil {
+		return x.Models
+	}
+	return nil
+}
+
+func (x *Scene) GetAssets() []*Asset {
+	if x != nil {
+		return x.Assets
+	}
+	return nil
+}
+
+func (x *Scene) GetPlanar() bool {
+	if x != nil {
+		return x.Planar
+	}
+	return false
+}
+
+func (x *Scene) GetBounds() *Bounds {
+	if x != nil {
+		return x.Bounds
+	}
+	return nil
+}
+
 // A scene, in any of the forms that the server reads.
 type SceneSource struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -235,9 +241,15 @@ type SceneSource struct {
 	//	*SceneSource_Builtin
 	Source isSceneSource_Source `protobuf_oneof:"source"`
 	// What to call the text or content in errors. Never opened. Default none.
-	FileName      string `protobuf:"bytes,5,opt,name=file_name,json=fileName,proto3" json:"file_name,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	FileName string `protobuf:"bytes,5,opt,name=file_name,json=fileName,proto3" json:"file_name,omitempty"`
+	// An answer for each file that it names, directly or not: see ListReferences. Default none.
+	Files []*FoundFile `protobuf:"bytes,6,rep,name=files,proto3" json:"files,omitempty"`
+	// For a URDF or MJCF file: fix the robot's base to the world. Default false.
+	FixedBase bool `protobuf:"varint,7,opt,name=fixed_base,json=fixedBase,proto3" json:"fixed_base,omitempty"`
+	// Make a collision mesh that was not found a warning, not an error. Default false.
+	AllowMissingMeshes bool `protobuf:"varint,8,opt,name=allow_missing_meshes,json=allowMissingMeshes,proto3" json:"allow_missing_meshes,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *SceneSource) Reset() {
@@ -320,6 +332,27 @@ func (x *SceneSource) GetFileName() string {
 	return ""
 }
 
+func (x *SceneSource) GetFiles() []*FoundFile {
+	if x != nil {
+		return x.Files
+	}
+	return nil
+}
+
+func (x *SceneSource) GetFixedBase() bool {
+	if x != nil {
+		return x.FixedBase
+	}
+	return false
+}
+
+func (x *SceneSource) GetAllowMissingMeshes() bool {
+	if x != nil {
+		return x.AllowMissingMeshes
+	}
+	return false
+}
+
 type isSceneSource_Source interface {
 	isSceneSource_Source()
 }
@@ -330,12 +363,12 @@ type SceneSource_Scene struct {
 }
 
 type SceneSource_Text struct {
-	// A scene file's text.
+	// A file's text: a tickd or Fx2D scene, a URDF or an MJCF model.
 	Text string `protobuf:"bytes,2,opt,name=text,proto3,oneof"`
 }
 
 type SceneSource_Content struct {
-	// A scene file's bytes, in UTF-8 or UTF-16.
+	// Such a file's bytes, in UTF-8 or UTF-16.
 	Content []byte `protobuf:"bytes,3,opt,name=content,proto3,oneof"`
 }
 
@@ -451,6 +484,7 @@ type Background struct {
 	// Types that are valid to be assigned to Kind:
 	//
 	//	*Background_Color
+	//	*Background_Image
 	Kind          isBackground_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -502,6 +536,15 @@ func (x *Background) GetColor() *Color {
 	return nil
 }
 
+func (x *Background) GetImage() string {
+	if x != nil {
+		if x, ok := x.Kind.(*Background_Image); ok {
+			return x.Image
+		}
+	}
+	return ""
+}
+
 type isBackground_Kind interface {
 	isBackground_Kind()
 }
@@ -511,209 +554,16 @@ type Background_Color struct {
 	Color *Color `protobuf:"bytes,1,opt,name=color,proto3,oneof"`
 }
 
+type Background_Image struct {
+	// The id of an image asset, stretched over the window.
+	Image string `protobuf:"bytes,2,opt,name=image,proto3,oneof"`
+}
+
 func (*Background_Color) isBackground_Kind() {}
 
-// A rigid body, as it is when it enters the world.
-type Body struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Unique in its world. Required.
-	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// Default BODY_KIND_DYNAMIC, or BODY_KIND_FIXED for a plane.
-	Kind BodyKind `protobuf:"varint,2,opt,name=kind,proto3,enum=tickd.v1.BodyKind" json:"kind,omitempty"`
-	// Required.
-	Shape *Shape `protobuf:"bytes,3,opt,name=shape,proto3" json:"shape,omitempty"`
-	// Of the body's frame in the world, in m. Default 0.
-	Position *Vec3 `protobuf:"bytes,4,opt,name=position,proto3" json:"position,omitempty"`
-	// Of the body's frame in the world. Default none.
-	Rotation *Quaternion `protobuf:"bytes,5,opt,name=rotation,proto3" json:"rotation,omitempty"`
-	// Of the centre of mass, in the world frame, in m/s. Default 0.
-	Velocity *Vec3 `protobuf:"bytes,6,opt,name=velocity,proto3" json:"velocity,omitempty"`
-	// In the world frame, in rad/s. Default 0.
-	AngularVelocity *Vec3 `protobuf:"bytes,7,opt,name=angular_velocity,json=angularVelocity,proto3" json:"angular_velocity,omitempty"`
-	// In kg, spread evenly through the shape. Default 1.
-	Mass *float64 `protobuf:"fixed64,8,opt,name=mass,proto3,oneof" json:"mass,omitempty"`
-	// Coulomb coefficient. A touching pair takes the smaller. Default 1.
-	Friction *float64 `protobuf:"fixed64,9,opt,name=friction,proto3,oneof" json:"friction,omitempty"`
-	// 0 (no bounce) to 1. A touching pair takes the larger. Default 0.
-	Restitution *float64 `protobuf:"fixed64,10,opt,name=restitution,proto3,oneof" json:"restitution,omitempty"`
-	// Default: the viewer picks one.
-	Color *Color `protobuf:"bytes,11,opt,name=color,proto3" json:"color,omitempty"`
-	// Makes a grid of copies, named NAME.0, NAME.1 and so on. Default: one body, named NAME.
-	Repeat        *Repeat `protobuf:"bytes,12,opt,name=repeat,proto3" json:"repeat,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
+func (*Background_Image) isBackground_Kind() {}
 
-func (x *Body) Reset() {
-	*x = Body{}
-	mi := &file_tickd_v1_scene_proto_msgTypes[4]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Body) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Body) ProtoMessage() {}
-
-func (x *Body) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_scene_proto_msgTypes[4]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Body.ProtoReflect.Descriptor instead.
-func (*Body) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_scene_proto_rawDescGZIP(), []int{4}
-}
-
-func (x *Body) GetName() string {
-	if x != nil {
-		return x.Name
-	}
-	return ""
-}
-
-func (x *Body) GetKind() BodyKind {
-	if x != nil {
-		return x.Kind
-	}
-	return BodyKind_BODY_KIND_UNSPECIFIED
-}
-
-func (x *Body) GetShape() *Shape {
-	if x != nil {
-		return x.Shape
-	}
-	return nil
-}
-
-func (x *Body) GetPosition() *Vec3 {
-	if x != nil {
-		return x.Position
-	}
-	return nil
-}
-
-func (x *Body) GetRotation() *Quaternion {
-	if x != nil {
-		return x.Rotation
-	}
-	return nil
-}
-
-func (x *Body) GetVelocity() *Vec3 {
-	if x != nil {
-		return x.Velocity
-	}
-	return nil
-}
-
-func (x *Body) GetAngularVelocity() *Vec3 {
-	if x != nil {
-		return x.AngularVelocity
-	}
-	return nil
-}
-
-func (x *Body) GetMass() float64 {
-	if x != nil && x.Mass != nil {
-		return *x.Mass
-	}
-	return 0
-}
-
-func (x *Body) GetFriction() float64 {
-	if x != nil && x.Friction != nil {
-		return *x.Friction
-	}
-	return 0
-}
-
-func (x *Body) GetRestitution() float64 {
-	if x != nil && x.Restitution != nil {
-		return *x.Restitution
-	}
-	return 0
-}
-
-func (x *Body) GetColor() *Color {
-	if x != nil {
-		return x.Color
-	}
-	return nil
-}
-
-func (x *Body) GetRepeat() *Repeat {
-	if x != nil {
-		return x.Repeat
-	}
-	return nil
-}
-
-// A grid of copies that starts at the body's position. Copies are numbered along X, then Y, then Z.
-type Repeat struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Copies along the world's X, Y and Z: three numbers, each at least 1. Required.
-	Count []uint32 `protobuf:"varint,1,rep,packed,name=count,proto3" json:"count,omitempty"`
-	// Between neighbours, in m. Required.
-	Spacing       *Vec3 `protobuf:"bytes,2,opt,name=spacing,proto3" json:"spacing,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Repeat) Reset() {
-	*x = Repeat{}
-	mi := &file_tickd_v1_scene_proto_msgTypes[5]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Repeat) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Repeat) ProtoMessage() {}
-
-func (x *Repeat) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_scene_proto_msgTypes[5]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Repeat.ProtoReflect.Descriptor instead.
-func (*Repeat) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_scene_proto_rawDescGZIP(), []int{5}
-}
-
-func (x *Repeat) GetCount() []uint32 {
-	if x != nil {
-		return x.Count
-	}
-	return nil
-}
-
-func (x *Repeat) GetSpacing() *Vec3 {
-	if x != nil {
-		return x.Spacing
-	}
-	return nil
-}
-
-// What a world holds now, with every default filled in.
+// What a world holds now, with every default filled in. GetAsset gives the meshes and images that it names.
 type Description struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The world's rates.
@@ -727,14 +577,26 @@ type Description struct {
 	// In rising order of id, which is the order in which they were made.
 	Bodies []*BodyDescription `protobuf:"bytes,5,rep,name=bodies,proto3" json:"bodies,omitempty"`
 	// The load report: what was repaired or ignored in the scene.
-	Warnings      []string `protobuf:"bytes,6,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	Warnings []string `protobuf:"bytes,6,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	// In the order in which they were made, with their present gains and limits.
+	Joints []*Joint `protobuf:"bytes,7,rep,name=joints,proto3" json:"joints,omitempty"`
+	// In the order in which they were made.
+	Actuators []*Actuator `protobuf:"bytes,8,rep,name=actuators,proto3" json:"actuators,omitempty"`
+	// In the order in which they were made.
+	Sensors []*Sensor `protobuf:"bytes,9,rep,name=sensors,proto3" json:"sensors,omitempty"`
+	// In the order in which they were made.
+	Models []*Model `protobuf:"bytes,10,rep,name=models,proto3" json:"models,omitempty"`
+	// Whether bodies keep to planes of constant Y.
+	Planar bool `protobuf:"varint,11,opt,name=planar,proto3" json:"planar,omitempty"`
+	// Unset when the scene gives none.
+	Bounds        *Bounds `protobuf:"bytes,12,opt,name=bounds,proto3" json:"bounds,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Description) Reset() {
 	*x = Description{}
-	mi := &file_tickd_v1_scene_proto_msgTypes[6]
+	mi := &file_tickd_v1_scene_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -746,7 +608,7 @@ func (x *Description) String() string {
 func (*Description) ProtoMessage() {}
 
 func (x *Description) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_scene_proto_msgTypes[6]
+	mi := &file_tickd_v1_scene_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -759,7 +621,7 @@ func (x *Description) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Description.ProtoReflect.Descriptor instead.
 func (*Description) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_scene_proto_rawDescGZIP(), []int{6}
+	return file_tickd_v1_scene_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Description) GetTiming() *Timing {
@@ -804,6 +666,48 @@ func (x *Description) GetWarnings() []string {
 	return nil
 }
 
+func (x *Description) GetJoints() []*Joint {
+	if x != nil {
+		return x.Joints
+	}
+	return nil
+}
+
+func (x *Description) GetActuators() []*Actuator {
+	if x != nil {
+		return x.Actuators
+	}
+	return nil
+}
+
+func (x *Description) GetSensors() []*Sensor {
+	if x != nil {
+		return x.Sensors
+	}
+	return nil
+}
+
+func (x *Description) GetModels() []*Model {
+	if x != nil {
+		return x.Models
+	}
+	return nil
+}
+
+func (x *Description) GetPlanar() bool {
+	if x != nil {
+		return x.Planar
+	}
+	return false
+}
+
+func (x *Description) GetBounds() *Bounds {
+	if x != nil {
+		return x.Bounds
+	}
+	return nil
+}
+
 // One body of a world.
 type BodyDescription struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -817,7 +721,7 @@ type BodyDescription struct {
 
 func (x *BodyDescription) Reset() {
 	*x = BodyDescription{}
-	mi := &file_tickd_v1_scene_proto_msgTypes[7]
+	mi := &file_tickd_v1_scene_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -829,7 +733,7 @@ func (x *BodyDescription) String() string {
 func (*BodyDescription) ProtoMessage() {}
 
 func (x *BodyDescription) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_scene_proto_msgTypes[7]
+	mi := &file_tickd_v1_scene_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -842,7 +746,7 @@ func (x *BodyDescription) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BodyDescription.ProtoReflect.Descriptor instead.
 func (*BodyDescription) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_scene_proto_rawDescGZIP(), []int{7}
+	return file_tickd_v1_scene_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *BodyDescription) GetId() uint32 {
@@ -863,7 +767,7 @@ var File_tickd_v1_scene_proto protoreflect.FileDescriptor
 
 const file_tickd_v1_scene_proto_rawDesc = "" +
 	"\n" +
-	"\x14tickd/v1/scene.proto\x12\btickd.v1\x1a\x17tickd/v1/geometry.proto\"\x92\x02\n" +
+	"\x14tickd/v1/scene.proto\x12\btickd.v1\x1a\x14tickd/v1/asset.proto\x1a\x13tickd/v1/body.proto\x1a\x17tickd/v1/geometry.proto\x1a\x14tickd/v1/joint.proto\x1a\x15tickd/v1/sensor.proto\"\xad\x04\n" +
 	"\x05Scene\x12\x1d\n" +
 	"\aversion\x18\x01 \x01(\rH\x00R\aversion\x88\x01\x01\x12(\n" +
 	"\x06timing\x18\x02 \x01(\v2\x10.tickd.v1.TimingR\x06timing\x12(\n" +
@@ -872,16 +776,28 @@ const file_tickd_v1_scene_proto_rawDesc = "" +
 	"\n" +
 	"background\x18\x05 \x01(\v2\x14.tickd.v1.BackgroundR\n" +
 	"background\x12&\n" +
-	"\x06bodies\x18\x06 \x03(\v2\x0e.tickd.v1.BodyR\x06bodiesB\n" +
+	"\x06bodies\x18\x06 \x03(\v2\x0e.tickd.v1.BodyR\x06bodies\x12'\n" +
+	"\x06joints\x18\a \x03(\v2\x0f.tickd.v1.JointR\x06joints\x120\n" +
+	"\tactuators\x18\b \x03(\v2\x12.tickd.v1.ActuatorR\tactuators\x12*\n" +
+	"\asensors\x18\t \x03(\v2\x10.tickd.v1.SensorR\asensors\x12'\n" +
+	"\x06models\x18\n" +
+	" \x03(\v2\x0f.tickd.v1.ModelR\x06models\x12'\n" +
+	"\x06assets\x18\v \x03(\v2\x0f.tickd.v1.AssetR\x06assets\x12\x16\n" +
+	"\x06planar\x18\f \x01(\bR\x06planar\x12(\n" +
+	"\x06bounds\x18\r \x01(\v2\x10.tickd.v1.BoundsR\x06boundsB\n" +
 	"\n" +
 	"\b_versionB\v\n" +
-	"\t_sleeping\"\xab\x01\n" +
+	"\t_sleeping\"\xa7\x02\n" +
 	"\vSceneSource\x12'\n" +
 	"\x05scene\x18\x01 \x01(\v2\x0f.tickd.v1.SceneH\x00R\x05scene\x12\x14\n" +
 	"\x04text\x18\x02 \x01(\tH\x00R\x04text\x12\x1a\n" +
 	"\acontent\x18\x03 \x01(\fH\x00R\acontent\x12\x1a\n" +
 	"\abuiltin\x18\x04 \x01(\tH\x00R\abuiltin\x12\x1b\n" +
-	"\tfile_name\x18\x05 \x01(\tR\bfileNameB\b\n" +
+	"\tfile_name\x18\x05 \x01(\tR\bfileName\x12)\n" +
+	"\x05files\x18\x06 \x03(\v2\x13.tickd.v1.FoundFileR\x05files\x12\x1d\n" +
+	"\n" +
+	"fixed_base\x18\a \x01(\bR\tfixedBase\x120\n" +
+	"\x14allow_missing_meshes\x18\b \x01(\bR\x12allowMissingMeshesB\b\n" +
 	"\x06source\"\xed\x02\n" +
 	"\x06Timing\x12\"\n" +
 	"\n" +
@@ -897,31 +813,12 @@ const file_tickd_v1_scene_proto_rawDesc = "" +
 	"\n" +
 	"_render_hzB\x15\n" +
 	"\x13_max_catch_up_stepsB\x12\n" +
-	"\x10_max_frame_delta\"=\n" +
+	"\x10_max_frame_delta\"U\n" +
 	"\n" +
 	"Background\x12'\n" +
-	"\x05color\x18\x01 \x01(\v2\x0f.tickd.v1.ColorH\x00R\x05colorB\x06\n" +
-	"\x04kind\"\x86\x04\n" +
-	"\x04Body\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\x12&\n" +
-	"\x04kind\x18\x02 \x01(\x0e2\x12.tickd.v1.BodyKindR\x04kind\x12%\n" +
-	"\x05shape\x18\x03 \x01(\v2\x0f.tickd.v1.ShapeR\x05shape\x12*\n" +
-	"\bposition\x18\x04 \x01(\v2\x0e.tickd.v1.Vec3R\bposition\x120\n" +
-	"\brotation\x18\x05 \x01(\v2\x14.tickd.v1.QuaternionR\brotation\x12*\n" +
-	"\bvelocity\x18\x06 \x01(\v2\x0e.tickd.v1.Vec3R\bvelocity\x129\n" +
-	"\x10angular_velocity\x18\a \x01(\v2\x0e.tickd.v1.Vec3R\x0fangularVelocity\x12\x17\n" +
-	"\x04mass\x18\b \x01(\x01H\x00R\x04mass\x88\x01\x01\x12\x1f\n" +
-	"\bfriction\x18\t \x01(\x01H\x01R\bfriction\x88\x01\x01\x12%\n" +
-	"\vrestitution\x18\n" +
-	" \x01(\x01H\x02R\vrestitution\x88\x01\x01\x12%\n" +
-	"\x05color\x18\v \x01(\v2\x0f.tickd.v1.ColorR\x05color\x12(\n" +
-	"\x06repeat\x18\f \x01(\v2\x10.tickd.v1.RepeatR\x06repeatB\a\n" +
-	"\x05_massB\v\n" +
-	"\t_frictionB\x0e\n" +
-	"\f_restitution\"H\n" +
-	"\x06Repeat\x12\x14\n" +
-	"\x05count\x18\x01 \x03(\rR\x05count\x12(\n" +
-	"\aspacing\x18\x02 \x01(\v2\x0e.tickd.v1.Vec3R\aspacing\"\x82\x02\n" +
+	"\x05color\x18\x01 \x01(\v2\x0f.tickd.v1.ColorH\x00R\x05color\x12\x16\n" +
+	"\x05image\x18\x02 \x01(\tH\x00R\x05imageB\x06\n" +
+	"\x04kind\"\xf4\x03\n" +
 	"\vDescription\x12(\n" +
 	"\x06timing\x18\x01 \x01(\v2\x10.tickd.v1.TimingR\x06timing\x12(\n" +
 	"\agravity\x18\x02 \x01(\v2\x0e.tickd.v1.Vec3R\agravity\x12\x1a\n" +
@@ -930,7 +827,14 @@ const file_tickd_v1_scene_proto_rawDesc = "" +
 	"background\x18\x04 \x01(\v2\x14.tickd.v1.BackgroundR\n" +
 	"background\x121\n" +
 	"\x06bodies\x18\x05 \x03(\v2\x19.tickd.v1.BodyDescriptionR\x06bodies\x12\x1a\n" +
-	"\bwarnings\x18\x06 \x03(\tR\bwarnings\"E\n" +
+	"\bwarnings\x18\x06 \x03(\tR\bwarnings\x12'\n" +
+	"\x06joints\x18\a \x03(\v2\x0f.tickd.v1.JointR\x06joints\x120\n" +
+	"\tactuators\x18\b \x03(\v2\x12.tickd.v1.ActuatorR\tactuators\x12*\n" +
+	"\asensors\x18\t \x03(\v2\x10.tickd.v1.SensorR\asensors\x12'\n" +
+	"\x06models\x18\n" +
+	" \x03(\v2\x0f.tickd.v1.ModelR\x06models\x12\x16\n" +
+	"\x06planar\x18\v \x01(\bR\x06planar\x12(\n" +
+	"\x06bounds\x18\f \x01(\v2\x10.tickd.v1.BoundsR\x06bounds\"E\n" +
 	"\x0fBodyDescription\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12\"\n" +
 	"\x04body\x18\x02 \x01(\v2\x0e.tickd.v1.BodyR\x04body*X\n" +
@@ -938,12 +842,7 @@ const file_tickd_v1_scene_proto_rawDesc = "" +
 	"StepPolicy\x12\x1b\n" +
 	"\x17STEP_POLICY_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11STEP_POLICY_FIXED\x10\x01\x12\x16\n" +
-	"\x12STEP_POLICY_SCALED\x10\x02*j\n" +
-	"\bBodyKind\x12\x19\n" +
-	"\x15BODY_KIND_UNSPECIFIED\x10\x00\x12\x15\n" +
-	"\x11BODY_KIND_DYNAMIC\x10\x01\x12\x13\n" +
-	"\x0fBODY_KIND_FIXED\x10\x02\x12\x17\n" +
-	"\x13BODY_KIND_KINEMATIC\x10\x03B\x0fZ\rtickd/tickdv1b\x06proto3"
+	"\x12STEP_POLICY_SCALED\x10\x02B\x0fZ\rtickd/tickdv1b\x06proto3"
 
 var (
 	file_tickd_v1_scene_proto_rawDescOnce sync.Once
@@ -957,51 +856,57 @@ func file_tickd_v1_scene_proto_rawDescGZIP() []byte {
 	return file_tickd_v1_scene_proto_rawDescData
 }
 
-var file_tickd_v1_scene_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_tickd_v1_scene_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_tickd_v1_scene_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_tickd_v1_scene_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_tickd_v1_scene_proto_goTypes = []any{
 	(StepPolicy)(0),         // 0: tickd.v1.StepPolicy
-	(BodyKind)(0),           // 1: tickd.v1.BodyKind
-	(*Scene)(nil),           // 2: tickd.v1.Scene
-	(*SceneSource)(nil),     // 3: tickd.v1.SceneSource
-	(*Timing)(nil),          // 4: tickd.v1.Timing
-	(*Background)(nil),      // 5: tickd.v1.Background
-	(*Body)(nil),            // 6: tickd.v1.Body
-	(*Repeat)(nil),          // 7: tickd.v1.Repeat
-	(*Description)(nil),     // 8: tickd.v1.Description
-	(*BodyDescription)(nil), // 9: tickd.v1.BodyDescription
-	(*Vec3)(nil),            // 10: tickd.v1.Vec3
-	(*Color)(nil),           // 11: tickd.v1.Color
-	(*Shape)(nil),           // 12: tickd.v1.Shape
-	(*Quaternion)(nil),      // 13: tickd.v1.Quaternion
+	(*Scene)(nil),           // 1: tickd.v1.Scene
+	(*SceneSource)(nil),     // 2: tickd.v1.SceneSource
+	(*Timing)(nil),          // 3: tickd.v1.Timing
+	(*Background)(nil),      // 4: tickd.v1.Background
+	(*Description)(nil),     // 5: tickd.v1.Description
+	(*BodyDescription)(nil), // 6: tickd.v1.BodyDescription
+	(*Vec3)(nil),            // 7: tickd.v1.Vec3
+	(*Body)(nil),            // 8: tickd.v1.Body
+	(*Joint)(nil),           // 9: tickd.v1.Joint
+	(*Actuator)(nil),        // 10: tickd.v1.Actuator
+	(*Sensor)(nil),          // 11: tickd.v1.Sensor
+	(*Model)(nil),           // 12: tickd.v1.Model
+	(*Asset)(nil),           // 13: tickd.v1.Asset
+	(*Bounds)(nil),          // 14: tickd.v1.Bounds
+	(*FoundFile)(nil),       // 15: tickd.v1.FoundFile
+	(*Color)(nil),           // 16: tickd.v1.Color
 }
 var file_tickd_v1_scene_proto_depIdxs = []int32{
-	4,  // 0: tickd.v1.Scene.timing:type_name -> tickd.v1.Timing
-	10, // 1: tickd.v1.Scene.gravity:type_name -> tickd.v1.Vec3
-	5,  // 2: tickd.v1.Scene.background:type_name -> tickd.v1.Background
-	6,  // 3: tickd.v1.Scene.bodies:type_name -> tickd.v1.Body
-	2,  // 4: tickd.v1.SceneSource.scene:type_name -> tickd.v1.Scene
-	0,  // 5: tickd.v1.Timing.step_policy:type_name -> tickd.v1.StepPolicy
-	11, // 6: tickd.v1.Background.color:type_name -> tickd.v1.Color
-	1,  // 7: tickd.v1.Body.kind:type_name -> tickd.v1.BodyKind
-	12, // 8: tickd.v1.Body.shape:type_name -> tickd.v1.Shape
-	10, // 9: tickd.v1.Body.position:type_name -> tickd.v1.Vec3
-	13, // 10: tickd.v1.Body.rotation:type_name -> tickd.v1.Quaternion
-	10, // 11: tickd.v1.Body.velocity:type_name -> tickd.v1.Vec3
-	10, // 12: tickd.v1.Body.angular_velocity:type_name -> tickd.v1.Vec3
-	11, // 13: tickd.v1.Body.color:type_name -> tickd.v1.Color
-	7,  // 14: tickd.v1.Body.repeat:type_name -> tickd.v1.Repeat
-	10, // 15: tickd.v1.Repeat.spacing:type_name -> tickd.v1.Vec3
-	4,  // 16: tickd.v1.Description.timing:type_name -> tickd.v1.Timing
-	10, // 17: tickd.v1.Description.gravity:type_name -> tickd.v1.Vec3
-	5,  // 18: tickd.v1.Description.background:type_name -> tickd.v1.Background
-	9,  // 19: tickd.v1.Description.bodies:type_name -> tickd.v1.BodyDescription
-	6,  // 20: tickd.v1.BodyDescription.body:type_name -> tickd.v1.Body
-	21, // [21:21] is the sub-list for method output_type
-	21, // [21:21] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	3,  // 0: tickd.v1.Scene.timing:type_name -> tickd.v1.Timing
+	7,  // 1: tickd.v1.Scene.gravity:type_name -> tickd.v1.Vec3
+	4,  // 2: tickd.v1.Scene.background:type_name -> tickd.v1.Background
+	8,  // 3: tickd.v1.Scene.bodies:type_name -> tickd.v1.Body
+	9,  // 4: tickd.v1.Scene.joints:type_name -> tickd.v1.Joint
+	10, // 5: tickd.v1.Scene.actuators:type_name -> tickd.v1.Actuator
+	11, // 6: tickd.v1.Scene.sensors:type_name -> tickd.v1.Sensor
+	12, // 7: tickd.v1.Scene.models:type_name -> tickd.v1.Model
+	13, // 8: tickd.v1.Scene.assets:type_name -> tickd.v1.Asset
+	14, // 9: tickd.v1.Scene.bounds:type_name -> tickd.v1.Bounds
+	1,  // 10: tickd.v1.SceneSource.scene:type_name -> tickd.v1.Scene
+	15, // 11: tickd.v1.SceneSource.files:type_name -> tickd.v1.FoundFile
+	0,  // 12: tickd.v1.Timing.step_policy:type_name -> tickd.v1.StepPolicy
+	16, // 13: tickd.v1.Background.color:type_name -> tickd.v1.Color
+	3,  // 14: tickd.v1.Description.timing:type_name -> tickd.v1.Timing
+	7,  // 15: tickd.v1.Description.gravity:type_name -> tickd.v1.Vec3
+	4,  // 16: tickd.v1.Description.background:type_name -> tickd.v1.Background
+	6,  // 17: tickd.v1.Description.bodies:type_name -> tickd.v1.BodyDescription
+	9,  // 18: tickd.v1.Description.joints:type_name -> tickd.v1.Joint
+	10, // 19: tickd.v1.Description.actuators:type_name -> tickd.v1.Actuator
+	11, // 20: tickd.v1.Description.sensors:type_name -> tickd.v1.Sensor
+	12, // 21: tickd.v1.Description.models:type_name -> tickd.v1.Model
+	14, // 22: tickd.v1.Description.bounds:type_name -> tickd.v1.Bounds
+	8,  // 23: tickd.v1.BodyDescription.body:type_name -> tickd.v1.Body
+	24, // [24:24] is the sub-list for method output_type
+	24, // [24:24] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_tickd_v1_scene_proto_init() }
@@ -1009,7 +914,11 @@ func file_tickd_v1_scene_proto_init() {
 	if File_tickd_v1_scene_proto != nil {
 		return
 	}
+	file_tickd_v1_asset_proto_init()
+	file_tickd_v1_body_proto_init()
 	file_tickd_v1_geometry_proto_init()
+	file_tickd_v1_joint_proto_init()
+	file_tickd_v1_sensor_proto_init()
 	file_tickd_v1_scene_proto_msgTypes[0].OneofWrappers = []any{}
 	file_tickd_v1_scene_proto_msgTypes[1].OneofWrappers = []any{
 		(*SceneSource_Scene)(nil),
@@ -1020,15 +929,15 @@ func file_tickd_v1_scene_proto_init() {
 	file_tickd_v1_scene_proto_msgTypes[2].OneofWrappers = []any{}
 	file_tickd_v1_scene_proto_msgTypes[3].OneofWrappers = []any{
 		(*Background_Color)(nil),
+		(*Background_Image)(nil),
 	}
-	file_tickd_v1_scene_proto_msgTypes[4].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tickd_v1_scene_proto_rawDesc), len(file_tickd_v1_scene_proto_rawDesc)),
-			NumEnums:      2,
-			NumMessages:   8,
+			NumEnums:      1,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -88,7 +88,15 @@ type Frame struct {
 	// With ENCODING_PACKED: the same bodies. Unset when there are none.
 	Columns *BodyColumns `protobuf:"bytes,4,opt,name=columns,proto3" json:"columns,omitempty"`
 	// The ids of bodies that a command has moved since the last frame. Do not interpolate them.
-	Teleported    []uint32 `protobuf:"varint,5,rep,packed,name=teleported,proto3" json:"teleported,omitempty"`
+	Teleported []uint32 `protobuf:"varint,5,rep,packed,name=teleported,proto3" json:"teleported,omitempty"`
+	// With velocities and ENCODING_PLAIN: every revolute and prismatic joint.
+	Joints []*JointState `protobuf:"bytes,6,rep,name=joints,proto3" json:"joints,omitempty"`
+	// With velocities and ENCODING_PACKED: the same joints.
+	JointColumns *JointColumns `protobuf:"bytes,7,opt,name=joint_columns,json=jointColumns,proto3" json:"joint_columns,omitempty"`
+	// If they were asked for: everything since the last frame, oldest first.
+	Events []*Event `protobuf:"bytes,8,rep,name=events,proto3" json:"events,omitempty"`
+	// How many events came before those and did not fit in the queue.
+	MissedEvents  uint64 `protobuf:"varint,9,opt,name=missed_events,json=missedEvents,proto3" json:"missed_events,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -156,6 +164,34 @@ func (x *Frame) GetTeleported() []uint32 {
 		return x.Teleported
 	}
 	return nil
+}
+
+func (x *Frame) GetJoints() []*JointState {
+	if x != nil {
+		return x.Joints
+	}
+	return nil
+}
+
+func (x *Frame) GetJointColumns() *JointColumns {
+	if x != nil {
+		return x.JointColumns
+	}
+	return nil
+}
+
+func (x *Frame) GetEvents() []*Event {
+	if x != nil {
+		return x.Events
+	}
+	return nil
+}
+
+func (x *Frame) GetMissedEvents() uint64 {
+	if x != nil {
+		return x.MissedEvents
+	}
+	return 0
 }
 
 // The request of GetServerInfo.
@@ -1007,8 +1043,10 @@ type WatchRequest struct {
 	Hz *float64 `protobuf:"fixed64,2,opt,name=hz,proto3,oneof" json:"hz,omitempty"`
 	// Default ENCODING_PLAIN.
 	Encoding Encoding `protobuf:"varint,3,opt,name=encoding,proto3,enum=tickd.v1.Encoding" json:"encoding,omitempty"`
-	// Whether to send velocities and sleep as well as poses. Default false.
-	Velocities    bool `protobuf:"varint,4,opt,name=velocities,proto3" json:"velocities,omitempty"`
+	// Whether to send velocities, sleep and joints as well as poses. Default false.
+	Velocities bool `protobuf:"varint,4,opt,name=velocities,proto3" json:"velocities,omitempty"`
+	// Whether to send contact and trigger events. Default false.
+	Events        bool `protobuf:"varint,5,opt,name=events,proto3" json:"events,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1067,6 +1105,13 @@ func (x *WatchRequest) GetEncoding() Encoding {
 func (x *WatchRequest) GetVelocities() bool {
 	if x != nil {
 		return x.Velocities
+	}
+	return false
+}
+
+func (x *WatchRequest) GetEvents() bool {
+	if x != nil {
+		return x.Events
 	}
 	return false
 }
@@ -1902,7 +1947,9 @@ type StepRequest struct {
 	// How many to run, which may be 0. Default 1.
 	Ticks *uint64 `protobuf:"varint,3,opt,name=ticks,proto3,oneof" json:"ticks,omitempty"`
 	// Default: plain messages.
-	Format        *StateFormat `protobuf:"bytes,4,opt,name=format,proto3" json:"format,omitempty"`
+	Format *StateFormat `protobuf:"bytes,4,opt,name=format,proto3" json:"format,omitempty"`
+	// Whether to give the contact and trigger events of these ticks. Default false.
+	Events        bool `protobuf:"varint,5,opt,name=events,proto3" json:"events,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1965,6 +2012,13 @@ func (x *StepRequest) GetFormat() *StateFormat {
 	return nil
 }
 
+func (x *StepRequest) GetEvents() bool {
+	if x != nil {
+		return x.Events
+	}
+	return false
+}
+
 // The reply to Step.
 type StepResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1973,7 +2027,11 @@ type StepResponse struct {
 	// The ids of the bodies that the commands made, in order.
 	Spawned []uint32 `protobuf:"varint,2,rep,packed,name=spawned,proto3" json:"spawned,omitempty"`
 	// What was clamped, repaired or ignored.
-	Warnings      []string `protobuf:"bytes,3,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	Warnings []string `protobuf:"bytes,3,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	// If they were asked for: what happened, oldest first.
+	Events []*Event `protobuf:"bytes,4,rep,name=events,proto3" json:"events,omitempty"`
+	// How many events came before those and did not fit in the queue.
+	MissedEvents  uint64 `protobuf:"varint,5,opt,name=missed_events,json=missedEvents,proto3" json:"missed_events,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2029,6 +2087,20 @@ func (x *StepResponse) GetWarnings() []string {
 	return nil
 }
 
+func (x *StepResponse) GetEvents() []*Event {
+	if x != nil {
+		return x.Events
+	}
+	return nil
+}
+
+func (x *StepResponse) GetMissedEvents() uint64 {
+	if x != nil {
+		return x.MissedEvents
+	}
+	return 0
+}
+
 // The request of Advance.
 type AdvanceRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2039,7 +2111,9 @@ type AdvanceRequest struct {
 	// In simulated seconds. Within 1e-6 of a whole physics step counts as whole. Default 0.
 	Seconds float64 `protobuf:"fixed64,3,opt,name=seconds,proto3" json:"seconds,omitempty"`
 	// Default: plain messages.
-	Format        *StateFormat `protobuf:"bytes,4,opt,name=format,proto3" json:"format,omitempty"`
+	Format *StateFormat `protobuf:"bytes,4,opt,name=format,proto3" json:"format,omitempty"`
+	// Whether to give the contact and trigger events of these ticks. Default false.
+	Events        bool `protobuf:"varint,5,opt,name=events,proto3" json:"events,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2102,6 +2176,13 @@ func (x *AdvanceRequest) GetFormat() *StateFormat {
 	return nil
 }
 
+func (x *AdvanceRequest) GetEvents() bool {
+	if x != nil {
+		return x.Events
+	}
+	return false
+}
+
 // The reply to Advance.
 type AdvanceResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2110,7 +2191,11 @@ type AdvanceResponse struct {
 	// The ids of the bodies that the commands made, in order.
 	Spawned []uint32 `protobuf:"varint,2,rep,packed,name=spawned,proto3" json:"spawned,omitempty"`
 	// What was clamped, repaired or ignored.
-	Warnings      []string `protobuf:"bytes,3,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	Warnings []string `protobuf:"bytes,3,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	// If they were asked for: what happened, oldest first.
+	Events []*Event `protobuf:"bytes,4,rep,name=events,proto3" json:"events,omitempty"`
+	// How many events came before those and did not fit in the queue.
+	MissedEvents  uint64 `protobuf:"varint,5,opt,name=missed_events,json=missedEvents,proto3" json:"missed_events,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2166,14 +2251,363 @@ func (x *AdvanceResponse) GetWarnings() []string {
 	return nil
 }
 
+func (x *AdvanceResponse) GetEvents() []*Event {
+	if x != nil {
+		return x.Events
+	}
+	return nil
+}
+
+func (x *AdvanceResponse) GetMissedEvents() uint64 {
+	if x != nil {
+		return x.MissedEvents
+	}
+	return 0
+}
+
+// The request of ListReferences.
+type ListReferencesRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// With the answers so far. Required.
+	Source        *SceneSource `protobuf:"bytes,1,opt,name=source,proto3" json:"source,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListReferencesRequest) Reset() {
+	*x = ListReferencesRequest{}
+	mi := &file_tickd_v1_service_proto_msgTypes[38]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListReferencesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListReferencesRequest) ProtoMessage() {}
+
+func (x *ListReferencesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_service_proto_msgTypes[38]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListReferencesRequest.ProtoReflect.Descriptor instead.
+func (*ListReferencesRequest) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{38}
+}
+
+func (x *ListReferencesRequest) GetSource() *SceneSource {
+	if x != nil {
+		return x.Source
+	}
+	return nil
+}
+
+// The reply to ListReferences.
+type ListReferencesResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Files that it names and has no answer for.
+	References []*FileReference `protobuf:"bytes,1,rep,name=references,proto3" json:"references,omitempty"`
+	// The hashes, among its answers, of files that the server does not hold.
+	Missing       []string `protobuf:"bytes,2,rep,name=missing,proto3" json:"missing,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListReferencesResponse) Reset() {
+	*x = ListReferencesResponse{}
+	mi := &file_tickd_v1_service_proto_msgTypes[39]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListReferencesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListReferencesResponse) ProtoMessage() {}
+
+func (x *ListReferencesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_service_proto_msgTypes[39]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListReferencesResponse.ProtoReflect.Descriptor instead.
+func (*ListReferencesResponse) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{39}
+}
+
+func (x *ListReferencesResponse) GetReferences() []*FileReference {
+	if x != nil {
+		return x.References
+	}
+	return nil
+}
+
+func (x *ListReferencesResponse) GetMissing() []string {
+	if x != nil {
+		return x.Missing
+	}
+	return nil
+}
+
+// The request of UploadFile.
+type UploadFileRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The next piece of the file. Default empty.
+	Data          []byte `protobuf:"bytes,1,opt,name=data,proto3" json:"data,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UploadFileRequest) Reset() {
+	*x = UploadFileRequest{}
+	mi := &file_tickd_v1_service_proto_msgTypes[40]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UploadFileRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UploadFileRequest) ProtoMessage() {}
+
+func (x *UploadFileRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_service_proto_msgTypes[40]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UploadFileRequest.ProtoReflect.Descriptor instead.
+func (*UploadFileRequest) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{40}
+}
+
+func (x *UploadFileRequest) GetData() []byte {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
+// The reply to UploadFile.
+type UploadFileResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Of all the pieces, in lower-case hexadecimal.
+	Sha256        string `protobuf:"bytes,1,opt,name=sha256,proto3" json:"sha256,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UploadFileResponse) Reset() {
+	*x = UploadFileResponse{}
+	mi := &file_tickd_v1_service_proto_msgTypes[41]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UploadFileResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UploadFileResponse) ProtoMessage() {}
+
+func (x *UploadFileResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_service_proto_msgTypes[41]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UploadFileResponse.ProtoReflect.Descriptor instead.
+func (*UploadFileResponse) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{41}
+}
+
+func (x *UploadFileResponse) GetSha256() string {
+	if x != nil {
+		return x.Sha256
+	}
+	return ""
+}
+
+// The request of GetAsset.
+type GetAssetRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Default "default".
+	World string `protobuf:"bytes,1,opt,name=world,proto3" json:"world,omitempty"`
+	// From the description. Required.
+	Id            string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetAssetRequest) Reset() {
+	*x = GetAssetRequest{}
+	mi := &file_tickd_v1_service_proto_msgTypes[42]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetAssetRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetAssetRequest) ProtoMessage() {}
+
+func (x *GetAssetRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_service_proto_msgTypes[42]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetAssetRequest.ProtoReflect.Descriptor instead.
+func (*GetAssetRequest) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{42}
+}
+
+func (x *GetAssetRequest) GetWorld() string {
+	if x != nil {
+		return x.World
+	}
+	return ""
+}
+
+func (x *GetAssetRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+// The reply to GetAsset.
+type GetAssetResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Always set.
+	//
+	// Types that are valid to be assigned to Part:
+	//
+	//	*GetAssetResponse_Asset
+	//	*GetAssetResponse_Chunk
+	Part          isGetAssetResponse_Part `protobuf_oneof:"part"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetAssetResponse) Reset() {
+	*x = GetAssetResponse{}
+	mi := &file_tickd_v1_service_proto_msgTypes[43]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetAssetResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetAssetResponse) ProtoMessage() {}
+
+func (x *GetAssetResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_service_proto_msgTypes[43]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetAssetResponse.ProtoReflect.Descriptor instead.
+func (*GetAssetResponse) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{43}
+}
+
+func (x *GetAssetResponse) GetPart() isGetAssetResponse_Part {
+	if x != nil {
+		return x.Part
+	}
+	return nil
+}
+
+func (x *GetAssetResponse) GetAsset() *Asset {
+	if x != nil {
+		if x, ok := x.Part.(*GetAssetResponse_Asset); ok {
+			return x.Asset
+		}
+	}
+	return nil
+}
+
+func (x *GetAssetResponse) GetChunk() *Chunk {
+	if x != nil {
+		if x, ok := x.Part.(*GetAssetResponse_Chunk); ok {
+			return x.Chunk
+		}
+	}
+	return nil
+}
+
+type isGetAssetResponse_Part interface {
+	isGetAssetResponse_Part()
+}
+
+type GetAssetResponse_Asset struct {
+	// A whole asset.
+	Asset *Asset `protobuf:"bytes,1,opt,name=asset,proto3,oneof"`
+}
+
+type GetAssetResponse_Chunk struct {
+	// A piece of an Asset of over 1 MiB.
+	Chunk *Chunk `protobuf:"bytes,2,opt,name=chunk,proto3,oneof"`
+}
+
+func (*GetAssetResponse_Asset) isGetAssetResponse_Part() {}
+
+func (*GetAssetResponse_Chunk) isGetAssetResponse_Part() {}
+
 var File_tickd_v1_service_proto protoreflect.FileDescriptor
 
 const file_tickd_v1_service_proto_rawDesc = "" +
 	"\n" +
-	"\x16tickd/v1/service.proto\x12\btickd.v1\x1a\x16tickd/v1/command.proto\x1a\x14tickd/v1/scene.proto\x1a\x14tickd/v1/state.proto\x1a\x15tickd/v1/status.proto\"/\n" +
+	"\x16tickd/v1/service.proto\x12\btickd.v1\x1a\x14tickd/v1/asset.proto\x1a\x16tickd/v1/command.proto\x1a\x14tickd/v1/query.proto\x1a\x14tickd/v1/scene.proto\x1a\x14tickd/v1/state.proto\x1a\x15tickd/v1/status.proto\"/\n" +
 	"\x05Chunk\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\x12\x12\n" +
-	"\x04last\x18\x02 \x01(\bR\x04last\"\xed\x01\n" +
+	"\x04last\x18\x02 \x01(\bR\x04last\"\xa6\x03\n" +
 	"\x05Frame\x12-\n" +
 	"\x06status\x18\x01 \x01(\v2\x15.tickd.v1.WorldStatusR\x06status\x127\n" +
 	"\vdescription\x18\x02 \x01(\v2\x15.tickd.v1.DescriptionR\vdescription\x12+\n" +
@@ -2181,7 +2615,11 @@ const file_tickd_v1_service_proto_rawDesc = "" +
 	"\acolumns\x18\x04 \x01(\v2\x15.tickd.v1.BodyColumnsR\acolumns\x12\x1e\n" +
 	"\n" +
 	"teleported\x18\x05 \x03(\rR\n" +
-	"teleported\"\x16\n" +
+	"teleported\x12,\n" +
+	"\x06joints\x18\x06 \x03(\v2\x14.tickd.v1.JointStateR\x06joints\x12;\n" +
+	"\rjoint_columns\x18\a \x01(\v2\x16.tickd.v1.JointColumnsR\fjointColumns\x12'\n" +
+	"\x06events\x18\b \x03(\v2\x0f.tickd.v1.EventR\x06events\x12#\n" +
+	"\rmissed_events\x18\t \x01(\x04R\fmissedEvents\"\x16\n" +
 	"\x14GetServerInfoRequest\"I\n" +
 	"\x15GetServerInfoResponse\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\tR\aversion\x12\x16\n" +
@@ -2222,14 +2660,15 @@ const file_tickd_v1_service_proto_rawDesc = "" +
 	"\x10DescribeResponse\x129\n" +
 	"\vdescription\x18\x01 \x01(\v2\x15.tickd.v1.DescriptionH\x00R\vdescription\x12'\n" +
 	"\x05chunk\x18\x02 \x01(\v2\x0f.tickd.v1.ChunkH\x00R\x05chunkB\x06\n" +
-	"\x04part\"\x90\x01\n" +
+	"\x04part\"\xa8\x01\n" +
 	"\fWatchRequest\x12\x14\n" +
 	"\x05world\x18\x01 \x01(\tR\x05world\x12\x13\n" +
 	"\x02hz\x18\x02 \x01(\x01H\x00R\x02hz\x88\x01\x01\x12.\n" +
 	"\bencoding\x18\x03 \x01(\x0e2\x12.tickd.v1.EncodingR\bencoding\x12\x1e\n" +
 	"\n" +
 	"velocities\x18\x04 \x01(\bR\n" +
-	"velocitiesB\x05\n" +
+	"velocities\x12\x16\n" +
+	"\x06events\x18\x05 \x01(\bR\x06eventsB\x05\n" +
 	"\x03_hz\"i\n" +
 	"\rWatchResponse\x12'\n" +
 	"\x05frame\x18\x01 \x01(\v2\x0f.tickd.v1.FrameH\x00R\x05frame\x12'\n" +
@@ -2274,26 +2713,50 @@ const file_tickd_v1_service_proto_rawDesc = "" +
 	"\x06format\x18\x02 \x01(\v2\x15.tickd.v1.StateFormatR\x06format\"e\n" +
 	"\rResetResponse\x12-\n" +
 	"\x06status\x18\x01 \x01(\v2\x15.tickd.v1.WorldStatusR\x06status\x12%\n" +
-	"\x05state\x18\x02 \x01(\v2\x0f.tickd.v1.StateR\x05state\"\xa6\x01\n" +
+	"\x05state\x18\x02 \x01(\v2\x0f.tickd.v1.StateR\x05state\"\xbe\x01\n" +
 	"\vStepRequest\x12\x14\n" +
 	"\x05world\x18\x01 \x01(\tR\x05world\x12-\n" +
 	"\bcommands\x18\x02 \x03(\v2\x11.tickd.v1.CommandR\bcommands\x12\x19\n" +
 	"\x05ticks\x18\x03 \x01(\x04H\x00R\x05ticks\x88\x01\x01\x12-\n" +
-	"\x06format\x18\x04 \x01(\v2\x15.tickd.v1.StateFormatR\x06formatB\b\n" +
-	"\x06_ticks\"k\n" +
+	"\x06format\x18\x04 \x01(\v2\x15.tickd.v1.StateFormatR\x06format\x12\x16\n" +
+	"\x06events\x18\x05 \x01(\bR\x06eventsB\b\n" +
+	"\x06_ticks\"\xb9\x01\n" +
 	"\fStepResponse\x12%\n" +
 	"\x05state\x18\x01 \x01(\v2\x0f.tickd.v1.StateR\x05state\x12\x18\n" +
 	"\aspawned\x18\x02 \x03(\rR\aspawned\x12\x1a\n" +
-	"\bwarnings\x18\x03 \x03(\tR\bwarnings\"\x9e\x01\n" +
+	"\bwarnings\x18\x03 \x03(\tR\bwarnings\x12'\n" +
+	"\x06events\x18\x04 \x03(\v2\x0f.tickd.v1.EventR\x06events\x12#\n" +
+	"\rmissed_events\x18\x05 \x01(\x04R\fmissedEvents\"\xb6\x01\n" +
 	"\x0eAdvanceRequest\x12\x14\n" +
 	"\x05world\x18\x01 \x01(\tR\x05world\x12-\n" +
 	"\bcommands\x18\x02 \x03(\v2\x11.tickd.v1.CommandR\bcommands\x12\x18\n" +
 	"\aseconds\x18\x03 \x01(\x01R\aseconds\x12-\n" +
-	"\x06format\x18\x04 \x01(\v2\x15.tickd.v1.StateFormatR\x06format\"n\n" +
+	"\x06format\x18\x04 \x01(\v2\x15.tickd.v1.StateFormatR\x06format\x12\x16\n" +
+	"\x06events\x18\x05 \x01(\bR\x06events\"\xbc\x01\n" +
 	"\x0fAdvanceResponse\x12%\n" +
 	"\x05state\x18\x01 \x01(\v2\x0f.tickd.v1.StateR\x05state\x12\x18\n" +
 	"\aspawned\x18\x02 \x03(\rR\aspawned\x12\x1a\n" +
-	"\bwarnings\x18\x03 \x03(\tR\bwarnings2\xe8\t\n" +
+	"\bwarnings\x18\x03 \x03(\tR\bwarnings\x12'\n" +
+	"\x06events\x18\x04 \x03(\v2\x0f.tickd.v1.EventR\x06events\x12#\n" +
+	"\rmissed_events\x18\x05 \x01(\x04R\fmissedEvents\"F\n" +
+	"\x15ListReferencesRequest\x12-\n" +
+	"\x06source\x18\x01 \x01(\v2\x15.tickd.v1.SceneSourceR\x06source\"k\n" +
+	"\x16ListReferencesResponse\x127\n" +
+	"\n" +
+	"references\x18\x01 \x03(\v2\x17.tickd.v1.FileReferenceR\n" +
+	"references\x12\x18\n" +
+	"\amissing\x18\x02 \x03(\tR\amissing\"'\n" +
+	"\x11UploadFileRequest\x12\x12\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data\",\n" +
+	"\x12UploadFileResponse\x12\x16\n" +
+	"\x06sha256\x18\x01 \x01(\tR\x06sha256\"7\n" +
+	"\x0fGetAssetRequest\x12\x14\n" +
+	"\x05world\x18\x01 \x01(\tR\x05world\x12\x0e\n" +
+	"\x02id\x18\x02 \x01(\tR\x02id\"l\n" +
+	"\x10GetAssetResponse\x12'\n" +
+	"\x05asset\x18\x01 \x01(\v2\x0f.tickd.v1.AssetH\x00R\x05asset\x12'\n" +
+	"\x05chunk\x18\x02 \x01(\v2\x0f.tickd.v1.ChunkH\x00R\x05chunkB\x06\n" +
+	"\x04part2\xe6\x11\n" +
 	"\x11SimulationService\x12P\n" +
 	"\rGetServerInfo\x12\x1e.tickd.v1.GetServerInfoRequest\x1a\x1f.tickd.v1.GetServerInfoResponse\x12J\n" +
 	"\vCreateWorld\x12\x1c.tickd.v1.CreateWorldRequest\x1a\x1d.tickd.v1.CreateWorldResponse\x12G\n" +
@@ -2314,7 +2777,21 @@ const file_tickd_v1_service_proto_rawDesc = "" +
 	"\x05Apply\x12\x16.tickd.v1.ApplyRequest\x1a\x17.tickd.v1.ApplyResponse\x128\n" +
 	"\x05Reset\x12\x16.tickd.v1.ResetRequest\x1a\x17.tickd.v1.ResetResponse\x125\n" +
 	"\x04Step\x12\x15.tickd.v1.StepRequest\x1a\x16.tickd.v1.StepResponse\x12>\n" +
-	"\aAdvance\x12\x18.tickd.v1.AdvanceRequest\x1a\x19.tickd.v1.AdvanceResponseB\x0fZ\rtickd/tickdv1b\x06proto3"
+	"\aAdvance\x12\x18.tickd.v1.AdvanceRequest\x1a\x19.tickd.v1.AdvanceResponse\x12S\n" +
+	"\x0eListReferences\x12\x1f.tickd.v1.ListReferencesRequest\x1a .tickd.v1.ListReferencesResponse\x12I\n" +
+	"\n" +
+	"UploadFile\x12\x1b.tickd.v1.UploadFileRequest\x1a\x1c.tickd.v1.UploadFileResponse(\x01\x12C\n" +
+	"\bGetAsset\x12\x19.tickd.v1.GetAssetRequest\x1a\x1a.tickd.v1.GetAssetResponse0\x01\x12J\n" +
+	"\vReadSensors\x12\x1c.tickd.v1.ReadSensorsRequest\x1a\x1d.tickd.v1.ReadSensorsResponse\x12J\n" +
+	"\vGetContacts\x12\x1c.tickd.v1.GetContactsRequest\x1a\x1d.tickd.v1.GetContactsResponse\x12A\n" +
+	"\bCastRays\x12\x19.tickd.v1.CastRaysRequest\x1a\x1a.tickd.v1.CastRaysResponse\x12>\n" +
+	"\aOverlap\x12\x18.tickd.v1.OverlapRequest\x1a\x19.tickd.v1.OverlapResponse\x12J\n" +
+	"\vGetDistance\x12\x1c.tickd.v1.GetDistanceRequest\x1a\x1d.tickd.v1.GetDistanceResponse\x12\\\n" +
+	"\x11ForwardKinematics\x12\".tickd.v1.ForwardKinematicsRequest\x1a#.tickd.v1.ForwardKinematicsResponse\x12\\\n" +
+	"\x11InverseKinematics\x12\".tickd.v1.InverseKinematicsRequest\x1a#.tickd.v1.InverseKinematicsResponse\x12J\n" +
+	"\vGetJacobian\x12\x1c.tickd.v1.GetJacobianRequest\x1a\x1d.tickd.v1.GetJacobianResponse\x12P\n" +
+	"\rGetMassMatrix\x12\x1e.tickd.v1.GetMassMatrixRequest\x1a\x1f.tickd.v1.GetMassMatrixResponse\x12V\n" +
+	"\x0fInverseDynamics\x12 .tickd.v1.InverseDynamicsRequest\x1a!.tickd.v1.InverseDynamicsResponseB\x0fZ\rtickd/tickdv1b\x06proto3"
 
 var (
 	file_tickd_v1_service_proto_rawDescOnce sync.Once
@@ -2328,7 +2805,7 @@ func file_tickd_v1_service_proto_rawDescGZIP() []byte {
 	return file_tickd_v1_service_proto_rawDescData
 }
 
-var file_tickd_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 38)
+var file_tickd_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 44)
 var file_tickd_v1_service_proto_goTypes = []any{
 	(*Chunk)(nil),                     // 0: tickd.v1.Chunk
 	(*Frame)(nil),                     // 1: tickd.v1.Frame
@@ -2368,98 +2845,164 @@ var file_tickd_v1_service_proto_goTypes = []any{
 	(*StepResponse)(nil),              // 35: tickd.v1.StepResponse
 	(*AdvanceRequest)(nil),            // 36: tickd.v1.AdvanceRequest
 	(*AdvanceResponse)(nil),           // 37: tickd.v1.AdvanceResponse
-	(*WorldStatus)(nil),               // 38: tickd.v1.WorldStatus
-	(*Description)(nil),               // 39: tickd.v1.Description
-	(*BodyState)(nil),                 // 40: tickd.v1.BodyState
-	(*BodyColumns)(nil),               // 41: tickd.v1.BodyColumns
-	(*SceneSource)(nil),               // 42: tickd.v1.SceneSource
-	(*Timing)(nil),                    // 43: tickd.v1.Timing
-	(*RunPolicy)(nil),                 // 44: tickd.v1.RunPolicy
-	(*StateFormat)(nil),               // 45: tickd.v1.StateFormat
-	(*State)(nil),                     // 46: tickd.v1.State
-	(Encoding)(0),                     // 47: tickd.v1.Encoding
-	(*Command)(nil),                   // 48: tickd.v1.Command
+	(*ListReferencesRequest)(nil),     // 38: tickd.v1.ListReferencesRequest
+	(*ListReferencesResponse)(nil),    // 39: tickd.v1.ListReferencesResponse
+	(*UploadFileRequest)(nil),         // 40: tickd.v1.UploadFileRequest
+	(*UploadFileResponse)(nil),        // 41: tickd.v1.UploadFileResponse
+	(*GetAssetRequest)(nil),           // 42: tickd.v1.GetAssetRequest
+	(*GetAssetResponse)(nil),          // 43: tickd.v1.GetAssetResponse
+	(*WorldStatus)(nil),               // 44: tickd.v1.WorldStatus
+	(*Description)(nil),               // 45: tickd.v1.Description
+	(*BodyState)(nil),                 // 46: tickd.v1.BodyState
+	(*BodyColumns)(nil),               // 47: tickd.v1.BodyColumns
+	(*JointState)(nil),                // 48: tickd.v1.JointState
+	(*JointColumns)(nil),              // 49: tickd.v1.JointColumns
+	(*Event)(nil),                     // 50: tickd.v1.Event
+	(*SceneSource)(nil),               // 51: tickd.v1.SceneSource
+	(*Timing)(nil),                    // 52: tickd.v1.Timing
+	(*RunPolicy)(nil),                 // 53: tickd.v1.RunPolicy
+	(*StateFormat)(nil),               // 54: tickd.v1.StateFormat
+	(*State)(nil),                     // 55: tickd.v1.State
+	(Encoding)(0),                     // 56: tickd.v1.Encoding
+	(*Command)(nil),                   // 57: tickd.v1.Command
+	(*FileReference)(nil),             // 58: tickd.v1.FileReference
+	(*Asset)(nil),                     // 59: tickd.v1.Asset
+	(*ReadSensorsRequest)(nil),        // 60: tickd.v1.ReadSensorsRequest
+	(*GetContactsRequest)(nil),        // 61: tickd.v1.GetContactsRequest
+	(*CastRaysRequest)(nil),           // 62: tickd.v1.CastRaysRequest
+	(*OverlapRequest)(nil),            // 63: tickd.v1.OverlapRequest
+	(*GetDistanceRequest)(nil),        // 64: tickd.v1.GetDistanceRequest
+	(*ForwardKinematicsRequest)(nil),  // 65: tickd.v1.ForwardKinematicsRequest
+	(*InverseKinematicsRequest)(nil),  // 66: tickd.v1.InverseKinematicsRequest
+	(*GetJacobianRequest)(nil),        // 67: tickd.v1.GetJacobianRequest
+	(*GetMassMatrixRequest)(nil),      // 68: tickd.v1.GetMassMatrixRequest
+	(*InverseDynamicsRequest)(nil),    // 69: tickd.v1.InverseDynamicsRequest
+	(*ReadSensorsResponse)(nil),       // 70: tickd.v1.ReadSensorsResponse
+	(*GetContactsResponse)(nil),       // 71: tickd.v1.GetContactsResponse
+	(*CastRaysResponse)(nil),          // 72: tickd.v1.CastRaysResponse
+	(*OverlapResponse)(nil),           // 73: tickd.v1.OverlapResponse
+	(*GetDistanceResponse)(nil),       // 74: tickd.v1.GetDistanceResponse
+	(*ForwardKinematicsResponse)(nil), // 75: tickd.v1.ForwardKinematicsResponse
+	(*InverseKinematicsResponse)(nil), // 76: tickd.v1.InverseKinematicsResponse
+	(*GetJacobianResponse)(nil),       // 77: tickd.v1.GetJacobianResponse
+	(*GetMassMatrixResponse)(nil),     // 78: tickd.v1.GetMassMatrixResponse
+	(*InverseDynamicsResponse)(nil),   // 79: tickd.v1.InverseDynamicsResponse
 }
 var file_tickd_v1_service_proto_depIdxs = []int32{
-	38, // 0: tickd.v1.Frame.status:type_name -> tickd.v1.WorldStatus
-	39, // 1: tickd.v1.Frame.description:type_name -> tickd.v1.Description
-	40, // 2: tickd.v1.Frame.bodies:type_name -> tickd.v1.BodyState
-	41, // 3: tickd.v1.Frame.columns:type_name -> tickd.v1.BodyColumns
-	42, // 4: tickd.v1.CreateWorldRequest.source:type_name -> tickd.v1.SceneSource
-	43, // 5: tickd.v1.CreateWorldRequest.timing:type_name -> tickd.v1.Timing
-	44, // 6: tickd.v1.CreateWorldRequest.policy:type_name -> tickd.v1.RunPolicy
-	38, // 7: tickd.v1.CreateWorldResponse.status:type_name -> tickd.v1.WorldStatus
-	38, // 8: tickd.v1.ListWorldsResponse.worlds:type_name -> tickd.v1.WorldStatus
-	42, // 9: tickd.v1.LoadSceneRequest.source:type_name -> tickd.v1.SceneSource
-	43, // 10: tickd.v1.LoadSceneRequest.timing:type_name -> tickd.v1.Timing
-	44, // 11: tickd.v1.LoadSceneRequest.policy:type_name -> tickd.v1.RunPolicy
-	38, // 12: tickd.v1.LoadSceneResponse.status:type_name -> tickd.v1.WorldStatus
-	38, // 13: tickd.v1.GetStatusResponse.status:type_name -> tickd.v1.WorldStatus
-	45, // 14: tickd.v1.GetStateRequest.format:type_name -> tickd.v1.StateFormat
-	46, // 15: tickd.v1.GetStateResponse.state:type_name -> tickd.v1.State
-	39, // 16: tickd.v1.DescribeResponse.description:type_name -> tickd.v1.Description
-	0,  // 17: tickd.v1.DescribeResponse.chunk:type_name -> tickd.v1.Chunk
-	47, // 18: tickd.v1.WatchRequest.encoding:type_name -> tickd.v1.Encoding
-	1,  // 19: tickd.v1.WatchResponse.frame:type_name -> tickd.v1.Frame
-	0,  // 20: tickd.v1.WatchResponse.chunk:type_name -> tickd.v1.Chunk
-	38, // 21: tickd.v1.PlayResponse.status:type_name -> tickd.v1.WorldStatus
-	38, // 22: tickd.v1.PauseResponse.status:type_name -> tickd.v1.WorldStatus
-	38, // 23: tickd.v1.SingleStepResponse.status:type_name -> tickd.v1.WorldStatus
-	38, // 24: tickd.v1.SetRealTimeFactorResponse.status:type_name -> tickd.v1.WorldStatus
-	44, // 25: tickd.v1.SetRunPolicyRequest.policy:type_name -> tickd.v1.RunPolicy
-	38, // 26: tickd.v1.SetRunPolicyResponse.status:type_name -> tickd.v1.WorldStatus
-	48, // 27: tickd.v1.ApplyRequest.commands:type_name -> tickd.v1.Command
-	38, // 28: tickd.v1.ApplyResponse.status:type_name -> tickd.v1.WorldStatus
-	45, // 29: tickd.v1.ResetRequest.format:type_name -> tickd.v1.StateFormat
-	38, // 30: tickd.v1.ResetResponse.status:type_name -> tickd.v1.WorldStatus
-	46, // 31: tickd.v1.ResetResponse.state:type_name -> tickd.v1.State
-	48, // 32: tickd.v1.StepRequest.commands:type_name -> tickd.v1.Command
-	45, // 33: tickd.v1.StepRequest.format:type_name -> tickd.v1.StateFormat
-	46, // 34: tickd.v1.StepResponse.state:type_name -> tickd.v1.State
-	48, // 35: tickd.v1.AdvanceRequest.commands:type_name -> tickd.v1.Command
-	45, // 36: tickd.v1.AdvanceRequest.format:type_name -> tickd.v1.StateFormat
-	46, // 37: tickd.v1.AdvanceResponse.state:type_name -> tickd.v1.State
-	2,  // 38: tickd.v1.SimulationService.GetServerInfo:input_type -> tickd.v1.GetServerInfoRequest
-	4,  // 39: tickd.v1.SimulationService.CreateWorld:input_type -> tickd.v1.CreateWorldRequest
-	6,  // 40: tickd.v1.SimulationService.ListWorlds:input_type -> tickd.v1.ListWorldsRequest
-	8,  // 41: tickd.v1.SimulationService.DeleteWorld:input_type -> tickd.v1.DeleteWorldRequest
-	10, // 42: tickd.v1.SimulationService.LoadScene:input_type -> tickd.v1.LoadSceneRequest
-	12, // 43: tickd.v1.SimulationService.GetStatus:input_type -> tickd.v1.GetStatusRequest
-	14, // 44: tickd.v1.SimulationService.GetState:input_type -> tickd.v1.GetStateRequest
-	16, // 45: tickd.v1.SimulationService.Describe:input_type -> tickd.v1.DescribeRequest
-	18, // 46: tickd.v1.SimulationService.Watch:input_type -> tickd.v1.WatchRequest
-	20, // 47: tickd.v1.SimulationService.Play:input_type -> tickd.v1.PlayRequest
-	22, // 48: tickd.v1.SimulationService.Pause:input_type -> tickd.v1.PauseRequest
-	24, // 49: tickd.v1.SimulationService.SingleStep:input_type -> tickd.v1.SingleStepRequest
-	26, // 50: tickd.v1.SimulationService.SetRealTimeFactor:input_type -> tickd.v1.SetRealTimeFactorRequest
-	28, // 51: tickd.v1.SimulationService.SetRunPolicy:input_type -> tickd.v1.SetRunPolicyRequest
-	30, // 52: tickd.v1.SimulationService.Apply:input_type -> tickd.v1.ApplyRequest
-	32, // 53: tickd.v1.SimulationService.Reset:input_type -> tickd.v1.ResetRequest
-	34, // 54: tickd.v1.SimulationService.Step:input_type -> tickd.v1.StepRequest
-	36, // 55: tickd.v1.SimulationService.Advance:input_type -> tickd.v1.AdvanceRequest
-	3,  // 56: tickd.v1.SimulationService.GetServerInfo:output_type -> tickd.v1.GetServerInfoResponse
-	5,  // 57: tickd.v1.SimulationService.CreateWorld:output_type -> tickd.v1.CreateWorldResponse
-	7,  // 58: tickd.v1.SimulationService.ListWorlds:output_type -> tickd.v1.ListWorldsResponse
-	9,  // 59: tickd.v1.SimulationService.DeleteWorld:output_type -> tickd.v1.DeleteWorldResponse
-	11, // 60: tickd.v1.SimulationService.LoadScene:output_type -> tickd.v1.LoadSceneResponse
-	13, // 61: tickd.v1.SimulationService.GetStatus:output_type -> tickd.v1.GetStatusResponse
-	15, // 62: tickd.v1.SimulationService.GetState:output_type -> tickd.v1.GetStateResponse
-	17, // 63: tickd.v1.SimulationService.Describe:output_type -> tickd.v1.DescribeResponse
-	19, // 64: tickd.v1.SimulationService.Watch:output_type -> tickd.v1.WatchResponse
-	21, // 65: tickd.v1.SimulationService.Play:output_type -> tickd.v1.PlayResponse
-	23, // 66: tickd.v1.SimulationService.Pause:output_type -> tickd.v1.PauseResponse
-	25, // 67: tickd.v1.SimulationService.SingleStep:output_type -> tickd.v1.SingleStepResponse
-	27, // 68: tickd.v1.SimulationService.SetRealTimeFactor:output_type -> tickd.v1.SetRealTimeFactorResponse
-	29, // 69: tickd.v1.SimulationService.SetRunPolicy:output_type -> tickd.v1.SetRunPolicyResponse
-	31, // 70: tickd.v1.SimulationService.Apply:output_type -> tickd.v1.ApplyResponse
-	33, // 71: tickd.v1.SimulationService.Reset:output_type -> tickd.v1.ResetResponse
-	35, // 72: tickd.v1.SimulationService.Step:output_type -> tickd.v1.StepResponse
-	37, // 73: tickd.v1.SimulationService.Advance:output_type -> tickd.v1.AdvanceResponse
-	56, // [56:74] is the sub-list for method output_type
-	38, // [38:56] is the sub-list for method input_type
-	38, // [38:38] is the sub-list for extension type_name
-	38, // [38:38] is the sub-list for extension extendee
-	0,  // [0:38] is the sub-list for field type_name
+	44, // 0: tickd.v1.Frame.status:type_name -> tickd.v1.WorldStatus
+	45, // 1: tickd.v1.Frame.description:type_name -> tickd.v1.Description
+	46, // 2: tickd.v1.Frame.bodies:type_name -> tickd.v1.BodyState
+	47, // 3: tickd.v1.Frame.columns:type_name -> tickd.v1.BodyColumns
+	48, // 4: tickd.v1.Frame.joints:type_name -> tickd.v1.JointState
+	49, // 5: tickd.v1.Frame.joint_columns:type_name -> tickd.v1.JointColumns
+	50, // 6: tickd.v1.Frame.events:type_name -> tickd.v1.Event
+	51, // 7: tickd.v1.CreateWorldRequest.source:type_name -> tickd.v1.SceneSource
+	52, // 8: tickd.v1.CreateWorldRequest.timing:type_name -> tickd.v1.Timing
+	53, // 9: tickd.v1.CreateWorldRequest.policy:type_name -> tickd.v1.RunPolicy
+	44, // 10: tickd.v1.CreateWorldResponse.status:type_name -> tickd.v1.WorldStatus
+	44, // 11: tickd.v1.ListWorldsResponse.worlds:type_name -> tickd.v1.WorldStatus
+	51, // 12: tickd.v1.LoadSceneRequest.source:type_name -> tickd.v1.SceneSource
+	52, // 13: tickd.v1.LoadSceneRequest.timing:type_name -> tickd.v1.Timing
+	53, // 14: tickd.v1.LoadSceneRequest.policy:type_name -> tickd.v1.RunPolicy
+	44, // 15: tickd.v1.LoadSceneResponse.status:type_name -> tickd.v1.WorldStatus
+	44, // 16: tickd.v1.GetStatusResponse.status:type_name -> tickd.v1.WorldStatus
+	54, // 17: tickd.v1.GetStateRequest.format:type_name -> tickd.v1.StateFormat
+	55, // 18: tickd.v1.GetStateResponse.state:type_name -> tickd.v1.State
+	45, // 19: tickd.v1.DescribeResponse.description:type_name -> tickd.v1.Description
+	0,  // 20: tickd.v1.DescribeResponse.chunk:type_name -> tickd.v1.Chunk
+	56, // 21: tickd.v1.WatchRequest.encoding:type_name -> tickd.v1.Encoding
+	1,  // 22: tickd.v1.WatchResponse.frame:type_name -> tickd.v1.Frame
+	0,  // 23: tickd.v1.WatchResponse.chunk:type_name -> tickd.v1.Chunk
+	44, // 24: tickd.v1.PlayResponse.status:type_name -> tickd.v1.WorldStatus
+	44, // 25: tickd.v1.PauseResponse.status:type_name -> tickd.v1.WorldStatus
+	44, // 26: tickd.v1.SingleStepResponse.status:type_name -> tickd.v1.WorldStatus
+	44, // 27: tickd.v1.SetRealTimeFactorResponse.status:type_name -> tickd.v1.WorldStatus
+	53, // 28: tickd.v1.SetRunPolicyRequest.policy:type_name -> tickd.v1.RunPolicy
+	44, // 29: tickd.v1.SetRunPolicyResponse.status:type_name -> tickd.v1.WorldStatus
+	57, // 30: tickd.v1.ApplyRequest.commands:type_name -> tickd.v1.Command
+	44, // 31: tickd.v1.ApplyResponse.status:type_name -> tickd.v1.WorldStatus
+	54, // 32: tickd.v1.ResetRequest.format:type_name -> tickd.v1.StateFormat
+	44, // 33: tickd.v1.ResetResponse.status:type_name -> tickd.v1.WorldStatus
+	55, // 34: tickd.v1.ResetResponse.state:type_name -> tickd.v1.State
+	57, // 35: tickd.v1.StepRequest.commands:type_name -> tickd.v1.Command
+	54, // 36: tickd.v1.StepRequest.format:type_name -> tickd.v1.StateFormat
+	55, // 37: tickd.v1.StepResponse.state:type_name -> tickd.v1.State
+	50, // 38: tickd.v1.StepResponse.events:type_name -> tickd.v1.Event
+	57, // 39: tickd.v1.AdvanceRequest.commands:type_name -> tickd.v1.Command
+	54, // 40: tickd.v1.AdvanceRequest.format:type_name -> tickd.v1.StateFormat
+	55, // 41: tickd.v1.AdvanceResponse.state:type_name -> tickd.v1.State
+	50, // 42: tickd.v1.AdvanceResponse.events:type_name -> tickd.v1.Event
+	51, // 43: tickd.v1.ListReferencesRequest.source:type_name -> tickd.v1.SceneSource
+	58, // 44: tickd.v1.ListReferencesResponse.references:type_name -> tickd.v1.FileReference
+	59, // 45: tickd.v1.GetAssetResponse.asset:type_name -> tickd.v1.Asset
+	0,  // 46: tickd.v1.GetAssetResponse.chunk:type_name -> tickd.v1.Chunk
+	2,  // 47: tickd.v1.SimulationService.GetServerInfo:input_type -> tickd.v1.GetServerInfoRequest
+	4,  // 48: tickd.v1.SimulationService.CreateWorld:input_type -> tickd.v1.CreateWorldRequest
+	6,  // 49: tickd.v1.SimulationService.ListWorlds:input_type -> tickd.v1.ListWorldsRequest
+	8,  // 50: tickd.v1.SimulationService.DeleteWorld:input_type -> tickd.v1.DeleteWorldRequest
+	10, // 51: tickd.v1.SimulationService.LoadScene:input_type -> tickd.v1.LoadSceneRequest
+	12, // 52: tickd.v1.SimulationService.GetStatus:input_type -> tickd.v1.GetStatusRequest
+	14, // 53: tickd.v1.SimulationService.GetState:input_type -> tickd.v1.GetStateRequest
+	16, // 54: tickd.v1.SimulationService.Describe:input_type -> tickd.v1.DescribeRequest
+	18, // 55: tickd.v1.SimulationService.Watch:input_type -> tickd.v1.WatchRequest
+	20, // 56: tickd.v1.SimulationService.Play:input_type -> tickd.v1.PlayRequest
+	22, // 57: tickd.v1.SimulationService.Pause:input_type -> tickd.v1.PauseRequest
+	24, // 58: tickd.v1.SimulationService.SingleStep:input_type -> tickd.v1.SingleStepRequest
+	26, // 59: tickd.v1.SimulationService.SetRealTimeFactor:input_type -> tickd.v1.SetRealTimeFactorRequest
+	28, // 60: tickd.v1.SimulationService.SetRunPolicy:input_type -> tickd.v1.SetRunPolicyRequest
+	30, // 61: tickd.v1.SimulationService.Apply:input_type -> tickd.v1.ApplyRequest
+	32, // 62: tickd.v1.SimulationService.Reset:input_type -> tickd.v1.ResetRequest
+	34, // 63: tickd.v1.SimulationService.Step:input_type -> tickd.v1.StepRequest
+	36, // 64: tickd.v1.SimulationService.Advance:input_type -> tickd.v1.AdvanceRequest
+	38, // 65: tickd.v1.SimulationService.ListReferences:input_type -> tickd.v1.ListReferencesRequest
+	40, // 66: tickd.v1.SimulationService.UploadFile:input_type -> tickd.v1.UploadFileRequest
+	42, // 67: tickd.v1.SimulationService.GetAsset:input_type -> tickd.v1.GetAssetRequest
+	60, // 68: tickd.v1.SimulationService.ReadSensors:input_type -> tickd.v1.ReadSensorsRequest
+	61, // 69: tickd.v1.SimulationService.GetContacts:input_type -> tickd.v1.GetContactsRequest
+	62, // 70: tickd.v1.SimulationService.CastRays:input_type -> tickd.v1.CastRaysRequest
+	63, // 71: tickd.v1.SimulationService.Overlap:input_type -> tickd.v1.OverlapRequest
+	64, // 72: tickd.v1.SimulationService.GetDistance:input_type -> tickd.v1.GetDistanceRequest
+	65, // 73: tickd.v1.SimulationService.ForwardKinematics:input_type -> tickd.v1.ForwardKinematicsRequest
+	66, // 74: tickd.v1.SimulationService.InverseKinematics:input_type -> tickd.v1.InverseKinematicsRequest
+	67, // 75: tickd.v1.SimulationService.GetJacobian:input_type -> tickd.v1.GetJacobianRequest
+	68, // 76: tickd.v1.SimulationService.GetMassMatrix:input_type -> tickd.v1.GetMassMatrixRequest
+	69, // 77: tickd.v1.SimulationService.InverseDynamics:input_type -> tickd.v1.InverseDynamicsRequest
+	3,  // 78: tickd.v1.SimulationService.GetServerInfo:output_type -> tickd.v1.GetServerInfoResponse
+	5,  // 79: tickd.v1.SimulationService.CreateWorld:output_type -> tickd.v1.CreateWorldResponse
+	7,  // 80: tickd.v1.SimulationService.ListWorlds:output_type -> tickd.v1.ListWorldsResponse
+	9,  // 81: tickd.v1.SimulationService.DeleteWorld:output_type -> tickd.v1.DeleteWorldResponse
+	11, // 82: tickd.v1.SimulationService.LoadScene:output_type -> tickd.v1.LoadSceneResponse
+	13, // 83: tickd.v1.SimulationService.GetStatus:output_type -> tickd.v1.GetStatusResponse
+	15, // 84: tickd.v1.SimulationService.GetState:output_type -> tickd.v1.GetStateResponse
+	17, // 85: tickd.v1.SimulationService.Describe:output_type -> tickd.v1.DescribeResponse
+	19, // 86: tickd.v1.SimulationService.Watch:output_type -> tickd.v1.WatchResponse
+	21, // 87: tickd.v1.SimulationService.Play:output_type -> tickd.v1.PlayResponse
+	23, // 88: tickd.v1.SimulationService.Pause:output_type -> tickd.v1.PauseResponse
+	25, // 89: tickd.v1.SimulationService.SingleStep:output_type -> tickd.v1.SingleStepResponse
+	27, // 90: tickd.v1.SimulationService.SetRealTimeFactor:output_type -> tickd.v1.SetRealTimeFactorResponse
+	29, // 91: tickd.v1.SimulationService.SetRunPolicy:output_type -> tickd.v1.SetRunPolicyResponse
+	31, // 92: tickd.v1.SimulationService.Apply:output_type -> tickd.v1.ApplyResponse
+	33, // 93: tickd.v1.SimulationService.Reset:output_type -> tickd.v1.ResetResponse
+	35, // 94: tickd.v1.SimulationService.Step:output_type -> tickd.v1.StepResponse
+	37, // 95: tickd.v1.SimulationService.Advance:output_type -> tickd.v1.AdvanceResponse
+	39, // 96: tickd.v1.SimulationService.ListReferences:output_type -> tickd.v1.ListReferencesResponse
+	41, // 97: tickd.v1.SimulationService.UploadFile:output_type -> tickd.v1.UploadFileResponse
+	43, // 98: tickd.v1.SimulationService.GetAsset:output_type -> tickd.v1.GetAssetResponse
+	70, // 99: tickd.v1.SimulationService.ReadSensors:output_type -> tickd.v1.ReadSensorsResponse
+	71, // 100: tickd.v1.SimulationService.GetContacts:output_type -> tickd.v1.GetContactsResponse
+	72, // 101: tickd.v1.SimulationService.CastRays:output_type -> tickd.v1.CastRaysResponse
+	73, // 102: tickd.v1.SimulationService.Overlap:output_type -> tickd.v1.OverlapResponse
+	74, // 103: tickd.v1.SimulationService.GetDistance:output_type -> tickd.v1.GetDistanceResponse
+	75, // 104: tickd.v1.SimulationService.ForwardKinematics:output_type -> tickd.v1.ForwardKinematicsResponse
+	76, // 105: tickd.v1.SimulationService.InverseKinematics:output_type -> tickd.v1.InverseKinematicsResponse
+	77, // 106: tickd.v1.SimulationService.GetJacobian:output_type -> tickd.v1.GetJacobianResponse
+	78, // 107: tickd.v1.SimulationService.GetMassMatrix:output_type -> tickd.v1.GetMassMatrixResponse
+	79, // 108: tickd.v1.SimulationService.InverseDynamics:output_type -> tickd.v1.InverseDynamicsResponse
+	78, // [78:109] is the sub-list for method output_type
+	47, // [47:78] is the sub-list for method input_type
+	47, // [47:47] is the sub-list for extension type_name
+	47, // [47:47] is the sub-list for extension extendee
+	0,  // [0:47] is the sub-list for field type_name
 }
 
 func init() { file_tickd_v1_service_proto_init() }
@@ -2467,7 +3010,9 @@ func file_tickd_v1_service_proto_init() {
 	if File_tickd_v1_service_proto != nil {
 		return
 	}
+	file_tickd_v1_asset_proto_init()
 	file_tickd_v1_command_proto_init()
+	file_tickd_v1_query_proto_init()
 	file_tickd_v1_scene_proto_init()
 	file_tickd_v1_state_proto_init()
 	file_tickd_v1_status_proto_init()
@@ -2483,13 +3028,17 @@ func file_tickd_v1_service_proto_init() {
 	file_tickd_v1_service_proto_msgTypes[20].OneofWrappers = []any{}
 	file_tickd_v1_service_proto_msgTypes[26].OneofWrappers = []any{}
 	file_tickd_v1_service_proto_msgTypes[34].OneofWrappers = []any{}
+	file_tickd_v1_service_proto_msgTypes[43].OneofWrappers = []any{
+		(*GetAssetResponse_Asset)(nil),
+		(*GetAssetResponse_Chunk)(nil),
+	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tickd_v1_service_proto_rawDesc), len(file_tickd_v1_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   38,
+			NumMessages:   44,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -37,6 +37,19 @@ const (
 	SimulationService_Reset_FullMethodName             = "/tickd.v1.SimulationService/Reset"
 	SimulationService_Step_FullMethodName              = "/tickd.v1.SimulationService/Step"
 	SimulationService_Advance_FullMethodName           = "/tickd.v1.SimulationService/Advance"
+	SimulationService_ListReferences_FullMethodName    = "/tickd.v1.SimulationService/ListReferences"
+	SimulationService_UploadFile_FullMethodName        = "/tickd.v1.SimulationService/UploadFile"
+	SimulationService_GetAsset_FullMethodName          = "/tickd.v1.SimulationService/GetAsset"
+	SimulationService_ReadSensors_FullMethodName       = "/tickd.v1.SimulationService/ReadSensors"
+	SimulationService_GetContacts_FullMethodName       = "/tickd.v1.SimulationService/GetContacts"
+	SimulationService_CastRays_FullMethodName          = "/tickd.v1.SimulationService/CastRays"
+	SimulationService_Overlap_FullMethodName           = "/tickd.v1.SimulationService/Overlap"
+	SimulationService_GetDistance_FullMethodName       = "/tickd.v1.SimulationService/GetDistance"
+	SimulationService_ForwardKinematics_FullMethodName = "/tickd.v1.SimulationService/ForwardKinematics"
+	SimulationService_InverseKinematics_FullMethodName = "/tickd.v1.SimulationService/InverseKinematics"
+	SimulationService_GetJacobian_FullMethodName       = "/tickd.v1.SimulationService/GetJacobian"
+	SimulationService_GetMassMatrix_FullMethodName     = "/tickd.v1.SimulationService/GetMassMatrix"
+	SimulationService_InverseDynamics_FullMethodName   = "/tickd.v1.SimulationService/InverseDynamics"
 )
 
 // SimulationServiceClient is the client API for SimulationService service.
@@ -88,6 +101,36 @@ type SimulationServiceClient interface {
 	Step(ctx context.Context, in *StepRequest, opts ...grpc.CallOption) (*StepResponse, error)
 	// As Step, for a duration: whole ticks, then a shorter one. The fraction of a physics step left over is kept.
 	Advance(ctx context.Context, in *AdvanceRequest, opts ...grpc.CallOption) (*AdvanceResponse, error)
+	// Says which files a scene names that the source has no answer for, and which answered ones the server lacks.
+	//
+	// Find the first, upload the second, and ask again until both lists are empty. Then load the source.
+	ListReferences(ctx context.Context, in *ListReferencesRequest, opts ...grpc.CallOption) (*ListReferencesResponse, error)
+	// Gives the server a file, which it knows from then on by its hash.
+	UploadFile(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[UploadFileRequest, UploadFileResponse], error)
+	// Gives a mesh or an image that a world's description names: one message, or the chunks of one.
+	GetAsset(ctx context.Context, in *GetAssetRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[GetAssetResponse], error)
+	// Reads sensors. Like every read, it never changes a run.
+	ReadSensors(ctx context.Context, in *ReadSensorsRequest, opts ...grpc.CallOption) (*ReadSensorsResponse, error)
+	// Gives the contacts of the last physics step, with their forces.
+	GetContacts(ctx context.Context, in *GetContactsRequest, opts ...grpc.CallOption) (*GetContactsResponse, error)
+	// Finds what each ray hits first.
+	CastRays(ctx context.Context, in *CastRaysRequest, opts ...grpc.CallOption) (*CastRaysResponse, error)
+	// Finds the bodies that overlap a shape.
+	Overlap(ctx context.Context, in *OverlapRequest, opts ...grpc.CallOption) (*OverlapResponse, error)
+	// Measures the gap between two bodies.
+	GetDistance(ctx context.Context, in *GetDistanceRequest, opts ...grpc.CallOption) (*GetDistanceResponse, error)
+	// Gives the poses of links at given joint positions.
+	//
+	// This and the next four hold a floating base still where it is, and leave out joints that are constraints.
+	ForwardKinematics(ctx context.Context, in *ForwardKinematicsRequest, opts ...grpc.CallOption) (*ForwardKinematicsResponse, error)
+	// Searches for joint positions that put a link at a pose.
+	InverseKinematics(ctx context.Context, in *InverseKinematicsRequest, opts ...grpc.CallOption) (*InverseKinematicsResponse, error)
+	// Gives how a point of a link moves with each joint.
+	GetJacobian(ctx context.Context, in *GetJacobianRequest, opts ...grpc.CallOption) (*GetJacobianResponse, error)
+	// Gives a mechanism's inertia in joint coordinates.
+	GetMassMatrix(ctx context.Context, in *GetMassMatrixRequest, opts ...grpc.CallOption) (*GetMassMatrixResponse, error)
+	// Gives the efforts that a motion needs.
+	InverseDynamics(ctx context.Context, in *InverseDynamicsRequest, opts ...grpc.CallOption) (*InverseDynamicsResponse, error)
 }
 
 type simulationServiceClient struct {
@@ -296,6 +339,148 @@ func (c *simulationServiceClient) Advance(ctx context.Context, in *AdvanceReques
 	return out, nil
 }
 
+func (c *simulationServiceClient) ListReferences(ctx context.Context, in *ListReferencesRequest, opts ...grpc.CallOption) (*ListReferencesResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListReferencesResponse)
+	err := c.cc.Invoke(ctx, SimulationService_ListReferences_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *simulationServiceClient) UploadFile(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[UploadFileRequest, UploadFileResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[2], SimulationService_UploadFile_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[UploadFileRequest, UploadFileResponse]{ClientStream: stream}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type SimulationService_UploadFileClient = grpc.ClientStreamingClient[UploadFileRequest, UploadFileResponse]
+
+func (c *simulationServiceClient) GetAsset(ctx context.Context, in *GetAssetRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[GetAssetResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[3], SimulationService_GetAsset_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[GetAssetRequest, GetAssetResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type SimulationService_GetAssetClient = grpc.ServerStreamingClient[GetAssetResponse]
+
+func (c *simulationServiceClient) ReadSensors(ctx context.Context, in *ReadSensorsRequest, opts ...grpc.CallOption) (*ReadSensorsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ReadSensorsResponse)
+	err := c.cc.Invoke(ctx, SimulationService_ReadSensors_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *simulationServiceClient) GetContacts(ctx context.Context, in *GetContactsRequest, opts ...grpc.CallOption) (*GetContactsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetContactsResponse)
+	err := c.cc.Invoke(ctx, SimulationService_GetContacts_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *simulationServiceClient) CastRays(ctx context.Context, in *CastRaysRequest, opts ...grpc.CallOption) (*CastRaysResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CastRaysResponse)
+	err := c.cc.Invoke(ctx, SimulationService_CastRays_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *simulationServiceClient) Overlap(ctx context.Context, in *OverlapRequest, opts ...grpc.CallOption) (*OverlapResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(OverlapResponse)
+	err := c.cc.Invoke(ctx, SimulationService_Overlap_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *simulationServiceClient) GetDistance(ctx context.Context, in *GetDistanceRequest, opts ...grpc.CallOption) (*GetDistanceResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetDistanceResponse)
+	err := c.cc.Invoke(ctx, SimulationService_GetDistance_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *simulationServiceClient) ForwardKinematics(ctx context.Context, in *ForwardKinematicsRequest, opts ...grpc.CallOption) (*ForwardKinematicsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ForwardKinematicsResponse)
+	err := c.cc.Invoke(ctx, SimulationService_ForwardKinematics_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *simulationServiceClient) InverseKinematics(ctx context.Context, in *InverseKinematicsRequest, opts ...grpc.CallOption) (*InverseKinematicsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(InverseKinematicsResponse)
+	err := c.cc.Invoke(ctx, SimulationService_InverseKinematics_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *simulationServiceClient) GetJacobian(ctx context.Context, in *GetJacobianRequest, opts ...grpc.CallOption) (*GetJacobianResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetJacobianResponse)
+	err := c.cc.Invoke(ctx, SimulationService_GetJacobian_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *simulationServiceClient) GetMassMatrix(ctx context.Context, in *GetMassMatrixRequest, opts ...grpc.CallOption) (*GetMassMatrixResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetMassMatrixResponse)
+	err := c.cc.Invoke(ctx, SimulationService_GetMassMatrix_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *simulationServiceClient) InverseDynamics(ctx context.Context, in *InverseDynamicsRequest, opts ...grpc.CallOption) (*InverseDynamicsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(InverseDynamicsResponse)
+	err := c.cc.Invoke(ctx, SimulationService_InverseDynamics_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // SimulationServiceServer is the server API for SimulationService service.
 // All implementations must embed UnimplementedSimulationServiceServer
 // for forward compatibility.
@@ -345,6 +530,36 @@ type SimulationServiceServer interface {
 	Step(context.Context, *StepRequest) (*StepResponse, error)
 	// As Step, for a duration: whole ticks, then a shorter one. The fraction of a physics step left over is kept.
 	Advance(context.Context, *AdvanceRequest) (*AdvanceResponse, error)
+	// Says which files a scene names that the source has no answer for, and which answered ones the server lacks.
+	//
+	// Find the first, upload the second, and ask again until both lists are empty. Then load the source.
+	ListReferences(context.Context, *ListReferencesRequest) (*ListReferencesResponse, error)
+	// Gives the server a file, which it knows from then on by its hash.
+	UploadFile(grpc.ClientStreamingServer[UploadFileRequest, UploadFileResponse]) error
+	// Gives a mesh or an image that a world's description names: one message, or the chunks of one.
+	GetAsset(*GetAssetRequest, grpc.ServerStreamingServer[GetAssetResponse]) error
+	// Reads sensors. Like every read, it never changes a run.
+	ReadSensors(context.Context, *ReadSensorsRequest) (*ReadSensorsResponse, error)
+	// Gives the contacts of the last physics step, with their forces.
+	GetContacts(context.Context, *GetContactsRequest) (*GetContactsResponse, error)
+	// Finds what each ray hits first.
+	CastRays(context.Context, *CastRaysRequest) (*CastRaysResponse, error)
+	// Finds the bodies that overlap a shape.
+	Overlap(context.Context, *OverlapRequest) (*OverlapResponse, error)
+	// Measures the gap between two bodies.
+	GetDistance(context.Context, *GetDistanceRequest) (*GetDistanceResponse, error)
+	// Gives the poses of links at given joint positions.
+	//
+	// This and the next four hold a floating base still where it is, and leave out joints that are constraints.
+	ForwardKinematics(context.Context, *ForwardKinematicsRequest) (*ForwardKinematicsResponse, error)
+	// Searches for joint positions that put a link at a pose.
+	InverseKinematics(context.Context, *InverseKinematicsRequest) (*InverseKinematicsResponse, error)
+	// Gives how a point of a link moves with each joint.
+	GetJacobian(context.Context, *GetJacobianRequest) (*GetJacobianResponse, error)
+	// Gives a mechanism's inertia in joint coordinates.
+	GetMassMatrix(context.Context, *GetMassMatrixRequest) (*GetMassMatrixResponse, error)
+	// Gives the efforts that a motion needs.
+	InverseDynamics(context.Context, *InverseDynamicsRequest) (*InverseDynamicsResponse, error)
 	mustEmbedUnimplementedSimulationServiceServer()
 }
 
@@ -408,6 +623,45 @@ func (UnimplementedSimulationServiceServer) Step(context.Context, *StepRequest) 
 }
 func (UnimplementedSimulationServiceServer) Advance(context.Context, *AdvanceRequest) (*AdvanceResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Advance not implemented")
+}
+func (UnimplementedSimulationServiceServer) ListReferences(context.Context, *ListReferencesRequest) (*ListReferencesResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListReferences not implemented")
+}
+func (UnimplementedSimulationServiceServer) UploadFile(grpc.ClientStreamingServer[UploadFileRequest, UploadFileResponse]) error {
+	return status.Error(codes.Unimplemented, "method UploadFile not implemented")
+}
+func (UnimplementedSimulationServiceServer) GetAsset(*GetAssetRequest, grpc.ServerStreamingServer[GetAssetResponse]) error {
+	return status.Error(codes.Unimplemented, "method GetAsset not implemented")
+}
+func (UnimplementedSimulationServiceServer) ReadSensors(context.Context, *ReadSensorsRequest) (*ReadSensorsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ReadSensors not implemented")
+}
+func (UnimplementedSimulationServiceServer) GetContacts(context.Context, *GetContactsRequest) (*GetContactsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetContacts not implemented")
+}
+func (UnimplementedSimulationServiceServer) CastRays(context.Context, *CastRaysRequest) (*CastRaysResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method CastRays not implemented")
+}
+func (UnimplementedSimulationServiceServer) Overlap(context.Context, *OverlapRequest) (*OverlapResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Overlap not implemented")
+}
+func (UnimplementedSimulationServiceServer) GetDistance(context.Context, *GetDistanceRequest) (*GetDistanceResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetDistance not implemented")
+}
+func (UnimplementedSimulationServiceServer) ForwardKinematics(context.Context, *ForwardKinematicsRequest) (*ForwardKinematicsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ForwardKinematics not implemented")
+}
+func (UnimplementedSimulationServiceServer) InverseKinematics(context.Context, *InverseKinematicsRequest) (*InverseKinematicsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method InverseKinematics not implemented")
+}
+func (UnimplementedSimulationServiceServer) GetJacobian(context.Context, *GetJacobianRequest) (*GetJacobianResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetJacobian not implemented")
+}
+func (UnimplementedSimulationServiceServer) GetMassMatrix(context.Context, *GetMassMatrixRequest) (*GetMassMatrixResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetMassMatrix not implemented")
+}
+func (UnimplementedSimulationServiceServer) InverseDynamics(context.Context, *InverseDynamicsRequest) (*InverseDynamicsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method InverseDynamics not implemented")
 }
 func (UnimplementedSimulationServiceServer) mustEmbedUnimplementedSimulationServiceServer() {}
 func (UnimplementedSimulationServiceServer) testEmbeddedByValue()                           {}
@@ -740,6 +994,222 @@ func _SimulationService_Advance_Handler(srv interface{}, ctx context.Context, de
 	return interceptor(ctx, in, info, handler)
 }
 
+func _SimulationService_ListReferences_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListReferencesRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SimulationServiceServer).ListReferences(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SimulationService_ListReferences_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SimulationServiceServer).ListReferences(ctx, req.(*ListReferencesRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SimulationService_UploadFile_Handler(srv interface{}, stream grpc.ServerStream) error {
+	return srv.(SimulationServiceServer).UploadFile(&grpc.GenericServerStream[UploadFileRequest, UploadFileResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type SimulationService_UploadFileServer = grpc.ClientStreamingServer[UploadFileRequest, UploadFileResponse]
+
+func _SimulationService_GetAsset_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(GetAssetRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(SimulationServiceServer).GetAsset(m, &grpc.GenericServerStream[GetAssetRequest, GetAssetResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type SimulationService_GetAssetServer = grpc.ServerStreamingServer[GetAssetResponse]
+
+func _SimulationService_ReadSensors_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReadSensorsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SimulationServiceServer).ReadSensors(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SimulationService_ReadSensors_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SimulationServiceServer).ReadSensors(ctx, req.(*ReadSensorsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SimulationService_GetContacts_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetContactsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SimulationServiceServer).GetContacts(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SimulationService_GetContacts_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SimulationServiceServer).GetContacts(ctx, req.(*GetContactsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SimulationService_CastRays_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CastRaysRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SimulationServiceServer).CastRays(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SimulationService_CastRays_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SimulationServiceServer).CastRays(ctx, req.(*CastRaysRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SimulationService_Overlap_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(OverlapRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SimulationServiceServer).Overlap(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SimulationService_Overlap_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SimulationServiceServer).Overlap(ctx, req.(*OverlapRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SimulationService_GetDistance_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetDistanceRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SimulationServiceServer).GetDistance(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SimulationService_GetDistance_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SimulationServiceServer).GetDistance(ctx, req.(*GetDistanceRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SimulationService_ForwardKinematics_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ForwardKinematicsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SimulationServiceServer).ForwardKinematics(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SimulationService_ForwardKinematics_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SimulationServiceServer).ForwardKinematics(ctx, req.(*ForwardKinematicsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SimulationService_InverseKinematics_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(InverseKinematicsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SimulationServiceServer).InverseKinematics(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SimulationService_InverseKinematics_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SimulationServiceServer).InverseKinematics(ctx, req.(*InverseKinematicsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SimulationService_GetJacobian_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetJacobianRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SimulationServiceServer).GetJacobian(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SimulationService_GetJacobian_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SimulationServiceServer).GetJacobian(ctx, req.(*GetJacobianRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SimulationService_GetMassMatrix_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetMassMatrixRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SimulationServiceServer).GetMassMatrix(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SimulationService_GetMassMatrix_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SimulationServiceServer).GetMassMatrix(ctx, req.(*GetMassMatrixRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SimulationService_InverseDynamics_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(InverseDynamicsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SimulationServiceServer).InverseDynamics(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SimulationService_InverseDynamics_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SimulationServiceServer).InverseDynamics(ctx, req.(*InverseDynamicsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // SimulationService_ServiceDesc is the grpc.ServiceDesc for SimulationService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -811,6 +1281,50 @@ var SimulationService_ServiceDesc = grpc.ServiceDesc{
 			MethodName: "Advance",
 			Handler:    _SimulationService_Advance_Handler,
 		},
+		{
+			MethodName: "ListReferences",
+			Handler:    _SimulationService_ListReferences_Handler,
+		},
+		{
+			MethodName: "ReadSensors",
+			Handler:    _SimulationService_ReadSensors_Handler,
+		},
+		{
+			MethodName: "GetContacts",
+			Handler:    _SimulationService_GetContacts_Handler,
+		},
+		{
+			MethodName: "CastRays",
+			Handler:    _SimulationService_CastRays_Handler,
+		},
+		{
+			MethodName: "Overlap",
+			Handler:    _SimulationService_Overlap_Handler,
+		},
+		{
+			MethodName: "GetDistance",
+			Handler:    _SimulationService_GetDistance_Handler,
+		},
+		{
+			MethodName: "ForwardKinematics",
+			Handler:    _SimulationService_ForwardKinematics_Handler,
+		},
+		{
+			MethodName: "InverseKinematics",
+			Handler:    _SimulationService_InverseKinematics_Handler,
+		},
+		{
+			MethodName: "GetJacobian",
+			Handler:    _SimulationService_GetJacobian_Handler,
+		},
+		{
+			MethodName: "GetMassMatrix",
+			Handler:    _SimulationService_GetMassMatrix_Handler,
+		},
+		{
+			MethodName: "InverseDynamics",
+			Handler:    _SimulationService_InverseDynamics_Handler,
+		},
 	},
 	Streams: []grpc.StreamDesc{
 		{
@@ -821,6 +1335,16 @@ var SimulationService_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "Watch",
 			Handler:       _SimulationService_Watch_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "UploadFile",
+			Handler:       _SimulationService_UploadFile_Handler,
+			ClientStreams: true,
+		},
+		{
+			StreamName:    "GetAsset",
+			Handler:       _SimulationService_GetAsset_Handler,
 			ServerStreams: true,
 		},
 	},

@@ -78,60 +78,64 @@ func (Encoding) EnumDescriptor() ([]byte, []int) {
 	return file_tickd_v1_state_proto_rawDescGZIP(), []int{0}
 }
 
-// The type of the numbers in a column.
-type NumberType int32
+// What an event says.
+type EventKind int32
 
 const (
 	// Never sent.
-	NumberType_NUMBER_TYPE_UNSPECIFIED NumberType = 0
-	// One byte.
-	NumberType_NUMBER_TYPE_UINT8 NumberType = 1
-	// Four bytes.
-	NumberType_NUMBER_TYPE_UINT32 NumberType = 2
-	// IEEE 754, four bytes.
-	NumberType_NUMBER_TYPE_FLOAT32 NumberType = 3
+	EventKind_EVENT_KIND_UNSPECIFIED EventKind = 0
+	// Two bodies began to touch.
+	EventKind_EVENT_KIND_CONTACT_BEGIN EventKind = 1
+	// They parted, or one was removed.
+	EventKind_EVENT_KIND_CONTACT_END EventKind = 2
+	// A body began to overlap a trigger.
+	EventKind_EVENT_KIND_TRIGGER_ENTER EventKind = 3
+	// It left, or one was removed.
+	EventKind_EVENT_KIND_TRIGGER_EXIT EventKind = 4
 )
 
-// Enum value maps for NumberType.
+// Enum value maps for EventKind.
 var (
-	NumberType_name = map[int32]string{
-		0: "NUMBER_TYPE_UNSPECIFIED",
-		1: "NUMBER_TYPE_UINT8",
-		2: "NUMBER_TYPE_UINT32",
-		3: "NUMBER_TYPE_FLOAT32",
+	EventKind_name = map[int32]string{
+		0: "EVENT_KIND_UNSPECIFIED",
+		1: "EVENT_KIND_CONTACT_BEGIN",
+		2: "EVENT_KIND_CONTACT_END",
+		3: "EVENT_KIND_TRIGGER_ENTER",
+		4: "EVENT_KIND_TRIGGER_EXIT",
 	}
-	NumberType_value = map[string]int32{
-		"NUMBER_TYPE_UNSPECIFIED": 0,
-		"NUMBER_TYPE_UINT8":       1,
-		"NUMBER_TYPE_UINT32":      2,
-		"NUMBER_TYPE_FLOAT32":     3,
+	EventKind_value = map[string]int32{
+		"EVENT_KIND_UNSPECIFIED":   0,
+		"EVENT_KIND_CONTACT_BEGIN": 1,
+		"EVENT_KIND_CONTACT_END":   2,
+		"EVENT_KIND_TRIGGER_ENTER": 3,
+		"EVENT_KIND_TRIGGER_EXIT":  4,
 	}
 )
 
-func (x NumberType) Enum() *NumberType {
-	p := new(NumberType)
+func (x EventKind) Enum() *EventKind {
+	p := new(EventKind)
 	*p = x
 	return p
 }
 
-func (x NumberType) String() string {
+func (x EventKind) String() string {
 	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
 }
 
-func (NumberType) Descriptor() protoreflect.EnumDescriptor {
+func (EventKind) Descriptor() protoreflect.EnumDescriptor {
 	return file_tickd_v1_state_proto_enumTypes[1].Descriptor()
 }
 
-func (NumberType) Type() protoreflect.EnumType {
+func (EventKind) Type() protoreflect.EnumType {
 	return &file_tickd_v1_state_proto_enumTypes[1]
 }
 
-func (x NumberType) Number() protoreflect.EnumNumber {
+func (x EventKind) Number() protoreflect.EnumNumber {
 	return protoreflect.EnumNumber(x)
 }
 
-// Deprecated: Use NumberType.Descriptor instead.
-func (NumberType) EnumDescriptor() ([]byte, []int) {
+// Deprecated: Use EventKind.Descriptor instead.
+func (EventKind) EnumDescriptor() ([]byte, []int) {
 	return file_tickd_v1_state_proto_rawDescGZIP(), []int{1}
 }
 
@@ -148,7 +152,7 @@ type State struct {
 	Time float64 `protobuf:"fixed64,4,opt,name=time,proto3" json:"time,omitempty"`
 	// Physics steps run in this epoch.
 	PhysicsSteps uint64 `protobuf:"varint,5,opt,name=physics_steps,json=physicsSteps,proto3" json:"physics_steps,omitempty"`
-	// Of poses, velocities, sleep, gravity and lasting forces, in hexadecimal. Never of the epoch or run policy.
+	// Of poses, velocities, joint state, targets, sleep, gravity and forces, in hexadecimal. Never of the epoch.
 	Hash string `protobuf:"bytes,6,opt,name=hash,proto3" json:"hash,omitempty"`
 	// With ENCODING_PLAIN: every body, in rising order of id.
 	Bodies []*BodyState `protobuf:"bytes,7,rep,name=bodies,proto3" json:"bodies,omitempty"`
@@ -157,7 +161,13 @@ type State struct {
 	// With ENCODING_PACKED: the name of each row, left out when names_key equals the request's known_names_key.
 	Names []string `protobuf:"bytes,9,rep,name=names,proto3" json:"names,omitempty"`
 	// With ENCODING_PACKED: a digest of the rows' names. Never 0.
-	NamesKey      uint64 `protobuf:"fixed64,10,opt,name=names_key,json=namesKey,proto3" json:"names_key,omitempty"`
+	NamesKey uint64 `protobuf:"fixed64,10,opt,name=names_key,json=namesKey,proto3" json:"names_key,omitempty"`
+	// With ENCODING_PLAIN: every revolute and prismatic joint, in the description's order.
+	Joints []*JointState `protobuf:"bytes,11,rep,name=joints,proto3" json:"joints,omitempty"`
+	// With ENCODING_PACKED: the same joints.
+	JointColumns *JointColumns `protobuf:"bytes,12,opt,name=joint_columns,json=jointColumns,proto3" json:"joint_columns,omitempty"`
+	// With ENCODING_PACKED: the name of each joint row, sent whenever names is. names_key covers both.
+	JointNames    []string `protobuf:"bytes,13,rep,name=joint_names,json=jointNames,proto3" json:"joint_names,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -260,6 +270,27 @@ func (x *State) GetNamesKey() uint64 {
 		return x.NamesKey
 	}
 	return 0
+}
+
+func (x *State) GetJoints() []*JointState {
+	if x != nil {
+		return x.Joints
+	}
+	return nil
+}
+
+func (x *State) GetJointColumns() *JointColumns {
+	if x != nil {
+		return x.JointColumns
+	}
+	return nil
+}
+
+func (x *State) GetJointNames() []string {
+	if x != nil {
+		return x.JointNames
+	}
+	return nil
 }
 
 // How a reply gives the state.
@@ -508,33 +539,35 @@ func (x *BodyColumns) GetSleeping() *Column {
 	return nil
 }
 
-// A table of numbers, row after row, with no padding.
-type Column struct {
+// The state of a revolute or prismatic joint.
+type JointState struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The type of each number.
-	Type NumberType `protobuf:"varint,1,opt,name=type,proto3,enum=tickd.v1.NumberType" json:"type,omitempty"`
-	// Numbers in a row.
-	Width uint32 `protobuf:"varint,2,opt,name=width,proto3" json:"width,omitempty"`
-	// The numbers, little-endian.
-	Data          []byte `protobuf:"bytes,3,opt,name=data,proto3" json:"data,omitempty"`
+	// As in the description.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// In rad or m. It does not wrap.
+	Position float64 `protobuf:"fixed64,2,opt,name=position,proto3" json:"position,omitempty"`
+	// In rad/s or m/s.
+	Velocity float64 `protobuf:"fixed64,3,opt,name=velocity,proto3" json:"velocity,omitempty"`
+	// What its drive and actuators asked for in the last physics step, in N m or N. Not a reaction force.
+	Effort        float64 `protobuf:"fixed64,4,opt,name=effort,proto3" json:"effort,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Column) Reset() {
-	*x = Column{}
+func (x *JointState) Reset() {
+	*x = JointState{}
 	mi := &file_tickd_v1_state_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Column) String() string {
+func (x *JointState) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Column) ProtoMessage() {}
+func (*JointState) ProtoMessage() {}
 
-func (x *Column) ProtoReflect() protoreflect.Message {
+func (x *JointState) ProtoReflect() protoreflect.Message {
 	mi := &file_tickd_v1_state_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -546,37 +579,199 @@ func (x *Column) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Column.ProtoReflect.Descriptor instead.
-func (*Column) Descriptor() ([]byte, []int) {
+// Deprecated: Use JointState.ProtoReflect.Descriptor instead.
+func (*JointState) Descriptor() ([]byte, []int) {
 	return file_tickd_v1_state_proto_rawDescGZIP(), []int{4}
 }
 
-func (x *Column) GetType() NumberType {
+func (x *JointState) GetName() string {
 	if x != nil {
-		return x.Type
+		return x.Name
 	}
-	return NumberType_NUMBER_TYPE_UNSPECIFIED
+	return ""
 }
 
-func (x *Column) GetWidth() uint32 {
+func (x *JointState) GetPosition() float64 {
 	if x != nil {
-		return x.Width
+		return x.Position
 	}
 	return 0
 }
 
-func (x *Column) GetData() []byte {
+func (x *JointState) GetVelocity() float64 {
 	if x != nil {
-		return x.Data
+		return x.Velocity
+	}
+	return 0
+}
+
+func (x *JointState) GetEffort() float64 {
+	if x != nil {
+		return x.Effort
+	}
+	return 0
+}
+
+// The fields of JointState as columns, one row for each joint.
+type JointColumns struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// FLOAT64 x 1, in rad or m.
+	Positions *Column `protobuf:"bytes,1,opt,name=positions,proto3" json:"positions,omitempty"`
+	// FLOAT64 x 1, in rad/s or m/s.
+	Velocities *Column `protobuf:"bytes,2,opt,name=velocities,proto3" json:"velocities,omitempty"`
+	// FLOAT64 x 1, in N m or N.
+	Efforts       *Column `protobuf:"bytes,3,opt,name=efforts,proto3" json:"efforts,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *JointColumns) Reset() {
+	*x = JointColumns{}
+	mi := &file_tickd_v1_state_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *JointColumns) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*JointColumns) ProtoMessage() {}
+
+func (x *JointColumns) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_state_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use JointColumns.ProtoReflect.Descriptor instead.
+func (*JointColumns) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_state_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *JointColumns) GetPositions() *Column {
+	if x != nil {
+		return x.Positions
 	}
 	return nil
+}
+
+func (x *JointColumns) GetVelocities() *Column {
+	if x != nil {
+		return x.Velocities
+	}
+	return nil
+}
+
+func (x *JointColumns) GetEfforts() *Column {
+	if x != nil {
+		return x.Efforts
+	}
+	return nil
+}
+
+// Something that happened between two bodies.
+type Event struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What happened.
+	Kind EventKind `protobuf:"varint,1,opt,name=kind,proto3,enum=tickd.v1.EventKind" json:"kind,omitempty"`
+	// The epoch in which it happened.
+	Epoch uint64 `protobuf:"varint,2,opt,name=epoch,proto3" json:"epoch,omitempty"`
+	// The tick in which it happened.
+	Tick uint64 `protobuf:"varint,3,opt,name=tick,proto3" json:"tick,omitempty"`
+	// The end of the physics step in which it happened, in simulated seconds.
+	Time float64 `protobuf:"fixed64,4,opt,name=time,proto3" json:"time,omitempty"`
+	// For a trigger event, the body that has the trigger. Otherwise the one with the lower id.
+	Body string `protobuf:"bytes,5,opt,name=body,proto3" json:"body,omitempty"`
+	// The other body.
+	Other         string `protobuf:"bytes,6,opt,name=other,proto3" json:"other,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Event) Reset() {
+	*x = Event{}
+	mi := &file_tickd_v1_state_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Event) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Event) ProtoMessage() {}
+
+func (x *Event) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_state_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Event.ProtoReflect.Descriptor instead.
+func (*Event) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_state_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Event) GetKind() EventKind {
+	if x != nil {
+		return x.Kind
+	}
+	return EventKind_EVENT_KIND_UNSPECIFIED
+}
+
+func (x *Event) GetEpoch() uint64 {
+	if x != nil {
+		return x.Epoch
+	}
+	return 0
+}
+
+func (x *Event) GetTick() uint64 {
+	if x != nil {
+		return x.Tick
+	}
+	return 0
+}
+
+func (x *Event) GetTime() float64 {
+	if x != nil {
+		return x.Time
+	}
+	return 0
+}
+
+func (x *Event) GetBody() string {
+	if x != nil {
+		return x.Body
+	}
+	return ""
+}
+
+func (x *Event) GetOther() string {
+	if x != nil {
+		return x.Other
+	}
+	return ""
 }
 
 var File_tickd_v1_state_proto protoreflect.FileDescriptor
 
 const file_tickd_v1_state_proto_rawDesc = "" +
 	"\n" +
-	"\x14tickd/v1/state.proto\x12\btickd.v1\x1a\x17tickd/v1/geometry.proto\"\xab\x02\n" +
+	"\x14tickd/v1/state.proto\x12\btickd.v1\x1a\x15tickd/v1/column.proto\x1a\x17tickd/v1/geometry.proto\"\xb7\x03\n" +
 	"\x05State\x12\x14\n" +
 	"\x05epoch\x18\x01 \x01(\x04R\x05epoch\x12\x12\n" +
 	"\x04tick\x18\x02 \x01(\x04R\x04tick\x12\x1a\n" +
@@ -588,7 +783,11 @@ const file_tickd_v1_state_proto_rawDesc = "" +
 	"\acolumns\x18\b \x01(\v2\x15.tickd.v1.BodyColumnsR\acolumns\x12\x14\n" +
 	"\x05names\x18\t \x03(\tR\x05names\x12\x1b\n" +
 	"\tnames_key\x18\n" +
-	" \x01(\x06R\bnamesKey\"e\n" +
+	" \x01(\x06R\bnamesKey\x12,\n" +
+	"\x06joints\x18\v \x03(\v2\x14.tickd.v1.JointStateR\x06joints\x12;\n" +
+	"\rjoint_columns\x18\f \x01(\v2\x16.tickd.v1.JointColumnsR\fjointColumns\x12\x1f\n" +
+	"\vjoint_names\x18\r \x03(\tR\n" +
+	"jointNames\"e\n" +
 	"\vStateFormat\x12.\n" +
 	"\bencoding\x18\x01 \x01(\x0e2\x12.tickd.v1.EncodingR\bencoding\x12&\n" +
 	"\x0fknown_names_key\x18\x02 \x01(\x06R\rknownNamesKey\"\x90\x02\n" +
@@ -608,22 +807,37 @@ const file_tickd_v1_state_proto_rawDesc = "" +
 	"velocities\x18\x04 \x01(\v2\x10.tickd.v1.ColumnR\n" +
 	"velocities\x12?\n" +
 	"\x12angular_velocities\x18\x05 \x01(\v2\x10.tickd.v1.ColumnR\x11angularVelocities\x12,\n" +
-	"\bsleeping\x18\x06 \x01(\v2\x10.tickd.v1.ColumnR\bsleeping\"\\\n" +
-	"\x06Column\x12(\n" +
-	"\x04type\x18\x01 \x01(\x0e2\x14.tickd.v1.NumberTypeR\x04type\x12\x14\n" +
-	"\x05width\x18\x02 \x01(\rR\x05width\x12\x12\n" +
-	"\x04data\x18\x03 \x01(\fR\x04data*`\n" +
+	"\bsleeping\x18\x06 \x01(\v2\x10.tickd.v1.ColumnR\bsleeping\"p\n" +
+	"\n" +
+	"JointState\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
+	"\bposition\x18\x02 \x01(\x01R\bposition\x12\x1a\n" +
+	"\bvelocity\x18\x03 \x01(\x01R\bvelocity\x12\x16\n" +
+	"\x06effort\x18\x04 \x01(\x01R\x06effort\"\x9c\x01\n" +
+	"\fJointColumns\x12.\n" +
+	"\tpositions\x18\x01 \x01(\v2\x10.tickd.v1.ColumnR\tpositions\x120\n" +
+	"\n" +
+	"velocities\x18\x02 \x01(\v2\x10.tickd.v1.ColumnR\n" +
+	"velocities\x12*\n" +
+	"\aefforts\x18\x03 \x01(\v2\x10.tickd.v1.ColumnR\aefforts\"\x98\x01\n" +
+	"\x05Event\x12'\n" +
+	"\x04kind\x18\x01 \x01(\x0e2\x13.tickd.v1.EventKindR\x04kind\x12\x14\n" +
+	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12\x12\n" +
+	"\x04tick\x18\x03 \x01(\x04R\x04tick\x12\x12\n" +
+	"\x04time\x18\x04 \x01(\x01R\x04time\x12\x12\n" +
+	"\x04body\x18\x05 \x01(\tR\x04body\x12\x14\n" +
+	"\x05other\x18\x06 \x01(\tR\x05other*`\n" +
 	"\bEncoding\x12\x18\n" +
 	"\x14ENCODING_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eENCODING_PLAIN\x10\x01\x12\x13\n" +
 	"\x0fENCODING_PACKED\x10\x02\x12\x11\n" +
-	"\rENCODING_NONE\x10\x03*q\n" +
-	"\n" +
-	"NumberType\x12\x1b\n" +
-	"\x17NUMBER_TYPE_UNSPECIFIED\x10\x00\x12\x15\n" +
-	"\x11NUMBER_TYPE_UINT8\x10\x01\x12\x16\n" +
-	"\x12NUMBER_TYPE_UINT32\x10\x02\x12\x17\n" +
-	"\x13NUMBER_TYPE_FLOAT32\x10\x03B\x0fZ\rtickd/tickdv1b\x06proto3"
+	"\rENCODING_NONE\x10\x03*\x9c\x01\n" +
+	"\tEventKind\x12\x1a\n" +
+	"\x16EVENT_KIND_UNSPECIFIED\x10\x00\x12\x1c\n" +
+	"\x18EVENT_KIND_CONTACT_BEGIN\x10\x01\x12\x1a\n" +
+	"\x16EVENT_KIND_CONTACT_END\x10\x02\x12\x1c\n" +
+	"\x18EVENT_KIND_TRIGGER_ENTER\x10\x03\x12\x1b\n" +
+	"\x17EVENT_KIND_TRIGGER_EXIT\x10\x04B\x0fZ\rtickd/tickdv1b\x06proto3"
 
 var (
 	file_tickd_v1_state_proto_rawDescOnce sync.Once
@@ -638,38 +852,46 @@ func file_tickd_v1_state_proto_rawDescGZIP() []byte {
 }
 
 var file_tickd_v1_state_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_tickd_v1_state_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_tickd_v1_state_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_tickd_v1_state_proto_goTypes = []any{
-	(Encoding)(0),       // 0: tickd.v1.Encoding
-	(NumberType)(0),     // 1: tickd.v1.NumberType
-	(*State)(nil),       // 2: tickd.v1.State
-	(*StateFormat)(nil), // 3: tickd.v1.StateFormat
-	(*BodyState)(nil),   // 4: tickd.v1.BodyState
-	(*BodyColumns)(nil), // 5: tickd.v1.BodyColumns
-	(*Column)(nil),      // 6: tickd.v1.Column
-	(*Vec3)(nil),        // 7: tickd.v1.Vec3
-	(*Quaternion)(nil),  // 8: tickd.v1.Quaternion
+	(Encoding)(0),        // 0: tickd.v1.Encoding
+	(EventKind)(0),       // 1: tickd.v1.EventKind
+	(*State)(nil),        // 2: tickd.v1.State
+	(*StateFormat)(nil),  // 3: tickd.v1.StateFormat
+	(*BodyState)(nil),    // 4: tickd.v1.BodyState
+	(*BodyColumns)(nil),  // 5: tickd.v1.BodyColumns
+	(*JointState)(nil),   // 6: tickd.v1.JointState
+	(*JointColumns)(nil), // 7: tickd.v1.JointColumns
+	(*Event)(nil),        // 8: tickd.v1.Event
+	(*Vec3)(nil),         // 9: tickd.v1.Vec3
+	(*Quaternion)(nil),   // 10: tickd.v1.Quaternion
+	(*Column)(nil),       // 11: tickd.v1.Column
 }
 var file_tickd_v1_state_proto_depIdxs = []int32{
 	4,  // 0: tickd.v1.State.bodies:type_name -> tickd.v1.BodyState
 	5,  // 1: tickd.v1.State.columns:type_name -> tickd.v1.BodyColumns
-	0,  // 2: tickd.v1.StateFormat.encoding:type_name -> tickd.v1.Encoding
-	7,  // 3: tickd.v1.BodyState.position:type_name -> tickd.v1.Vec3
-	8,  // 4: tickd.v1.BodyState.rotation:type_name -> tickd.v1.Quaternion
-	7,  // 5: tickd.v1.BodyState.velocity:type_name -> tickd.v1.Vec3
-	7,  // 6: tickd.v1.BodyState.angular_velocity:type_name -> tickd.v1.Vec3
-	6,  // 7: tickd.v1.BodyColumns.ids:type_name -> tickd.v1.Column
-	6,  // 8: tickd.v1.BodyColumns.positions:type_name -> tickd.v1.Column
-	6,  // 9: tickd.v1.BodyColumns.rotations:type_name -> tickd.v1.Column
-	6,  // 10: tickd.v1.BodyColumns.velocities:type_name -> tickd.v1.Column
-	6,  // 11: tickd.v1.BodyColumns.angular_velocities:type_name -> tickd.v1.Column
-	6,  // 12: tickd.v1.BodyColumns.sleeping:type_name -> tickd.v1.Column
-	1,  // 13: tickd.v1.Column.type:type_name -> tickd.v1.NumberType
-	14, // [14:14] is the sub-list for method output_type
-	14, // [14:14] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	6,  // 2: tickd.v1.State.joints:type_name -> tickd.v1.JointState
+	7,  // 3: tickd.v1.State.joint_columns:type_name -> tickd.v1.JointColumns
+	0,  // 4: tickd.v1.StateFormat.encoding:type_name -> tickd.v1.Encoding
+	9,  // 5: tickd.v1.BodyState.position:type_name -> tickd.v1.Vec3
+	10, // 6: tickd.v1.BodyState.rotation:type_name -> tickd.v1.Quaternion
+	9,  // 7: tickd.v1.BodyState.velocity:type_name -> tickd.v1.Vec3
+	9,  // 8: tickd.v1.BodyState.angular_velocity:type_name -> tickd.v1.Vec3
+	11, // 9: tickd.v1.BodyColumns.ids:type_name -> tickd.v1.Column
+	11, // 10: tickd.v1.BodyColumns.positions:type_name -> tickd.v1.Column
+	11, // 11: tickd.v1.BodyColumns.rotations:type_name -> tickd.v1.Column
+	11, // 12: tickd.v1.BodyColumns.velocities:type_name -> tickd.v1.Column
+	11, // 13: tickd.v1.BodyColumns.angular_velocities:type_name -> tickd.v1.Column
+	11, // 14: tickd.v1.BodyColumns.sleeping:type_name -> tickd.v1.Column
+	11, // 15: tickd.v1.JointColumns.positions:type_name -> tickd.v1.Column
+	11, // 16: tickd.v1.JointColumns.velocities:type_name -> tickd.v1.Column
+	11, // 17: tickd.v1.JointColumns.efforts:type_name -> tickd.v1.Column
+	1,  // 18: tickd.v1.Event.kind:type_name -> tickd.v1.EventKind
+	19, // [19:19] is the sub-list for method output_type
+	19, // [19:19] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_tickd_v1_state_proto_init() }
@@ -677,6 +899,7 @@ func file_tickd_v1_state_proto_init() {
 	if File_tickd_v1_state_proto != nil {
 		return
 	}
+	file_tickd_v1_column_proto_init()
 	file_tickd_v1_geometry_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -684,7 +907,7 @@ func file_tickd_v1_state_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tickd_v1_state_proto_rawDesc), len(file_tickd_v1_state_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   5,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -257,7 +257,9 @@ type WorldStatus struct {
 	// Open Watch streams.
 	Watchers uint32 `protobuf:"varint,22,opt,name=watchers,proto3" json:"watchers,omitempty"`
 	// States handed to watchers since the world was made. A watcher that does not read takes none.
-	FramesServed  uint64 `protobuf:"varint,23,opt,name=frames_served,json=framesServed,proto3" json:"frames_served,omitempty"`
+	FramesServed uint64 `protobuf:"varint,23,opt,name=frames_served,json=framesServed,proto3" json:"frames_served,omitempty"`
+	// The epoch in which the scene was loaded. It tells a load from a reset.
+	SceneEpoch    uint64 `protobuf:"varint,24,opt,name=scene_epoch,json=sceneEpoch,proto3" json:"scene_epoch,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -453,6 +455,13 @@ func (x *WorldStatus) GetFramesServed() uint64 {
 	return 0
 }
 
+func (x *WorldStatus) GetSceneEpoch() uint64 {
+	if x != nil {
+		return x.SceneEpoch
+	}
+	return 0
+}
+
 var File_tickd_v1_status_proto protoreflect.FileDescriptor
 
 const file_tickd_v1_status_proto_rawDesc = "" +
@@ -467,7 +476,7 @@ const file_tickd_v1_status_proto_rawDesc = "" +
 	"\x11_real_time_factorB\t\n" +
 	"\a_pausedB\n" +
 	"\n" +
-	"\b_threads\"\xa6\x06\n" +
+	"\b_threads\"\xc7\x06\n" +
 	"\vWorldStatus\x12\x14\n" +
 	"\x05world\x18\x01 \x01(\tR\x05world\x12\x14\n" +
 	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12\x12\n" +
@@ -496,7 +505,9 @@ const file_tickd_v1_status_proto_rawDesc = "" +
 	"body_count\x18\x14 \x01(\rR\tbodyCount\x12\x18\n" +
 	"\athreads\x18\x15 \x01(\rR\athreads\x12\x1a\n" +
 	"\bwatchers\x18\x16 \x01(\rR\bwatchers\x12#\n" +
-	"\rframes_served\x18\x17 \x01(\x04R\fframesServedB\x10\n" +
+	"\rframes_served\x18\x17 \x01(\x04R\fframesServed\x12\x1f\n" +
+	"\vscene_epoch\x18\x18 \x01(\x04R\n" +
+	"sceneEpochB\x10\n" +
 	"\x0e_pause_at_tick*F\n" +
 	"\x06Driver\x12\x16\n" +
 	"\x12DRIVER_UNSPECIFIED\x10\x00\x12\x11\n" +
