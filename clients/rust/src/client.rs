@@ -1,4 +1,4 @@
-use std::{env, sync::Arc, time::Duration};
+use std::{env, path::PathBuf, sync::Arc, time::Duration};
 
 use tickd_proto::v1::{self, simulation_service_client::SimulationServiceClient};
 use tonic::metadata::AsciiMetadataValue;
@@ -20,6 +20,7 @@ pub(crate) type Stub = SimulationServiceClient<InterceptedService<Channel, Token
 pub struct Client {
     stub: Stub,
     address: Arc<str>,
+    package_path: Arc<[PathBuf]>,
 }
 
 /// What to change about a world as its scene is loaded.
@@ -57,7 +58,17 @@ impl Client {
         let token = Token::new(token)?;
         let channel = endpoint.connect().await.map_err(|cause| Error::unreachable(address, &cause))?;
         let stub = SimulationServiceClient::with_interceptor(channel, token).max_decoding_message_size(usize::MAX);
-        Ok(Self { stub, address: address.into() })
+        Ok(Self { stub, address: address.into(), package_path: Arc::default() })
+    }
+
+    /// Looks for `package://` files in these folders first, here and in every world that this client then gives.
+    #[must_use]
+    pub fn with_package_path(self, folders: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Self { package_path: folders.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    pub fn package_path(&self) -> &[PathBuf] {
+        &self.package_path
     }
 
     pub fn address(&self) -> &str {
@@ -80,6 +91,8 @@ impl Client {
     }
 
     /// Makes a world, by default client-driven and as fast as possible. With an empty name the server picks one.
+    ///
+    /// It uploads the files that the scene names.
     pub async fn create_world(
         &self,
         name: &str,
@@ -87,15 +100,19 @@ impl Client {
         options: WorldOptions,
     ) -> Result<Loaded, Error> {
         let (timing, policy) = (Some(options.timing), Some(options.policy));
-        let request = v1::CreateWorldRequest { world: name.to_owned(), source: Some(source), timing, policy };
+        let source = Some(self.upload(source).await?);
+        let request = v1::CreateWorldRequest { world: name.to_owned(), source, timing, policy };
         let reply = self.reply(self.stub().create_world(request).await)?;
         self.loaded(reply.status, reply.warnings)
     }
 
     /// Replaces a world's scene, or makes the world if there is none. Its watchers stay attached.
+    ///
+    /// It uploads the files that the scene names.
     pub async fn load(&self, name: &str, source: v1::SceneSource, options: WorldOptions) -> Result<Loaded, Error> {
         let (timing, policy) = (Some(options.timing), Some(options.policy));
-        let request = v1::LoadSceneRequest { world: name.to_owned(), source: Some(source), timing, policy };
+        let source = Some(self.upload(source).await?);
+        let request = v1::LoadSceneRequest { world: name.to_owned(), source, timing, policy };
         let reply = self.reply(self.stub().load_scene(request).await)?;
         self.loaded(reply.status, reply.warnings)
     }

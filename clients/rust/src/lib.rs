@@ -11,18 +11,31 @@
 //! # }
 //! ```
 
+/// Calls an RPC on a [`World`], with any further fields of its request.
+macro_rules! call {
+    ($self:ident.$rpc:ident($request:ident $(, $field:ident)*)) => {{
+        let request = v1::$request { world: $self.name().to_owned(), $($field),* };
+        $self.client().reply($self.client().stub().$rpc(request).await)
+    }};
+}
+
 mod client;
+mod commands;
 mod error;
-mod scene_file;
+mod events;
+mod files;
+mod limits;
+mod queries;
 mod state;
 mod watch;
 mod world;
 
 pub use client::{Client, Loaded, WorldOptions};
 pub use error::Error;
-pub use scene_file::scene_source;
+pub use events::Events;
+pub use files::{Environment, FileFinder, scene_source};
 pub use state::State;
-pub use tickd_proto::packed::BodyRow;
-pub use tickd_proto::{DEFAULT_ADDRESS, DEFAULT_WORLD, Fault, FaultKind, v1};
+pub use tickd_proto::packed::{BodyRow, JointRow};
+pub use tickd_proto::{DEFAULT_ADDRESS, DEFAULT_WORLD, Fault, FaultKind, MeshData, column, v1};
 pub use watch::{View, WatchOptions, Watcher};
 pub use world::World;

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use tickd_proto::packed::{self, BodyRow};
+use tickd_proto::packed::{self, BodyRow, JointRow};
 use tickd_proto::v1;
 
 use crate::Error;
@@ -22,6 +22,10 @@ pub struct State {
     pub bodies: Vec<BodyRow>,
     /// The name of each of `bodies`.
     pub names: Arc<[String]>,
+    /// Every revolute and prismatic joint, in the description's order.
+    pub joints: Vec<JointRow>,
+    /// The name of each of `joints`.
+    pub joint_names: Arc<[String]>,
     /// What the step's commands had clamped or ignored.
     pub warnings: Vec<String>,
 }
@@ -31,6 +35,7 @@ pub struct State {
 pub(crate) struct KnownNames {
     key: u64,
     names: Arc<[String]>,
+    joint_names: Arc<[String]>,
 }
 
 impl KnownNames {
@@ -42,19 +47,29 @@ impl KnownNames {
     pub fn read(&mut self, state: Option<v1::State>, warnings: Vec<String>) -> Result<State, Error> {
         let state = required(state, "state")?;
         if state.names_key != self.key {
-            *self = Self { key: state.names_key, names: state.names.into() };
+            *self = Self { key: state.names_key, names: state.names.into(), joint_names: state.joint_names.into() };
         }
         let bodies = packed::unpack(&required(state.columns, "columns")?).map_err(Error::protocol)?;
-        if bodies.len() != self.names.len() {
-            return Err(Error::protocol("the names do not match the bodies"));
+        let joints = joint_rows(state.joint_columns.as_ref())?;
+        let Self { names, joint_names, .. } = self.clone();
+        if bodies.len() != names.len() || joints.len() != joint_names.len() {
+            return Err(Error::protocol("the names do not match the bodies and joints"));
         }
         let v1::State { epoch, tick, revision, time, physics_steps, hash, .. } = state;
-        Ok(State { epoch, tick, revision, time, physics_steps, hash, bodies, names: self.names.clone(), warnings })
+        Ok(State { epoch, tick, revision, time, physics_steps, hash, bodies, names, joints, joint_names, warnings })
     }
+}
+
+pub(crate) fn joint_rows(columns: Option<&v1::JointColumns>) -> Result<Vec<JointRow>, Error> {
+    columns.map_or(Ok(Vec::new()), packed::unpack_joints).map_err(Error::protocol)
 }
 
 impl State {
     pub fn body(&self, name: &str) -> Option<&BodyRow> {
         self.bodies.get(self.names.iter().position(|candidate| candidate == name)?)
+    }
+
+    pub fn joint(&self, name: &str) -> Option<&JointRow> {
+        self.joints.get(self.joint_names.iter().position(|candidate| candidate == name)?)
     }
 }

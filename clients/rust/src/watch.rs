@@ -1,23 +1,28 @@
 //! Follows a Watch stream. HTTP/2 would buffer stale frames for a slow reader, so a task drains and merges them.
 
-use std::{sync::Arc, time::Instant};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::{mem, time::Instant};
 
 use tickd_proto::chunk::Joiner;
-use tickd_proto::packed::{self, BodyRow};
+use tickd_proto::packed::{self, BodyRow, JointRow};
 use tickd_proto::v1::{self, watch_response::Part};
 use tokio::{sync::watch, task::JoinHandle};
 use tonic::Streaming;
 
 use crate::error::required;
-use crate::{Client, Error};
+use crate::events::EventQueue;
+use crate::state::joint_rows;
+use crate::{Client, Error, Events};
 
 /// What to watch, and how often.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct WatchOptions {
     /// The most frames per wall second; 0 is unlimited. `None` is the scene's `render_hz`.
     pub hz: Option<f64>,
-    /// Whether to get velocities and sleep as well as poses.
+    /// Whether to get velocities, sleep and joints as well as poses.
     pub velocities: bool,
+    /// Whether to get contact and trigger events: see [`Watcher::take_events`].
+    pub events: bool,
 }
 
 /// A whole world, as of the newest frame.
@@ -30,6 +35,8 @@ pub struct View {
     pub bodies: Vec<BodyRow>,
     /// For each of `bodies`, a count that changes when it is teleported, even in a frame that the reader skipped.
     pub teleports: Vec<u32>,
+    /// With velocities: one for each of the description's revolute and prismatic joints, in its order.
+    pub joints: Vec<JointRow>,
     /// When the frame came off the network.
     pub received_at: Instant,
 }
@@ -38,17 +45,20 @@ pub struct View {
 #[derive(Debug)]
 pub struct Watcher {
     newest: watch::Receiver<Option<Arc<View>>>,
+    events: Arc<Mutex<EventQueue>>,
     drain: Option<JoinHandle<Error>>,
 }
 
 impl Watcher {
     pub(crate) fn start(client: Client, stream: Streaming<v1::WatchResponse>) -> Self {
         let (publish, newest) = watch::channel(None);
+        let events = Arc::<Mutex<EventQueue>>::default();
+        let queue = events.clone();
         let drain = tokio::spawn(async move {
-            let Err(error) = drain(&client, stream, &publish).await;
+            let Err(error) = drain(&client, stream, &publish, &queue).await;
             error
         });
-        Self { newest, drain: Some(drain) }
+        Self { newest, events, drain: Some(drain) }
     }
 
     /// Waits for a view newer than the last one returned, skipping any in between. An error ends the watch.
@@ -61,6 +71,11 @@ impl Watcher {
         let ended = required(self.drain.as_mut(), "the stream, which has ended,")?.await;
         self.drain = None;
         Err(ended.unwrap_or_else(Error::protocol))
+    }
+
+    /// The events since the last call, those of skipped views included. They reach at least to the last view returned.
+    pub fn take_events(&mut self) -> Events {
+        self.events.lock().unwrap_or_else(PoisonError::into_inner).take()
     }
 }
 
@@ -76,6 +91,7 @@ async fn drain(
     client: &Client,
     mut stream: Streaming<v1::WatchResponse>,
     publish: &watch::Sender<Option<Arc<View>>>,
+    queue: &Mutex<EventQueue>,
 ) -> Result<std::convert::Infallible, Error> {
     let mut joiner = Joiner::default();
     let mut last: Option<Arc<View>> = None;
@@ -86,7 +102,9 @@ async fn drain(
             Part::Frame(frame) => Some(frame),
             Part::Chunk(chunk) => joiner.push(&chunk).map_err(Error::protocol)?,
         };
-        if let Some(frame) = frame {
+        if let Some(mut frame) = frame {
+            let events = mem::take(&mut frame.events);
+            queue.lock().unwrap_or_else(PoisonError::into_inner).push(events, frame.missed_events);
             last = Some(Arc::new(merge(last.as_deref(), frame, Instant::now())?));
             publish.send_replace(last.clone());
         }
@@ -95,12 +113,13 @@ async fn drain(
 
 fn merge(last: Option<&View>, frame: v1::Frame, received_at: Instant) -> Result<View, Error> {
     let status = required(frame.status, "status")?;
+    let joints = joint_rows(frame.joint_columns.as_ref())?;
     let mut view = match frame.description {
         Some(description) => {
             let (bodies, teleports) = description.bodies.iter().map(|body| carried_over(last, body.id)).unzip();
-            View { status, description: Arc::new(description), bodies, teleports, received_at }
+            View { status, description: Arc::new(description), bodies, teleports, joints, received_at }
         }
-        None => View { status, received_at, ..required(last, "the first frame's description")?.clone() },
+        None => View { status, joints, received_at, ..required(last, "the first frame's description")?.clone() },
     };
     let changed = frame.columns.as_ref().map(packed::unpack).transpose().map_err(Error::protocol)?;
     for row in changed.unwrap_or_default() {
@@ -128,5 +147,11 @@ impl View {
     pub fn body(&self, name: &str) -> Option<&BodyRow> {
         let named = |entry: &v1::BodyDescription| entry.body.as_ref().is_some_and(|body| body.name == name);
         self.bodies.get(self.description.bodies.iter().position(named)?)
+    }
+
+    /// `None` also when the watch is without velocities.
+    pub fn joint(&self, name: &str) -> Option<&JointRow> {
+        let has_row = |joint: &&v1::Joint| matches!(joint.kind(), v1::JointKind::Revolute | v1::JointKind::Prismatic);
+        self.joints.get(self.description.joints.iter().filter(has_row).position(|joint| joint.name == name)?)
     }
 }

@@ -1,11 +1,13 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use prost::Message;
 use tickd_proto::chunk::Joiner;
-use tickd_proto::v1::{self, Command, WorldStatus, describe_response::Part};
+use tickd_proto::v1::{self, Command, WorldStatus, describe_response, get_asset_response};
+use tonic::Streaming;
 
 use crate::error::required;
 use crate::state::KnownNames;
-use crate::{Client, Error, State, WatchOptions, Watcher};
+use crate::{Client, Error, Events, State, WatchOptions, Watcher};
 
 /// A handle to one world on a server. Every call returns once its effect is in the world.
 #[derive(Clone, Debug)]
@@ -15,11 +17,9 @@ pub struct World {
     known_names: Arc<Mutex<KnownNames>>,
 }
 
-/// Calls an RPC on this world, with any further fields of its request.
-macro_rules! call {
-    ($self:ident.$rpc:ident($request:ident $(, $field:ident)*)) => {
-        $self.client.reply($self.client.stub().$rpc(v1::$request { world: $self.name.clone(), $($field),* }).await)
-    };
+enum Part<M> {
+    Whole(M),
+    Chunk(v1::Chunk),
 }
 
 impl World {
@@ -29,6 +29,10 @@ impl World {
 
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    pub fn client(&self) -> &Client {
+        &self.client
     }
 
     pub async fn status(&self) -> Result<WorldStatus, Error> {
@@ -49,24 +53,46 @@ impl World {
 
     /// The world's bodies and settings, and its load report.
     pub async fn describe(&self) -> Result<v1::Description, Error> {
-        let mut stream = call!(self.describe(DescribeRequest))?;
+        self.joined(call!(self.describe(DescribeRequest))?, |reply| match reply.part? {
+            describe_response::Part::Description(description) => Some(Part::Whole(description)),
+            describe_response::Part::Chunk(chunk) => Some(Part::Chunk(chunk)),
+        })
+        .await
+    }
+
+    /// A mesh or an image that the description names. Equal ids mean equal assets, so they can be cached for good.
+    pub async fn asset(&self, id: &str) -> Result<v1::Asset, Error> {
+        let id = id.to_owned();
+        self.joined(call!(self.get_asset(GetAssetRequest, id))?, |reply| match reply.part? {
+            get_asset_response::Part::Asset(asset) => Some(Part::Whole(asset)),
+            get_asset_response::Part::Chunk(chunk) => Some(Part::Chunk(chunk)),
+        })
+        .await
+    }
+
+    /// The one message that a stream brings.
+    async fn joined<Reply, M: Message + Default>(
+        &self,
+        mut stream: Streaming<Reply>,
+        part_of: impl Fn(Reply) -> Option<Part<M>>,
+    ) -> Result<M, Error> {
         let mut joiner = Joiner::default();
         loop {
             let reply = stream.message().await.map_err(|status| self.client.error(&status))?;
-            let whole = match required(reply.and_then(|reply| reply.part), "the description")? {
-                Part::Description(description) => Some(description),
+            let whole = match required(reply.and_then(&part_of), "the end of the reply")? {
+                Part::Whole(message) => Some(message),
                 Part::Chunk(chunk) => joiner.push(&chunk).map_err(Error::protocol)?,
             };
-            if let Some(description) = whole {
-                return Ok(description);
+            if let Some(message) = whole {
+                return Ok(message);
             }
         }
     }
 
     /// Follows the world in the background.
     pub async fn watch(&self, options: WatchOptions) -> Result<Watcher, Error> {
-        let WatchOptions { hz, velocities } = options;
-        let (encoding, events) = (v1::Encoding::Packed.into(), false);
+        let WatchOptions { hz, velocities, events } = options;
+        let encoding = v1::Encoding::Packed.into();
         let stream = call!(self.watch(WatchRequest, hz, encoding, velocities, events))?;
         Ok(Watcher::start(self.client.clone(), stream))
     }
@@ -124,18 +150,38 @@ impl World {
 
     /// Applies commands and runs ticks, in one round trip.
     pub async fn step_with(&self, commands: Vec<Command>, ticks: u64) -> Result<State, Error> {
+        Ok(self.run_ticks(commands, ticks, false).await?.0)
+    }
+
+    /// As [`Self::step_with`], and gives the contact and trigger events of those ticks.
+    pub async fn step_with_events(&self, commands: Vec<Command>, ticks: u64) -> Result<(State, Events), Error> {
+        self.run_ticks(commands, ticks, true).await
+    }
+
+    async fn run_ticks(&self, commands: Vec<Command>, ticks: u64, events: bool) -> Result<(State, Events), Error> {
         let names = self.known_names().clone();
-        let (ticks, format, events) = (Some(ticks), names.format(), false);
+        let (ticks, format) = (Some(ticks), names.format());
         let reply = call!(self.step(StepRequest, commands, ticks, format, events))?;
-        self.read_state(names, reply.state, reply.warnings)
+        let events = Events { events: reply.events, missed: reply.missed_events };
+        Ok((self.read_state(names, reply.state, reply.warnings)?, events))
     }
 
     /// Runs for a simulated duration. The fraction of a physics step left over is kept for the next call.
     pub async fn advance(&self, seconds: f64) -> Result<State, Error> {
+        Ok(self.run_for(Vec::new(), seconds, false).await?.0)
+    }
+
+    /// Applies commands, runs as [`Self::advance`] does, and gives the contact and trigger events of that time.
+    pub async fn advance_with_events(&self, commands: Vec<Command>, seconds: f64) -> Result<(State, Events), Error> {
+        self.run_for(commands, seconds, true).await
+    }
+
+    async fn run_for(&self, commands: Vec<Command>, seconds: f64, events: bool) -> Result<(State, Events), Error> {
         let names = self.known_names().clone();
-        let (commands, format, events) = (Vec::new(), names.format(), false);
+        let format = names.format();
         let reply = call!(self.advance(AdvanceRequest, commands, seconds, format, events))?;
-        self.read_state(names, reply.state, reply.warnings)
+        let events = Events { events: reply.events, missed: reply.missed_events };
+        Ok((self.read_state(names, reply.state, reply.warnings)?, events))
     }
 
     pub async fn delete(&self) -> Result<(), Error> {

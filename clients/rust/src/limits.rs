@@ -1,0 +1,14 @@
+//! The bound on every queue and loop in the client.
+
+/// Each round goes one level deeper into files that name files. Real robots need about five.
+pub const MAX_LISTING_ROUNDS: usize = 64;
+/// Enough to show where a search went, in an error that must fit in a header.
+pub const MAX_PATHS_TRIED: usize = 20;
+/// The longest path that Linux opens. A search costs more than linear time in the length of a name.
+pub const MAX_NAME_BYTES: usize = 4096;
+/// Spellings of one path that are followed at once. Symlinks could double them at each component.
+pub const MAX_SPELLINGS: usize = 16;
+/// Files are held in memory, so that what is uploaded is what was hashed.
+pub const MAX_FILE_BYTES: u64 = 1 << 30;
+/// Events that a watcher keeps for its reader: about 10 MB.
+pub const MAX_QUEUED_EVENTS: usize = 1 << 16;
