@@ -2,20 +2,22 @@
 
 use tickd_proto::Fault;
 use tickd_proto::v1::{Command, Scene, SceneSource, Timing, command::Kind};
-use tickd_scene::{Reading, SourceMap};
+use tickd_scene::{Files, Purpose, Reading, SourceMap};
 
 use crate::limits::MAX_WARNINGS;
 
 /// A scene on its way to the engine's door.
-pub struct SceneInput {
-    scene: Scene,
-    map: SourceMap,
-}
+pub struct SceneInput(Reading);
 
 impl SceneInput {
-    /// Reads a scene, and replaces the parts of its timing that `overrides` sets.
-    pub fn read(source: SceneSource, overrides: Timing) -> Result<Self, Fault> {
-        let Reading { mut scene, mut map } = tickd_scene::read(source)?;
+    /// Reads a scene in any form. `files` gives the files that it names.
+    pub fn read(source: SceneSource, files: &dyn Files, purpose: Purpose) -> Result<Self, Fault> {
+        tickd_scene::read(source, files, purpose).map(Self)
+    }
+
+    /// Replaces the parts of the scene's timing that `overrides` sets.
+    pub fn with_timing(mut self, overrides: Timing) -> Self {
+        let Reading { scene, map, .. } = &mut self.0;
         let timing = scene.timing.get_or_insert_default();
         macro_rules! replace {
             ($($field:ident),*) => {$(
@@ -26,22 +28,35 @@ impl SceneInput {
             )*};
         }
         replace!(physics_hz, fixed_update_hz, render_hz, max_catch_up_steps, max_frame_delta, step_policy);
-        Ok(Self { scene, map })
+        self
     }
 
-    /// Hands the scene to the engine. Gives what that made, and the load report.
+    /// Hands the scene to the engine. Gives what that made, and a load report that fits in a reply.
     pub fn load<T>(
         self,
         load: impl FnOnce(Scene) -> Result<(T, Vec<Fault>), Fault>,
     ) -> Result<(T, Vec<String>), Fault> {
-        let (loaded, warnings) = load(self.scene).map_err(|fault| self.map.locate(fault))?;
-        Ok((loaded, report(warnings, |warning| self.map.locate(warning))))
+        self.load_with_every_warning(load).map(|(loaded, warnings)| (loaded, report(warnings)))
+    }
+
+    /// The reader's warnings come before the engine's.
+    pub fn load_with_every_warning<T>(
+        self,
+        load: impl FnOnce(Scene) -> Result<(T, Vec<Fault>), Fault>,
+    ) -> Result<(T, Vec<Fault>), Fault> {
+        let Reading { scene, map, mut warnings } = self.0;
+        let (loaded, repairs) = load(scene).map_err(|fault| map.locate(fault))?;
+        warnings.extend(repairs.into_iter().map(|repair| map.locate(repair)));
+        Ok((loaded, warnings))
     }
 }
 
-/// The maps of the commands that spawn from text.
+/// The maps of the commands that spawn from text, and their readers' warnings.
 #[derive(Default)]
-pub struct SpawnMaps(Vec<SpawnMap>);
+pub struct SpawnMaps {
+    maps: Vec<SpawnMap>,
+    warnings: Vec<Fault>,
+}
 
 struct SpawnMap {
     /// What the engine puts before the fields of this scene.
@@ -56,37 +71,43 @@ impl SpawnMaps {
         commands.iter().any(|command| matches!(command.kind, Some(Kind::Spawn(_))))
     }
 
-    /// Turns the source of every spawn into a scene.
-    pub fn read(commands: &mut [Command]) -> Result<Self, Fault> {
-        let (mut maps, are_several) = (Vec::new(), commands.len() > 1);
+    /// Turns the source of every spawn into a scene, with `read`.
+    pub fn read(
+        commands: &mut [Command],
+        read: impl Fn(SceneSource, Purpose) -> Result<SceneInput, Fault>,
+    ) -> Result<Self, Fault> {
+        let (mut all, are_several) = (Self::default(), commands.len() > 1);
         for (index, command) in commands.iter_mut().enumerate() {
             let Some(Kind::Spawn(spawn)) = &mut command.kind else { continue };
             let shown_path = if are_several { format!("commands[{index}].spawn") } else { String::new() };
-            let reading = tickd_scene::read(spawn.source.take().unwrap_or_default());
-            let Reading { scene, map } = reading.map_err(|fault| fault.within(&shown_path))?;
+            let input = read(spawn.source.take().unwrap_or_default(), Purpose::Spawn);
+            let SceneInput(Reading { scene, map, warnings }) = input.map_err(|fault| fault.within(&shown_path))?;
             spawn.source = Some(scene.into());
+            all.warnings.extend(warnings.into_iter().map(|warning| warning.within(&shown_path)));
             if map.is_text() {
-                maps.push(SpawnMap { engine_path: format!("commands[{index}].spawn.source.scene."), shown_path, map });
+                let engine_path = format!("commands[{index}].spawn.source.scene.");
+                all.maps.push(SpawnMap { engine_path, shown_path, map });
             }
         }
-        Ok(Self(maps))
+        Ok(all)
     }
 
     pub fn locate(&self, fault: Fault) -> Fault {
-        let found = self.0.iter().find_map(|it| Some((fault.field().strip_prefix(&it.engine_path)?.to_owned(), it)));
+        let found = self.maps.iter().find_map(|it| Some((fault.field().strip_prefix(&it.engine_path)?.to_owned(), it)));
         match found {
             Some((field, spawn)) => spawn.map.locate(fault.with_field(field)).within(&spawn.shown_path),
             None => fault,
         }
     }
 
+    /// The readers' warnings, and then these of the engine's.
     pub fn report(&self, warnings: Vec<Fault>) -> Vec<String> {
-        report(warnings, |warning| self.locate(warning))
+        report(self.warnings.iter().cloned().chain(warnings.into_iter().map(|warning| self.locate(warning))).collect())
     }
 }
 
-fn report(warnings: Vec<Fault>, locate: impl Fn(Fault) -> Fault) -> Vec<String> {
+fn report(warnings: Vec<Fault>) -> Vec<String> {
     let rest = warnings.len().saturating_sub(MAX_WARNINGS);
-    let first = warnings.into_iter().take(MAX_WARNINGS).map(|warning| locate(warning).to_string());
+    let first = warnings.iter().take(MAX_WARNINGS).map(Fault::to_string);
     first.chain((rest > 0).then(|| format!("and {rest} more warnings"))).collect()
 }

@@ -1,20 +1,19 @@
 //! The command line.
 
 mod check;
+mod file_flags;
 mod policy;
 mod remote;
 mod run;
 mod serve;
+mod spawn;
 mod status;
 mod stress;
+mod table;
 
 use std::io::{self, Write};
-use std::path::Path;
 
 use clap::{Parser, Subcommand};
-use tickd_engine::{Worker, World};
-
-use crate::input::SceneInput;
 
 /// A deterministic physics simulation daemon.
 #[derive(Parser)]
@@ -30,7 +29,7 @@ enum Verb {
     Serve(serve::Serve),
     /// Simulate a scene as fast as possible, with no network
     Run(run::Run),
-    /// Load a scene, and report on it
+    /// Load a scene or a robot, and print its bodies, joints, mass and repairs
     Check(check::Check),
     #[command(flatten)]
     Remote(remote::Remote),
@@ -48,15 +47,6 @@ impl Cli {
             Verb::Stress(stress) => stress.run(),
         }
     }
-}
-
-fn read_scene(scene: &Path) -> anyhow::Result<SceneInput> {
-    Ok(SceneInput::read(tickd_client::scene_source(scene)?, Default::default())?)
-}
-
-/// A world in this process, and its load report.
-fn load_world(scene: &Path, worker: &Worker) -> anyhow::Result<(World, Vec<String>)> {
-    Ok(read_scene(scene)?.load(|scene| World::new(scene, worker))?)
 }
 
 /// `println!` would panic on a closed pipe.

@@ -7,7 +7,9 @@ use tickd_client::{Client, World, WorldOptions};
 use tickd_proto::v1::WorldStatus;
 use tickd_proto::{DEFAULT_ADDRESS, DEFAULT_WORLD};
 
+use super::file_flags::FileFlags;
 use super::policy::PolicyFlags;
+use super::spawn::{Remove, Spawn};
 use super::{print, status, warn};
 
 #[derive(Subcommand)]
@@ -45,13 +47,19 @@ pub enum Remote {
     Reset(Target),
     /// Replace a world's scene, or make the world. Its viewers stay attached
     Load {
-        /// A scene file, or the name of a built-in scene
+        /// A tickd or Fx2D scene, a URDF or MJCF file, or the name of a built-in scene
         scene: PathBuf,
+        #[command(flatten)]
+        files: FileFlags,
         #[command(flatten)]
         policy: PolicyFlags,
         #[command(flatten)]
         target: Target,
     },
+    /// Add a robot, or a scene's bodies, to a world as it runs
+    Spawn(Spawn),
+    /// Take a model, a body or a joint out of a world
+    Remove(Remove),
     /// Delete a world
     Delete {
         world: String,
@@ -86,12 +94,20 @@ impl Connection {
 }
 
 impl Target {
-    async fn world(&self) -> anyhow::Result<World> {
-        Ok(self.connection.client().await?.world(&self.world))
+    async fn client(&self) -> anyhow::Result<Client> {
+        self.connection.client().await
     }
 
-    fn show(&self, status: &WorldStatus) -> anyhow::Result<()> {
-        Ok(print(if self.connection.json { status::json(status).to_string() } else { status::text(status) })?)
+    pub async fn world(&self) -> anyhow::Result<World> {
+        Ok(self.client().await?.world(&self.world))
+    }
+
+    pub fn show(&self, status: &WorldStatus) -> anyhow::Result<()> {
+        self.show_either(status::json(status), status::text(status))
+    }
+
+    pub fn show_either(&self, json: serde_json::Value, text: String) -> anyhow::Result<()> {
+        Ok(print(if self.connection.json { json.to_string() } else { text })?)
     }
 }
 
@@ -129,13 +145,16 @@ impl Remote {
                 let reply = target.world().await?.apply(vec![tickd_proto::v1::Reset {}.into()]).await?;
                 target.show(&reply.status.unwrap_or_default())
             }
-            Self::Load { scene, policy, target } => {
-                let source = tickd_client::scene_source(scene)?;
+            Self::Load { scene, files, policy, target } => {
+                let source = files.source(&scene)?;
                 let options = WorldOptions { policy: policy.policy(), ..Default::default() };
-                let loaded = target.connection.client().await?.load(&target.world, source, options).await?;
+                let client = files.searching(target.client().await?);
+                let loaded = client.load(&target.world, source, options).await?;
                 warn(&loaded.warnings)?;
                 target.show(&loaded.status)
             }
+            Self::Spawn(spawn) => spawn.call().await,
+            Self::Remove(remove) => remove.call().await,
             Self::Delete { world, connection } => {
                 connection.client().await?.world(&world).delete().await?;
                 let json = serde_json::json!({ "deleted": world }).to_string();

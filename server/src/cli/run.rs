@@ -5,16 +5,19 @@ use anyhow::anyhow;
 use clap::{ArgGroup, Args};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Map, json};
-use tickd_engine::{FINGERPRINT, Snapshot, Worker};
+use tickd_engine::{FINGERPRINT, Snapshot, Worker, World};
 
+use super::file_flags::FileFlags;
 use super::print;
 use crate::runner::{Amount, Policy};
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("length").required(true))]
 pub struct Run {
-    /// A scene file, or the name of a built-in scene
+    /// A tickd or Fx2D scene, a URDF or MJCF file, or the name of a built-in scene
     scene: PathBuf,
+    #[command(flatten)]
+    files: FileFlags,
     /// How many ticks to run
     #[arg(long, group = "length", value_name = "N")]
     ticks: Option<u64>,
@@ -24,7 +27,7 @@ pub struct Run {
     /// Threads that step the world; they never change a result [default: by its size]
     #[arg(long, value_name = "N")]
     threads: Option<u32>,
-    /// Print the result, with every body's pose, as JSON
+    /// Print the result, with every body's pose and every joint's state, as JSON
     #[arg(long)]
     json: bool,
 }
@@ -35,7 +38,7 @@ impl Run {
         let (policy, _) =
             Policy::default().with(tickd_proto::v1::RunPolicy { threads: self.threads, ..Default::default() })?;
         let worker = Worker::new()?;
-        let (mut world, warnings) = super::load_world(&self.scene, &worker)?;
+        let (mut world, warnings) = self.files.read(&self.scene)?.load(|scene| World::new(scene, &worker))?;
         super::warn(&warnings)?;
         world.set_threads(policy.threads_for(world.body_count()))?;
 
@@ -71,6 +74,12 @@ fn as_json(snapshot: &Snapshot, wall_seconds: f64) -> serde_json::Value {
             (name.to_owned(), pose)
         })
         .collect();
+    let joints: Map<_, _> = snapshot
+        .joints()
+        .map(|(name, row)| {
+            (name.to_owned(), json!({ "position": row.position, "velocity": row.velocity, "effort": row.effort }))
+        })
+        .collect();
     json!({
         "tick": snapshot.name.tick,
         "time": snapshot.time,
@@ -79,6 +88,6 @@ fn as_json(snapshot: &Snapshot, wall_seconds: f64) -> serde_json::Value {
         "engine": FINGERPRINT,
         "wall_seconds": wall_seconds,
         "bodies": bodies,
-        "joints": {},
+        "joints": joints,
     })
 }

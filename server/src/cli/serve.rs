@@ -8,15 +8,18 @@ use tickd_proto::{DEFAULT_ADDRESS, DEFAULT_WORLD};
 use tokio::net::TcpListener;
 use tracing_subscriber::EnvFilter;
 
+use super::file_flags::FileFlags;
 use super::policy::PolicyFlags;
 use crate::grpc;
 use crate::worlds::Worlds;
 
 #[derive(Args)]
 pub struct Serve {
-    /// A scene file, or the name of a built-in scene
+    /// A tickd or Fx2D scene, a URDF or MJCF file, or the name of a built-in scene
     #[arg(env = "TICKD_SCENE", default_value = "demo")]
     scene: PathBuf,
+    #[command(flatten)]
+    files: FileFlags,
     /// Where to listen. Port 0 picks a free one
     #[arg(long, env = "TICKD_LISTEN", value_name = "HOST:PORT", default_value = DEFAULT_ADDRESS)]
     listen: String,
@@ -58,7 +61,7 @@ impl Serve {
             tracing::warn!("anyone who can reach {address} can control this server");
         }
         let worlds = Arc::new(Worlds::default());
-        worlds.create(DEFAULT_WORLD, super::read_scene(&self.scene)?, self.policy.policy()).await?;
+        worlds.create(DEFAULT_WORLD, self.files.read(&self.scene)?, self.policy.policy()).await?;
 
         let stop = stop_signal().context("cannot handle signals")?;
         if let Err(error) = super::print(format_args!("listening on {address}")) {

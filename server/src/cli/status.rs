@@ -8,6 +8,7 @@ pub fn json(status: &WorldStatus) -> Value {
     json!({
         "world": status.world,
         "epoch": status.epoch,
+        "scene_epoch": status.scene_epoch,
         "tick": status.tick,
         "revision": status.revision,
         "time": status.time,
@@ -55,14 +56,12 @@ pub fn text(status: &WorldStatus) -> String {
 }
 
 pub fn table(worlds: &[WorldStatus]) -> String {
-    let width = worlds.iter().map(|status| status.world.len()).fold("WORLD".len(), usize::max);
-    let header = format!("{:width$}  STATE    DRIVER  MODE           BODIES        TICK        TIME", "WORLD");
     let row = |status: &WorldStatus| {
+        let [activity, driver, mode] = [activity(status), driver(status), run_mode(status)].map(str::to_owned);
         let WorldStatus { world, body_count, tick, time, .. } = status;
-        let (activity, driver, mode) = (activity(status), driver(status), run_mode(status));
-        format!("{world:width$}  {activity:9}{driver:8}{mode:15}{body_count:6}{tick:12}{time:12.3}")
+        [world.clone(), activity, driver, mode, body_count.to_string(), tick.to_string(), format!("{time:.3}")]
     };
-    std::iter::once(header).chain(worlds.iter().map(row)).collect::<Vec<_>>().join("\n")
+    super::table::aligned(["WORLD", "STATE", "DRIVER", "MODE", "BODIES", "TICK", "TIME"], worlds.iter().map(row))
 }
 
 fn activity(status: &WorldStatus) -> &'static str {

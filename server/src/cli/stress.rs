@@ -7,6 +7,7 @@ use clap::{Args, value_parser};
 use tickd_engine::time::{Clock, Speed, TickLength};
 use tickd_engine::{Worker, World};
 use tickd_proto::v1::{SceneSource, Timing};
+use tickd_scene::{NoFiles, Purpose};
 
 use crate::input::SceneInput;
 
@@ -46,7 +47,8 @@ impl Stress {
             ..Default::default()
         };
         let worker = Worker::new()?;
-        let build = |_| SceneInput::read(SceneSource::text(SCENE), timing)?.load(|scene| World::new(scene, &worker));
+        let read = || SceneInput::read(SceneSource::text(SCENE), &NoFiles, Purpose::World);
+        let build = |_| read()?.with_timing(timing).load(|scene| World::new(scene, &worker));
         let mut worlds = (0..self.num_envs).map(|index| Ok(build(index)?.0)).collect::<anyhow::Result<Vec<_>>>()?;
         let mut clock = Clock::new(&worlds[0].timing(), worlds[0].timeline().tick_rate(), Speed::REAL_TIME);
         let ticks = worker.run(|| self.run_frames(&mut clock, &mut worlds))?;

@@ -1,0 +1,62 @@
+//! How every verb gets at a scene file and the files that it names.
+
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use clap::builder::BoolishValueParser;
+use tickd_client::{Client, FileFinder};
+use tickd_proto::v1::SceneSource;
+use tickd_scene::{File, Files, Missing, Purpose};
+
+use crate::input::SceneInput;
+
+const PATH_SEPARATOR: char = if cfg!(windows) { ';' } else { ':' };
+
+#[derive(Args)]
+pub struct FileFlags {
+    /// Fix the base of a URDF or MJCF robot to the world
+    #[arg(long, env = "TICKD_FIXED_BASE", value_parser = BoolishValueParser::new())]
+    fixed_base: bool,
+    /// A folder that holds ROS packages, searched before ROS_PACKAGE_PATH. May be given more than once
+    #[arg(long, env = "TICKD_PACKAGE_PATH", value_name = "FOLDER", value_delimiter = PATH_SEPARATOR)]
+    package_path: Vec<String>,
+    /// Make a collision mesh that is not found a warning, not an error
+    #[arg(long, env = "TICKD_ALLOW_MISSING_MESHES", value_parser = BoolishValueParser::new())]
+    allow_missing_meshes: bool,
+}
+
+impl FileFlags {
+    /// A file, or a built-in scene.
+    pub fn source(&self, scene: &Path) -> anyhow::Result<SceneSource> {
+        let Self { fixed_base, allow_missing_meshes, .. } = *self;
+        Ok(SceneSource { fixed_base, allow_missing_meshes, ..tickd_client::scene_source(scene)? })
+    }
+
+    /// Reads a scene in this process, from this machine's disk.
+    pub fn read(&self, scene: &Path) -> anyhow::Result<SceneInput> {
+        let source = self.source(scene)?;
+        let finder = FileFinder::new(&source, &self.package_path()).allowing_computed_names();
+        Ok(SceneInput::read(source, &LocalFiles(RefCell::new(finder)), Purpose::World)?)
+    }
+
+    /// Has a client search the package path.
+    pub fn searching(&self, client: Client) -> Client {
+        client.with_package_path(self.package_path())
+    }
+
+    /// A variable that was extended from nothing has an empty entry.
+    fn package_path(&self) -> Vec<PathBuf> {
+        self.package_path.iter().filter(|folder| !folder.is_empty()).map(PathBuf::from).collect()
+    }
+}
+
+/// The clients' own search, so that a scene means the same here as through a server.
+struct LocalFiles(RefCell<FileFinder>);
+
+impl Files for LocalFiles {
+    fn open(&self, referrer: &str, name: &str) -> Result<File, Missing> {
+        let (path, bytes) = self.0.borrow_mut().find(referrer, name).map_err(|tried| Missing { tried })?;
+        Ok(File { path, bytes })
+    }
+}
