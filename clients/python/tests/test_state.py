@@ -6,7 +6,7 @@ import pytest
 
 import tickd
 from tickd import columns, commands
-from tickd.v1 import state_pb2
+from tickd.v1 import column_pb2, state_pb2
 
 
 def test_a_body_is_a_read_only_view_of_the_whole_arrays(world):
@@ -75,6 +75,6 @@ def test_reprs_say_what_a_thing_is(sim, world):
 
 
 def test_a_missing_column_is_a_protocol_error():
-    ids = state_pb2.Column(type=state_pb2.NUMBER_TYPE_UINT32, width=1, data=bytes(4))
+    ids = column_pb2.Column(type=column_pb2.NUMBER_TYPE_UINT32, width=1, data=bytes(4))
     with pytest.raises(tickd.ProtocolError, match="positions"):
         columns.unpack(state_pb2.BodyColumns(ids=ids))

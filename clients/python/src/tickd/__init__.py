@@ -8,8 +8,10 @@ Units are SI and radians. Z is up, and quaternions are x, y, z, w.
 """
 
 from tickd import commands
+from tickd.assets import Mesh
+from tickd.body_description import BodyDescription, Collider, Visual
 from tickd.client import Client, connect, launch
-from tickd.description import BodyDescription, Description
+from tickd.description import Description, ModelDescription, SensorDescription
 from tickd.errors import (
     AbortedError,
     AlreadyExistsError,
@@ -27,37 +29,65 @@ from tickd.errors import (
     ServerWarning,
     UnavailableError,
 )
+from tickd.events import Event
+from tickd.joint_description import ActuatorDescription, JointDescription, Mimic, Range
+from tickd.joint_space import IkSolution, JointMatrix, JointVector, Pose
 from tickd.options import RunPolicy, WorldOptions
-from tickd.state import Bodies, Body, State, WatchedState
+from tickd.readings import Contact, ContactReading, Gap, ImuReading, Moment, RangeImage, RayHit, RayHits
+from tickd.state import Bodies, Body, Joint, Joints, State, WatchedState
 from tickd.status import Status, Timing
 from tickd.watch import Watcher
 from tickd.world import World
 
 __all__ = [
     "AbortedError",
+    "ActuatorDescription",
     "AlreadyExistsError",
     "Bodies",
     "Body",
     "BodyDescription",
     "Client",
     "ClosedError",
+    "Collider",
+    "Contact",
+    "ContactReading",
     "Description",
     "Error",
+    "Event",
     "FailedPreconditionError",
+    "Gap",
+    "IkSolution",
+    "ImuReading",
     "InternalError",
     "InvalidArgumentError",
+    "Joint",
+    "JointDescription",
+    "JointMatrix",
+    "JointVector",
+    "Joints",
     "LaunchError",
+    "Mesh",
+    "Mimic",
+    "ModelDescription",
+    "Moment",
     "NotFoundError",
     "PermissionDeniedError",
+    "Pose",
     "ProtocolError",
+    "Range",
+    "RangeImage",
+    "RayHit",
+    "RayHits",
     "ResourceExhaustedError",
     "RunPolicy",
     "SceneFileError",
+    "SensorDescription",
     "ServerWarning",
     "State",
     "Status",
     "Timing",
     "UnavailableError",
+    "Visual",
     "WatchedState",
     "Watcher",
     "World",

@@ -1,11 +1,15 @@
 """Checks that an argument fits its field of a request. Whether its value makes sense is for the server to say."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tickd.errors import invalid
 from tickd.v1 import geometry_pb2
+
+_Checked = TypeVar("_Checked")
 
 _UNIT_OF_ANGLES = {"rpy": 1.0, "rpy_deg": np.pi / 180}
 
@@ -19,6 +23,38 @@ def text(field: str, value: object) -> str:
     except UnicodeEncodeError:
         raise invalid(field, value, "must be valid Unicode") from None
     return value
+
+
+def printable(name: object) -> str:
+    """Gives a path as text that a request can carry, whatever its bytes."""
+    return str(name).encode(errors="replace").decode()
+
+
+def names(field: str, value: object) -> list[str]:
+    """Checks one name or several."""
+    if isinstance(value, str):
+        return [text(field, value)]
+    if not isinstance(value, Iterable):
+        raise invalid(field, value, "must be a name, or a list of names")
+    return [text(f"{field}[{index}]", name) for index, name in enumerate(value)]
+
+
+def selection(field: str, value: object) -> list[str]:
+    """Checks names for a field in which none means all, so that an empty list cannot select everything."""
+    if value is None:
+        return []
+    if chosen := names(field, value):
+        return chosen
+    raise invalid(field, value, "must name at least one, or be None for the default")
+
+
+def by_name(field: str, value: object) -> dict[str, float]:
+    """Checks a number for each of some names. None is no names."""
+    if value is None:
+        return {}
+    if not isinstance(value, Mapping):
+        raise invalid(field, value, "must be a dict of numbers by name")
+    return {text(f"a key of {field}", name): number(f"{field}[{name!r}]", item) for name, item in value.items()}
 
 
 def flag(field: str, value: object) -> bool:
@@ -39,13 +75,23 @@ def count(field: str, value: object, bits: int = 64) -> int:
 
 def number(field: str, value: object) -> float:
     """Checks one real number."""
-    return _numbers(field, value, (), "must be a number")[0]
+    return value if isinstance(value, float) else float(_array(field, value, "must be a number", ()))
 
 
 def vector(field: str, value: object) -> geometry_pb2.Vec3:
     """Checks three numbers."""
-    x, y, z = _numbers(field, value, (3,), "must be 3 numbers: x, y, z")
+    x, y, z = numbers(field, value, 3, "must be 3 numbers: x, y, z")
     return geometry_pb2.Vec3(x=x, y=y, z=z)
+
+
+def vectors(field: str, value: object) -> NDArray[np.float32]:
+    """Checks an array whose last axis is x, y, z."""
+    problem = "must be an array of numbers of shape (..., 3)"
+    array = _array(field, value, problem)
+    if array.shape[-1:] != (3,):
+        raise invalid(field, value, problem)
+    with np.errstate(over="ignore"):
+        return array.astype(np.float32, copy=False)
 
 
 def rotation(field: str, value: object) -> geometry_pb2.Quaternion:
@@ -57,13 +103,13 @@ def rotation(field: str, value: object) -> geometry_pb2.Quaternion:
         field = f"{field}.{form}"
         if form in _UNIT_OF_ANGLES:
             return _from_angles(field, value, _UNIT_OF_ANGLES[form])
-    x, y, z, w = _numbers(field, value, (4,), "must be 4 numbers: x, y, z, w")
+    x, y, z, w = numbers(field, value, 4, "must be 4 numbers: x, y, z, w")
     return geometry_pb2.Quaternion(x=x, y=y, z=z, w=w)
 
 
 def _from_angles(field: str, value: object, radians_per_unit: float) -> geometry_pb2.Quaternion:
     """Rolls about X, pitches about Y, then yaws about Z: all fixed axes."""
-    halves = np.array(_numbers(field, value, (3,), "must be 3 numbers: roll, pitch, yaw")) * radians_per_unit / 2
+    halves = np.array(numbers(field, value, 3, "must be 3 numbers: roll, pitch, yaw")) * radians_per_unit / 2
     if not np.isfinite(halves).all():
         raise invalid(field, value, "must be finite")
     (cr, cp, cy), (sr, sp, sy) = np.cos(halves), np.sin(halves)
@@ -75,11 +121,30 @@ def _from_angles(field: str, value: object, radians_per_unit: float) -> geometry
     )
 
 
-def _numbers(field: str, value: object, shape: tuple[int, ...], problem: str) -> list[float]:
+def numbers(field: str, value: object, length: int, problem: str) -> list[float]:
+    """Checks this many real numbers."""
+    return [float(item) for item in _array(field, value, problem, (length,))]
+
+
+def _array(field: str, value: object, problem: str, shape: tuple[int, ...] | None = None) -> NDArray[Any]:
     try:
         array = np.asarray(value)
     except (TypeError, ValueError, RuntimeError) as error:  # A ragged list, or a tensor that numpy cannot reach.
         raise invalid(field, value, problem) from error
-    if array.shape != shape or array.dtype.kind not in "iuf":
+    if shape not in (None, array.shape) or array.dtype.kind not in "iuf":
         raise invalid(field, value, problem)
-    return [float(item) for item in array.flat]
+    return array
+
+
+def _optional(check: Callable[[str, object], _Checked]) -> Callable[[str, object], _Checked | None]:
+    return lambda field, value: None if value is None else check(field, value)
+
+
+optional_number = _optional(number)
+optional_vector = _optional(vector)
+optional_rotation = _optional(rotation)
+
+
+def optional_text(field: str, value: object) -> str:
+    """Checks a string for a field that is empty when unset."""
+    return "" if value is None else text(field, value)

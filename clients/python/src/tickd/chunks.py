@@ -1,7 +1,7 @@
 """Joins the pieces in which a large message travels."""
 
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 from google.protobuf.message import DecodeError, Message
 
@@ -9,11 +9,18 @@ from tickd.errors import ProtocolError
 from tickd.v1 import service_pb2
 
 _Whole = TypeVar("_Whole", bound=Message)
+_Reply: TypeAlias = service_pb2.DescribeResponse | service_pb2.WatchResponse | service_pb2.GetAssetResponse
 
 
-def whole_messages(
-    replies: Iterable[service_pb2.DescribeResponse | service_pb2.WatchResponse], message_type: type[_Whole]
-) -> Iterator[_Whole]:
+def whole_message(replies: Iterable[_Reply], message_type: type[_Whole]) -> _Whole:
+    """Reads a stream that holds one message."""
+    messages = list(whole_messages(replies, message_type))
+    if not messages:
+        raise ProtocolError(f"the stream ended before the {message_type.__name__} did")
+    return messages[0]
+
+
+def whole_messages(replies: Iterable[_Reply], message_type: type[_Whole]) -> Iterator[_Whole]:
     """Yields each message of a stream whose replies hold either a whole one or a piece of one."""
     pieces: list[bytes] = []
     for reply in replies:

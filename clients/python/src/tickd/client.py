@@ -11,6 +11,7 @@ from tickd import arguments
 from tickd.connection import Connection
 from tickd.daemon import Daemon
 from tickd.errors import invalid
+from tickd.files.upload import PackagePath, upload
 from tickd.options import WorldOptions, fill
 from tickd.scene import Scene, scene_source
 from tickd.status import Status, read_status
@@ -105,40 +106,66 @@ class Client:
         reply = self._call(self._stub.ListWorlds, service_pb2.ListWorldsRequest())
         return [read_status(status) for status in reply.worlds]
 
-    def load(self, scene: Scene, *, name: str = DEFAULT_WORLD, **options: Unpack[WorldOptions]) -> World:
+    def load(
+        self,
+        scene: Scene,
+        *,
+        name: str = DEFAULT_WORLD,
+        fixed_base: bool = False,
+        package_path: PackagePath = (),
+        allow_missing_meshes: bool = False,
+        **options: Unpack[WorldOptions],
+    ) -> World:
         """Replaces a world's scene, or makes the world if there is none. Its viewers stay attached.
 
         Unless told otherwise it is client-driven, paced and not paused, so that a viewer shows your steps in real time.
+        The models, meshes and images that the scene names are found on this machine, and uploaded.
 
         Args:
-            scene: A file's path, a built-in scene's name, or a dict of the scene file's keys.
+            scene: The path or text of a tickd, Fx2D, URDF or MJCF file, a built-in scene's name, or a dict of the
+                scene file's keys.
             name: The world to replace.
+            fixed_base: For a URDF or MJCF file: fix the robot's base to the world.
+            package_path: Where to look for `package://` names, before $ROS_PACKAGE_PATH, $AMENT_PREFIX_PATH and the
+                folders above the file.
+            allow_missing_meshes: Make a collision mesh that is not found a warning, not an error.
             **options: Timing and run policy, such as `physics_hz=240`: see `WorldOptions`.
         """
         policy = status_pb2.RunPolicy(driver=status_pb2.DRIVER_CLIENT, run_mode=status_pb2.RUN_MODE_PACED, paused=False)
-        request = service_pb2.LoadSceneRequest(
-            world=arguments.text("name", name), source=scene_source(scene), policy=policy
-        )
+        source = scene_source(scene, fixed_base=fixed_base, allow_missing_meshes=allow_missing_meshes)
+        request = service_pb2.LoadSceneRequest(world=arguments.text("name", name), source=source, policy=policy)
         fill(options, request.timing, request.policy)
+        upload(self._connection, request.source, package_path)
         return World(self._connection, self._call(self._stub.LoadScene, request).status.world)
 
     def create_world(
-        self, scene: Scene | None = None, *, name: str | None = None, **options: Unpack[WorldOptions]
+        self,
+        scene: Scene | None = None,
+        *,
+        name: str | None = None,
+        fixed_base: bool = False,
+        package_path: PackagePath = (),
+        allow_missing_meshes: bool = False,
+        **options: Unpack[WorldOptions],
     ) -> World:
         """Makes a new world, which lasts until it is deleted.
 
         Unless told otherwise it is client-driven, and steps as fast as it can.
 
         Args:
-            scene: A file's path, a built-in scene's name, or a dict of the scene file's keys. By default, empty.
+            scene: As in `load`. By default, empty.
             name: Letters, digits, ".", "_" and "-". By default the server picks one.
+            fixed_base: As in `load`.
+            package_path: As in `load`.
+            allow_missing_meshes: As in `load`.
             **options: Timing and run policy, such as `physics_hz=240`: see `WorldOptions`.
         """
-        request = service_pb2.CreateWorldRequest(
-            world="" if name is None else arguments.text("name", name),
-            source=None if scene is None else scene_source(scene),
-        )
+        request = service_pb2.CreateWorldRequest(world=arguments.optional_text("name", name))
+        if scene is not None:
+            source = scene_source(scene, fixed_base=fixed_base, allow_missing_meshes=allow_missing_meshes)
+            request.source.CopyFrom(source)
         fill(options, request.timing, request.policy)
+        upload(self._connection, request.source, package_path)
         return World(self._connection, self._call(self._stub.CreateWorld, request).status.world)
 
     def close(self) -> None:

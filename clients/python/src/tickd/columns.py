@@ -1,17 +1,24 @@
-"""The packed columns in which bodies travel, as numpy arrays."""
+"""The packed columns in which bulk numbers travel, as numpy arrays."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
+from google.protobuf.message import Message
 from numpy.typing import NDArray
 
 from tickd.errors import ProtocolError
-from tickd.v1 import state_pb2
+from tickd.v1 import column_pb2, state_pb2
+
+UINT8 = column_pb2.NUMBER_TYPE_UINT8
+UINT32 = column_pb2.NUMBER_TYPE_UINT32
+FLOAT32 = column_pb2.NUMBER_TYPE_FLOAT32
+FLOAT64 = column_pb2.NUMBER_TYPE_FLOAT64
 
 _DTYPES: dict[int, np.dtype[Any]] = {
-    state_pb2.NUMBER_TYPE_UINT8: np.dtype("u1"),
-    state_pb2.NUMBER_TYPE_UINT32: np.dtype("<u4"),
-    state_pb2.NUMBER_TYPE_FLOAT32: np.dtype("<f4"),
+    UINT8: np.dtype("u1"),
+    UINT32: np.dtype("<u4"),
+    FLOAT32: np.dtype("<f4"),
+    FLOAT64: np.dtype("<f8"),
 }
 
 
@@ -26,24 +33,32 @@ class Columns(NamedTuple):
     sleeping: NDArray[np.bool_]
 
 
+def read(message: Message, name: str, number_type: int, width: int, rows: int | None = None) -> NDArray[Any]:
+    """Gives a read-only view of a column's bytes. A width of 1 gives a flat array."""
+    packed, dtype = getattr(message, name), _DTYPES[number_type]
+    data, row_bytes = packed.data, width * dtype.itemsize
+    if rows is None:
+        rows = len(data) // row_bytes
+    if len(data) != rows * row_bytes or (rows and (packed.type, packed.width) != (number_type, width)):
+        raise ProtocolError(f"the column {name!r} is missing or has the wrong type, width or length")
+    return np.frombuffer(data, dtype).reshape((rows, width) if width > 1 else rows)
+
+
+def of_vectors(vectors: NDArray[np.float32]) -> column_pb2.Column:
+    """Packs an array whose last axis is x, y, z."""
+    return column_pb2.Column(type=FLOAT32, width=3, data=np.asarray(vectors, _DTYPES[FLOAT32]).tobytes())
+
+
 def unpack(message: state_pb2.BodyColumns) -> Columns:
     """Gives read-only views of the columns' bytes, with no work for each body."""
-    rows = len(message.ids.data) // 4
-
-    def column(name: str, number_type: int, width: int) -> NDArray[Any]:
-        packed, dtype = getattr(message, name), _DTYPES[number_type]
-        data = packed.data
-        if len(data) != rows * width * dtype.itemsize or (rows and (packed.type, packed.width) != (number_type, width)):
-            raise ProtocolError(f"the column {name!r} is missing or has the wrong type, width or length")
-        return np.frombuffer(data, dtype).reshape((rows, width) if width > 1 else rows)
-
+    ids = read(message, "ids", UINT32, 1)
     return Columns(
-        ids=column("ids", state_pb2.NUMBER_TYPE_UINT32, 1),
-        positions=column("positions", state_pb2.NUMBER_TYPE_FLOAT32, 3),
-        rotations=column("rotations", state_pb2.NUMBER_TYPE_FLOAT32, 4),
-        velocities=column("velocities", state_pb2.NUMBER_TYPE_FLOAT32, 3),
-        angular_velocities=column("angular_velocities", state_pb2.NUMBER_TYPE_FLOAT32, 3),
-        sleeping=column("sleeping", state_pb2.NUMBER_TYPE_UINT8, 1).view(np.bool_),
+        ids=ids,
+        positions=read(message, "positions", FLOAT32, 3, len(ids)),
+        rotations=read(message, "rotations", FLOAT32, 4, len(ids)),
+        velocities=read(message, "velocities", FLOAT32, 3, len(ids)),
+        angular_velocities=read(message, "angular_velocities", FLOAT32, 3, len(ids)),
+        sleeping=read(message, "sleeping", UINT8, 1, len(ids)).view(np.bool_),
     )
 
 

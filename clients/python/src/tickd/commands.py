@@ -5,18 +5,41 @@
 Each function takes the arguments of the `World` method of the same name.
 """
 
-from collections.abc import Mapping
+import os
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tickd import arguments, scene
+from tickd import arguments
 from tickd.errors import invalid
-from tickd.v1 import command_pb2, geometry_pb2
+from tickd.scene import Scene, scene_source
+from tickd.v1 import command_pb2
 from tickd.v1.command_pb2 import Command
 
-__all__ = ["Command", "apply_force", "apply_impulse", "remove", "reset", "set_body", "set_gravity", "spawn"]
+__all__ = [
+    "Command",
+    "add_joint",
+    "add_sensor",
+    "apply_force",
+    "apply_impulse",
+    "move_body",
+    "release",
+    "remove",
+    "remove_joint",
+    "remove_model",
+    "reset",
+    "set_body",
+    "set_controls",
+    "set_gains",
+    "set_gravity",
+    "set_joint_state",
+    "set_targets",
+    "spawn",
+    "spawn_model",
+    "spawn_scene",
+]
 
 BodyRef: TypeAlias = str | int | np.integer[Any]
 """A body's name or id."""
@@ -24,12 +47,44 @@ BodyRef: TypeAlias = str | int | np.integer[Any]
 Rotation: TypeAlias = ArrayLike | Mapping[str, ArrayLike]
 """A quaternion (x, y, z, w), or a dict with one key: "quaternion", "rpy" or "rpy_deg"."""
 
+ByJoint: TypeAlias = Mapping[str, float]
+"""A number for each of some joints, by name."""
+
 
 def spawn(**keys: Any) -> Command:
-    """Adds a body: see `World.spawn`."""
-    if not isinstance(keys.get("rotation"), Mapping | None):
-        keys["rotation"] = {"quaternion": keys["rotation"]}
-    return Command(spawn=command_pb2.Spawn(source=scene.from_keys({"bodies": [keys]})))
+    """Adds a body, or given a `file` a model: see `World.spawn`."""
+    return spawn_model(**keys) if "file" in keys else spawn_scene({"bodies": [keys]})
+
+
+def spawn_model(file: str | os.PathLike[str], *, allow_missing_meshes: bool = False, **keys: Any) -> Command:
+    """Adds a robot: see `World.spawn_model`. Give any `package_path` to `World.apply`."""
+    return spawn_scene({"models": [{"file": file, **keys}]}, allow_missing_meshes=allow_missing_meshes)
+
+
+def spawn_scene(scene: Scene, *, fixed_base: bool = False, allow_missing_meshes: bool = False) -> Command:
+    """Adds all that a scene holds: see `World.spawn_scene`. Give any `package_path` to `World.apply`."""
+    source = scene_source(scene, fixed_base=fixed_base, allow_missing_meshes=allow_missing_meshes)
+    return Command(spawn=command_pb2.Spawn(source=source))
+
+
+def add_joint(**keys: Any) -> Command:
+    """Joins two bodies: see `World.add_joint`."""
+    return spawn_scene({"joints": [keys]})
+
+
+def add_sensor(**keys: Any) -> Command:
+    """Puts a sensor on a body: see `World.add_sensor`."""
+    return spawn_scene({"sensors": [keys]})
+
+
+def remove_joint(joint: str) -> Command:
+    """Removes a joint: see `World.remove_joint`."""
+    return Command(remove_joint=command_pb2.RemoveJoint(joint=arguments.text("joint", joint)))
+
+
+def remove_model(model: str) -> Command:
+    """Removes a robot: see `World.remove_model`."""
+    return Command(remove_model=command_pb2.RemoveModel(model=arguments.text("model", model)))
 
 
 def remove(body: BodyRef) -> Command:
@@ -48,12 +103,75 @@ def set_body(
     """Sets a body's pose or velocity: see `World.set_body`."""
     change = command_pb2.SetBody(
         body=_body(body),
-        position=_vector("position", position),
-        rotation=None if rotation is None else arguments.rotation("rotation", rotation),
-        velocity=_vector("velocity", velocity),
-        angular_velocity=_vector("angular_velocity", angular_velocity),
+        position=arguments.optional_vector("position", position),
+        rotation=arguments.optional_rotation("rotation", rotation),
+        velocity=arguments.optional_vector("velocity", velocity),
+        angular_velocity=arguments.optional_vector("angular_velocity", angular_velocity),
     )
     return Command(set_body=change)
+
+
+def move_body(
+    body: BodyRef,
+    position: ArrayLike | None = None,
+    rotation: Rotation | None = None,
+    *,
+    duration: float | None = None,
+) -> Command:
+    """Moves a kinematic body to a pose: see `World.move_body`."""
+    move = command_pb2.MoveBody(
+        body=_body(body),
+        duration=arguments.optional_number("duration", duration),
+        position=arguments.optional_vector("position", position),
+        rotation=arguments.optional_rotation("rotation", rotation),
+    )
+    return Command(move_body=move)
+
+
+def set_targets(
+    *,
+    position: ByJoint | None = None,
+    velocity: ByJoint | None = None,
+    effort: ByJoint | None = None,
+    replace: bool = False,
+) -> Command:
+    """Drives joints: see `World.set_targets`."""
+    drop_old = arguments.flag("replace", replace)
+    entries = _entries(position=position, velocity=velocity, effort=effort)
+    targets = [command_pb2.JointTarget(**entry, release=drop_old) for entry in entries]
+    return Command(set_targets=command_pb2.SetTargets(joints=targets))
+
+
+def release(joints: str | Iterable[str]) -> Command:
+    """Lets joints go limp: see `World.release`."""
+    targets = [command_pb2.JointTarget(joint=joint, release=True) for joint in arguments.names("joints", joints)]
+    return Command(set_targets=command_pb2.SetTargets(joints=targets))
+
+
+def set_controls(controls: Mapping[str, float]) -> Command:
+    """Drives actuators: see `World.set_controls`."""
+    checked = arguments.by_name("controls", controls).items()
+    entries = [command_pb2.ActuatorControl(actuator=actuator, control=control) for actuator, control in checked]
+    return Command(set_targets=command_pb2.SetTargets(actuators=entries))
+
+
+def set_gains(
+    *,
+    kp: ByJoint | None = None,
+    kd: ByJoint | None = None,
+    ki: ByJoint | None = None,
+    max_effort: ByJoint | None = None,
+    max_velocity: ByJoint | None = None,
+) -> Command:
+    """Tunes joints' drives: see `World.set_gains`."""
+    entries = _entries(kp=kp, kd=kd, ki=ki, max_effort=max_effort, max_velocity=max_velocity)
+    return Command(set_gains=command_pb2.SetGains(joints=[command_pb2.JointGains(**entry) for entry in entries]))
+
+
+def set_joint_state(*, position: ByJoint | None = None, velocity: ByJoint | None = None) -> Command:
+    """Teleports joints: see `World.set_joint_state`."""
+    values = [command_pb2.JointValues(**entry) for entry in _entries(position=position, velocity=velocity)]
+    return Command(set_joint_state=command_pb2.SetJointState(joints=values))
 
 
 def apply_force(
@@ -67,10 +185,10 @@ def apply_force(
     """Pushes a body: see `World.apply_force`."""
     push = command_pb2.ApplyForce(
         body=_body(body),
-        force=_vector("force", force),
-        torque=_vector("torque", torque),
-        point=_vector("point", point),
-        duration=None if duration is None else arguments.number("duration", duration),
+        force=arguments.optional_vector("force", force),
+        torque=arguments.optional_vector("torque", torque),
+        point=arguments.optional_vector("point", point),
+        duration=arguments.optional_number("duration", duration),
     )
     return Command(apply_force=push)
 
@@ -85,9 +203,9 @@ def apply_impulse(
     """Strikes a body: see `World.apply_impulse`."""
     strike = command_pb2.ApplyImpulse(
         body=_body(body),
-        impulse=_vector("impulse", impulse),
-        angular_impulse=_vector("angular_impulse", angular_impulse),
-        point=_vector("point", point),
+        impulse=arguments.optional_vector("impulse", impulse),
+        angular_impulse=arguments.optional_vector("angular_impulse", angular_impulse),
+        point=arguments.optional_vector("point", point),
     )
     return Command(apply_impulse=strike)
 
@@ -110,5 +228,10 @@ def _body(body: object) -> command_pb2.BodyRef:
     raise invalid("body", body, "must be a body's name or id")
 
 
-def _vector(field: str, value: object) -> geometry_pb2.Vec3 | None:
-    return None if value is None else arguments.vector(field, value)
+def _entries(**fields: ByJoint | None) -> list[dict[str, Any]]:
+    """Turns a mapping by joint for each field into the fields of a message for each joint."""
+    entries: dict[str, dict[str, Any]] = {}
+    for field, by_joint in fields.items():
+        for joint, number in arguments.by_name(field, by_joint).items():
+            entries.setdefault(joint, {"joint": joint})[field] = number
+    return list(entries.values())

@@ -77,6 +77,13 @@ class Connection:
         errors.warn(map(without_json_place, getattr(reply, "warnings", ())))
         return reply
 
+    def send(self, method: grpc.StreamUnaryMultiCallable[_Request, _Reply], requests: Iterator[_Request]) -> _Reply:
+        """Makes a call whose request is a stream."""
+        try:
+            return method(requests, metadata=self._metadata)
+        except (grpc.RpcError, ValueError) as error:
+            raise self._translate(error) from None
+
     def stream(self, method: grpc.UnaryStreamMultiCallable[_Request, _Reply], request: _Request) -> Stream[_Reply]:
         """Opens a stream of replies."""
         try:

@@ -1,111 +1,130 @@
 """What a world holds."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, NoReturn
+from dataclasses import dataclass, field
 
-from tickd import enums
-from tickd.state import no_such_body
+from tickd import geometry
+from tickd.body_description import BodyDescription, read_body
+from tickd.geometry import Color, Quaternion, Vector
+from tickd.joint_description import ActuatorDescription, JointDescription, read_actuator, read_joint
+from tickd.named import ByName
 from tickd.status import Timing, read_timing
-from tickd.v1 import geometry_pb2, scene_pb2
+from tickd.v1 import scene_pb2, sensor_pb2
 
 
 @dataclass(frozen=True)
-class BodyDescription:
-    """A body as it entered the world, with every default filled in. `State` has its pose and velocity now.
+class SensorDescription:
+    """A sensor. It looks along its +X, with +Z up.
 
-    The fields are the scene file's keys. `shape` is as a file writes it, such as "plane" or {"sphere": 0.1};
-    `rotation` is x, y, z, w; `color` is RGBA from 0 to 255, or None if the viewer picks one.
+    Attributes:
+        name: Unique among its world's sensors.
+        kind: "contact", "imu", "ray", "lidar" or "camera".
+        body: What carries it: a body's name, or "world".
+        position: In the body's frame, in m.
+        rotation: In the body's frame: x, y, z, w.
+        settings: Those of its kind, by the scene file's keys, such as "max_range".
     """
 
-    id: int
     name: str
     kind: str
-    shape: Any
-    position: tuple[float, float, float]
-    rotation: tuple[float, float, float, float]
-    velocity: tuple[float, float, float]
-    angular_velocity: tuple[float, float, float]
-    mass: float
-    friction: float
-    restitution: float
-    color: tuple[int, int, int, int] | None
+    body: str
+    position: Vector
+    rotation: Quaternion
+    settings: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class ModelDescription:
+    """A group of bodies that came from one file, with the names of its `bodies` and of the `joints` that hold them."""
+
+    name: str
+    self_collision: bool
+    bodies: tuple[str, ...] = field(repr=False)
+    joints: tuple[str, ...] = field(repr=False)
 
 
 @dataclass(frozen=True, repr=False)
 class Description:
-    """What a world holds now.
+    """What a world holds now. Each mapping is by name, in the order in which the things were made.
 
     Attributes:
         timing: The world's rates.
         gravity: In m/s^2.
         sleeping: Whether bodies at rest may sleep.
-        background: RGBA from 0 to 255, or None if the scene gives none.
-        bodies: By name, in the order in which they were made.
+        planar: Whether bodies keep to planes of constant Y.
+        bounds: The lowest and the highest corner at which free bodies stop, or None.
+        background: RGBA from 0 to 255, an image's id for `World.asset`, or None if the scene gives none.
+        bodies: Links and massless frames included.
+        joints: Of every kind, with their present gains and limits.
+        actuators: What `World.set_controls` drives.
+        sensors: What `World.read_sensors` reads.
+        models: The robots.
         warnings: The load report: what was repaired or ignored in the scene.
     """
 
     timing: Timing
-    gravity: tuple[float, float, float]
+    gravity: Vector
     sleeping: bool
-    background: tuple[int, int, int, int] | None
+    planar: bool
+    bounds: tuple[Vector, Vector] | None
+    background: Color | str | None
     bodies: Mapping[str, BodyDescription]
+    joints: Mapping[str, JointDescription]
+    actuators: Mapping[str, ActuatorDescription]
+    sensors: Mapping[str, SensorDescription]
+    models: Mapping[str, ModelDescription]
     warnings: tuple[str, ...]
 
     def __repr__(self) -> str:
-        return f"<Description: {len(self.bodies)} bodies, gravity {self.gravity}, {len(self.warnings)} warnings>"
-
-
-class _BodiesByName(dict[str, BodyDescription]):
-    def __missing__(self, name: str) -> NoReturn:
-        raise no_such_body(name, self)
+        counts = f"{len(self.bodies)} bodies, {len(self.joints)} joints"
+        return f"<Description: {counts}, gravity {self.gravity}, {len(self.warnings)} warnings>"
 
 
 def read_description(message: scene_pb2.Description) -> Description:
     """Reads a description from a reply."""
+    bodies = ByName("body", ((entry.body.name, read_body(entry.id, entry.body)) for entry in message.bodies))
+    joints = ByName("joint", ((joint.name, read_joint(joint)) for joint in message.joints))
+    background, bounds = message.background, message.bounds
     return Description(
         timing=read_timing(message.timing),
-        gravity=_vector(message.gravity),
+        gravity=geometry.vector(message.gravity),
         sleeping=message.sleeping,
-        background=_color(message.background.color) if message.background.HasField("color") else None,
-        bodies=_BodiesByName((entry.body.name, _body(entry.id, entry.body)) for entry in message.bodies),
+        planar=message.planar,
+        bounds=(geometry.vector(bounds.min), geometry.vector(bounds.max)) if message.HasField("bounds") else None,
+        background=geometry.color(background.color) if background.HasField("color") else background.image or None,
+        bodies=bodies,
+        joints=joints,
+        actuators=ByName("actuator", ((actuator.name, read_actuator(actuator)) for actuator in message.actuators)),
+        sensors=ByName("sensor", ((sensor.name, _sensor(sensor)) for sensor in message.sensors)),
+        models=_models(message, bodies, joints),
         warnings=tuple(message.warnings),
     )
 
 
-def _body(body_id: int, body: scene_pb2.Body) -> BodyDescription:
-    return BodyDescription(
-        id=body_id,
-        name=body.name,
-        kind=enums.word_of(body, "kind"),
-        shape=_shape(body.shape),
-        position=_vector(body.position),
-        rotation=(body.rotation.x, body.rotation.y, body.rotation.z, body.rotation.w),
-        velocity=_vector(body.velocity),
-        angular_velocity=_vector(body.angular_velocity),
-        mass=body.mass,
-        friction=body.friction,
-        restitution=body.restitution,
-        color=_color(body.color) if body.HasField("color") else None,
+def _sensor(sensor: sensor_pb2.Sensor) -> SensorDescription:
+    kind = sensor.WhichOneof("kind")
+    settings = getattr(sensor, kind) if kind else sensor_pb2.ContactSensor()
+    return SensorDescription(
+        name=sensor.name,
+        kind=kind or "unknown",
+        body=sensor.body or "world",
+        position=geometry.vector(sensor.position),
+        rotation=geometry.quaternion(sensor.rotation),
+        settings={key: getattr(settings, key) for key in settings.DESCRIPTOR.fields_by_name},
     )
 
 
-def _shape(shape: geometry_pb2.Shape) -> object:
-    match kind := shape.WhichOneof("kind"):
-        case "box":
-            return {kind: list(_vector(shape.box))}
-        case "sphere":
-            return {kind: shape.sphere}
-        case "capsule" | "cylinder":
-            size = getattr(shape, kind)
-            return {kind: {"radius": size.radius, "length": size.length}}
-        case _:
-            return kind or "unknown"
-
-
-def _vector(vector: geometry_pb2.Vec3) -> tuple[float, float, float]:
-    return vector.x, vector.y, vector.z
-
-
-def _color(color: geometry_pb2.Color) -> tuple[int, int, int, int]:
-    return color.red, color.green, color.blue, color.alpha if color.HasField("alpha") else 255
+def _models(
+    message: scene_pb2.Description, bodies: Mapping[str, BodyDescription], joints: Mapping[str, JointDescription]
+) -> ByName[ModelDescription]:
+    links: dict[str | None, list[str]] = {}
+    for body in bodies.values():
+        links.setdefault(body.model, []).append(body.name)
+    holders: dict[str | None, list[str]] = {}
+    for joint in joints.values():
+        holders.setdefault(bodies[joint.child].model, []).append(joint.name)
+    models = (
+        ModelDescription(it.name, it.self_collision, tuple(links.get(it.name, ())), tuple(holders.get(it.name, ())))
+        for it in message.models
+    )
+    return ByName("model", ((model.name, model) for model in models))

@@ -16,7 +16,7 @@ class InvalidArgumentError(Error, ValueError):
 
 
 class NotFoundError(Error, KeyError):
-    """There is no such world, body or built-in scene."""
+    """There is no such world, body, joint, sensor, file or built-in scene."""
 
     def __str__(self) -> str:
         # KeyError would put the message in quotes.
@@ -24,7 +24,7 @@ class NotFoundError(Error, KeyError):
 
 
 class AlreadyExistsError(Error):
-    """The name of a world or body is taken."""
+    """The name is taken."""
 
 
 class FailedPreconditionError(Error):
@@ -85,6 +85,6 @@ def warn(messages: Iterable[str]) -> None:
     """Issues the server's warnings, from the line that called into this package."""
     for message in messages:
         frame, level = inspect.currentframe(), 1
-        while frame is not None and frame.f_globals.get("__package__") == __package__:
+        while frame is not None and str(frame.f_globals.get("__package__")).partition(".")[0] == __package__:
             frame, level = frame.f_back, level + 1
         warnings.warn(message, ServerWarning, stacklevel=level)

@@ -13,17 +13,27 @@ from tickd.errors import InvalidArgumentError, SceneFileError, invalid
 from tickd.v1.scene_pb2 import SceneSource
 
 Scene: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
-"""A file's path, a built-in scene's name, or a dict of the scene file's keys."""
+"""A file's path, a file's text of two lines or more, a built-in scene's name, or a dict of the scene file's keys."""
 
 
-def scene_source(scene: Scene) -> SceneSource:
+def scene_source(scene: Scene, *, fixed_base: bool = False, allow_missing_meshes: bool = False) -> SceneSource:
+    """Gives a scene with the options for reading it."""
+    source = _source(scene)
+    source.fixed_base = arguments.flag("fixed_base", fixed_base)
+    source.allow_missing_meshes = arguments.flag("allow_missing_meshes", allow_missing_meshes)
+    return source
+
+
+def _source(scene: Scene) -> SceneSource:
     """Reads a file if there is one; a bare name that is no file is a built-in scene."""
     if isinstance(scene, Mapping):
-        return from_keys(scene)
+        return _from_keys(scene)
+    if isinstance(scene, str) and "\n" in scene.strip():
+        return SceneSource(text=arguments.text("scene", scene))
     name = os.fspath(scene) if isinstance(scene, str | os.PathLike) else None
     if not isinstance(name, str) or not name or "\0" in name or "\n" in name:
         raise invalid("scene", scene, "must be a path, a built-in scene's name or a dict of scene keys")
-    printable = name.encode(errors="replace").decode()
+    printable = arguments.printable(name)
     try:
         return SceneSource(content=Path(name).read_bytes(), file_name=printable)
     except OSError as error:
@@ -33,7 +43,7 @@ def scene_source(scene: Scene) -> SceneSource:
         raise SceneFileError(f"cannot read {printable}: {error.strerror}") from error
 
 
-def from_keys(keys: Mapping[str, Any]) -> SceneSource:
+def _from_keys(keys: Mapping[str, Any]) -> SceneSource:
     """Writes the keys as JSON, which is valid scene text."""
     try:
         # YAML has no surrogate pairs, which is how JSON would escape an emoji.
@@ -43,7 +53,7 @@ def from_keys(keys: Mapping[str, Any]) -> SceneSource:
 
 
 def without_json_place(message: str) -> str:
-    """Drops a place in the text that `from_keys` wrote, which the user never saw."""
+    """Drops a place in the text that `_from_keys` wrote, which the user never saw."""
     return re.sub(r"^line 1, column \d+: ", "", message)
 
 
@@ -51,6 +61,8 @@ def _plain(field: str, value: object) -> object:
     """Copies a value into JSON's types. A key whose value is None is left out, and so takes its default."""
     if hasattr(value, "tolist"):  # An array, a numpy scalar or a tensor.
         value = value.tolist()
+    if isinstance(value, os.PathLike):
+        value = os.fspath(value)
     if isinstance(value, str):
         return arguments.text(field, value)
     if isinstance(value, float) and not math.isfinite(value):
@@ -62,5 +74,7 @@ def _plain(field: str, value: object) -> object:
         given = ((key, item) for key, item in value.items() if item is not None)
         return {arguments.text(what, key): _plain(f"{prefix}{key}", item) for key, item in given}
     if isinstance(value, Sequence):
-        return [_plain(f"{field}[{index}]", item) for index, item in enumerate(value)]
+        items = [_plain(f"{field}[{index}]", item) for index, item in enumerate(value)]
+        # States and calls give a rotation as a bare quaternion, so it has to be welcome here too.
+        return {"quaternion": items} if field.endswith(".rotation") else items
     raise invalid(field, value, "must be a number, a string, a list, an array or a dict")

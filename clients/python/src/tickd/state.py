@@ -1,20 +1,15 @@
 """A world at one moment."""
 
-import reprlib
-from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tickd.columns import Columns, unpack
-from tickd.errors import NotFoundError, ProtocolError, did_you_mean
+from tickd.columns import FLOAT64, Columns, read, unpack
+from tickd.events import Event
+from tickd.named import Names, Rows
 from tickd.status import Status
 from tickd.v1 import state_pb2
-
-# Looking for a near name among more bodies than this would make a failed lookup slow.
-_MOST_NAMES_TO_SUGGEST_FROM = 1000
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -50,20 +45,7 @@ class Body:
         return f"Body({self.name!r}, {', '.join(shown)}, sleeping={self.sleeping})"
 
 
-@dataclass(frozen=True)
-class Names:
-    """The name of each row, shared by every state with the same bodies. `key` is the server's digest of them."""
-
-    in_order: tuple[str, ...] = ()
-    key: int = 0
-
-    @cached_property
-    def rows(self) -> dict[str, int]:
-        """The row of each name."""
-        return {name: row for row, name in enumerate(self.in_order)}
-
-
-class Bodies(Mapping[str, Body]):
+class Bodies(Rows[Body]):
     """Every body's state: by name, or as read-only arrays with a row for each body, in rising order of id.
 
     Attributes:
@@ -76,23 +58,16 @@ class Bodies(Mapping[str, Body]):
         sleeping: Shape (N,).
     """
 
+    _NOUN = "body"
+
     def __init__(self, names: Names, columns: Columns) -> None:
-        if len(names.in_order) != len(columns.ids):
-            raise ProtocolError("the names do not match the bodies")
-        self._names = names
-        self.names = names.in_order
+        super().__init__(names, len(columns.ids))
         self.ids = columns.ids
         self.positions = columns.positions
         self.rotations = columns.rotations
         self.velocities = columns.velocities
         self.angular_velocities = columns.angular_velocities
         self.sleeping = columns.sleeping
-
-    def index(self, name: str) -> int:
-        """Gives a body's row in the arrays."""
-        if name not in self:
-            raise no_such_body(name, self._names.rows)
-        return self._names.rows[name]
 
     def __getitem__(self, name: str) -> Body:
         row = self.index(name)
@@ -106,17 +81,45 @@ class Bodies(Mapping[str, Body]):
             sleeping=bool(self.sleeping[row]),
         )
 
-    def __contains__(self, name: object) -> bool:
-        return isinstance(name, str) and name in self._names.rows
 
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.names)
+@dataclass(frozen=True, slots=True)
+class Joint:
+    """The state of a revolute joint, in rad and N m, or of a prismatic one, in m and N.
 
-    def __len__(self) -> int:
-        return len(self.names)
+    Attributes:
+        name: Unique in its world.
+        position: It does not wrap.
+        velocity: Per second.
+        effort: What its drive and actuators asked for in the last physics step. Not a reaction force.
+    """
 
-    def __repr__(self) -> str:
-        return f"<Bodies: {len(self)} named {reprlib.repr(self.names)}>"
+    name: str
+    position: float
+    velocity: float
+    effort: float
+
+
+class Joints(Rows[Joint]):
+    """Every revolute and prismatic joint's state: by name, or as read-only arrays in the description's order.
+
+    Attributes:
+        names: The name of each row.
+        positions: Shape (N,).
+        velocities: Shape (N,).
+        efforts: Shape (N,).
+    """
+
+    _NOUN = "joint"
+
+    def __init__(self, names: Names, message: state_pb2.JointColumns) -> None:
+        self.positions: NDArray[np.float64] = read(message, "positions", FLOAT64, 1)
+        self.velocities: NDArray[np.float64] = read(message, "velocities", FLOAT64, 1, len(self.positions))
+        self.efforts: NDArray[np.float64] = read(message, "efforts", FLOAT64, 1, len(self.positions))
+        super().__init__(names, len(self.positions))
+
+    def __getitem__(self, name: str) -> Joint:
+        row = self.index(name)
+        return Joint(name, float(self.positions[row]), float(self.velocities[row]), float(self.efforts[row]))
 
 
 @dataclass(frozen=True)
@@ -131,6 +134,9 @@ class State:
         physics_steps: Physics steps run in this epoch.
         hash: As `World.hash` gives it. None in a watched state, because frames carry none.
         bodies: By name, or as whole arrays.
+        joints: Likewise.
+        events: If they were asked for: those of the step, or since the watcher's last state, oldest first.
+        missed_events: How many more there were, which did not fit in the queue.
     """
 
     epoch: int
@@ -140,6 +146,9 @@ class State:
     physics_steps: int
     hash: str | None
     bodies: Bodies
+    joints: Joints
+    events: tuple[Event, ...] = field(default=(), compare=False, repr=False, kw_only=True)
+    missed_events: int = field(default=0, compare=False, repr=False, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -149,9 +158,20 @@ class WatchedState(State):
     status: Status = field(repr=False)
 
 
-def read_state(message: state_pb2.State, known: Names) -> tuple[State, Names]:
+@dataclass(frozen=True)
+class KnownNames:
+    """The names of a state's rows. A request that gives `key`, the server's digest of them, is spared them."""
+
+    bodies: Names = field(default_factory=Names)
+    joints: Names = field(default_factory=Names)
+    key: int = 0
+
+
+def read_state(message: state_pb2.State, known: KnownNames) -> tuple[State, KnownNames]:
     """Reads the reply to a request that said it holds `known`. Also gives the names to hold next."""
-    names = known if message.names_key == known.key else Names(tuple(message.names), message.names_key)
+    names = known
+    if message.names_key != known.key:
+        names = KnownNames(Names(tuple(message.names)), Names(tuple(message.joint_names)), message.names_key)
     state = State(
         epoch=message.epoch,
         tick=message.tick,
@@ -159,14 +179,7 @@ def read_state(message: state_pb2.State, known: Names) -> tuple[State, Names]:
         time=message.time,
         physics_steps=message.physics_steps,
         hash=message.hash,
-        bodies=Bodies(names, unpack(message.columns)),
+        bodies=Bodies(names.bodies, unpack(message.columns)),
+        joints=Joints(names.joints, message.joint_columns),
     )
     return state, names
-
-
-def no_such_body(name: object, by_name: Mapping[str, object]) -> NotFoundError:
-    """Makes the error for a failed lookup."""
-    if not isinstance(name, str):
-        return NotFoundError(f"there is no body named {reprlib.repr(name)}; bodies are looked up by name")
-    candidates: Iterable[str] = by_name if len(by_name) <= _MOST_NAMES_TO_SUGGEST_FROM else ()
-    return NotFoundError(f"there is no body named {name!r}{did_you_mean(name, candidates)}")

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import threading
 import weakref
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +14,11 @@ from tickd import columns
 from tickd.chunks import whole_messages
 from tickd.connection import Connection, Stream
 from tickd.errors import ProtocolError, UnavailableError
-from tickd.state import Bodies, Names, WatchedState
+from tickd.events import Event, read_events
+from tickd.joint_description import MOVABLE_KINDS
+from tickd.limits import MAX_QUEUED_EVENTS
+from tickd.named import Names
+from tickd.state import Bodies, Joints, WatchedState
 from tickd.status import read_status
 from tickd.v1 import service_pb2
 
@@ -64,17 +70,21 @@ class Watcher(Iterator[WatchedState]):
 
 
 class _Newest:
-    """Hands the newest state, and at last the reason for the end, from the draining thread to the reader."""
+    """Hands the newest state, the events and at last the reason for the end, from the thread to the reader."""
 
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._state: WatchedState | None = None
+        self._events: deque[Event] = deque(maxlen=MAX_QUEUED_EVENTS)
+        self._events_due = 0
         self._error: Exception | None = None
         self._closed = False
 
     def put(self, state: WatchedState) -> None:
         with self._changed:
             self._state = state
+            self._events.extend(state.events)
+            self._events_due += len(state.events) + state.missed_events
             self._changed.notify_all()
 
     def fail(self, error: Exception) -> None:
@@ -100,6 +110,10 @@ class _Newest:
     def take(self) -> WatchedState:
         with self._changed:
             state, self._state = self.peek(), None
+            if self._events_due:
+                state = replace(state, events=tuple(self._events), missed_events=self._events_due - len(self._events))
+                self._events.clear()
+                self._events_due = 0
             return state
 
 
@@ -117,12 +131,14 @@ def _drain(stream: Stream[service_pb2.WatchResponse], newest: _Newest, address: 
 def merge_frames(frames: Iterable[service_pb2.Frame]) -> Iterator[WatchedState]:
     """Turns frames, each of which holds only what changed, into whole states."""
     names: Names | None = None
+    joint_names = Names()
     rows = columns.unpack(service_pb2.Frame().columns)
     for frame in frames:
         changed = columns.unpack(frame.columns)
         if frame.HasField("description"):
             described = frame.description.bodies
             names = Names(tuple(entry.body.name for entry in described))
+            joint_names = Names(tuple(it.name for it in frame.description.joints if it.kind in MOVABLE_KINDS))
             rows = columns.merge(np.array([entry.id for entry in described], np.uint32), rows, changed)
         elif names is None:
             raise ProtocolError("the first frame has no description")
@@ -137,5 +153,8 @@ def merge_frames(frames: Iterable[service_pb2.Frame]) -> Iterator[WatchedState]:
             physics_steps=status.physics_steps,
             hash=None,
             bodies=Bodies(names, rows),
+            joints=Joints(joint_names, frame.joint_columns),
             status=status,
+            events=read_events(frame.events),
+            missed_events=frame.missed_events,
         )

@@ -3,54 +3,50 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from numpy.typing import ArrayLike
-
-from tickd import arguments, commands, options
-from tickd.chunks import whole_messages
-from tickd.commands import BodyRef, Command, Rotation
+from tickd import arguments, options
+from tickd.assets import Mesh, read_asset
+from tickd.changes import Changes, listed
+from tickd.chunks import whole_message
+from tickd.commands import Command
 from tickd.connection import Connection
 from tickd.description import Description, read_description
-from tickd.errors import ProtocolError, invalid
-from tickd.state import Names, State, read_state
+from tickd.events import read_events
+from tickd.kinematics import Kinematics
+from tickd.queries import Queries
+from tickd.state import KnownNames, State, read_state
 from tickd.status import Status, read_status
-from tickd.v1 import scene_pb2, service_pb2, state_pb2
+from tickd.v1 import asset_pb2, scene_pb2, service_pb2, state_pb2
 from tickd.watch import Watcher
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-class World:
+class World(Changes, Queries, Kinematics):
     """A handle to one world, from `Client.world`, `load` or `create_world`. Threads may share it.
 
-    Every call returns once its effect is in the world, and what it returns says at which tick. A body is given by its
-    name or id. Vectors are any three numbers, in the world frame.
+    Every call returns once its effect is in the world, and what it returns says at which tick. A change takes a body's
+    name or id, and a read its name. Vectors are any three numbers, in the world frame.
     """
 
     def __init__(self, connection: Connection, name: str) -> None:
-        self._connection = connection
-        self._call = connection.call
-        self._stub = connection.stub
-        self._name = name
+        super().__init__(connection, name)
         # Another thread may replace this at any time, so a call reads it once and decodes its reply with that copy.
-        self._names = Names()
-
-    @property
-    def name(self) -> str:
-        """The world's name on the server."""
-        return self._name
+        self._names = KnownNames()
 
     def __repr__(self) -> str:
         return f"<World {self._name!r} at {self._connection.address}>"
 
-    def step(self, ticks: int = 1, *, commands: Iterable[Command] = ()) -> State:
+    def step(self, ticks: int = 1, *, commands: Iterable[Command] = (), events: bool = False) -> State:
         """Applies commands, runs ticks and gives the state after the last, in one round trip.
 
         Args:
             ticks: How many to run, which may be 0.
             commands: From `tickd.commands`. If one is refused, none applies and no tick runs.
+            events: Whether to fill the state's `events` with the contact and trigger events of these ticks.
 
         Raises:
             FailedPreconditionError: The server's clock is running. Pause the world first.
@@ -58,20 +54,27 @@ class World:
         """
         known = self._names
         request = service_pb2.StepRequest(
-            world=self._name, commands=_listed(commands), ticks=arguments.count("ticks", ticks), format=_packed(known)
+            world=self._name,
+            commands=listed(commands),
+            ticks=arguments.count("ticks", ticks),
+            format=_packed(known),
+            events=arguments.flag("events", events),
         )
-        return self._read_state(self._call(self._stub.Step, request).state, known)
+        self._upload_files(request.commands)
+        return self._read_step(self._call(self._stub.Step, request), known)
 
-    def advance(self, seconds: float, *, commands: Iterable[Command] = ()) -> State:
+    def advance(self, seconds: float, *, commands: Iterable[Command] = (), events: bool = False) -> State:
         """As `step`, for a simulated duration. The fraction of a physics step left over is kept for the next call."""
         known = self._names
         request = service_pb2.AdvanceRequest(
             world=self._name,
-            commands=_listed(commands),
+            commands=listed(commands),
             seconds=arguments.number("seconds", seconds),
             format=_packed(known),
+            events=arguments.flag("events", events),
         )
-        return self._read_state(self._call(self._stub.Advance, request).state, known)
+        self._upload_files(request.commands)
+        return self._read_step(self._call(self._stub.Advance, request), known)
 
     def reset(self) -> State:
         """Makes the world what it was when its scene was loaded, and gives tick 0 of the new epoch.
@@ -95,18 +98,20 @@ class World:
         return self._call(self._stub.GetState, request).state.hash
 
     def describe(self) -> Description:
-        """Gives the world's bodies and settings, and its load report."""
+        """Gives the world's bodies, joints, actuators, sensors, models and settings, and its load report."""
         stream = self._connection.stream(self._stub.Describe, service_pb2.DescribeRequest(world=self._name))
-        descriptions = list(whole_messages(stream, scene_pb2.Description))
-        if not descriptions:
-            raise ProtocolError("the stream ended before the description did")
-        return read_description(descriptions[0])
+        return read_description(whole_message(stream, scene_pb2.Description))
+
+    def asset(self, asset_id: str) -> Mesh | bytes:
+        """Gives a mesh, or the bytes of a PNG or JPEG file, by the id that the description gives it."""
+        request = service_pb2.GetAssetRequest(world=self._name, id=arguments.text("asset_id", asset_id))
+        return read_asset(whole_message(self._connection.stream(self._stub.GetAsset, request), asset_pb2.Asset))
 
     def status(self) -> Status:
         """Gives where the world is, and how it is running."""
         return read_status(self._call(self._stub.GetStatus, service_pb2.GetStatusRequest(world=self._name)).status)
 
-    def watch(self, hz: float | None = None) -> Watcher:
+    def watch(self, hz: float | None = None, *, events: bool = False) -> Watcher:
         """Follows the world: `for state in world.watch(): ...`.
 
         The first state comes at once, and another whenever the world or its status has changed. A slow loop skips
@@ -114,12 +119,14 @@ class World:
 
         Args:
             hz: The most states per wall second. 0 is unlimited. By default, the scene's `render_hz`.
+            events: Whether each state's `events` holds all since the state before, those of skipped states included.
         """
         request = service_pb2.WatchRequest(
             world=self._name,
-            hz=None if hz is None else arguments.number("hz", hz),
+            hz=arguments.optional_number("hz", hz),
             encoding=state_pb2.ENCODING_PACKED,
             velocities=True,
+            events=arguments.flag("events", events),
         )
         return Watcher(self._connection, request)
 
@@ -149,106 +156,20 @@ class World:
         options.fill(policy, request.policy)
         return read_status(self._call(self._stub.SetRunPolicy, request).status)
 
-    def apply(self, commands: Iterable[Command]) -> Status:
-        """Applies commands from `tickd.commands` between two ticks: all of them, or none."""
-        request = service_pb2.ApplyRequest(world=self._name, commands=_listed(commands))
-        return read_status(self._call(self._stub.Apply, request).status)
-
-    def spawn(self, **keys: Any) -> Status:
-        """Adds a body, or with `repeat` a grid of them. The keywords are a body's keys in a scene file.
-
-        For example: `world.spawn(name="ball", shape={"sphere": 0.1}, position=[0, 0, 1])`. As in `set_body`,
-        `rotation` may also be a bare quaternion.
-        """
-        return self.apply([commands.spawn(**keys)])
-
-    def remove(self, body: BodyRef) -> Status:
-        """Removes a body, and wakes whatever rested on it."""
-        return self.apply([commands.remove(body)])
-
-    def set_body(
-        self,
-        body: BodyRef,
-        *,
-        position: ArrayLike | None = None,
-        rotation: Rotation | None = None,
-        velocity: ArrayLike | None = None,
-        angular_velocity: ArrayLike | None = None,
-    ) -> Status:
-        """Sets the parts of a body's state that are given, and wakes it. A new pose is a teleport.
-
-        Args:
-            body: Its name or id.
-            position: In m.
-            rotation: A quaternion (x, y, z, w), or as in a scene file: `{"rpy_deg": [0, 0, 90]}`.
-            velocity: Of the centre of mass, in m/s.
-            angular_velocity: In rad/s.
-        """
-        change = commands.set_body(
-            body, position=position, rotation=rotation, velocity=velocity, angular_velocity=angular_velocity
-        )
-        return self.apply([change])
-
-    def apply_force(
-        self,
-        body: BodyRef,
-        force: ArrayLike | None = None,
-        *,
-        torque: ArrayLike | None = None,
-        point: ArrayLike | None = None,
-        duration: float | None = None,
-    ) -> Status:
-        """Pushes a dynamic body. Forces on one body add up.
-
-        Args:
-            body: Its name or id.
-            force: In N.
-            torque: In N m.
-            point: Where the force acts, in m; it then moves with the body. By default, the centre of mass.
-            duration: In simulated seconds. By default, one tick.
-        """
-        return self.apply([commands.apply_force(body, force, torque=torque, point=point, duration=duration)])
-
-    def apply_impulse(
-        self,
-        body: BodyRef,
-        impulse: ArrayLike | None = None,
-        *,
-        angular_impulse: ArrayLike | None = None,
-        point: ArrayLike | None = None,
-    ) -> Status:
-        """Changes a dynamic body's momentum at once.
-
-        Args:
-            body: Its name or id.
-            impulse: In N s.
-            angular_impulse: In N m s.
-            point: Where the impulse acts, in m. By default, the centre of mass.
-        """
-        return self.apply([commands.apply_impulse(body, impulse, angular_impulse=angular_impulse, point=point)])
-
-    def set_gravity(self, gravity: ArrayLike) -> Status:
-        """Changes gravity, in m/s^2, until the next reset. It wakes every body."""
-        return self.apply([commands.set_gravity(gravity)])
-
     def delete(self) -> None:
         """Deletes the world from the server. Its watchers and unfinished steps end with `NotFoundError`."""
         self._call(self._stub.DeleteWorld, service_pb2.DeleteWorldRequest(world=self._name))
 
-    def _read_state(self, message: state_pb2.State, known: Names) -> State:
+    def _read_step(self, reply: service_pb2.StepResponse | service_pb2.AdvanceResponse, known: KnownNames) -> State:
+        state = self._read_state(reply.state, known)
+        if reply.events or reply.missed_events:
+            return replace(state, events=read_events(reply.events), missed_events=reply.missed_events)
+        return state
+
+    def _read_state(self, message: state_pb2.State, known: KnownNames) -> State:
         state, self._names = read_state(message, known)
         return state
 
 
-def _packed(known: Names) -> state_pb2.StateFormat:
+def _packed(known: KnownNames) -> state_pb2.StateFormat:
     return state_pb2.StateFormat(encoding=state_pb2.ENCODING_PACKED, known_names_key=known.key)
-
-
-def _listed(given: Iterable[Command]) -> list[Command]:
-    if not isinstance(given, Iterable):
-        raise invalid("commands", given, "must be a list of commands")
-    listed = list(given)
-    for index, command in enumerate(listed):
-        if not isinstance(command, Command):
-            raise invalid(f"commands[{index}]", command, "must come from a function of tickd.commands")
-    return listed

@@ -16,7 +16,7 @@ from tickd.v1 import geometry_pb2 as tickd_dot_v1_dot_geometry__pb2
 from tickd.v1 import scene_pb2 as tickd_dot_v1_dot_scene__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16tickd/v1/command.proto\x12\x08tickd.v1\x1a\x17tickd/v1/geometry.proto\x1a\x14tickd/v1/scene.proto\"\xe3\x02\n\x07\x43ommand\x12 \n\x05spawn\x18\x01 \x01(\x0b\x32\x0f.tickd.v1.SpawnH\x00\x12\"\n\x06remove\x18\x02 \x01(\x0b\x32\x10.tickd.v1.RemoveH\x00\x12%\n\x08set_body\x18\x03 \x01(\x0b\x32\x11.tickd.v1.SetBodyH\x00\x12+\n\x0b\x61pply_force\x18\x04 \x01(\x0b\x32\x14.tickd.v1.ApplyForceH\x00\x12/\n\rapply_impulse\x18\x05 \x01(\x0b\x32\x16.tickd.v1.ApplyImpulseH\x00\x12+\n\x0bset_gravity\x18\x06 \x01(\x0b\x32\x14.tickd.v1.SetGravityH\x00\x12 \n\x05reset\x18\x07 \x01(\x0b\x32\x0f.tickd.v1.ResetH\x00\x12\x36\n\x11set_step_duration\x18\x08 \x01(\x0b\x32\x19.tickd.v1.SetStepDurationH\x00\x42\x06\n\x04kind\".\n\x07\x42odyRef\x12\x0e\n\x04name\x18\x01 \x01(\tH\x00\x12\x0c\n\x02id\x18\x02 \x01(\rH\x00\x42\x05\n\x03key\".\n\x05Spawn\x12%\n\x06source\x18\x01 \x01(\x0b\x32\x15.tickd.v1.SceneSource\")\n\x06Remove\x12\x1f\n\x04\x62ody\x18\x01 \x01(\x0b\x32\x11.tickd.v1.BodyRef\"\xc0\x01\n\x07SetBody\x12\x1f\n\x04\x62ody\x18\x01 \x01(\x0b\x32\x11.tickd.v1.BodyRef\x12 \n\x08position\x18\x02 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12&\n\x08rotation\x18\x03 \x01(\x0b\x32\x14.tickd.v1.Quaternion\x12 \n\x08velocity\x18\x04 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12(\n\x10\x61ngular_velocity\x18\x05 \x01(\x0b\x32\x0e.tickd.v1.Vec3\"\xaf\x01\n\nApplyForce\x12\x1f\n\x04\x62ody\x18\x01 \x01(\x0b\x32\x11.tickd.v1.BodyRef\x12\x1d\n\x05\x66orce\x18\x02 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12\x1e\n\x06torque\x18\x03 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12\x1d\n\x05point\x18\x04 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12\x15\n\x08\x64uration\x18\x05 \x01(\x01H\x00\x88\x01\x01\x42\x0b\n\t_duration\"\x98\x01\n\x0c\x41pplyImpulse\x12\x1f\n\x04\x62ody\x18\x01 \x01(\x0b\x32\x11.tickd.v1.BodyRef\x12\x1f\n\x07impulse\x18\x02 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12\'\n\x0f\x61ngular_impulse\x18\x03 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12\x1d\n\x05point\x18\x04 \x01(\x0b\x32\x0e.tickd.v1.Vec3\"-\n\nSetGravity\x12\x1f\n\x07gravity\x18\x01 \x01(\x0b\x32\x0e.tickd.v1.Vec3\"\x07\n\x05Reset\"\"\n\x0fSetStepDuration\x12\x0f\n\x07seconds\x18\x01 \x01(\x01\x42\x0fZ\rtickd/tickdv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16tickd/v1/command.proto\x12\x08tickd.v1\x1a\x17tickd/v1/geometry.proto\x1a\x14tickd/v1/scene.proto\"\xf4\x04\n\x07\x43ommand\x12 \n\x05spawn\x18\x01 \x01(\x0b\x32\x0f.tickd.v1.SpawnH\x00\x12\"\n\x06remove\x18\x02 \x01(\x0b\x32\x10.tickd.v1.RemoveH\x00\x12%\n\x08set_body\x18\x03 \x01(\x0b\x32\x11.tickd.v1.SetBodyH\x00\x12+\n\x0b\x61pply_force\x18\x04 \x01(\x0b\x32\x14.tickd.v1.ApplyForceH\x00\x12/\n\rapply_impulse\x18\x05 \x01(\x0b\x32\x16.tickd.v1.ApplyImpulseH\x00\x12+\n\x0bset_gravity\x18\x06 \x01(\x0b\x32\x14.tickd.v1.SetGravityH\x00\x12 \n\x05reset\x18\x07 \x01(\x0b\x32\x0f.tickd.v1.ResetH\x00\x12\x36\n\x11set_step_duration\x18\x08 \x01(\x0b\x32\x19.tickd.v1.SetStepDurationH\x00\x12-\n\x0cremove_joint\x18\t \x01(\x0b\x32\x15.tickd.v1.RemoveJointH\x00\x12-\n\x0cremove_model\x18\n \x01(\x0b\x32\x15.tickd.v1.RemoveModelH\x00\x12+\n\x0bset_targets\x18\x0b \x01(\x0b\x32\x14.tickd.v1.SetTargetsH\x00\x12\'\n\tset_gains\x18\x0c \x01(\x0b\x32\x12.tickd.v1.SetGainsH\x00\x12\x32\n\x0fset_joint_state\x18\r \x01(\x0b\x32\x17.tickd.v1.SetJointStateH\x00\x12\'\n\tmove_body\x18\x0e \x01(\x0b\x32\x12.tickd.v1.MoveBodyH\x00\x42\x06\n\x04kind\".\n\x07\x42odyRef\x12\x0e\n\x04name\x18\x01 \x01(\tH\x00\x12\x0c\n\x02id\x18\x02 \x01(\rH\x00\x42\x05\n\x03key\".\n\x05Spawn\x12%\n\x06source\x18\x01 \x01(\x0b\x32\x15.tickd.v1.SceneSource\")\n\x06Remove\x12\x1f\n\x04\x62ody\x18\x01 \x01(\x0b\x32\x11.tickd.v1.BodyRef\"\xc0\x01\n\x07SetBody\x12\x1f\n\x04\x62ody\x18\x01 \x01(\x0b\x32\x11.tickd.v1.BodyRef\x12 \n\x08position\x18\x02 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12&\n\x08rotation\x18\x03 \x01(\x0b\x32\x14.tickd.v1.Quaternion\x12 \n\x08velocity\x18\x04 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12(\n\x10\x61ngular_velocity\x18\x05 \x01(\x0b\x32\x0e.tickd.v1.Vec3\"\xaf\x01\n\nApplyForce\x12\x1f\n\x04\x62ody\x18\x01 \x01(\x0b\x32\x11.tickd.v1.BodyRef\x12\x1d\n\x05\x66orce\x18\x02 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12\x1e\n\x06torque\x18\x03 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12\x1d\n\x05point\x18\x04 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12\x15\n\x08\x64uration\x18\x05 \x01(\x01H\x00\x88\x01\x01\x42\x0b\n\t_duration\"\x98\x01\n\x0c\x41pplyImpulse\x12\x1f\n\x04\x62ody\x18\x01 \x01(\x0b\x32\x11.tickd.v1.BodyRef\x12\x1f\n\x07impulse\x18\x02 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12\'\n\x0f\x61ngular_impulse\x18\x03 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12\x1d\n\x05point\x18\x04 \x01(\x0b\x32\x0e.tickd.v1.Vec3\"-\n\nSetGravity\x12\x1f\n\x07gravity\x18\x01 \x01(\x0b\x32\x0e.tickd.v1.Vec3\"\x07\n\x05Reset\"\"\n\x0fSetStepDuration\x12\x0f\n\x07seconds\x18\x01 \x01(\x01\"\x1c\n\x0bRemoveJoint\x12\r\n\x05joint\x18\x01 \x01(\t\"\x1c\n\x0bRemoveModel\x12\r\n\x05model\x18\x01 \x01(\t\"a\n\nSetTargets\x12%\n\x06joints\x18\x01 \x03(\x0b\x32\x15.tickd.v1.JointTarget\x12,\n\tactuators\x18\x02 \x03(\x0b\x32\x19.tickd.v1.ActuatorControl\"\x95\x01\n\x0bJointTarget\x12\r\n\x05joint\x18\x01 \x01(\t\x12\x15\n\x08position\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x15\n\x08velocity\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x13\n\x06\x65\x66\x66ort\x18\x04 \x01(\x01H\x02\x88\x01\x01\x12\x0f\n\x07release\x18\x05 \x01(\x08\x42\x0b\n\t_positionB\x0b\n\t_velocityB\t\n\x07_effort\"4\n\x0f\x41\x63tuatorControl\x12\x10\n\x08\x61\x63tuator\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontrol\x18\x02 \x01(\x01\"0\n\x08SetGains\x12$\n\x06joints\x18\x01 \x03(\x0b\x32\x14.tickd.v1.JointGains\"\xb7\x01\n\nJointGains\x12\r\n\x05joint\x18\x01 \x01(\t\x12\x0f\n\x02kp\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x0f\n\x02kd\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x0f\n\x02ki\x18\x04 \x01(\x01H\x02\x88\x01\x01\x12\x17\n\nmax_effort\x18\x05 \x01(\x01H\x03\x88\x01\x01\x12\x19\n\x0cmax_velocity\x18\x06 \x01(\x01H\x04\x88\x01\x01\x42\x05\n\x03_kpB\x05\n\x03_kdB\x05\n\x03_kiB\r\n\x0b_max_effortB\x0f\n\r_max_velocity\"6\n\rSetJointState\x12%\n\x06joints\x18\x01 \x03(\x0b\x32\x15.tickd.v1.JointValues\"d\n\x0bJointValues\x12\r\n\x05joint\x18\x01 \x01(\t\x12\x15\n\x08position\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x15\n\x08velocity\x18\x03 \x01(\x01H\x01\x88\x01\x01\x42\x0b\n\t_positionB\x0b\n\t_velocity\"\x99\x01\n\x08MoveBody\x12\x1f\n\x04\x62ody\x18\x01 \x01(\x0b\x32\x11.tickd.v1.BodyRef\x12 \n\x08position\x18\x02 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12&\n\x08rotation\x18\x03 \x01(\x0b\x32\x14.tickd.v1.Quaternion\x12\x15\n\x08\x64uration\x18\x04 \x01(\x01H\x00\x88\x01\x01\x42\x0b\n\t_durationB\x0fZ\rtickd/tickdv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -25,23 +25,43 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['DESCRIPTOR']._options = None
   _globals['DESCRIPTOR']._serialized_options = b'Z\rtickd/tickdv1'
   _globals['_COMMAND']._serialized_start=84
-  _globals['_COMMAND']._serialized_end=439
-  _globals['_BODYREF']._serialized_start=441
-  _globals['_BODYREF']._serialized_end=487
-  _globals['_SPAWN']._serialized_start=489
-  _globals['_SPAWN']._serialized_end=535
-  _globals['_REMOVE']._serialized_start=537
-  _globals['_REMOVE']._serialized_end=578
-  _globals['_SETBODY']._serialized_start=581
-  _globals['_SETBODY']._serialized_end=773
-  _globals['_APPLYFORCE']._serialized_start=776
-  _globals['_APPLYFORCE']._serialized_end=951
-  _globals['_APPLYIMPULSE']._serialized_start=954
-  _globals['_APPLYIMPULSE']._serialized_end=1106
-  _globals['_SETGRAVITY']._serialized_start=1108
-  _globals['_SETGRAVITY']._serialized_end=1153
-  _globals['_RESET']._serialized_start=1155
-  _globals['_RESET']._serialized_end=1162
-  _globals['_SETSTEPDURATION']._serialized_start=1164
-  _globals['_SETSTEPDURATION']._serialized_end=1198
+  _globals['_COMMAND']._serialized_end=712
+  _globals['_BODYREF']._serialized_start=714
+  _globals['_BODYREF']._serialized_end=760
+  _globals['_SPAWN']._serialized_start=762
+  _globals['_SPAWN']._serialized_end=808
+  _globals['_REMOVE']._serialized_start=810
+  _globals['_REMOVE']._serialized_end=851
+  _globals['_SETBODY']._serialized_start=854
+  _globals['_SETBODY']._serialized_end=1046
+  _globals['_APPLYFORCE']._serialized_start=1049
+  _globals['_APPLYFORCE']._serialized_end=1224
+  _globals['_APPLYIMPULSE']._serialized_start=1227
+  _globals['_APPLYIMPULSE']._serialized_end=1379
+  _globals['_SETGRAVITY']._serialized_start=1381
+  _globals['_SETGRAVITY']._serialized_end=1426
+  _globals['_RESET']._serialized_start=1428
+  _globals['_RESET']._serialized_end=1435
+  _globals['_SETSTEPDURATION']._serialized_start=1437
+  _globals['_SETSTEPDURATION']._serialized_end=1471
+  _globals['_REMOVEJOINT']._serialized_start=1473
+  _globals['_REMOVEJOINT']._serialized_end=1501
+  _globals['_REMOVEMODEL']._serialized_start=1503
+  _globals['_REMOVEMODEL']._serialized_end=1531
+  _globals['_SETTARGETS']._serialized_start=1533
+  _globals['_SETTARGETS']._serialized_end=1630
+  _globals['_JOINTTARGET']._serialized_start=1633
+  _globals['_JOINTTARGET']._serialized_end=1782
+  _globals['_ACTUATORCONTROL']._serialized_start=1784
+  _globals['_ACTUATORCONTROL']._serialized_end=1836
+  _globals['_SETGAINS']._serialized_start=1838
+  _globals['_SETGAINS']._serialized_end=1886
+  _globals['_JOINTGAINS']._serialized_start=1889
+  _globals['_JOINTGAINS']._serialized_end=2072
+  _globals['_SETJOINTSTATE']._serialized_start=2074
+  _globals['_SETJOINTSTATE']._serialized_end=2128
+  _globals['_JOINTVALUES']._serialized_start=2130
+  _globals['_JOINTVALUES']._serialized_end=2230
+  _globals['_MOVEBODY']._serialized_start=2233
+  _globals['_MOVEBODY']._serialized_end=2386
 # @@protoc_insertion_point(module_scope)

@@ -4,7 +4,9 @@ isort:skip_file
 """
 
 import builtins
+import collections.abc
 import google.protobuf.descriptor
+import google.protobuf.internal.containers
 import google.protobuf.message
 import tickd.v1.geometry_pb2
 import tickd.v1.scene_pb2
@@ -26,9 +28,15 @@ class Command(google.protobuf.message.Message):
     SET_GRAVITY_FIELD_NUMBER: builtins.int
     RESET_FIELD_NUMBER: builtins.int
     SET_STEP_DURATION_FIELD_NUMBER: builtins.int
+    REMOVE_JOINT_FIELD_NUMBER: builtins.int
+    REMOVE_MODEL_FIELD_NUMBER: builtins.int
+    SET_TARGETS_FIELD_NUMBER: builtins.int
+    SET_GAINS_FIELD_NUMBER: builtins.int
+    SET_JOINT_STATE_FIELD_NUMBER: builtins.int
+    MOVE_BODY_FIELD_NUMBER: builtins.int
     @property
     def spawn(self) -> global___Spawn:
-        """Adds bodies."""
+        """Adds bodies, joints, models and sensors."""
 
     @property
     def remove(self) -> global___Remove:
@@ -58,6 +66,30 @@ class Command(google.protobuf.message.Message):
     def set_step_duration(self) -> global___SetStepDuration:
         """Changes the step of a world whose step policy is scaled."""
 
+    @property
+    def remove_joint(self) -> global___RemoveJoint:
+        """Removes a joint."""
+
+    @property
+    def remove_model(self) -> global___RemoveModel:
+        """Removes a model."""
+
+    @property
+    def set_targets(self) -> global___SetTargets:
+        """Drives joints and actuators."""
+
+    @property
+    def set_gains(self) -> global___SetGains:
+        """Tunes joints' drives."""
+
+    @property
+    def set_joint_state(self) -> global___SetJointState:
+        """Teleports joints."""
+
+    @property
+    def move_body(self) -> global___MoveBody:
+        """Moves a kinematic body to a target."""
+
     def __init__(
         self,
         *,
@@ -69,10 +101,16 @@ class Command(google.protobuf.message.Message):
         set_gravity: global___SetGravity | None = ...,
         reset: global___Reset | None = ...,
         set_step_duration: global___SetStepDuration | None = ...,
+        remove_joint: global___RemoveJoint | None = ...,
+        remove_model: global___RemoveModel | None = ...,
+        set_targets: global___SetTargets | None = ...,
+        set_gains: global___SetGains | None = ...,
+        set_joint_state: global___SetJointState | None = ...,
+        move_body: global___MoveBody | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["apply_force", b"apply_force", "apply_impulse", b"apply_impulse", "kind", b"kind", "remove", b"remove", "reset", b"reset", "set_body", b"set_body", "set_gravity", b"set_gravity", "set_step_duration", b"set_step_duration", "spawn", b"spawn"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["apply_force", b"apply_force", "apply_impulse", b"apply_impulse", "kind", b"kind", "remove", b"remove", "reset", b"reset", "set_body", b"set_body", "set_gravity", b"set_gravity", "set_step_duration", b"set_step_duration", "spawn", b"spawn"]) -> None: ...
-    def WhichOneof(self, oneof_group: typing.Literal["kind", b"kind"]) -> typing.Literal["spawn", "remove", "set_body", "apply_force", "apply_impulse", "set_gravity", "reset", "set_step_duration"] | None: ...
+    def HasField(self, field_name: typing.Literal["apply_force", b"apply_force", "apply_impulse", b"apply_impulse", "kind", b"kind", "move_body", b"move_body", "remove", b"remove", "remove_joint", b"remove_joint", "remove_model", b"remove_model", "reset", b"reset", "set_body", b"set_body", "set_gains", b"set_gains", "set_gravity", b"set_gravity", "set_joint_state", b"set_joint_state", "set_step_duration", b"set_step_duration", "set_targets", b"set_targets", "spawn", b"spawn"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["apply_force", b"apply_force", "apply_impulse", b"apply_impulse", "kind", b"kind", "move_body", b"move_body", "remove", b"remove", "remove_joint", b"remove_joint", "remove_model", b"remove_model", "reset", b"reset", "set_body", b"set_body", "set_gains", b"set_gains", "set_gravity", b"set_gravity", "set_joint_state", b"set_joint_state", "set_step_duration", b"set_step_duration", "set_targets", b"set_targets", "spawn", b"spawn"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["kind", b"kind"]) -> typing.Literal["spawn", "remove", "set_body", "apply_force", "apply_impulse", "set_gravity", "reset", "set_step_duration", "remove_joint", "remove_model", "set_targets", "set_gains", "set_joint_state", "move_body"] | None: ...
 
 global___Command = Command
 
@@ -102,7 +140,9 @@ global___BodyRef = BodyRef
 
 @typing.final
 class Spawn(google.protobuf.message.Message):
-    """Adds a scene's bodies to the world. Its other settings are ignored, with a warning."""
+    """Adds a scene's bodies, joints, actuators, sensors and models to the world. They may name bodies that it already has.
+    The scene's settings are ignored, with a warning. A robot file comes without a floor.
+    """
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
@@ -123,7 +163,7 @@ global___Spawn = Spawn
 
 @typing.final
 class Remove(google.protobuf.message.Message):
-    """Removes a body, and wakes whatever rested on it."""
+    """Removes a body with its joints and sensors, and wakes whatever rested on it."""
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
@@ -144,7 +184,9 @@ global___Remove = Remove
 
 @typing.final
 class SetBody(google.protobuf.message.Message):
-    """Sets a body's state and wakes it. A new position or rotation is a teleport."""
+    """Sets a body's state and wakes it. A new position or rotation is a teleport. The base of a robot takes its links
+    along; a link that hangs from a moving joint is refused.
+    """
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
@@ -320,3 +362,286 @@ class SetStepDuration(google.protobuf.message.Message):
     def ClearField(self, field_name: typing.Literal["seconds", b"seconds"]) -> None: ...
 
 global___SetStepDuration = SetStepDuration
+
+@typing.final
+class RemoveJoint(google.protobuf.message.Message):
+    """Removes a joint, with its actuators. What it held goes on with the velocity that it had."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    JOINT_FIELD_NUMBER: builtins.int
+    joint: builtins.str
+    """Its name. Required."""
+    def __init__(
+        self,
+        *,
+        joint: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["joint", b"joint"]) -> None: ...
+
+global___RemoveJoint = RemoveJoint
+
+@typing.final
+class RemoveModel(google.protobuf.message.Message):
+    """Removes all of a model's bodies, with their joints and sensors."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: builtins.int
+    model: builtins.str
+    """Its name. Required."""
+    def __init__(
+        self,
+        *,
+        model: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["model", b"model"]) -> None: ...
+
+global___RemoveModel = RemoveModel
+
+@typing.final
+class SetTargets(google.protobuf.message.Message):
+    """Sets targets and controls, which last until they are changed."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    JOINTS_FIELD_NUMBER: builtins.int
+    ACTUATORS_FIELD_NUMBER: builtins.int
+    @property
+    def joints(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___JointTarget]:
+        """Default none."""
+
+    @property
+    def actuators(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___ActuatorControl]:
+        """Default none."""
+
+    def __init__(
+        self,
+        *,
+        joints: collections.abc.Iterable[global___JointTarget] | None = ...,
+        actuators: collections.abc.Iterable[global___ActuatorControl] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["actuators", b"actuators", "joints", b"joints"]) -> None: ...
+
+global___SetTargets = SetTargets
+
+@typing.final
+class JointTarget(google.protobuf.message.Message):
+    """New targets for one joint's drive."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    JOINT_FIELD_NUMBER: builtins.int
+    POSITION_FIELD_NUMBER: builtins.int
+    VELOCITY_FIELD_NUMBER: builtins.int
+    EFFORT_FIELD_NUMBER: builtins.int
+    RELEASE_FIELD_NUMBER: builtins.int
+    joint: builtins.str
+    """A revolute or prismatic joint. Required."""
+    position: builtins.float
+    """In rad or m. Default: unchanged."""
+    velocity: builtins.float
+    """In rad/s or m/s. Default: unchanged."""
+    effort: builtins.float
+    """Feed-forward, in N m or N. Default: unchanged."""
+    release: builtins.bool
+    """First drop the targets that it has. With no new one, the joint goes limp. Default false."""
+    def __init__(
+        self,
+        *,
+        joint: builtins.str = ...,
+        position: builtins.float | None = ...,
+        velocity: builtins.float | None = ...,
+        effort: builtins.float | None = ...,
+        release: builtins.bool = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_effort", b"_effort", "_position", b"_position", "_velocity", b"_velocity", "effort", b"effort", "position", b"position", "velocity", b"velocity"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_effort", b"_effort", "_position", b"_position", "_velocity", b"_velocity", "effort", b"effort", "joint", b"joint", "position", b"position", "release", b"release", "velocity", b"velocity"]) -> None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_effort", b"_effort"]) -> typing.Literal["effort"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_position", b"_position"]) -> typing.Literal["position"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_velocity", b"_velocity"]) -> typing.Literal["velocity"] | None: ...
+
+global___JointTarget = JointTarget
+
+@typing.final
+class ActuatorControl(google.protobuf.message.Message):
+    """A new control for one actuator."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    ACTUATOR_FIELD_NUMBER: builtins.int
+    CONTROL_FIELD_NUMBER: builtins.int
+    actuator: builtins.str
+    """Its name. Required."""
+    control: builtins.float
+    """In the actuator's own unit. Default 0."""
+    def __init__(
+        self,
+        *,
+        actuator: builtins.str = ...,
+        control: builtins.float = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["actuator", b"actuator", "control", b"control"]) -> None: ...
+
+global___ActuatorControl = ActuatorControl
+
+@typing.final
+class SetGains(google.protobuf.message.Message):
+    """Changes gains and limits until the next reset."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    JOINTS_FIELD_NUMBER: builtins.int
+    @property
+    def joints(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___JointGains]:
+        """Default none."""
+
+    def __init__(
+        self,
+        *,
+        joints: collections.abc.Iterable[global___JointGains] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["joints", b"joints"]) -> None: ...
+
+global___SetGains = SetGains
+
+@typing.final
+class JointGains(google.protobuf.message.Message):
+    """New gains and limits for one joint: see Drive and Joint."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    JOINT_FIELD_NUMBER: builtins.int
+    KP_FIELD_NUMBER: builtins.int
+    KD_FIELD_NUMBER: builtins.int
+    KI_FIELD_NUMBER: builtins.int
+    MAX_EFFORT_FIELD_NUMBER: builtins.int
+    MAX_VELOCITY_FIELD_NUMBER: builtins.int
+    joint: builtins.str
+    """A revolute or prismatic joint. Required."""
+    kp: builtins.float
+    """In N m/rad or N/m. Default: unchanged."""
+    kd: builtins.float
+    """In N m s/rad or N s/m. Default: unchanged."""
+    ki: builtins.float
+    """In N m/(rad s) or N/(m s). Default: unchanged."""
+    max_effort: builtins.float
+    """In N m or N. Default: unchanged."""
+    max_velocity: builtins.float
+    """In rad/s or m/s. Default: unchanged."""
+    def __init__(
+        self,
+        *,
+        joint: builtins.str = ...,
+        kp: builtins.float | None = ...,
+        kd: builtins.float | None = ...,
+        ki: builtins.float | None = ...,
+        max_effort: builtins.float | None = ...,
+        max_velocity: builtins.float | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_kd", b"_kd", "_ki", b"_ki", "_kp", b"_kp", "_max_effort", b"_max_effort", "_max_velocity", b"_max_velocity", "kd", b"kd", "ki", b"ki", "kp", b"kp", "max_effort", b"max_effort", "max_velocity", b"max_velocity"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_kd", b"_kd", "_ki", b"_ki", "_kp", b"_kp", "_max_effort", b"_max_effort", "_max_velocity", b"_max_velocity", "joint", b"joint", "kd", b"kd", "ki", b"ki", "kp", b"kp", "max_effort", b"max_effort", "max_velocity", b"max_velocity"]) -> None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_kd", b"_kd"]) -> typing.Literal["kd"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_ki", b"_ki"]) -> typing.Literal["ki"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_kp", b"_kp"]) -> typing.Literal["kp"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_max_effort", b"_max_effort"]) -> typing.Literal["max_effort"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_max_velocity", b"_max_velocity"]) -> typing.Literal["max_velocity"] | None: ...
+
+global___JointGains = JointGains
+
+@typing.final
+class SetJointState(google.protobuf.message.Message):
+    """Teleports joints, and the joints that mimic them. Targets stay as they are."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    JOINTS_FIELD_NUMBER: builtins.int
+    @property
+    def joints(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___JointValues]:
+        """Default none."""
+
+    def __init__(
+        self,
+        *,
+        joints: collections.abc.Iterable[global___JointValues] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["joints", b"joints"]) -> None: ...
+
+global___SetJointState = SetJointState
+
+@typing.final
+class JointValues(google.protobuf.message.Message):
+    """A new state for one joint."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    JOINT_FIELD_NUMBER: builtins.int
+    POSITION_FIELD_NUMBER: builtins.int
+    VELOCITY_FIELD_NUMBER: builtins.int
+    joint: builtins.str
+    """A revolute or prismatic joint that is not a constraint. Required."""
+    position: builtins.float
+    """In rad or m. One outside the limits is clamped, with a warning. Default: unchanged."""
+    velocity: builtins.float
+    """In rad/s or m/s. Default: unchanged."""
+    def __init__(
+        self,
+        *,
+        joint: builtins.str = ...,
+        position: builtins.float | None = ...,
+        velocity: builtins.float | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_position", b"_position", "_velocity", b"_velocity", "position", b"position", "velocity", b"velocity"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_position", b"_position", "_velocity", b"_velocity", "joint", b"joint", "position", b"position", "velocity", b"velocity"]) -> None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_position", b"_position"]) -> typing.Literal["position"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_velocity", b"_velocity"]) -> typing.Literal["velocity"] | None: ...
+
+global___JointValues = JointValues
+
+@typing.final
+class MoveBody(google.protobuf.message.Message):
+    """Moves a kinematic body to a pose at a steady speed, and stops it there. It pushes and carries what it touches."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    BODY_FIELD_NUMBER: builtins.int
+    POSITION_FIELD_NUMBER: builtins.int
+    ROTATION_FIELD_NUMBER: builtins.int
+    DURATION_FIELD_NUMBER: builtins.int
+    duration: builtins.float
+    """In simulated seconds, rounded to whole physics steps and at least one. Default: one tick."""
+    @property
+    def body(self) -> global___BodyRef:
+        """Required."""
+
+    @property
+    def position(self) -> tickd.v1.geometry_pb2.Vec3:
+        """In m. Default: where it is."""
+
+    @property
+    def rotation(self) -> tickd.v1.geometry_pb2.Quaternion:
+        """Default: as it is."""
+
+    def __init__(
+        self,
+        *,
+        body: global___BodyRef | None = ...,
+        position: tickd.v1.geometry_pb2.Vec3 | None = ...,
+        rotation: tickd.v1.geometry_pb2.Quaternion | None = ...,
+        duration: builtins.float | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_duration", b"_duration", "body", b"body", "duration", b"duration", "position", b"position", "rotation", b"rotation"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_duration", b"_duration", "body", b"body", "duration", b"duration", "position", b"position", "rotation", b"rotation"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_duration", b"_duration"]) -> typing.Literal["duration"] | None: ...
+
+global___MoveBody = MoveBody

@@ -14,7 +14,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17tickd/v1/geometry.proto\x12\x08tickd.v1\"\'\n\x04Vec3\x12\t\n\x01x\x18\x01 \x01(\x01\x12\t\n\x01y\x18\x02 \x01(\x01\x12\t\n\x01z\x18\x03 \x01(\x01\"8\n\nQuaternion\x12\t\n\x01x\x18\x01 \x01(\x01\x12\t\n\x01y\x18\x02 \x01(\x01\x12\t\n\x01z\x18\x03 \x01(\x01\x12\t\n\x01w\x18\x04 \x01(\x01\"O\n\x05\x43olor\x12\x0b\n\x03red\x18\x01 \x01(\r\x12\r\n\x05green\x18\x02 \x01(\r\x12\x0c\n\x04\x62lue\x18\x03 \x01(\r\x12\x12\n\x05\x61lpha\x18\x04 \x01(\rH\x00\x88\x01\x01\x42\x08\n\x06_alpha\"\xab\x01\n\x05Shape\x12\x1d\n\x03\x62ox\x18\x01 \x01(\x0b\x32\x0e.tickd.v1.Vec3H\x00\x12\x10\n\x06sphere\x18\x02 \x01(\x01H\x00\x12\"\n\x07\x63\x61psule\x18\x03 \x01(\x0b\x32\x0f.tickd.v1.RoundH\x00\x12#\n\x08\x63ylinder\x18\x04 \x01(\x0b\x32\x0f.tickd.v1.RoundH\x00\x12 \n\x05plane\x18\x05 \x01(\x0b\x32\x0f.tickd.v1.PlaneH\x00\x42\x06\n\x04kind\"\'\n\x05Round\x12\x0e\n\x06radius\x18\x01 \x01(\x01\x12\x0e\n\x06length\x18\x02 \x01(\x01\"\x07\n\x05PlaneB\x0fZ\rtickd/tickdv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17tickd/v1/geometry.proto\x12\x08tickd.v1\"\'\n\x04Vec3\x12\t\n\x01x\x18\x01 \x01(\x01\x12\t\n\x01y\x18\x02 \x01(\x01\x12\t\n\x01z\x18\x03 \x01(\x01\"8\n\nQuaternion\x12\t\n\x01x\x18\x01 \x01(\x01\x12\t\n\x01y\x18\x02 \x01(\x01\x12\t\n\x01z\x18\x03 \x01(\x01\x12\t\n\x01w\x18\x04 \x01(\x01\"O\n\x05\x43olor\x12\x0b\n\x03red\x18\x01 \x01(\r\x12\r\n\x05green\x18\x02 \x01(\r\x12\x0c\n\x04\x62lue\x18\x03 \x01(\r\x12\x12\n\x05\x61lpha\x18\x04 \x01(\rH\x00\x88\x01\x01\x42\x08\n\x06_alpha\"\xbf\x02\n\x05Shape\x12\x1d\n\x03\x62ox\x18\x01 \x01(\x0b\x32\x0e.tickd.v1.Vec3H\x00\x12\x10\n\x06sphere\x18\x02 \x01(\x01H\x00\x12\"\n\x07\x63\x61psule\x18\x03 \x01(\x0b\x32\x0f.tickd.v1.RoundH\x00\x12#\n\x08\x63ylinder\x18\x04 \x01(\x0b\x32\x0f.tickd.v1.RoundH\x00\x12 \n\x05plane\x18\x05 \x01(\x0b\x32\x0f.tickd.v1.PlaneH\x00\x12\x1f\n\x04\x63one\x18\x06 \x01(\x0b\x32\x0f.tickd.v1.RoundH\x00\x12\x1e\n\x04hull\x18\x07 \x01(\x0b\x32\x0e.tickd.v1.HullH\x00\x12#\n\x04mesh\x18\x08 \x01(\x0b\x32\x13.tickd.v1.MeshShapeH\x00\x12,\n\x0bheightfield\x18\t \x01(\x0b\x32\x15.tickd.v1.HeightfieldH\x00\x42\x06\n\x04kind\"\'\n\x05Round\x12\x0e\n\x06radius\x18\x01 \x01(\x01\x12\x0e\n\x06length\x18\x02 \x01(\x01\"\x07\n\x05Plane\"9\n\x04Hull\x12\x1e\n\x06points\x18\x01 \x03(\x0b\x32\x0e.tickd.v1.Vec3\x12\x11\n\ttriangles\x18\x02 \x03(\r\"e\n\tMeshShape\x12\r\n\x05\x61sset\x18\x01 \x01(\t\x12\x1d\n\x05scale\x18\x02 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12*\n\tcollision\x18\x03 \x01(\x0e\x32\x17.tickd.v1.MeshCollision\"]\n\x0bHeightfield\x12\x0f\n\x07\x63olumns\x18\x01 \x01(\r\x12\x0c\n\x04rows\x18\x02 \x01(\r\x12\x0f\n\x07heights\x18\x03 \x03(\x02\x12\x0e\n\x06size_x\x18\x04 \x01(\x01\x12\x0e\n\x06size_y\x18\x05 \x01(\x01\"B\n\x06\x42ounds\x12\x1b\n\x03min\x18\x01 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12\x1b\n\x03max\x18\x02 \x01(\x0b\x32\x0e.tickd.v1.Vec3*\x88\x01\n\rMeshCollision\x12\x1e\n\x1aMESH_COLLISION_UNSPECIFIED\x10\x00\x12\x17\n\x13MESH_COLLISION_HULL\x10\x01\x12 \n\x1cMESH_COLLISION_DECOMPOSITION\x10\x02\x12\x1c\n\x18MESH_COLLISION_TRIANGLES\x10\x03\x42\x0fZ\rtickd/tickdv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -22,6 +22,8 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'tickd.v1.geometry_pb2', _gl
 if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['DESCRIPTOR']._options = None
   _globals['DESCRIPTOR']._serialized_options = b'Z\rtickd/tickdv1'
+  _globals['_MESHCOLLISION']._serialized_start=915
+  _globals['_MESHCOLLISION']._serialized_end=1051
   _globals['_VEC3']._serialized_start=37
   _globals['_VEC3']._serialized_end=76
   _globals['_QUATERNION']._serialized_start=78
@@ -29,9 +31,17 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['_COLOR']._serialized_start=136
   _globals['_COLOR']._serialized_end=215
   _globals['_SHAPE']._serialized_start=218
-  _globals['_SHAPE']._serialized_end=389
-  _globals['_ROUND']._serialized_start=391
-  _globals['_ROUND']._serialized_end=430
-  _globals['_PLANE']._serialized_start=432
-  _globals['_PLANE']._serialized_end=439
+  _globals['_SHAPE']._serialized_end=537
+  _globals['_ROUND']._serialized_start=539
+  _globals['_ROUND']._serialized_end=578
+  _globals['_PLANE']._serialized_start=580
+  _globals['_PLANE']._serialized_end=587
+  _globals['_HULL']._serialized_start=589
+  _globals['_HULL']._serialized_end=646
+  _globals['_MESHSHAPE']._serialized_start=648
+  _globals['_MESHSHAPE']._serialized_end=749
+  _globals['_HEIGHTFIELD']._serialized_start=751
+  _globals['_HEIGHTFIELD']._serialized_end=844
+  _globals['_BOUNDS']._serialized_start=846
+  _globals['_BOUNDS']._serialized_end=912
 # @@protoc_insertion_point(module_scope)

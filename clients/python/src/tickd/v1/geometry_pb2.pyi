@@ -4,11 +4,48 @@ isort:skip_file
 """
 
 import builtins
+import collections.abc
 import google.protobuf.descriptor
+import google.protobuf.internal.containers
+import google.protobuf.internal.enum_type_wrapper
 import google.protobuf.message
+import sys
 import typing
 
+if sys.version_info >= (3, 10):
+    import typing as typing_extensions
+else:
+    import typing_extensions
+
 DESCRIPTOR: google.protobuf.descriptor.FileDescriptor
+
+class _MeshCollision:
+    ValueType = typing.NewType("ValueType", builtins.int)
+    V: typing_extensions.TypeAlias = ValueType
+
+class _MeshCollisionEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._EnumTypeWrapper[_MeshCollision.ValueType], builtins.type):
+    DESCRIPTOR: google.protobuf.descriptor.EnumDescriptor
+    MESH_COLLISION_UNSPECIFIED: _MeshCollision.ValueType  # 0
+    """Use the default."""
+    MESH_COLLISION_HULL: _MeshCollision.ValueType  # 1
+    """As its convex hull: fast and solid."""
+    MESH_COLLISION_DECOMPOSITION: _MeshCollision.ValueType  # 2
+    """As several convex pieces, so that hollows stay hollow. Slow to load."""
+    MESH_COLLISION_TRIANGLES: _MeshCollision.ValueType  # 3
+    """As its triangles: exact, slow, and with no inside. Best for fixed scenery."""
+
+class MeshCollision(_MeshCollision, metaclass=_MeshCollisionEnumTypeWrapper):
+    """How a mesh collides."""
+
+MESH_COLLISION_UNSPECIFIED: MeshCollision.ValueType  # 0
+"""Use the default."""
+MESH_COLLISION_HULL: MeshCollision.ValueType  # 1
+"""As its convex hull: fast and solid."""
+MESH_COLLISION_DECOMPOSITION: MeshCollision.ValueType  # 2
+"""As several convex pieces, so that hollows stay hollow. Slow to load."""
+MESH_COLLISION_TRIANGLES: MeshCollision.ValueType  # 3
+"""As its triangles: exact, slow, and with no inside. Best for fixed scenery."""
+global___MeshCollision = MeshCollision
 
 @typing.final
 class Vec3(google.protobuf.message.Message):
@@ -100,7 +137,7 @@ global___Color = Color
 
 @typing.final
 class Shape(google.protobuf.message.Message):
-    """A solid, centred on the origin of its frame."""
+    """A solid. Boxes, spheres and round shapes are centred on the origin of their frame."""
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
@@ -109,6 +146,10 @@ class Shape(google.protobuf.message.Message):
     CAPSULE_FIELD_NUMBER: builtins.int
     CYLINDER_FIELD_NUMBER: builtins.int
     PLANE_FIELD_NUMBER: builtins.int
+    CONE_FIELD_NUMBER: builtins.int
+    HULL_FIELD_NUMBER: builtins.int
+    MESH_FIELD_NUMBER: builtins.int
+    HEIGHTFIELD_FIELD_NUMBER: builtins.int
     sphere: builtins.float
     """A sphere: its radius, in m."""
     @property
@@ -127,6 +168,22 @@ class Shape(google.protobuf.message.Message):
     def plane(self) -> global___Plane:
         """Everything below the XY plane."""
 
+    @property
+    def cone(self) -> global___Round:
+        """A cone with its tip toward +Z, and the origin half way up."""
+
+    @property
+    def hull(self) -> global___Hull:
+        """The convex hull of some points."""
+
+    @property
+    def mesh(self) -> global___MeshShape:
+        """A mesh asset."""
+
+    @property
+    def heightfield(self) -> global___Heightfield:
+        """A terrain. Only for fixed and kinematic bodies."""
+
     def __init__(
         self,
         *,
@@ -135,10 +192,14 @@ class Shape(google.protobuf.message.Message):
         capsule: global___Round | None = ...,
         cylinder: global___Round | None = ...,
         plane: global___Plane | None = ...,
+        cone: global___Round | None = ...,
+        hull: global___Hull | None = ...,
+        mesh: global___MeshShape | None = ...,
+        heightfield: global___Heightfield | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["box", b"box", "capsule", b"capsule", "cylinder", b"cylinder", "kind", b"kind", "plane", b"plane", "sphere", b"sphere"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["box", b"box", "capsule", b"capsule", "cylinder", b"cylinder", "kind", b"kind", "plane", b"plane", "sphere", b"sphere"]) -> None: ...
-    def WhichOneof(self, oneof_group: typing.Literal["kind", b"kind"]) -> typing.Literal["box", "sphere", "capsule", "cylinder", "plane"] | None: ...
+    def HasField(self, field_name: typing.Literal["box", b"box", "capsule", b"capsule", "cone", b"cone", "cylinder", b"cylinder", "heightfield", b"heightfield", "hull", b"hull", "kind", b"kind", "mesh", b"mesh", "plane", b"plane", "sphere", b"sphere"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["box", b"box", "capsule", b"capsule", "cone", b"cone", "cylinder", b"cylinder", "heightfield", b"heightfield", "hull", b"hull", "kind", b"kind", "mesh", b"mesh", "plane", b"plane", "sphere", b"sphere"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["kind", b"kind"]) -> typing.Literal["box", "sphere", "capsule", "cylinder", "plane", "cone", "hull", "mesh", "heightfield"] | None: ...
 
 global___Shape = Shape
 
@@ -175,3 +236,121 @@ class Plane(google.protobuf.message.Message):
     ) -> None: ...
 
 global___Plane = Plane
+
+@typing.final
+class Hull(google.protobuf.message.Message):
+    """The smallest convex solid that holds some points."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    POINTS_FIELD_NUMBER: builtins.int
+    TRIANGLES_FIELD_NUMBER: builtins.int
+    @property
+    def points(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Vec3]:
+        """In m. At least three. Required."""
+
+    @property
+    def triangles(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]:
+        """Three indices into points for each face, counter-clockwise from outside. The server fills them in."""
+
+    def __init__(
+        self,
+        *,
+        points: collections.abc.Iterable[global___Vec3] | None = ...,
+        triangles: collections.abc.Iterable[builtins.int] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["points", b"points", "triangles", b"triangles"]) -> None: ...
+
+global___Hull = Hull
+
+@typing.final
+class MeshShape(google.protobuf.message.Message):
+    """A mesh asset as a shape."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    ASSET_FIELD_NUMBER: builtins.int
+    SCALE_FIELD_NUMBER: builtins.int
+    COLLISION_FIELD_NUMBER: builtins.int
+    asset: builtins.str
+    """The id of a mesh asset. Required."""
+    collision: global___MeshCollision.ValueType
+    """How it collides. Default MESH_COLLISION_HULL."""
+    @property
+    def scale(self) -> global___Vec3:
+        """A factor along each axis. A negative one mirrors. Default (1, 1, 1)."""
+
+    def __init__(
+        self,
+        *,
+        asset: builtins.str = ...,
+        scale: global___Vec3 | None = ...,
+        collision: global___MeshCollision.ValueType = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["scale", b"scale"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["asset", b"asset", "collision", b"collision", "scale", b"scale"]) -> None: ...
+
+global___MeshShape = MeshShape
+
+@typing.final
+class Heightfield(google.protobuf.message.Message):
+    """A grid of heights over a rectangle that is centred on the origin. Each cell is two triangles."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    COLUMNS_FIELD_NUMBER: builtins.int
+    ROWS_FIELD_NUMBER: builtins.int
+    HEIGHTS_FIELD_NUMBER: builtins.int
+    SIZE_X_FIELD_NUMBER: builtins.int
+    SIZE_Y_FIELD_NUMBER: builtins.int
+    columns: builtins.int
+    """Samples along X, at least 2. Required."""
+    rows: builtins.int
+    """Samples along Y, at least 2. Required."""
+    size_x: builtins.float
+    """The rectangle along X, in m. Required."""
+    size_y: builtins.float
+    """The rectangle along Y, in m. Required."""
+    @property
+    def heights(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.float]:
+        """Z at each sample, in m: row after row from -Y, each from -X. Required."""
+
+    def __init__(
+        self,
+        *,
+        columns: builtins.int = ...,
+        rows: builtins.int = ...,
+        heights: collections.abc.Iterable[builtins.float] | None = ...,
+        size_x: builtins.float = ...,
+        size_y: builtins.float = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["columns", b"columns", "heights", b"heights", "rows", b"rows", "size_x", b"size_x", "size_y", b"size_y"]) -> None: ...
+
+global___Heightfield = Heightfield
+
+@typing.final
+class Bounds(google.protobuf.message.Message):
+    """A box along the world's axes."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    MIN_FIELD_NUMBER: builtins.int
+    MAX_FIELD_NUMBER: builtins.int
+    @property
+    def min(self) -> global___Vec3:
+        """The lowest corner, in m. Required."""
+
+    @property
+    def max(self) -> global___Vec3:
+        """The highest corner, in m. Required."""
+
+    def __init__(
+        self,
+        *,
+        min: global___Vec3 | None = ...,
+        max: global___Vec3 | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["max", b"max", "min", b"min"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["max", b"max", "min", b"min"]) -> None: ...
+
+global___Bounds = Bounds

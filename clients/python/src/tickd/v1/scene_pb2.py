@@ -12,10 +12,14 @@ from google.protobuf.internal import builder as _builder
 _sym_db = _symbol_database.Default()
 
 
+from tickd.v1 import asset_pb2 as tickd_dot_v1_dot_asset__pb2
+from tickd.v1 import body_pb2 as tickd_dot_v1_dot_body__pb2
 from tickd.v1 import geometry_pb2 as tickd_dot_v1_dot_geometry__pb2
+from tickd.v1 import joint_pb2 as tickd_dot_v1_dot_joint__pb2
+from tickd.v1 import sensor_pb2 as tickd_dot_v1_dot_sensor__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14tickd/v1/scene.proto\x12\x08tickd.v1\x1a\x17tickd/v1/geometry.proto\"\xda\x01\n\x05Scene\x12\x14\n\x07version\x18\x01 \x01(\rH\x00\x88\x01\x01\x12 \n\x06timing\x18\x02 \x01(\x0b\x32\x10.tickd.v1.Timing\x12\x1f\n\x07gravity\x18\x03 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12\x15\n\x08sleeping\x18\x04 \x01(\x08H\x01\x88\x01\x01\x12(\n\nbackground\x18\x05 \x01(\x0b\x32\x14.tickd.v1.Background\x12\x1e\n\x06\x62odies\x18\x06 \x03(\x0b\x32\x0e.tickd.v1.BodyB\n\n\x08_versionB\x0b\n\t_sleeping\"\x82\x01\n\x0bSceneSource\x12 \n\x05scene\x18\x01 \x01(\x0b\x32\x0f.tickd.v1.SceneH\x00\x12\x0e\n\x04text\x18\x02 \x01(\tH\x00\x12\x11\n\x07\x63ontent\x18\x03 \x01(\x0cH\x00\x12\x11\n\x07\x62uiltin\x18\x04 \x01(\tH\x00\x12\x11\n\tfile_name\x18\x05 \x01(\tB\x08\n\x06source\"\x9d\x02\n\x06Timing\x12\x17\n\nphysics_hz\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x1c\n\x0f\x66ixed_update_hz\x18\x02 \x01(\x01H\x01\x88\x01\x01\x12\x16\n\trender_hz\x18\x03 \x01(\x01H\x02\x88\x01\x01\x12\x1f\n\x12max_catch_up_steps\x18\x04 \x01(\rH\x03\x88\x01\x01\x12\x1c\n\x0fmax_frame_delta\x18\x05 \x01(\x01H\x04\x88\x01\x01\x12)\n\x0bstep_policy\x18\x06 \x01(\x0e\x32\x14.tickd.v1.StepPolicyB\r\n\x0b_physics_hzB\x12\n\x10_fixed_update_hzB\x0c\n\n_render_hzB\x15\n\x13_max_catch_up_stepsB\x12\n\x10_max_frame_delta\"6\n\nBackground\x12 \n\x05\x63olor\x18\x01 \x01(\x0b\x32\x0f.tickd.v1.ColorH\x00\x42\x06\n\x04kind\"\x98\x03\n\x04\x42ody\x12\x0c\n\x04name\x18\x01 \x01(\t\x12 \n\x04kind\x18\x02 \x01(\x0e\x32\x12.tickd.v1.BodyKind\x12\x1e\n\x05shape\x18\x03 \x01(\x0b\x32\x0f.tickd.v1.Shape\x12 \n\x08position\x18\x04 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12&\n\x08rotation\x18\x05 \x01(\x0b\x32\x14.tickd.v1.Quaternion\x12 \n\x08velocity\x18\x06 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12(\n\x10\x61ngular_velocity\x18\x07 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12\x11\n\x04mass\x18\x08 \x01(\x01H\x00\x88\x01\x01\x12\x15\n\x08\x66riction\x18\t \x01(\x01H\x01\x88\x01\x01\x12\x18\n\x0brestitution\x18\n \x01(\x01H\x02\x88\x01\x01\x12\x1e\n\x05\x63olor\x18\x0b \x01(\x0b\x32\x0f.tickd.v1.Color\x12 \n\x06repeat\x18\x0c \x01(\x0b\x32\x10.tickd.v1.RepeatB\x07\n\x05_massB\x0b\n\t_frictionB\x0e\n\x0c_restitution\"8\n\x06Repeat\x12\r\n\x05\x63ount\x18\x01 \x03(\r\x12\x1f\n\x07spacing\x18\x02 \x01(\x0b\x32\x0e.tickd.v1.Vec3\"\xc9\x01\n\x0b\x44\x65scription\x12 \n\x06timing\x18\x01 \x01(\x0b\x32\x10.tickd.v1.Timing\x12\x1f\n\x07gravity\x18\x02 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12\x10\n\x08sleeping\x18\x03 \x01(\x08\x12(\n\nbackground\x18\x04 \x01(\x0b\x32\x14.tickd.v1.Background\x12)\n\x06\x62odies\x18\x05 \x03(\x0b\x32\x19.tickd.v1.BodyDescription\x12\x10\n\x08warnings\x18\x06 \x03(\t\";\n\x0f\x42odyDescription\x12\n\n\x02id\x18\x01 \x01(\r\x12\x1c\n\x04\x62ody\x18\x02 \x01(\x0b\x32\x0e.tickd.v1.Body*X\n\nStepPolicy\x12\x1b\n\x17STEP_POLICY_UNSPECIFIED\x10\x00\x12\x15\n\x11STEP_POLICY_FIXED\x10\x01\x12\x16\n\x12STEP_POLICY_SCALED\x10\x02*j\n\x08\x42odyKind\x12\x19\n\x15\x42ODY_KIND_UNSPECIFIED\x10\x00\x12\x15\n\x11\x42ODY_KIND_DYNAMIC\x10\x01\x12\x13\n\x0f\x42ODY_KIND_FIXED\x10\x02\x12\x17\n\x13\x42ODY_KIND_KINEMATIC\x10\x03\x42\x0fZ\rtickd/tickdv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14tickd/v1/scene.proto\x12\x08tickd.v1\x1a\x14tickd/v1/asset.proto\x1a\x13tickd/v1/body.proto\x1a\x17tickd/v1/geometry.proto\x1a\x14tickd/v1/joint.proto\x1a\x15tickd/v1/sensor.proto\"\xb9\x03\n\x05Scene\x12\x14\n\x07version\x18\x01 \x01(\rH\x00\x88\x01\x01\x12 \n\x06timing\x18\x02 \x01(\x0b\x32\x10.tickd.v1.Timing\x12\x1f\n\x07gravity\x18\x03 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12\x15\n\x08sleeping\x18\x04 \x01(\x08H\x01\x88\x01\x01\x12(\n\nbackground\x18\x05 \x01(\x0b\x32\x14.tickd.v1.Background\x12\x1e\n\x06\x62odies\x18\x06 \x03(\x0b\x32\x0e.tickd.v1.Body\x12\x1f\n\x06joints\x18\x07 \x03(\x0b\x32\x0f.tickd.v1.Joint\x12%\n\tactuators\x18\x08 \x03(\x0b\x32\x12.tickd.v1.Actuator\x12!\n\x07sensors\x18\t \x03(\x0b\x32\x10.tickd.v1.Sensor\x12\x1f\n\x06models\x18\n \x03(\x0b\x32\x0f.tickd.v1.Model\x12\x1f\n\x06\x61ssets\x18\x0b \x03(\x0b\x32\x0f.tickd.v1.Asset\x12\x0e\n\x06planar\x18\x0c \x01(\x08\x12 \n\x06\x62ounds\x18\r \x01(\x0b\x32\x10.tickd.v1.BoundsB\n\n\x08_versionB\x0b\n\t_sleeping\"\xd8\x01\n\x0bSceneSource\x12 \n\x05scene\x18\x01 \x01(\x0b\x32\x0f.tickd.v1.SceneH\x00\x12\x0e\n\x04text\x18\x02 \x01(\tH\x00\x12\x11\n\x07\x63ontent\x18\x03 \x01(\x0cH\x00\x12\x11\n\x07\x62uiltin\x18\x04 \x01(\tH\x00\x12\x11\n\tfile_name\x18\x05 \x01(\t\x12\"\n\x05\x66iles\x18\x06 \x03(\x0b\x32\x13.tickd.v1.FoundFile\x12\x12\n\nfixed_base\x18\x07 \x01(\x08\x12\x1c\n\x14\x61llow_missing_meshes\x18\x08 \x01(\x08\x42\x08\n\x06source\"\x9d\x02\n\x06Timing\x12\x17\n\nphysics_hz\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x1c\n\x0f\x66ixed_update_hz\x18\x02 \x01(\x01H\x01\x88\x01\x01\x12\x16\n\trender_hz\x18\x03 \x01(\x01H\x02\x88\x01\x01\x12\x1f\n\x12max_catch_up_steps\x18\x04 \x01(\rH\x03\x88\x01\x01\x12\x1c\n\x0fmax_frame_delta\x18\x05 \x01(\x01H\x04\x88\x01\x01\x12)\n\x0bstep_policy\x18\x06 \x01(\x0e\x32\x14.tickd.v1.StepPolicyB\r\n\x0b_physics_hzB\x12\n\x10_fixed_update_hzB\x0c\n\n_render_hzB\x15\n\x13_max_catch_up_stepsB\x12\n\x10_max_frame_delta\"G\n\nBackground\x12 \n\x05\x63olor\x18\x01 \x01(\x0b\x32\x0f.tickd.v1.ColorH\x00\x12\x0f\n\x05image\x18\x02 \x01(\tH\x00\x42\x06\n\x04kind\"\x87\x03\n\x0b\x44\x65scription\x12 \n\x06timing\x18\x01 \x01(\x0b\x32\x10.tickd.v1.Timing\x12\x1f\n\x07gravity\x18\x02 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12\x10\n\x08sleeping\x18\x03 \x01(\x08\x12(\n\nbackground\x18\x04 \x01(\x0b\x32\x14.tickd.v1.Background\x12)\n\x06\x62odies\x18\x05 \x03(\x0b\x32\x19.tickd.v1.BodyDescription\x12\x10\n\x08warnings\x18\x06 \x03(\t\x12\x1f\n\x06joints\x18\x07 \x03(\x0b\x32\x0f.tickd.v1.Joint\x12%\n\tactuators\x18\x08 \x03(\x0b\x32\x12.tickd.v1.Actuator\x12!\n\x07sensors\x18\t \x03(\x0b\x32\x10.tickd.v1.Sensor\x12\x1f\n\x06models\x18\n \x03(\x0b\x32\x0f.tickd.v1.Model\x12\x0e\n\x06planar\x18\x0b \x01(\x08\x12 \n\x06\x62ounds\x18\x0c \x01(\x0b\x32\x10.tickd.v1.Bounds\";\n\x0f\x42odyDescription\x12\n\n\x02id\x18\x01 \x01(\r\x12\x1c\n\x04\x62ody\x18\x02 \x01(\x0b\x32\x0e.tickd.v1.Body*X\n\nStepPolicy\x12\x1b\n\x17STEP_POLICY_UNSPECIFIED\x10\x00\x12\x15\n\x11STEP_POLICY_FIXED\x10\x01\x12\x16\n\x12STEP_POLICY_SCALED\x10\x02\x42\x0fZ\rtickd/tickdv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -23,24 +27,18 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'tickd.v1.scene_pb2', _globa
 if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['DESCRIPTOR']._options = None
   _globals['DESCRIPTOR']._serialized_options = b'Z\rtickd/tickdv1'
-  _globals['_STEPPOLICY']._serialized_start=1491
-  _globals['_STEPPOLICY']._serialized_end=1579
-  _globals['_BODYKIND']._serialized_start=1581
-  _globals['_BODYKIND']._serialized_end=1687
-  _globals['_SCENE']._serialized_start=60
-  _globals['_SCENE']._serialized_end=278
-  _globals['_SCENESOURCE']._serialized_start=281
-  _globals['_SCENESOURCE']._serialized_end=411
-  _globals['_TIMING']._serialized_start=414
-  _globals['_TIMING']._serialized_end=699
-  _globals['_BACKGROUND']._serialized_start=701
-  _globals['_BACKGROUND']._serialized_end=755
-  _globals['_BODY']._serialized_start=758
-  _globals['_BODY']._serialized_end=1166
-  _globals['_REPEAT']._serialized_start=1168
-  _globals['_REPEAT']._serialized_end=1224
-  _globals['_DESCRIPTION']._serialized_start=1227
-  _globals['_DESCRIPTION']._serialized_end=1428
-  _globals['_BODYDESCRIPTION']._serialized_start=1430
-  _globals['_BODYDESCRIPTION']._serialized_end=1489
+  _globals['_STEPPOLICY']._serialized_start=1626
+  _globals['_STEPPOLICY']._serialized_end=1714
+  _globals['_SCENE']._serialized_start=148
+  _globals['_SCENE']._serialized_end=589
+  _globals['_SCENESOURCE']._serialized_start=592
+  _globals['_SCENESOURCE']._serialized_end=808
+  _globals['_TIMING']._serialized_start=811
+  _globals['_TIMING']._serialized_end=1096
+  _globals['_BACKGROUND']._serialized_start=1098
+  _globals['_BACKGROUND']._serialized_end=1169
+  _globals['_DESCRIPTION']._serialized_start=1172
+  _globals['_DESCRIPTION']._serialized_end=1563
+  _globals['_BODYDESCRIPTION']._serialized_start=1565
+  _globals['_BODYDESCRIPTION']._serialized_end=1624
 # @@protoc_insertion_point(module_scope)

@@ -10,7 +10,11 @@ import google.protobuf.internal.containers
 import google.protobuf.internal.enum_type_wrapper
 import google.protobuf.message
 import sys
+import tickd.v1.asset_pb2
+import tickd.v1.body_pb2
 import tickd.v1.geometry_pb2
+import tickd.v1.joint_pb2
+import tickd.v1.sensor_pb2
 import typing
 
 if sys.version_info >= (3, 10):
@@ -44,37 +48,9 @@ STEP_POLICY_SCALED: StepPolicy.ValueType  # 2
 """A tick is one step of clamp(fixed_dt * real_time_factor, 0.001, 0.06) s. Results depend on the speed."""
 global___StepPolicy = StepPolicy
 
-class _BodyKind:
-    ValueType = typing.NewType("ValueType", builtins.int)
-    V: typing_extensions.TypeAlias = ValueType
-
-class _BodyKindEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._EnumTypeWrapper[_BodyKind.ValueType], builtins.type):
-    DESCRIPTOR: google.protobuf.descriptor.EnumDescriptor
-    BODY_KIND_UNSPECIFIED: _BodyKind.ValueType  # 0
-    """Use the default."""
-    BODY_KIND_DYNAMIC: _BodyKind.ValueType  # 1
-    """Forces and contacts move it."""
-    BODY_KIND_FIXED: _BodyKind.ValueType  # 2
-    """It stays where it is put."""
-    BODY_KIND_KINEMATIC: _BodyKind.ValueType  # 3
-    """It keeps the velocity that it is given, and pushes dynamic bodies aside."""
-
-class BodyKind(_BodyKind, metaclass=_BodyKindEnumTypeWrapper):
-    """What moves a body."""
-
-BODY_KIND_UNSPECIFIED: BodyKind.ValueType  # 0
-"""Use the default."""
-BODY_KIND_DYNAMIC: BodyKind.ValueType  # 1
-"""Forces and contacts move it."""
-BODY_KIND_FIXED: BodyKind.ValueType  # 2
-"""It stays where it is put."""
-BODY_KIND_KINEMATIC: BodyKind.ValueType  # 3
-"""It keeps the velocity that it is given, and pushes dynamic bodies aside."""
-global___BodyKind = BodyKind
-
 @typing.final
 class Scene(google.protobuf.message.Message):
-    """What a world is made of. Its fields are the keys of a scene file."""
+    """What a world is made of. A reader turns each scene or robot file into one."""
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
@@ -84,10 +60,19 @@ class Scene(google.protobuf.message.Message):
     SLEEPING_FIELD_NUMBER: builtins.int
     BACKGROUND_FIELD_NUMBER: builtins.int
     BODIES_FIELD_NUMBER: builtins.int
+    JOINTS_FIELD_NUMBER: builtins.int
+    ACTUATORS_FIELD_NUMBER: builtins.int
+    SENSORS_FIELD_NUMBER: builtins.int
+    MODELS_FIELD_NUMBER: builtins.int
+    ASSETS_FIELD_NUMBER: builtins.int
+    PLANAR_FIELD_NUMBER: builtins.int
+    BOUNDS_FIELD_NUMBER: builtins.int
     version: builtins.int
     """The format version. Default 1, which is the newest."""
     sleeping: builtins.bool
     """Whether bodies at rest stop being simulated until touched. Default true."""
+    planar: builtins.bool
+    """Keeps every body moving in its own plane of constant Y, and turning about Y alone. Default false."""
     @property
     def timing(self) -> global___Timing:
         """How time is cut into ticks and steps. Each field has its own default."""
@@ -101,8 +86,32 @@ class Scene(google.protobuf.message.Message):
         """What viewers draw behind the scene. Default: the viewer's own."""
 
     @property
-    def bodies(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Body]:
+    def bodies(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[tickd.v1.body_pb2.Body]:
         """Default none."""
+
+    @property
+    def joints(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[tickd.v1.joint_pb2.Joint]:
+        """Default none."""
+
+    @property
+    def actuators(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[tickd.v1.joint_pb2.Actuator]:
+        """Default none."""
+
+    @property
+    def sensors(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[tickd.v1.sensor_pb2.Sensor]:
+        """Default none."""
+
+    @property
+    def models(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[tickd.v1.body_pb2.Model]:
+        """The models that its bodies name. Default none."""
+
+    @property
+    def assets(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[tickd.v1.asset_pb2.Asset]:
+        """The meshes and images that it uses, unless the world already holds them. Default none."""
+
+    @property
+    def bounds(self) -> tickd.v1.geometry_pb2.Bounds:
+        """A free body's origin stops dead at these. Default none."""
 
     def __init__(
         self,
@@ -112,10 +121,17 @@ class Scene(google.protobuf.message.Message):
         gravity: tickd.v1.geometry_pb2.Vec3 | None = ...,
         sleeping: builtins.bool | None = ...,
         background: global___Background | None = ...,
-        bodies: collections.abc.Iterable[global___Body] | None = ...,
+        bodies: collections.abc.Iterable[tickd.v1.body_pb2.Body] | None = ...,
+        joints: collections.abc.Iterable[tickd.v1.joint_pb2.Joint] | None = ...,
+        actuators: collections.abc.Iterable[tickd.v1.joint_pb2.Actuator] | None = ...,
+        sensors: collections.abc.Iterable[tickd.v1.sensor_pb2.Sensor] | None = ...,
+        models: collections.abc.Iterable[tickd.v1.body_pb2.Model] | None = ...,
+        assets: collections.abc.Iterable[tickd.v1.asset_pb2.Asset] | None = ...,
+        planar: builtins.bool = ...,
+        bounds: tickd.v1.geometry_pb2.Bounds | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_sleeping", b"_sleeping", "_version", b"_version", "background", b"background", "gravity", b"gravity", "sleeping", b"sleeping", "timing", b"timing", "version", b"version"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_sleeping", b"_sleeping", "_version", b"_version", "background", b"background", "bodies", b"bodies", "gravity", b"gravity", "sleeping", b"sleeping", "timing", b"timing", "version", b"version"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_sleeping", b"_sleeping", "_version", b"_version", "background", b"background", "bounds", b"bounds", "gravity", b"gravity", "sleeping", b"sleeping", "timing", b"timing", "version", b"version"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_sleeping", b"_sleeping", "_version", b"_version", "actuators", b"actuators", "assets", b"assets", "background", b"background", "bodies", b"bodies", "bounds", b"bounds", "gravity", b"gravity", "joints", b"joints", "models", b"models", "planar", b"planar", "sensors", b"sensors", "sleeping", b"sleeping", "timing", b"timing", "version", b"version"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_sleeping", b"_sleeping"]) -> typing.Literal["sleeping"] | None: ...
     @typing.overload
@@ -134,17 +150,28 @@ class SceneSource(google.protobuf.message.Message):
     CONTENT_FIELD_NUMBER: builtins.int
     BUILTIN_FIELD_NUMBER: builtins.int
     FILE_NAME_FIELD_NUMBER: builtins.int
+    FILES_FIELD_NUMBER: builtins.int
+    FIXED_BASE_FIELD_NUMBER: builtins.int
+    ALLOW_MISSING_MESHES_FIELD_NUMBER: builtins.int
     text: builtins.str
-    """A scene file's text."""
+    """A file's text: a tickd or Fx2D scene, a URDF or an MJCF model."""
     content: builtins.bytes
-    """A scene file's bytes, in UTF-8 or UTF-16."""
+    """Such a file's bytes, in UTF-8 or UTF-16."""
     builtin: builtins.str
     """The name of a scene built into the server, such as "demo"."""
     file_name: builtins.str
     """What to call the text or content in errors. Never opened. Default none."""
+    fixed_base: builtins.bool
+    """For a URDF or MJCF file: fix the robot's base to the world. Default false."""
+    allow_missing_meshes: builtins.bool
+    """Make a collision mesh that was not found a warning, not an error. Default false."""
     @property
     def scene(self) -> global___Scene:
         """The scene as a message."""
+
+    @property
+    def files(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[tickd.v1.asset_pb2.FoundFile]:
+        """An answer for each file that it names, directly or not: see ListReferences. Default none."""
 
     def __init__(
         self,
@@ -154,9 +181,12 @@ class SceneSource(google.protobuf.message.Message):
         content: builtins.bytes = ...,
         builtin: builtins.str = ...,
         file_name: builtins.str = ...,
+        files: collections.abc.Iterable[tickd.v1.asset_pb2.FoundFile] | None = ...,
+        fixed_base: builtins.bool = ...,
+        allow_missing_meshes: builtins.bool = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["builtin", b"builtin", "content", b"content", "scene", b"scene", "source", b"source", "text", b"text"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["builtin", b"builtin", "content", b"content", "file_name", b"file_name", "scene", b"scene", "source", b"source", "text", b"text"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["allow_missing_meshes", b"allow_missing_meshes", "builtin", b"builtin", "content", b"content", "file_name", b"file_name", "files", b"files", "fixed_base", b"fixed_base", "scene", b"scene", "source", b"source", "text", b"text"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["source", b"source"]) -> typing.Literal["scene", "text", "content", "builtin"] | None: ...
 
 global___SceneSource = SceneSource
@@ -217,6 +247,9 @@ class Background(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     COLOR_FIELD_NUMBER: builtins.int
+    IMAGE_FIELD_NUMBER: builtins.int
+    image: builtins.str
+    """The id of an image asset, stretched over the window."""
     @property
     def color(self) -> tickd.v1.geometry_pb2.Color:
         """One flat colour."""
@@ -225,126 +258,17 @@ class Background(google.protobuf.message.Message):
         self,
         *,
         color: tickd.v1.geometry_pb2.Color | None = ...,
+        image: builtins.str = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["color", b"color", "kind", b"kind"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["color", b"color", "kind", b"kind"]) -> None: ...
-    def WhichOneof(self, oneof_group: typing.Literal["kind", b"kind"]) -> typing.Literal["color"] | None: ...
+    def HasField(self, field_name: typing.Literal["color", b"color", "image", b"image", "kind", b"kind"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["color", b"color", "image", b"image", "kind", b"kind"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["kind", b"kind"]) -> typing.Literal["color", "image"] | None: ...
 
 global___Background = Background
 
 @typing.final
-class Body(google.protobuf.message.Message):
-    """A rigid body, as it is when it enters the world."""
-
-    DESCRIPTOR: google.protobuf.descriptor.Descriptor
-
-    NAME_FIELD_NUMBER: builtins.int
-    KIND_FIELD_NUMBER: builtins.int
-    SHAPE_FIELD_NUMBER: builtins.int
-    POSITION_FIELD_NUMBER: builtins.int
-    ROTATION_FIELD_NUMBER: builtins.int
-    VELOCITY_FIELD_NUMBER: builtins.int
-    ANGULAR_VELOCITY_FIELD_NUMBER: builtins.int
-    MASS_FIELD_NUMBER: builtins.int
-    FRICTION_FIELD_NUMBER: builtins.int
-    RESTITUTION_FIELD_NUMBER: builtins.int
-    COLOR_FIELD_NUMBER: builtins.int
-    REPEAT_FIELD_NUMBER: builtins.int
-    name: builtins.str
-    """Unique in its world. Required."""
-    kind: global___BodyKind.ValueType
-    """Default BODY_KIND_DYNAMIC, or BODY_KIND_FIXED for a plane."""
-    mass: builtins.float
-    """In kg, spread evenly through the shape. Default 1."""
-    friction: builtins.float
-    """Coulomb coefficient. A touching pair takes the smaller. Default 1."""
-    restitution: builtins.float
-    """0 (no bounce) to 1. A touching pair takes the larger. Default 0."""
-    @property
-    def shape(self) -> tickd.v1.geometry_pb2.Shape:
-        """Required."""
-
-    @property
-    def position(self) -> tickd.v1.geometry_pb2.Vec3:
-        """Of the body's frame in the world, in m. Default 0."""
-
-    @property
-    def rotation(self) -> tickd.v1.geometry_pb2.Quaternion:
-        """Of the body's frame in the world. Default none."""
-
-    @property
-    def velocity(self) -> tickd.v1.geometry_pb2.Vec3:
-        """Of the centre of mass, in the world frame, in m/s. Default 0."""
-
-    @property
-    def angular_velocity(self) -> tickd.v1.geometry_pb2.Vec3:
-        """In the world frame, in rad/s. Default 0."""
-
-    @property
-    def color(self) -> tickd.v1.geometry_pb2.Color:
-        """Default: the viewer picks one."""
-
-    @property
-    def repeat(self) -> global___Repeat:
-        """Makes a grid of copies, named NAME.0, NAME.1 and so on. Default: one body, named NAME."""
-
-    def __init__(
-        self,
-        *,
-        name: builtins.str = ...,
-        kind: global___BodyKind.ValueType = ...,
-        shape: tickd.v1.geometry_pb2.Shape | None = ...,
-        position: tickd.v1.geometry_pb2.Vec3 | None = ...,
-        rotation: tickd.v1.geometry_pb2.Quaternion | None = ...,
-        velocity: tickd.v1.geometry_pb2.Vec3 | None = ...,
-        angular_velocity: tickd.v1.geometry_pb2.Vec3 | None = ...,
-        mass: builtins.float | None = ...,
-        friction: builtins.float | None = ...,
-        restitution: builtins.float | None = ...,
-        color: tickd.v1.geometry_pb2.Color | None = ...,
-        repeat: global___Repeat | None = ...,
-    ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_friction", b"_friction", "_mass", b"_mass", "_restitution", b"_restitution", "angular_velocity", b"angular_velocity", "color", b"color", "friction", b"friction", "mass", b"mass", "position", b"position", "repeat", b"repeat", "restitution", b"restitution", "rotation", b"rotation", "shape", b"shape", "velocity", b"velocity"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_friction", b"_friction", "_mass", b"_mass", "_restitution", b"_restitution", "angular_velocity", b"angular_velocity", "color", b"color", "friction", b"friction", "kind", b"kind", "mass", b"mass", "name", b"name", "position", b"position", "repeat", b"repeat", "restitution", b"restitution", "rotation", b"rotation", "shape", b"shape", "velocity", b"velocity"]) -> None: ...
-    @typing.overload
-    def WhichOneof(self, oneof_group: typing.Literal["_friction", b"_friction"]) -> typing.Literal["friction"] | None: ...
-    @typing.overload
-    def WhichOneof(self, oneof_group: typing.Literal["_mass", b"_mass"]) -> typing.Literal["mass"] | None: ...
-    @typing.overload
-    def WhichOneof(self, oneof_group: typing.Literal["_restitution", b"_restitution"]) -> typing.Literal["restitution"] | None: ...
-
-global___Body = Body
-
-@typing.final
-class Repeat(google.protobuf.message.Message):
-    """A grid of copies that starts at the body's position. Copies are numbered along X, then Y, then Z."""
-
-    DESCRIPTOR: google.protobuf.descriptor.Descriptor
-
-    COUNT_FIELD_NUMBER: builtins.int
-    SPACING_FIELD_NUMBER: builtins.int
-    @property
-    def count(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]:
-        """Copies along the world's X, Y and Z: three numbers, each at least 1. Required."""
-
-    @property
-    def spacing(self) -> tickd.v1.geometry_pb2.Vec3:
-        """Between neighbours, in m. Required."""
-
-    def __init__(
-        self,
-        *,
-        count: collections.abc.Iterable[builtins.int] | None = ...,
-        spacing: tickd.v1.geometry_pb2.Vec3 | None = ...,
-    ) -> None: ...
-    def HasField(self, field_name: typing.Literal["spacing", b"spacing"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["count", b"count", "spacing", b"spacing"]) -> None: ...
-
-global___Repeat = Repeat
-
-@typing.final
 class Description(google.protobuf.message.Message):
-    """What a world holds now, with every default filled in."""
+    """What a world holds now, with every default filled in. GetAsset gives the meshes and images that it names."""
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
@@ -354,8 +278,16 @@ class Description(google.protobuf.message.Message):
     BACKGROUND_FIELD_NUMBER: builtins.int
     BODIES_FIELD_NUMBER: builtins.int
     WARNINGS_FIELD_NUMBER: builtins.int
+    JOINTS_FIELD_NUMBER: builtins.int
+    ACTUATORS_FIELD_NUMBER: builtins.int
+    SENSORS_FIELD_NUMBER: builtins.int
+    MODELS_FIELD_NUMBER: builtins.int
+    PLANAR_FIELD_NUMBER: builtins.int
+    BOUNDS_FIELD_NUMBER: builtins.int
     sleeping: builtins.bool
     """Whether bodies at rest may sleep."""
+    planar: builtins.bool
+    """Whether bodies keep to planes of constant Y."""
     @property
     def timing(self) -> global___Timing:
         """The world's rates."""
@@ -376,6 +308,26 @@ class Description(google.protobuf.message.Message):
     def warnings(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """The load report: what was repaired or ignored in the scene."""
 
+    @property
+    def joints(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[tickd.v1.joint_pb2.Joint]:
+        """In the order in which they were made, with their present gains and limits."""
+
+    @property
+    def actuators(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[tickd.v1.joint_pb2.Actuator]:
+        """In the order in which they were made."""
+
+    @property
+    def sensors(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[tickd.v1.sensor_pb2.Sensor]:
+        """In the order in which they were made."""
+
+    @property
+    def models(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[tickd.v1.body_pb2.Model]:
+        """In the order in which they were made."""
+
+    @property
+    def bounds(self) -> tickd.v1.geometry_pb2.Bounds:
+        """Unset when the scene gives none."""
+
     def __init__(
         self,
         *,
@@ -385,9 +337,15 @@ class Description(google.protobuf.message.Message):
         background: global___Background | None = ...,
         bodies: collections.abc.Iterable[global___BodyDescription] | None = ...,
         warnings: collections.abc.Iterable[builtins.str] | None = ...,
+        joints: collections.abc.Iterable[tickd.v1.joint_pb2.Joint] | None = ...,
+        actuators: collections.abc.Iterable[tickd.v1.joint_pb2.Actuator] | None = ...,
+        sensors: collections.abc.Iterable[tickd.v1.sensor_pb2.Sensor] | None = ...,
+        models: collections.abc.Iterable[tickd.v1.body_pb2.Model] | None = ...,
+        planar: builtins.bool = ...,
+        bounds: tickd.v1.geometry_pb2.Bounds | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["background", b"background", "gravity", b"gravity", "timing", b"timing"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["background", b"background", "bodies", b"bodies", "gravity", b"gravity", "sleeping", b"sleeping", "timing", b"timing", "warnings", b"warnings"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["background", b"background", "bounds", b"bounds", "gravity", b"gravity", "timing", b"timing"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["actuators", b"actuators", "background", b"background", "bodies", b"bodies", "bounds", b"bounds", "gravity", b"gravity", "joints", b"joints", "models", b"models", "planar", b"planar", "sensors", b"sensors", "sleeping", b"sleeping", "timing", b"timing", "warnings", b"warnings"]) -> None: ...
 
 global___Description = Description
 
@@ -402,14 +360,14 @@ class BodyDescription(google.protobuf.message.Message):
     id: builtins.int
     """Starts at 1, and is never used twice within an epoch."""
     @property
-    def body(self) -> global___Body:
+    def body(self) -> tickd.v1.body_pb2.Body:
         """As it entered the world. Its pose and velocity now are in State."""
 
     def __init__(
         self,
         *,
         id: builtins.int = ...,
-        body: global___Body | None = ...,
+        body: tickd.v1.body_pb2.Body | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["body", b"body"]) -> builtins.bool: ...
     def ClearField(self, field_name: typing.Literal["body", b"body", "id", b"id"]) -> None: ...

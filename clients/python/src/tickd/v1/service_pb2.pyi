@@ -8,6 +8,7 @@ import collections.abc
 import google.protobuf.descriptor
 import google.protobuf.internal.containers
 import google.protobuf.message
+import tickd.v1.asset_pb2
 import tickd.v1.command_pb2
 import tickd.v1.scene_pb2
 import tickd.v1.state_pb2
@@ -49,6 +50,12 @@ class Frame(google.protobuf.message.Message):
     BODIES_FIELD_NUMBER: builtins.int
     COLUMNS_FIELD_NUMBER: builtins.int
     TELEPORTED_FIELD_NUMBER: builtins.int
+    JOINTS_FIELD_NUMBER: builtins.int
+    JOINT_COLUMNS_FIELD_NUMBER: builtins.int
+    EVENTS_FIELD_NUMBER: builtins.int
+    MISSED_EVENTS_FIELD_NUMBER: builtins.int
+    missed_events: builtins.int
+    """How many events came before those and did not fit in the queue."""
     @property
     def status(self) -> tickd.v1.status_pb2.WorldStatus:
         """Always set. It names the state that the frame holds."""
@@ -69,6 +76,18 @@ class Frame(google.protobuf.message.Message):
     def teleported(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]:
         """The ids of bodies that a command has moved since the last frame. Do not interpolate them."""
 
+    @property
+    def joints(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[tickd.v1.state_pb2.JointState]:
+        """With velocities and ENCODING_PLAIN: every revolute and prismatic joint."""
+
+    @property
+    def joint_columns(self) -> tickd.v1.state_pb2.JointColumns:
+        """With velocities and ENCODING_PACKED: the same joints."""
+
+    @property
+    def events(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[tickd.v1.state_pb2.Event]:
+        """If they were asked for: everything since the last frame, oldest first."""
+
     def __init__(
         self,
         *,
@@ -77,9 +96,13 @@ class Frame(google.protobuf.message.Message):
         bodies: collections.abc.Iterable[tickd.v1.state_pb2.BodyState] | None = ...,
         columns: tickd.v1.state_pb2.BodyColumns | None = ...,
         teleported: collections.abc.Iterable[builtins.int] | None = ...,
+        joints: collections.abc.Iterable[tickd.v1.state_pb2.JointState] | None = ...,
+        joint_columns: tickd.v1.state_pb2.JointColumns | None = ...,
+        events: collections.abc.Iterable[tickd.v1.state_pb2.Event] | None = ...,
+        missed_events: builtins.int = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["columns", b"columns", "description", b"description", "status", b"status"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["bodies", b"bodies", "columns", b"columns", "description", b"description", "status", b"status", "teleported", b"teleported"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["columns", b"columns", "description", b"description", "joint_columns", b"joint_columns", "status", b"status"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["bodies", b"bodies", "columns", b"columns", "description", b"description", "events", b"events", "joint_columns", b"joint_columns", "joints", b"joints", "missed_events", b"missed_events", "status", b"status", "teleported", b"teleported"]) -> None: ...
 
 global___Frame = Frame
 
@@ -448,6 +471,7 @@ class WatchRequest(google.protobuf.message.Message):
     HZ_FIELD_NUMBER: builtins.int
     ENCODING_FIELD_NUMBER: builtins.int
     VELOCITIES_FIELD_NUMBER: builtins.int
+    EVENTS_FIELD_NUMBER: builtins.int
     world: builtins.str
     """Default "default"."""
     hz: builtins.float
@@ -455,7 +479,9 @@ class WatchRequest(google.protobuf.message.Message):
     encoding: tickd.v1.state_pb2.Encoding.ValueType
     """Default ENCODING_PLAIN."""
     velocities: builtins.bool
-    """Whether to send velocities and sleep as well as poses. Default false."""
+    """Whether to send velocities, sleep and joints as well as poses. Default false."""
+    events: builtins.bool
+    """Whether to send contact and trigger events. Default false."""
     def __init__(
         self,
         *,
@@ -463,9 +489,10 @@ class WatchRequest(google.protobuf.message.Message):
         hz: builtins.float | None = ...,
         encoding: tickd.v1.state_pb2.Encoding.ValueType = ...,
         velocities: builtins.bool = ...,
+        events: builtins.bool = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_hz", b"_hz", "hz", b"hz"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_hz", b"_hz", "encoding", b"encoding", "hz", b"hz", "velocities", b"velocities", "world", b"world"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_hz", b"_hz", "encoding", b"encoding", "events", b"events", "hz", b"hz", "velocities", b"velocities", "world", b"world"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["_hz", b"_hz"]) -> typing.Literal["hz"] | None: ...
 
 global___WatchRequest = WatchRequest
@@ -843,10 +870,13 @@ class StepRequest(google.protobuf.message.Message):
     COMMANDS_FIELD_NUMBER: builtins.int
     TICKS_FIELD_NUMBER: builtins.int
     FORMAT_FIELD_NUMBER: builtins.int
+    EVENTS_FIELD_NUMBER: builtins.int
     world: builtins.str
     """Default "default"."""
     ticks: builtins.int
     """How many to run, which may be 0. Default 1."""
+    events: builtins.bool
+    """Whether to give the contact and trigger events of these ticks. Default false."""
     @property
     def commands(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[tickd.v1.command_pb2.Command]:
         """Applied in order before the first tick: all of them, or none. Default none."""
@@ -862,9 +892,10 @@ class StepRequest(google.protobuf.message.Message):
         commands: collections.abc.Iterable[tickd.v1.command_pb2.Command] | None = ...,
         ticks: builtins.int | None = ...,
         format: tickd.v1.state_pb2.StateFormat | None = ...,
+        events: builtins.bool = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_ticks", b"_ticks", "format", b"format", "ticks", b"ticks"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_ticks", b"_ticks", "commands", b"commands", "format", b"format", "ticks", b"ticks", "world", b"world"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_ticks", b"_ticks", "commands", b"commands", "events", b"events", "format", b"format", "ticks", b"ticks", "world", b"world"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["_ticks", b"_ticks"]) -> typing.Literal["ticks"] | None: ...
 
 global___StepRequest = StepRequest
@@ -878,6 +909,10 @@ class StepResponse(google.protobuf.message.Message):
     STATE_FIELD_NUMBER: builtins.int
     SPAWNED_FIELD_NUMBER: builtins.int
     WARNINGS_FIELD_NUMBER: builtins.int
+    EVENTS_FIELD_NUMBER: builtins.int
+    MISSED_EVENTS_FIELD_NUMBER: builtins.int
+    missed_events: builtins.int
+    """How many events came before those and did not fit in the queue."""
     @property
     def state(self) -> tickd.v1.state_pb2.State:
         """After the last tick."""
@@ -890,15 +925,21 @@ class StepResponse(google.protobuf.message.Message):
     def warnings(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """What was clamped, repaired or ignored."""
 
+    @property
+    def events(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[tickd.v1.state_pb2.Event]:
+        """If they were asked for: what happened, oldest first."""
+
     def __init__(
         self,
         *,
         state: tickd.v1.state_pb2.State | None = ...,
         spawned: collections.abc.Iterable[builtins.int] | None = ...,
         warnings: collections.abc.Iterable[builtins.str] | None = ...,
+        events: collections.abc.Iterable[tickd.v1.state_pb2.Event] | None = ...,
+        missed_events: builtins.int = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["state", b"state"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["spawned", b"spawned", "state", b"state", "warnings", b"warnings"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["events", b"events", "missed_events", b"missed_events", "spawned", b"spawned", "state", b"state", "warnings", b"warnings"]) -> None: ...
 
 global___StepResponse = StepResponse
 
@@ -912,10 +953,13 @@ class AdvanceRequest(google.protobuf.message.Message):
     COMMANDS_FIELD_NUMBER: builtins.int
     SECONDS_FIELD_NUMBER: builtins.int
     FORMAT_FIELD_NUMBER: builtins.int
+    EVENTS_FIELD_NUMBER: builtins.int
     world: builtins.str
     """Default "default"."""
     seconds: builtins.float
     """In simulated seconds. Within 1e-6 of a whole physics step counts as whole. Default 0."""
+    events: builtins.bool
+    """Whether to give the contact and trigger events of these ticks. Default false."""
     @property
     def commands(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[tickd.v1.command_pb2.Command]:
         """Applied in order before the first tick: all of them, or none. Default none."""
@@ -931,9 +975,10 @@ class AdvanceRequest(google.protobuf.message.Message):
         commands: collections.abc.Iterable[tickd.v1.command_pb2.Command] | None = ...,
         seconds: builtins.float = ...,
         format: tickd.v1.state_pb2.StateFormat | None = ...,
+        events: builtins.bool = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["format", b"format"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["commands", b"commands", "format", b"format", "seconds", b"seconds", "world", b"world"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["commands", b"commands", "events", b"events", "format", b"format", "seconds", b"seconds", "world", b"world"]) -> None: ...
 
 global___AdvanceRequest = AdvanceRequest
 
@@ -946,6 +991,10 @@ class AdvanceResponse(google.protobuf.message.Message):
     STATE_FIELD_NUMBER: builtins.int
     SPAWNED_FIELD_NUMBER: builtins.int
     WARNINGS_FIELD_NUMBER: builtins.int
+    EVENTS_FIELD_NUMBER: builtins.int
+    MISSED_EVENTS_FIELD_NUMBER: builtins.int
+    missed_events: builtins.int
+    """How many events came before those and did not fit in the queue."""
     @property
     def state(self) -> tickd.v1.state_pb2.State:
         """After the last tick."""
@@ -958,14 +1007,153 @@ class AdvanceResponse(google.protobuf.message.Message):
     def warnings(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """What was clamped, repaired or ignored."""
 
+    @property
+    def events(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[tickd.v1.state_pb2.Event]:
+        """If they were asked for: what happened, oldest first."""
+
     def __init__(
         self,
         *,
         state: tickd.v1.state_pb2.State | None = ...,
         spawned: collections.abc.Iterable[builtins.int] | None = ...,
         warnings: collections.abc.Iterable[builtins.str] | None = ...,
+        events: collections.abc.Iterable[tickd.v1.state_pb2.Event] | None = ...,
+        missed_events: builtins.int = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["state", b"state"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["spawned", b"spawned", "state", b"state", "warnings", b"warnings"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["events", b"events", "missed_events", b"missed_events", "spawned", b"spawned", "state", b"state", "warnings", b"warnings"]) -> None: ...
 
 global___AdvanceResponse = AdvanceResponse
+
+@typing.final
+class ListReferencesRequest(google.protobuf.message.Message):
+    """The request of ListReferences."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    SOURCE_FIELD_NUMBER: builtins.int
+    @property
+    def source(self) -> tickd.v1.scene_pb2.SceneSource:
+        """With the answers so far. Required."""
+
+    def __init__(
+        self,
+        *,
+        source: tickd.v1.scene_pb2.SceneSource | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["source", b"source"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["source", b"source"]) -> None: ...
+
+global___ListReferencesRequest = ListReferencesRequest
+
+@typing.final
+class ListReferencesResponse(google.protobuf.message.Message):
+    """The reply to ListReferences."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    REFERENCES_FIELD_NUMBER: builtins.int
+    MISSING_FIELD_NUMBER: builtins.int
+    @property
+    def references(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[tickd.v1.asset_pb2.FileReference]:
+        """Files that it names and has no answer for."""
+
+    @property
+    def missing(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """The hashes, among its answers, of files that the server does not hold."""
+
+    def __init__(
+        self,
+        *,
+        references: collections.abc.Iterable[tickd.v1.asset_pb2.FileReference] | None = ...,
+        missing: collections.abc.Iterable[builtins.str] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["missing", b"missing", "references", b"references"]) -> None: ...
+
+global___ListReferencesResponse = ListReferencesResponse
+
+@typing.final
+class UploadFileRequest(google.protobuf.message.Message):
+    """The request of UploadFile."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    DATA_FIELD_NUMBER: builtins.int
+    data: builtins.bytes
+    """The next piece of the file. Default empty."""
+    def __init__(
+        self,
+        *,
+        data: builtins.bytes = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["data", b"data"]) -> None: ...
+
+global___UploadFileRequest = UploadFileRequest
+
+@typing.final
+class UploadFileResponse(google.protobuf.message.Message):
+    """The reply to UploadFile."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    SHA256_FIELD_NUMBER: builtins.int
+    sha256: builtins.str
+    """Of all the pieces, in lower-case hexadecimal."""
+    def __init__(
+        self,
+        *,
+        sha256: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["sha256", b"sha256"]) -> None: ...
+
+global___UploadFileResponse = UploadFileResponse
+
+@typing.final
+class GetAssetRequest(google.protobuf.message.Message):
+    """The request of GetAsset."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    WORLD_FIELD_NUMBER: builtins.int
+    ID_FIELD_NUMBER: builtins.int
+    world: builtins.str
+    """Default "default"."""
+    id: builtins.str
+    """From the description. Required."""
+    def __init__(
+        self,
+        *,
+        world: builtins.str = ...,
+        id: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["id", b"id", "world", b"world"]) -> None: ...
+
+global___GetAssetRequest = GetAssetRequest
+
+@typing.final
+class GetAssetResponse(google.protobuf.message.Message):
+    """The reply to GetAsset."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    ASSET_FIELD_NUMBER: builtins.int
+    CHUNK_FIELD_NUMBER: builtins.int
+    @property
+    def asset(self) -> tickd.v1.asset_pb2.Asset:
+        """A whole asset."""
+
+    @property
+    def chunk(self) -> global___Chunk:
+        """A piece of an Asset of over 1 MiB."""
+
+    def __init__(
+        self,
+        *,
+        asset: tickd.v1.asset_pb2.Asset | None = ...,
+        chunk: global___Chunk | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["asset", b"asset", "chunk", b"chunk", "part", b"part"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["asset", b"asset", "chunk", b"chunk", "part", b"part"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["part", b"part"]) -> typing.Literal["asset", "chunk"] | None: ...
+
+global___GetAssetResponse = GetAssetResponse

@@ -2,6 +2,7 @@
 """Client and server classes corresponding to protobuf-defined services."""
 import grpc
 
+from tickd.v1 import query_pb2 as tickd_dot_v1_dot_query__pb2
 from tickd.v1 import service_pb2 as tickd_dot_v1_dot_service__pb2
 
 
@@ -107,6 +108,71 @@ class SimulationServiceStub(object):
                 '/tickd.v1.SimulationService/Advance',
                 request_serializer=tickd_dot_v1_dot_service__pb2.AdvanceRequest.SerializeToString,
                 response_deserializer=tickd_dot_v1_dot_service__pb2.AdvanceResponse.FromString,
+                )
+        self.ListReferences = channel.unary_unary(
+                '/tickd.v1.SimulationService/ListReferences',
+                request_serializer=tickd_dot_v1_dot_service__pb2.ListReferencesRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_service__pb2.ListReferencesResponse.FromString,
+                )
+        self.UploadFile = channel.stream_unary(
+                '/tickd.v1.SimulationService/UploadFile',
+                request_serializer=tickd_dot_v1_dot_service__pb2.UploadFileRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_service__pb2.UploadFileResponse.FromString,
+                )
+        self.GetAsset = channel.unary_stream(
+                '/tickd.v1.SimulationService/GetAsset',
+                request_serializer=tickd_dot_v1_dot_service__pb2.GetAssetRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_service__pb2.GetAssetResponse.FromString,
+                )
+        self.ReadSensors = channel.unary_unary(
+                '/tickd.v1.SimulationService/ReadSensors',
+                request_serializer=tickd_dot_v1_dot_query__pb2.ReadSensorsRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_query__pb2.ReadSensorsResponse.FromString,
+                )
+        self.GetContacts = channel.unary_unary(
+                '/tickd.v1.SimulationService/GetContacts',
+                request_serializer=tickd_dot_v1_dot_query__pb2.GetContactsRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_query__pb2.GetContactsResponse.FromString,
+                )
+        self.CastRays = channel.unary_unary(
+                '/tickd.v1.SimulationService/CastRays',
+                request_serializer=tickd_dot_v1_dot_query__pb2.CastRaysRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_query__pb2.CastRaysResponse.FromString,
+                )
+        self.Overlap = channel.unary_unary(
+                '/tickd.v1.SimulationService/Overlap',
+                request_serializer=tickd_dot_v1_dot_query__pb2.OverlapRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_query__pb2.OverlapResponse.FromString,
+                )
+        self.GetDistance = channel.unary_unary(
+                '/tickd.v1.SimulationService/GetDistance',
+                request_serializer=tickd_dot_v1_dot_query__pb2.GetDistanceRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_query__pb2.GetDistanceResponse.FromString,
+                )
+        self.ForwardKinematics = channel.unary_unary(
+                '/tickd.v1.SimulationService/ForwardKinematics',
+                request_serializer=tickd_dot_v1_dot_query__pb2.ForwardKinematicsRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_query__pb2.ForwardKinematicsResponse.FromString,
+                )
+        self.InverseKinematics = channel.unary_unary(
+                '/tickd.v1.SimulationService/InverseKinematics',
+                request_serializer=tickd_dot_v1_dot_query__pb2.InverseKinematicsRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_query__pb2.InverseKinematicsResponse.FromString,
+                )
+        self.GetJacobian = channel.unary_unary(
+                '/tickd.v1.SimulationService/GetJacobian',
+                request_serializer=tickd_dot_v1_dot_query__pb2.GetJacobianRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_query__pb2.GetJacobianResponse.FromString,
+                )
+        self.GetMassMatrix = channel.unary_unary(
+                '/tickd.v1.SimulationService/GetMassMatrix',
+                request_serializer=tickd_dot_v1_dot_query__pb2.GetMassMatrixRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_query__pb2.GetMassMatrixResponse.FromString,
+                )
+        self.InverseDynamics = channel.unary_unary(
+                '/tickd.v1.SimulationService/InverseDynamics',
+                request_serializer=tickd_dot_v1_dot_query__pb2.InverseDynamicsRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_query__pb2.InverseDynamicsResponse.FromString,
                 )
 
 
@@ -247,6 +313,101 @@ class SimulationServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListReferences(self, request, context):
+        """Says which files a scene names that the source has no answer for, and which answered ones the server lacks.
+
+        Find the first, upload the second, and ask again until both lists are empty. Then load the source.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UploadFile(self, request_iterator, context):
+        """Gives the server a file, which it knows from then on by its hash.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetAsset(self, request, context):
+        """Gives a mesh or an image that a world's description names: one message, or the chunks of one.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReadSensors(self, request, context):
+        """Reads sensors. Like every read, it never changes a run.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetContacts(self, request, context):
+        """Gives the contacts of the last physics step, with their forces.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CastRays(self, request, context):
+        """Finds what each ray hits first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Overlap(self, request, context):
+        """Finds the bodies that overlap a shape.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetDistance(self, request, context):
+        """Measures the gap between two bodies.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ForwardKinematics(self, request, context):
+        """Gives the poses of links at given joint positions.
+
+        This and the next four hold a floating base still where it is, and leave out joints that are constraints.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def InverseKinematics(self, request, context):
+        """Searches for joint positions that put a link at a pose.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetJacobian(self, request, context):
+        """Gives how a point of a link moves with each joint.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetMassMatrix(self, request, context):
+        """Gives a mechanism's inertia in joint coordinates.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def InverseDynamics(self, request, context):
+        """Gives the efforts that a motion needs.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_SimulationServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -339,6 +500,71 @@ def add_SimulationServiceServicer_to_server(servicer, server):
                     servicer.Advance,
                     request_deserializer=tickd_dot_v1_dot_service__pb2.AdvanceRequest.FromString,
                     response_serializer=tickd_dot_v1_dot_service__pb2.AdvanceResponse.SerializeToString,
+            ),
+            'ListReferences': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListReferences,
+                    request_deserializer=tickd_dot_v1_dot_service__pb2.ListReferencesRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_service__pb2.ListReferencesResponse.SerializeToString,
+            ),
+            'UploadFile': grpc.stream_unary_rpc_method_handler(
+                    servicer.UploadFile,
+                    request_deserializer=tickd_dot_v1_dot_service__pb2.UploadFileRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_service__pb2.UploadFileResponse.SerializeToString,
+            ),
+            'GetAsset': grpc.unary_stream_rpc_method_handler(
+                    servicer.GetAsset,
+                    request_deserializer=tickd_dot_v1_dot_service__pb2.GetAssetRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_service__pb2.GetAssetResponse.SerializeToString,
+            ),
+            'ReadSensors': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReadSensors,
+                    request_deserializer=tickd_dot_v1_dot_query__pb2.ReadSensorsRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_query__pb2.ReadSensorsResponse.SerializeToString,
+            ),
+            'GetContacts': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetContacts,
+                    request_deserializer=tickd_dot_v1_dot_query__pb2.GetContactsRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_query__pb2.GetContactsResponse.SerializeToString,
+            ),
+            'CastRays': grpc.unary_unary_rpc_method_handler(
+                    servicer.CastRays,
+                    request_deserializer=tickd_dot_v1_dot_query__pb2.CastRaysRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_query__pb2.CastRaysResponse.SerializeToString,
+            ),
+            'Overlap': grpc.unary_unary_rpc_method_handler(
+                    servicer.Overlap,
+                    request_deserializer=tickd_dot_v1_dot_query__pb2.OverlapRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_query__pb2.OverlapResponse.SerializeToString,
+            ),
+            'GetDistance': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetDistance,
+                    request_deserializer=tickd_dot_v1_dot_query__pb2.GetDistanceRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_query__pb2.GetDistanceResponse.SerializeToString,
+            ),
+            'ForwardKinematics': grpc.unary_unary_rpc_method_handler(
+                    servicer.ForwardKinematics,
+                    request_deserializer=tickd_dot_v1_dot_query__pb2.ForwardKinematicsRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_query__pb2.ForwardKinematicsResponse.SerializeToString,
+            ),
+            'InverseKinematics': grpc.unary_unary_rpc_method_handler(
+                    servicer.InverseKinematics,
+                    request_deserializer=tickd_dot_v1_dot_query__pb2.InverseKinematicsRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_query__pb2.InverseKinematicsResponse.SerializeToString,
+            ),
+            'GetJacobian': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetJacobian,
+                    request_deserializer=tickd_dot_v1_dot_query__pb2.GetJacobianRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_query__pb2.GetJacobianResponse.SerializeToString,
+            ),
+            'GetMassMatrix': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetMassMatrix,
+                    request_deserializer=tickd_dot_v1_dot_query__pb2.GetMassMatrixRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_query__pb2.GetMassMatrixResponse.SerializeToString,
+            ),
+            'InverseDynamics': grpc.unary_unary_rpc_method_handler(
+                    servicer.InverseDynamics,
+                    request_deserializer=tickd_dot_v1_dot_query__pb2.InverseDynamicsRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_query__pb2.InverseDynamicsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -657,5 +883,226 @@ class SimulationService(object):
         return grpc.experimental.unary_unary(request, target, '/tickd.v1.SimulationService/Advance',
             tickd_dot_v1_dot_service__pb2.AdvanceRequest.SerializeToString,
             tickd_dot_v1_dot_service__pb2.AdvanceResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def ListReferences(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/tickd.v1.SimulationService/ListReferences',
+            tickd_dot_v1_dot_service__pb2.ListReferencesRequest.SerializeToString,
+            tickd_dot_v1_dot_service__pb2.ListReferencesResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def UploadFile(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_unary(request_iterator, target, '/tickd.v1.SimulationService/UploadFile',
+            tickd_dot_v1_dot_service__pb2.UploadFileRequest.SerializeToString,
+            tickd_dot_v1_dot_service__pb2.UploadFileResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def GetAsset(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(request, target, '/tickd.v1.SimulationService/GetAsset',
+            tickd_dot_v1_dot_service__pb2.GetAssetRequest.SerializeToString,
+            tickd_dot_v1_dot_service__pb2.GetAssetResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def ReadSensors(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/tickd.v1.SimulationService/ReadSensors',
+            tickd_dot_v1_dot_query__pb2.ReadSensorsRequest.SerializeToString,
+            tickd_dot_v1_dot_query__pb2.ReadSensorsResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def GetContacts(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/tickd.v1.SimulationService/GetContacts',
+            tickd_dot_v1_dot_query__pb2.GetContactsRequest.SerializeToString,
+            tickd_dot_v1_dot_query__pb2.GetContactsResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def CastRays(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/tickd.v1.SimulationService/CastRays',
+            tickd_dot_v1_dot_query__pb2.CastRaysRequest.SerializeToString,
+            tickd_dot_v1_dot_query__pb2.CastRaysResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def Overlap(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/tickd.v1.SimulationService/Overlap',
+            tickd_dot_v1_dot_query__pb2.OverlapRequest.SerializeToString,
+            tickd_dot_v1_dot_query__pb2.OverlapResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def GetDistance(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/tickd.v1.SimulationService/GetDistance',
+            tickd_dot_v1_dot_query__pb2.GetDistanceRequest.SerializeToString,
+            tickd_dot_v1_dot_query__pb2.GetDistanceResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def ForwardKinematics(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/tickd.v1.SimulationService/ForwardKinematics',
+            tickd_dot_v1_dot_query__pb2.ForwardKinematicsRequest.SerializeToString,
+            tickd_dot_v1_dot_query__pb2.ForwardKinematicsResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def InverseKinematics(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/tickd.v1.SimulationService/InverseKinematics',
+            tickd_dot_v1_dot_query__pb2.InverseKinematicsRequest.SerializeToString,
+            tickd_dot_v1_dot_query__pb2.InverseKinematicsResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def GetJacobian(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/tickd.v1.SimulationService/GetJacobian',
+            tickd_dot_v1_dot_query__pb2.GetJacobianRequest.SerializeToString,
+            tickd_dot_v1_dot_query__pb2.GetJacobianResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def GetMassMatrix(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/tickd.v1.SimulationService/GetMassMatrix',
+            tickd_dot_v1_dot_query__pb2.GetMassMatrixRequest.SerializeToString,
+            tickd_dot_v1_dot_query__pb2.GetMassMatrixResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def InverseDynamics(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/tickd.v1.SimulationService/InverseDynamics',
+            tickd_dot_v1_dot_query__pb2.InverseDynamicsRequest.SerializeToString,
+            tickd_dot_v1_dot_query__pb2.InverseDynamicsResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)

@@ -7,6 +7,7 @@ import abc
 import collections.abc
 import grpc
 import grpc.aio
+import tickd.v1.query_pb2
 import tickd.v1.service_pb2
 import typing
 
@@ -138,6 +139,90 @@ class SimulationServiceStub:
     ]
     """As Step, for a duration: whole ticks, then a shorter one. The fraction of a physics step left over is kept."""
 
+    ListReferences: grpc.UnaryUnaryMultiCallable[
+        tickd.v1.service_pb2.ListReferencesRequest,
+        tickd.v1.service_pb2.ListReferencesResponse,
+    ]
+    """Says which files a scene names that the source has no answer for, and which answered ones the server lacks.
+
+    Find the first, upload the second, and ask again until both lists are empty. Then load the source.
+    """
+
+    UploadFile: grpc.StreamUnaryMultiCallable[
+        tickd.v1.service_pb2.UploadFileRequest,
+        tickd.v1.service_pb2.UploadFileResponse,
+    ]
+    """Gives the server a file, which it knows from then on by its hash."""
+
+    GetAsset: grpc.UnaryStreamMultiCallable[
+        tickd.v1.service_pb2.GetAssetRequest,
+        tickd.v1.service_pb2.GetAssetResponse,
+    ]
+    """Gives a mesh or an image that a world's description names: one message, or the chunks of one."""
+
+    ReadSensors: grpc.UnaryUnaryMultiCallable[
+        tickd.v1.query_pb2.ReadSensorsRequest,
+        tickd.v1.query_pb2.ReadSensorsResponse,
+    ]
+    """Reads sensors. Like every read, it never changes a run."""
+
+    GetContacts: grpc.UnaryUnaryMultiCallable[
+        tickd.v1.query_pb2.GetContactsRequest,
+        tickd.v1.query_pb2.GetContactsResponse,
+    ]
+    """Gives the contacts of the last physics step, with their forces."""
+
+    CastRays: grpc.UnaryUnaryMultiCallable[
+        tickd.v1.query_pb2.CastRaysRequest,
+        tickd.v1.query_pb2.CastRaysResponse,
+    ]
+    """Finds what each ray hits first."""
+
+    Overlap: grpc.UnaryUnaryMultiCallable[
+        tickd.v1.query_pb2.OverlapRequest,
+        tickd.v1.query_pb2.OverlapResponse,
+    ]
+    """Finds the bodies that overlap a shape."""
+
+    GetDistance: grpc.UnaryUnaryMultiCallable[
+        tickd.v1.query_pb2.GetDistanceRequest,
+        tickd.v1.query_pb2.GetDistanceResponse,
+    ]
+    """Measures the gap between two bodies."""
+
+    ForwardKinematics: grpc.UnaryUnaryMultiCallable[
+        tickd.v1.query_pb2.ForwardKinematicsRequest,
+        tickd.v1.query_pb2.ForwardKinematicsResponse,
+    ]
+    """Gives the poses of links at given joint positions.
+
+    This and the next four hold a floating base still where it is, and leave out joints that are constraints.
+    """
+
+    InverseKinematics: grpc.UnaryUnaryMultiCallable[
+        tickd.v1.query_pb2.InverseKinematicsRequest,
+        tickd.v1.query_pb2.InverseKinematicsResponse,
+    ]
+    """Searches for joint positions that put a link at a pose."""
+
+    GetJacobian: grpc.UnaryUnaryMultiCallable[
+        tickd.v1.query_pb2.GetJacobianRequest,
+        tickd.v1.query_pb2.GetJacobianResponse,
+    ]
+    """Gives how a point of a link moves with each joint."""
+
+    GetMassMatrix: grpc.UnaryUnaryMultiCallable[
+        tickd.v1.query_pb2.GetMassMatrixRequest,
+        tickd.v1.query_pb2.GetMassMatrixResponse,
+    ]
+    """Gives a mechanism's inertia in joint coordinates."""
+
+    InverseDynamics: grpc.UnaryUnaryMultiCallable[
+        tickd.v1.query_pb2.InverseDynamicsRequest,
+        tickd.v1.query_pb2.InverseDynamicsResponse,
+    ]
+    """Gives the efforts that a motion needs."""
+
 class SimulationServiceAsyncStub:
     """Worlds, their clocks and their state. A call returns once its effect is in the world.
 
@@ -257,6 +342,90 @@ class SimulationServiceAsyncStub:
         tickd.v1.service_pb2.AdvanceResponse,
     ]
     """As Step, for a duration: whole ticks, then a shorter one. The fraction of a physics step left over is kept."""
+
+    ListReferences: grpc.aio.UnaryUnaryMultiCallable[
+        tickd.v1.service_pb2.ListReferencesRequest,
+        tickd.v1.service_pb2.ListReferencesResponse,
+    ]
+    """Says which files a scene names that the source has no answer for, and which answered ones the server lacks.
+
+    Find the first, upload the second, and ask again until both lists are empty. Then load the source.
+    """
+
+    UploadFile: grpc.aio.StreamUnaryMultiCallable[
+        tickd.v1.service_pb2.UploadFileRequest,
+        tickd.v1.service_pb2.UploadFileResponse,
+    ]
+    """Gives the server a file, which it knows from then on by its hash."""
+
+    GetAsset: grpc.aio.UnaryStreamMultiCallable[
+        tickd.v1.service_pb2.GetAssetRequest,
+        tickd.v1.service_pb2.GetAssetResponse,
+    ]
+    """Gives a mesh or an image that a world's description names: one message, or the chunks of one."""
+
+    ReadSensors: grpc.aio.UnaryUnaryMultiCallable[
+        tickd.v1.query_pb2.ReadSensorsRequest,
+        tickd.v1.query_pb2.ReadSensorsResponse,
+    ]
+    """Reads sensors. Like every read, it never changes a run."""
+
+    GetContacts: grpc.aio.UnaryUnaryMultiCallable[
+        tickd.v1.query_pb2.GetContactsRequest,
+        tickd.v1.query_pb2.GetContactsResponse,
+    ]
+    """Gives the contacts of the last physics step, with their forces."""
+
+    CastRays: grpc.aio.UnaryUnaryMultiCallable[
+        tickd.v1.query_pb2.CastRaysRequest,
+        tickd.v1.query_pb2.CastRaysResponse,
+    ]
+    """Finds what each ray hits first."""
+
+    Overlap: grpc.aio.UnaryUnaryMultiCallable[
+        tickd.v1.query_pb2.OverlapRequest,
+        tickd.v1.query_pb2.OverlapResponse,
+    ]
+    """Finds the bodies that overlap a shape."""
+
+    GetDistance: grpc.aio.UnaryUnaryMultiCallable[
+        tickd.v1.query_pb2.GetDistanceRequest,
+        tickd.v1.query_pb2.GetDistanceResponse,
+    ]
+    """Measures the gap between two bodies."""
+
+    ForwardKinematics: grpc.aio.UnaryUnaryMultiCallable[
+        tickd.v1.query_pb2.ForwardKinematicsRequest,
+        tickd.v1.query_pb2.ForwardKinematicsResponse,
+    ]
+    """Gives the poses of links at given joint positions.
+
+    This and the next four hold a floating base still where it is, and leave out joints that are constraints.
+    """
+
+    InverseKinematics: grpc.aio.UnaryUnaryMultiCallable[
+        tickd.v1.query_pb2.InverseKinematicsRequest,
+        tickd.v1.query_pb2.InverseKinematicsResponse,
+    ]
+    """Searches for joint positions that put a link at a pose."""
+
+    GetJacobian: grpc.aio.UnaryUnaryMultiCallable[
+        tickd.v1.query_pb2.GetJacobianRequest,
+        tickd.v1.query_pb2.GetJacobianResponse,
+    ]
+    """Gives how a point of a link moves with each joint."""
+
+    GetMassMatrix: grpc.aio.UnaryUnaryMultiCallable[
+        tickd.v1.query_pb2.GetMassMatrixRequest,
+        tickd.v1.query_pb2.GetMassMatrixResponse,
+    ]
+    """Gives a mechanism's inertia in joint coordinates."""
+
+    InverseDynamics: grpc.aio.UnaryUnaryMultiCallable[
+        tickd.v1.query_pb2.InverseDynamicsRequest,
+        tickd.v1.query_pb2.InverseDynamicsResponse,
+    ]
+    """Gives the efforts that a motion needs."""
 
 class SimulationServiceServicer(metaclass=abc.ABCMeta):
     """Worlds, their clocks and their state. A call returns once its effect is in the world.
@@ -413,5 +582,115 @@ class SimulationServiceServicer(metaclass=abc.ABCMeta):
         context: _ServicerContext,
     ) -> typing.Union[tickd.v1.service_pb2.AdvanceResponse, collections.abc.Awaitable[tickd.v1.service_pb2.AdvanceResponse]]:
         """As Step, for a duration: whole ticks, then a shorter one. The fraction of a physics step left over is kept."""
+
+    @abc.abstractmethod
+    def ListReferences(
+        self,
+        request: tickd.v1.service_pb2.ListReferencesRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[tickd.v1.service_pb2.ListReferencesResponse, collections.abc.Awaitable[tickd.v1.service_pb2.ListReferencesResponse]]:
+        """Says which files a scene names that the source has no answer for, and which answered ones the server lacks.
+
+        Find the first, upload the second, and ask again until both lists are empty. Then load the source.
+        """
+
+    @abc.abstractmethod
+    def UploadFile(
+        self,
+        request_iterator: _MaybeAsyncIterator[tickd.v1.service_pb2.UploadFileRequest],
+        context: _ServicerContext,
+    ) -> typing.Union[tickd.v1.service_pb2.UploadFileResponse, collections.abc.Awaitable[tickd.v1.service_pb2.UploadFileResponse]]:
+        """Gives the server a file, which it knows from then on by its hash."""
+
+    @abc.abstractmethod
+    def GetAsset(
+        self,
+        request: tickd.v1.service_pb2.GetAssetRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[collections.abc.Iterator[tickd.v1.service_pb2.GetAssetResponse], collections.abc.AsyncIterator[tickd.v1.service_pb2.GetAssetResponse]]:
+        """Gives a mesh or an image that a world's description names: one message, or the chunks of one."""
+
+    @abc.abstractmethod
+    def ReadSensors(
+        self,
+        request: tickd.v1.query_pb2.ReadSensorsRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[tickd.v1.query_pb2.ReadSensorsResponse, collections.abc.Awaitable[tickd.v1.query_pb2.ReadSensorsResponse]]:
+        """Reads sensors. Like every read, it never changes a run."""
+
+    @abc.abstractmethod
+    def GetContacts(
+        self,
+        request: tickd.v1.query_pb2.GetContactsRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[tickd.v1.query_pb2.GetContactsResponse, collections.abc.Awaitable[tickd.v1.query_pb2.GetContactsResponse]]:
+        """Gives the contacts of the last physics step, with their forces."""
+
+    @abc.abstractmethod
+    def CastRays(
+        self,
+        request: tickd.v1.query_pb2.CastRaysRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[tickd.v1.query_pb2.CastRaysResponse, collections.abc.Awaitable[tickd.v1.query_pb2.CastRaysResponse]]:
+        """Finds what each ray hits first."""
+
+    @abc.abstractmethod
+    def Overlap(
+        self,
+        request: tickd.v1.query_pb2.OverlapRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[tickd.v1.query_pb2.OverlapResponse, collections.abc.Awaitable[tickd.v1.query_pb2.OverlapResponse]]:
+        """Finds the bodies that overlap a shape."""
+
+    @abc.abstractmethod
+    def GetDistance(
+        self,
+        request: tickd.v1.query_pb2.GetDistanceRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[tickd.v1.query_pb2.GetDistanceResponse, collections.abc.Awaitable[tickd.v1.query_pb2.GetDistanceResponse]]:
+        """Measures the gap between two bodies."""
+
+    @abc.abstractmethod
+    def ForwardKinematics(
+        self,
+        request: tickd.v1.query_pb2.ForwardKinematicsRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[tickd.v1.query_pb2.ForwardKinematicsResponse, collections.abc.Awaitable[tickd.v1.query_pb2.ForwardKinematicsResponse]]:
+        """Gives the poses of links at given joint positions.
+
+        This and the next four hold a floating base still where it is, and leave out joints that are constraints.
+        """
+
+    @abc.abstractmethod
+    def InverseKinematics(
+        self,
+        request: tickd.v1.query_pb2.InverseKinematicsRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[tickd.v1.query_pb2.InverseKinematicsResponse, collections.abc.Awaitable[tickd.v1.query_pb2.InverseKinematicsResponse]]:
+        """Searches for joint positions that put a link at a pose."""
+
+    @abc.abstractmethod
+    def GetJacobian(
+        self,
+        request: tickd.v1.query_pb2.GetJacobianRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[tickd.v1.query_pb2.GetJacobianResponse, collections.abc.Awaitable[tickd.v1.query_pb2.GetJacobianResponse]]:
+        """Gives how a point of a link moves with each joint."""
+
+    @abc.abstractmethod
+    def GetMassMatrix(
+        self,
+        request: tickd.v1.query_pb2.GetMassMatrixRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[tickd.v1.query_pb2.GetMassMatrixResponse, collections.abc.Awaitable[tickd.v1.query_pb2.GetMassMatrixResponse]]:
+        """Gives a mechanism's inertia in joint coordinates."""
+
+    @abc.abstractmethod
+    def InverseDynamics(
+        self,
+        request: tickd.v1.query_pb2.InverseDynamicsRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[tickd.v1.query_pb2.InverseDynamicsResponse, collections.abc.Awaitable[tickd.v1.query_pb2.InverseDynamicsResponse]]:
+        """Gives the efforts that a motion needs."""
 
 def add_SimulationServiceServicer_to_server(servicer: SimulationServiceServicer, server: typing.Union[grpc.Server, grpc.aio.Server]) -> None: ...

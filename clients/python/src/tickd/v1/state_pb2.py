@@ -12,10 +12,11 @@ from google.protobuf.internal import builder as _builder
 _sym_db = _symbol_database.Default()
 
 
+from tickd.v1 import column_pb2 as tickd_dot_v1_dot_column__pb2
 from tickd.v1 import geometry_pb2 as tickd_dot_v1_dot_geometry__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14tickd/v1/state.proto\x12\x08tickd.v1\x1a\x17tickd/v1/geometry.proto\"\xd8\x01\n\x05State\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12\x10\n\x08revision\x18\x03 \x01(\x04\x12\x0c\n\x04time\x18\x04 \x01(\x01\x12\x15\n\rphysics_steps\x18\x05 \x01(\x04\x12\x0c\n\x04hash\x18\x06 \x01(\t\x12#\n\x06\x62odies\x18\x07 \x03(\x0b\x32\x13.tickd.v1.BodyState\x12&\n\x07\x63olumns\x18\x08 \x01(\x0b\x32\x15.tickd.v1.BodyColumns\x12\r\n\x05names\x18\t \x03(\t\x12\x11\n\tnames_key\x18\n \x01(\x06\"L\n\x0bStateFormat\x12$\n\x08\x65ncoding\x18\x01 \x01(\x0e\x32\x12.tickd.v1.Encoding\x12\x17\n\x0fknown_names_key\x18\x02 \x01(\x06\"\xcd\x01\n\tBodyState\x12\n\n\x02id\x18\x01 \x01(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\x12 \n\x08position\x18\x03 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12&\n\x08rotation\x18\x04 \x01(\x0b\x32\x14.tickd.v1.Quaternion\x12 \n\x08velocity\x18\x05 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12(\n\x10\x61ngular_velocity\x18\x06 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12\x10\n\x08sleeping\x18\x07 \x01(\x08\"\xee\x01\n\x0b\x42odyColumns\x12\x1d\n\x03ids\x18\x01 \x01(\x0b\x32\x10.tickd.v1.Column\x12#\n\tpositions\x18\x02 \x01(\x0b\x32\x10.tickd.v1.Column\x12#\n\trotations\x18\x03 \x01(\x0b\x32\x10.tickd.v1.Column\x12$\n\nvelocities\x18\x04 \x01(\x0b\x32\x10.tickd.v1.Column\x12,\n\x12\x61ngular_velocities\x18\x05 \x01(\x0b\x32\x10.tickd.v1.Column\x12\"\n\x08sleeping\x18\x06 \x01(\x0b\x32\x10.tickd.v1.Column\"I\n\x06\x43olumn\x12\"\n\x04type\x18\x01 \x01(\x0e\x32\x14.tickd.v1.NumberType\x12\r\n\x05width\x18\x02 \x01(\r\x12\x0c\n\x04\x64\x61ta\x18\x03 \x01(\x0c*`\n\x08\x45ncoding\x12\x18\n\x14\x45NCODING_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x45NCODING_PLAIN\x10\x01\x12\x13\n\x0f\x45NCODING_PACKED\x10\x02\x12\x11\n\rENCODING_NONE\x10\x03*q\n\nNumberType\x12\x1b\n\x17NUMBER_TYPE_UNSPECIFIED\x10\x00\x12\x15\n\x11NUMBER_TYPE_UINT8\x10\x01\x12\x16\n\x12NUMBER_TYPE_UINT32\x10\x02\x12\x17\n\x13NUMBER_TYPE_FLOAT32\x10\x03\x42\x0fZ\rtickd/tickdv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14tickd/v1/state.proto\x12\x08tickd.v1\x1a\x15tickd/v1/column.proto\x1a\x17tickd/v1/geometry.proto\"\xc2\x02\n\x05State\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12\x10\n\x08revision\x18\x03 \x01(\x04\x12\x0c\n\x04time\x18\x04 \x01(\x01\x12\x15\n\rphysics_steps\x18\x05 \x01(\x04\x12\x0c\n\x04hash\x18\x06 \x01(\t\x12#\n\x06\x62odies\x18\x07 \x03(\x0b\x32\x13.tickd.v1.BodyState\x12&\n\x07\x63olumns\x18\x08 \x01(\x0b\x32\x15.tickd.v1.BodyColumns\x12\r\n\x05names\x18\t \x03(\t\x12\x11\n\tnames_key\x18\n \x01(\x06\x12$\n\x06joints\x18\x0b \x03(\x0b\x32\x14.tickd.v1.JointState\x12-\n\rjoint_columns\x18\x0c \x01(\x0b\x32\x16.tickd.v1.JointColumns\x12\x13\n\x0bjoint_names\x18\r \x03(\t\"L\n\x0bStateFormat\x12$\n\x08\x65ncoding\x18\x01 \x01(\x0e\x32\x12.tickd.v1.Encoding\x12\x17\n\x0fknown_names_key\x18\x02 \x01(\x06\"\xcd\x01\n\tBodyState\x12\n\n\x02id\x18\x01 \x01(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\x12 \n\x08position\x18\x03 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12&\n\x08rotation\x18\x04 \x01(\x0b\x32\x14.tickd.v1.Quaternion\x12 \n\x08velocity\x18\x05 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12(\n\x10\x61ngular_velocity\x18\x06 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12\x10\n\x08sleeping\x18\x07 \x01(\x08\"\xee\x01\n\x0b\x42odyColumns\x12\x1d\n\x03ids\x18\x01 \x01(\x0b\x32\x10.tickd.v1.Column\x12#\n\tpositions\x18\x02 \x01(\x0b\x32\x10.tickd.v1.Column\x12#\n\trotations\x18\x03 \x01(\x0b\x32\x10.tickd.v1.Column\x12$\n\nvelocities\x18\x04 \x01(\x0b\x32\x10.tickd.v1.Column\x12,\n\x12\x61ngular_velocities\x18\x05 \x01(\x0b\x32\x10.tickd.v1.Column\x12\"\n\x08sleeping\x18\x06 \x01(\x0b\x32\x10.tickd.v1.Column\"N\n\nJointState\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08position\x18\x02 \x01(\x01\x12\x10\n\x08velocity\x18\x03 \x01(\x01\x12\x0e\n\x06\x65\x66\x66ort\x18\x04 \x01(\x01\"|\n\x0cJointColumns\x12#\n\tpositions\x18\x01 \x01(\x0b\x32\x10.tickd.v1.Column\x12$\n\nvelocities\x18\x02 \x01(\x0b\x32\x10.tickd.v1.Column\x12!\n\x07\x65\x66\x66orts\x18\x03 \x01(\x0b\x32\x10.tickd.v1.Column\"r\n\x05\x45vent\x12!\n\x04kind\x18\x01 \x01(\x0e\x32\x13.tickd.v1.EventKind\x12\r\n\x05\x65poch\x18\x02 \x01(\x04\x12\x0c\n\x04tick\x18\x03 \x01(\x04\x12\x0c\n\x04time\x18\x04 \x01(\x01\x12\x0c\n\x04\x62ody\x18\x05 \x01(\t\x12\r\n\x05other\x18\x06 \x01(\t*`\n\x08\x45ncoding\x12\x18\n\x14\x45NCODING_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x45NCODING_PLAIN\x10\x01\x12\x13\n\x0f\x45NCODING_PACKED\x10\x02\x12\x11\n\rENCODING_NONE\x10\x03*\x9c\x01\n\tEventKind\x12\x1a\n\x16\x45VENT_KIND_UNSPECIFIED\x10\x00\x12\x1c\n\x18\x45VENT_KIND_CONTACT_BEGIN\x10\x01\x12\x1a\n\x16\x45VENT_KIND_CONTACT_END\x10\x02\x12\x1c\n\x18\x45VENT_KIND_TRIGGER_ENTER\x10\x03\x12\x1b\n\x17\x45VENT_KIND_TRIGGER_EXIT\x10\x04\x42\x0fZ\rtickd/tickdv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -23,18 +24,22 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'tickd.v1.state_pb2', _globa
 if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['DESCRIPTOR']._options = None
   _globals['DESCRIPTOR']._serialized_options = b'Z\rtickd/tickdv1'
-  _globals['_ENCODING']._serialized_start=880
-  _globals['_ENCODING']._serialized_end=976
-  _globals['_NUMBERTYPE']._serialized_start=978
-  _globals['_NUMBERTYPE']._serialized_end=1091
-  _globals['_STATE']._serialized_start=60
-  _globals['_STATE']._serialized_end=276
-  _globals['_STATEFORMAT']._serialized_start=278
-  _globals['_STATEFORMAT']._serialized_end=354
-  _globals['_BODYSTATE']._serialized_start=357
-  _globals['_BODYSTATE']._serialized_end=562
-  _globals['_BODYCOLUMNS']._serialized_start=565
-  _globals['_BODYCOLUMNS']._serialized_end=803
-  _globals['_COLUMN']._serialized_start=805
-  _globals['_COLUMN']._serialized_end=878
+  _globals['_ENCODING']._serialized_start=1256
+  _globals['_ENCODING']._serialized_end=1352
+  _globals['_EVENTKIND']._serialized_start=1355
+  _globals['_EVENTKIND']._serialized_end=1511
+  _globals['_STATE']._serialized_start=83
+  _globals['_STATE']._serialized_end=405
+  _globals['_STATEFORMAT']._serialized_start=407
+  _globals['_STATEFORMAT']._serialized_end=483
+  _globals['_BODYSTATE']._serialized_start=486
+  _globals['_BODYSTATE']._serialized_end=691
+  _globals['_BODYCOLUMNS']._serialized_start=694
+  _globals['_BODYCOLUMNS']._serialized_end=932
+  _globals['_JOINTSTATE']._serialized_start=934
+  _globals['_JOINTSTATE']._serialized_end=1012
+  _globals['_JOINTCOLUMNS']._serialized_start=1014
+  _globals['_JOINTCOLUMNS']._serialized_end=1138
+  _globals['_EVENT']._serialized_start=1140
+  _globals['_EVENT']._serialized_end=1254
 # @@protoc_insertion_point(module_scope)

@@ -10,6 +10,7 @@ import google.protobuf.internal.containers
 import google.protobuf.internal.enum_type_wrapper
 import google.protobuf.message
 import sys
+import tickd.v1.column_pb2
 import tickd.v1.geometry_pb2
 import typing
 
@@ -48,33 +49,37 @@ ENCODING_NONE: Encoding.ValueType  # 3
 """Leave the bodies out."""
 global___Encoding = Encoding
 
-class _NumberType:
+class _EventKind:
     ValueType = typing.NewType("ValueType", builtins.int)
     V: typing_extensions.TypeAlias = ValueType
 
-class _NumberTypeEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._EnumTypeWrapper[_NumberType.ValueType], builtins.type):
+class _EventKindEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._EnumTypeWrapper[_EventKind.ValueType], builtins.type):
     DESCRIPTOR: google.protobuf.descriptor.EnumDescriptor
-    NUMBER_TYPE_UNSPECIFIED: _NumberType.ValueType  # 0
+    EVENT_KIND_UNSPECIFIED: _EventKind.ValueType  # 0
     """Never sent."""
-    NUMBER_TYPE_UINT8: _NumberType.ValueType  # 1
-    """One byte."""
-    NUMBER_TYPE_UINT32: _NumberType.ValueType  # 2
-    """Four bytes."""
-    NUMBER_TYPE_FLOAT32: _NumberType.ValueType  # 3
-    """IEEE 754, four bytes."""
+    EVENT_KIND_CONTACT_BEGIN: _EventKind.ValueType  # 1
+    """Two bodies began to touch."""
+    EVENT_KIND_CONTACT_END: _EventKind.ValueType  # 2
+    """They parted, or one was removed."""
+    EVENT_KIND_TRIGGER_ENTER: _EventKind.ValueType  # 3
+    """A body began to overlap a trigger."""
+    EVENT_KIND_TRIGGER_EXIT: _EventKind.ValueType  # 4
+    """It left, or one was removed."""
 
-class NumberType(_NumberType, metaclass=_NumberTypeEnumTypeWrapper):
-    """The type of the numbers in a column."""
+class EventKind(_EventKind, metaclass=_EventKindEnumTypeWrapper):
+    """What an event says."""
 
-NUMBER_TYPE_UNSPECIFIED: NumberType.ValueType  # 0
+EVENT_KIND_UNSPECIFIED: EventKind.ValueType  # 0
 """Never sent."""
-NUMBER_TYPE_UINT8: NumberType.ValueType  # 1
-"""One byte."""
-NUMBER_TYPE_UINT32: NumberType.ValueType  # 2
-"""Four bytes."""
-NUMBER_TYPE_FLOAT32: NumberType.ValueType  # 3
-"""IEEE 754, four bytes."""
-global___NumberType = NumberType
+EVENT_KIND_CONTACT_BEGIN: EventKind.ValueType  # 1
+"""Two bodies began to touch."""
+EVENT_KIND_CONTACT_END: EventKind.ValueType  # 2
+"""They parted, or one was removed."""
+EVENT_KIND_TRIGGER_ENTER: EventKind.ValueType  # 3
+"""A body began to overlap a trigger."""
+EVENT_KIND_TRIGGER_EXIT: EventKind.ValueType  # 4
+"""It left, or one was removed."""
+global___EventKind = EventKind
 
 @typing.final
 class State(google.protobuf.message.Message):
@@ -92,6 +97,9 @@ class State(google.protobuf.message.Message):
     COLUMNS_FIELD_NUMBER: builtins.int
     NAMES_FIELD_NUMBER: builtins.int
     NAMES_KEY_FIELD_NUMBER: builtins.int
+    JOINTS_FIELD_NUMBER: builtins.int
+    JOINT_COLUMNS_FIELD_NUMBER: builtins.int
+    JOINT_NAMES_FIELD_NUMBER: builtins.int
     epoch: builtins.int
     """Starts at 0. Reset and load raise it."""
     tick: builtins.int
@@ -103,7 +111,7 @@ class State(google.protobuf.message.Message):
     physics_steps: builtins.int
     """Physics steps run in this epoch."""
     hash: builtins.str
-    """Of poses, velocities, sleep, gravity and lasting forces, in hexadecimal. Never of the epoch or run policy."""
+    """Of poses, velocities, joint state, targets, sleep, gravity and forces, in hexadecimal. Never of the epoch."""
     names_key: builtins.int
     """With ENCODING_PACKED: a digest of the rows' names. Never 0."""
     @property
@@ -118,6 +126,18 @@ class State(google.protobuf.message.Message):
     def names(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """With ENCODING_PACKED: the name of each row, left out when names_key equals the request's known_names_key."""
 
+    @property
+    def joints(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___JointState]:
+        """With ENCODING_PLAIN: every revolute and prismatic joint, in the description's order."""
+
+    @property
+    def joint_columns(self) -> global___JointColumns:
+        """With ENCODING_PACKED: the same joints."""
+
+    @property
+    def joint_names(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """With ENCODING_PACKED: the name of each joint row, sent whenever names is. names_key covers both."""
+
     def __init__(
         self,
         *,
@@ -131,9 +151,12 @@ class State(google.protobuf.message.Message):
         columns: global___BodyColumns | None = ...,
         names: collections.abc.Iterable[builtins.str] | None = ...,
         names_key: builtins.int = ...,
+        joints: collections.abc.Iterable[global___JointState] | None = ...,
+        joint_columns: global___JointColumns | None = ...,
+        joint_names: collections.abc.Iterable[builtins.str] | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["columns", b"columns"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["bodies", b"bodies", "columns", b"columns", "epoch", b"epoch", "hash", b"hash", "names", b"names", "names_key", b"names_key", "physics_steps", b"physics_steps", "revision", b"revision", "tick", b"tick", "time", b"time"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["columns", b"columns", "joint_columns", b"joint_columns"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["bodies", b"bodies", "columns", b"columns", "epoch", b"epoch", "hash", b"hash", "joint_columns", b"joint_columns", "joint_names", b"joint_names", "joints", b"joints", "names", b"names", "names_key", b"names_key", "physics_steps", b"physics_steps", "revision", b"revision", "tick", b"tick", "time", b"time"]) -> None: ...
 
 global___State = State
 
@@ -223,38 +246,38 @@ class BodyColumns(google.protobuf.message.Message):
     ANGULAR_VELOCITIES_FIELD_NUMBER: builtins.int
     SLEEPING_FIELD_NUMBER: builtins.int
     @property
-    def ids(self) -> global___Column:
+    def ids(self) -> tickd.v1.column_pb2.Column:
         """UINT32 x 1, rising."""
 
     @property
-    def positions(self) -> global___Column:
+    def positions(self) -> tickd.v1.column_pb2.Column:
         """FLOAT32 x 3, in m."""
 
     @property
-    def rotations(self) -> global___Column:
+    def rotations(self) -> tickd.v1.column_pb2.Column:
         """FLOAT32 x 4: x, y, z, w."""
 
     @property
-    def velocities(self) -> global___Column:
+    def velocities(self) -> tickd.v1.column_pb2.Column:
         """FLOAT32 x 3, in m/s. Unset in a frame without velocities."""
 
     @property
-    def angular_velocities(self) -> global___Column:
+    def angular_velocities(self) -> tickd.v1.column_pb2.Column:
         """FLOAT32 x 3, in rad/s. Unset in a frame without velocities."""
 
     @property
-    def sleeping(self) -> global___Column:
+    def sleeping(self) -> tickd.v1.column_pb2.Column:
         """UINT8 x 1: 1 is asleep. Unset in a frame without velocities."""
 
     def __init__(
         self,
         *,
-        ids: global___Column | None = ...,
-        positions: global___Column | None = ...,
-        rotations: global___Column | None = ...,
-        velocities: global___Column | None = ...,
-        angular_velocities: global___Column | None = ...,
-        sleeping: global___Column | None = ...,
+        ids: tickd.v1.column_pb2.Column | None = ...,
+        positions: tickd.v1.column_pb2.Column | None = ...,
+        rotations: tickd.v1.column_pb2.Column | None = ...,
+        velocities: tickd.v1.column_pb2.Column | None = ...,
+        angular_velocities: tickd.v1.column_pb2.Column | None = ...,
+        sleeping: tickd.v1.column_pb2.Column | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["angular_velocities", b"angular_velocities", "ids", b"ids", "positions", b"positions", "rotations", b"rotations", "sleeping", b"sleeping", "velocities", b"velocities"]) -> builtins.bool: ...
     def ClearField(self, field_name: typing.Literal["angular_velocities", b"angular_velocities", "ids", b"ids", "positions", b"positions", "rotations", b"rotations", "sleeping", b"sleeping", "velocities", b"velocities"]) -> None: ...
@@ -262,27 +285,102 @@ class BodyColumns(google.protobuf.message.Message):
 global___BodyColumns = BodyColumns
 
 @typing.final
-class Column(google.protobuf.message.Message):
-    """A table of numbers, row after row, with no padding."""
+class JointState(google.protobuf.message.Message):
+    """The state of a revolute or prismatic joint."""
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
-    TYPE_FIELD_NUMBER: builtins.int
-    WIDTH_FIELD_NUMBER: builtins.int
-    DATA_FIELD_NUMBER: builtins.int
-    type: global___NumberType.ValueType
-    """The type of each number."""
-    width: builtins.int
-    """Numbers in a row."""
-    data: builtins.bytes
-    """The numbers, little-endian."""
+    NAME_FIELD_NUMBER: builtins.int
+    POSITION_FIELD_NUMBER: builtins.int
+    VELOCITY_FIELD_NUMBER: builtins.int
+    EFFORT_FIELD_NUMBER: builtins.int
+    name: builtins.str
+    """As in the description."""
+    position: builtins.float
+    """In rad or m. It does not wrap."""
+    velocity: builtins.float
+    """In rad/s or m/s."""
+    effort: builtins.float
+    """What its drive and actuators asked for in the last physics step, in N m or N. Not a reaction force."""
     def __init__(
         self,
         *,
-        type: global___NumberType.ValueType = ...,
-        width: builtins.int = ...,
-        data: builtins.bytes = ...,
+        name: builtins.str = ...,
+        position: builtins.float = ...,
+        velocity: builtins.float = ...,
+        effort: builtins.float = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["data", b"data", "type", b"type", "width", b"width"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["effort", b"effort", "name", b"name", "position", b"position", "velocity", b"velocity"]) -> None: ...
 
-global___Column = Column
+global___JointState = JointState
+
+@typing.final
+class JointColumns(google.protobuf.message.Message):
+    """The fields of JointState as columns, one row for each joint."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    POSITIONS_FIELD_NUMBER: builtins.int
+    VELOCITIES_FIELD_NUMBER: builtins.int
+    EFFORTS_FIELD_NUMBER: builtins.int
+    @property
+    def positions(self) -> tickd.v1.column_pb2.Column:
+        """FLOAT64 x 1, in rad or m."""
+
+    @property
+    def velocities(self) -> tickd.v1.column_pb2.Column:
+        """FLOAT64 x 1, in rad/s or m/s."""
+
+    @property
+    def efforts(self) -> tickd.v1.column_pb2.Column:
+        """FLOAT64 x 1, in N m or N."""
+
+    def __init__(
+        self,
+        *,
+        positions: tickd.v1.column_pb2.Column | None = ...,
+        velocities: tickd.v1.column_pb2.Column | None = ...,
+        efforts: tickd.v1.column_pb2.Column | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["efforts", b"efforts", "positions", b"positions", "velocities", b"velocities"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["efforts", b"efforts", "positions", b"positions", "velocities", b"velocities"]) -> None: ...
+
+global___JointColumns = JointColumns
+
+@typing.final
+class Event(google.protobuf.message.Message):
+    """Something that happened between two bodies."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: builtins.int
+    EPOCH_FIELD_NUMBER: builtins.int
+    TICK_FIELD_NUMBER: builtins.int
+    TIME_FIELD_NUMBER: builtins.int
+    BODY_FIELD_NUMBER: builtins.int
+    OTHER_FIELD_NUMBER: builtins.int
+    kind: global___EventKind.ValueType
+    """What happened."""
+    epoch: builtins.int
+    """The epoch in which it happened."""
+    tick: builtins.int
+    """The tick in which it happened."""
+    time: builtins.float
+    """The end of the physics step in which it happened, in simulated seconds."""
+    body: builtins.str
+    """For a trigger event, the body that has the trigger. Otherwise the one with the lower id."""
+    other: builtins.str
+    """The other body."""
+    def __init__(
+        self,
+        *,
+        kind: global___EventKind.ValueType = ...,
+        epoch: builtins.int = ...,
+        tick: builtins.int = ...,
+        time: builtins.float = ...,
+        body: builtins.str = ...,
+        other: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["body", b"body", "epoch", b"epoch", "kind", b"kind", "other", b"other", "tick", b"tick", "time", b"time"]) -> None: ...
+
+global___Event = Event

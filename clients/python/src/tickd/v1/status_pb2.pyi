@@ -136,6 +136,7 @@ class WorldStatus(google.protobuf.message.Message):
     THREADS_FIELD_NUMBER: builtins.int
     WATCHERS_FIELD_NUMBER: builtins.int
     FRAMES_SERVED_FIELD_NUMBER: builtins.int
+    SCENE_EPOCH_FIELD_NUMBER: builtins.int
     world: builtins.str
     """The world's name."""
     epoch: builtins.int
@@ -180,6 +181,8 @@ class WorldStatus(google.protobuf.message.Message):
     """Open Watch streams."""
     frames_served: builtins.int
     """States handed to watchers since the world was made. A watcher that does not read takes none."""
+    scene_epoch: builtins.int
+    """The epoch in which the scene was loaded. It tells a load from a reset."""
     @property
     def timing(self) -> tickd.v1.scene_pb2.Timing:
         """The world's rates, with every default filled in."""
@@ -210,9 +213,10 @@ class WorldStatus(google.protobuf.message.Message):
         threads: builtins.int = ...,
         watchers: builtins.int = ...,
         frames_served: builtins.int = ...,
+        scene_epoch: builtins.int = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_pause_at_tick", b"_pause_at_tick", "pause_at_tick", b"pause_at_tick", "timing", b"timing"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_pause_at_tick", b"_pause_at_tick", "achieved_real_time_factor", b"achieved_real_time_factor", "body_count", b"body_count", "decimation", b"decimation", "driver", b"driver", "dropped_wall_time", b"dropped_wall_time", "epoch", b"epoch", "failure", b"failure", "fixed_dt", b"fixed_dt", "frames_served", b"frames_served", "most_ticks_in_a_wake", b"most_ticks_in_a_wake", "pause_at_tick", b"pause_at_tick", "paused", b"paused", "physics_dt", b"physics_dt", "physics_steps", b"physics_steps", "real_time_factor", b"real_time_factor", "revision", b"revision", "run_mode", b"run_mode", "threads", b"threads", "tick", b"tick", "time", b"time", "timing", b"timing", "watchers", b"watchers", "world", b"world"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_pause_at_tick", b"_pause_at_tick", "achieved_real_time_factor", b"achieved_real_time_factor", "body_count", b"body_count", "decimation", b"decimation", "driver", b"driver", "dropped_wall_time", b"dropped_wall_time", "epoch", b"epoch", "failure", b"failure", "fixed_dt", b"fixed_dt", "frames_served", b"frames_served", "most_ticks_in_a_wake", b"most_ticks_in_a_wake", "pause_at_tick", b"pause_at_tick", "paused", b"paused", "physics_dt", b"physics_dt", "physics_steps", b"physics_steps", "real_time_factor", b"real_time_factor", "revision", b"revision", "run_mode", b"run_mode", "scene_epoch", b"scene_epoch", "threads", b"threads", "tick", b"tick", "time", b"time", "timing", b"timing", "watchers", b"watchers", "world", b"world"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["_pause_at_tick", b"_pause_at_tick"]) -> typing.Literal["pause_at_tick"] | None: ...
 
 global___WorldStatus = WorldStatus

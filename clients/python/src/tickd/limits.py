@@ -1,0 +1,18 @@
+"""The bound on every queue and loop in the client."""
+
+# Each round goes one level deeper into files that name files. Real robots need about five.
+MAX_LISTING_ROUNDS = 64
+# Enough to show where a search went, in an error that must fit in a header.
+MAX_PATHS_TRIED = 20
+# The longest path that Linux opens. A search costs more than linear time in the length of a name.
+MAX_NAME_BYTES = 4096
+# Spellings of one path that are followed at once. Symlinks could double them at each component.
+MAX_SPELLINGS = 16
+# Files are held in memory, so that what is uploaded is what was hashed.
+MAX_FILE_BYTES = 1 << 30
+# Well under the 4 MiB that a gRPC peer takes by default.
+UPLOAD_PIECE_BYTES = 1 << 20
+# Events that a watcher keeps for its reader.
+MAX_QUEUED_EVENTS = 1 << 16
+# Looking for a near name among more than this would make a failed lookup slow.
+MAX_NAMES_TO_SUGGEST_FROM = 1000
