@@ -5,7 +5,6 @@
 It takes under three minutes, on Linux, and wants an otherwise idle machine.
 """
 
-import os
 import signal
 import statistics
 import subprocess
@@ -92,7 +91,7 @@ def idle(binary: str) -> None:
 
 
 if __name__ == "__main__":
-    server_binary = os.path.abspath(sys.argv[1])
+    server_binary = str(Path(sys.argv[1]).resolve())
     start_and_stop(server_binary)
     idle(server_binary)
     pace(server_binary, 1)
