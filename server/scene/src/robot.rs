@@ -1,19 +1,74 @@
 //! Robot files, of either format.
 
+mod floor;
+
+use std::collections::HashSet;
+
 use tickd_proto::Fault;
+use tickd_proto::v1::{BodyKind, JointKind, Scene};
 
 use crate::{Context, File, Purpose, Reading, mjcf, urdf, xml};
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Format {
+    Urdf,
+    Mjcf,
+}
+
 /// A URDF or MJCF file as it is written: one model, its names unprefixed, with no floor added.
 pub fn read(file: &File, context: &Context, keyframe: Option<&str>) -> Result<Reading, Fault> {
-    let text = file.text()?;
-    match xml::parse(&text, file)?.root_element().tag_name().name() {
-        "mujoco" => mjcf::read(file, context, keyframe),
-        _ => urdf::read(file, context),
+    match (format(file)?, keyframe) {
+        (Format::Mjcf, _) => mjcf::read(file, context, keyframe),
+        (Format::Urdf, None) => urdf::read(file, context),
+        (Format::Urdf, Some(keyframe)) => {
+            let fault = Fault::invalid("keyframe", "a URDF has no keyframes").with_text(keyframe);
+            Err(fault.with_remedy("give joint_positions"))
+        }
     }
 }
 
 /// A robot file that was given where a scene was asked for.
-pub fn read_bare(file: &File, context: &Context, _fixed_base: bool, _purpose: Purpose) -> Result<Reading, Fault> {
-    read(file, context, None)
+pub fn read_bare(file: &File, context: &Context, fixed_base: bool, purpose: Purpose) -> Result<Reading, Fault> {
+    let mut reading = read(file, context, None)?;
+    if fixed_base {
+        fix_base(&mut reading.scene);
+    }
+    match purpose {
+        Purpose::World if format(file)? == Format::Urdf => floor::add(&mut reading),
+        Purpose::World => {}
+        Purpose::Spawn => {
+            let Scene { bodies, joints, actuators, sensors, models, assets, .. } = reading.scene;
+            reading.scene = Scene { bodies, joints, actuators, sensors, models, assets, ..Scene::default() };
+            floor::remove(&mut reading);
+        }
+    }
+    Ok(reading)
+}
+
+/// Fixes a model's free base where it stands. Loose objects that come with a robot stay free.
+pub fn fix_base(scene: &mut Scene) {
+    let joints = || scene.joints.iter().filter(|joint| joint.kind() != JointKind::Spring);
+    let children: HashSet<_> = joints().map(|joint| &joint.child).collect();
+    let parents: HashSet<_> = joints().map(|joint| &joint.parent).collect();
+    for body in scene.bodies.iter_mut().filter(|body| body.kind() != BodyKind::Kinematic) {
+        if !children.contains(&body.name) && (parents.is_empty() || parents.contains(&body.name)) {
+            body.set_kind(BodyKind::Fixed);
+            (body.velocity, body.angular_velocity) = (None, None);
+        }
+    }
+}
+
+fn format(file: &File) -> Result<Format, Fault> {
+    xml::with_document(file, |document| {
+        let root = document.root_element();
+        let (problem, remedy) = match root.tag_name().name() {
+            "robot" => return Ok(Format::Urdf),
+            "mujoco" | "mujocoinclude" => return Ok(Format::Mjcf),
+            "sdf" | "gazebo" => ("this is SDF, which is not read", "use the robot's URDF or MJCF file"),
+            "COLLADA" => ("this is a mesh, not a scene", "name it in a scene, as a body's shape"),
+            _ => ("this XML is neither URDF nor MJCF", "the outermost element must be <robot> or <mujoco>"),
+        };
+        let fault = Fault::invalid("", problem).with_value(format_args!("<{}>", xml::written_name(root)));
+        Err(fault.with_remedy(remedy).at(Some(xml::location(root, file))))
+    })
 }

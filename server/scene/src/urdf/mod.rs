@@ -1,7 +1,80 @@
-use tickd_proto::Fault;
+//! URDF, as leniently as ROS and PyBullet read it. `docs/urdf.md` lists the repairs.
 
-use crate::{Context, File, Reading};
+mod contact;
+mod element;
+mod geometry;
+mod ignored;
+mod joint;
+mod mass;
+mod material;
+mod mimic;
+mod number;
+mod pose;
+mod report;
+mod tree;
+mod xacro;
 
-pub fn read(_file: &File, _context: &Context) -> Result<Reading, Fault> {
-    Err(Fault::invalid("", "URDF cannot be read yet"))
+use tickd_proto::v1::{Body, BodyKind, Model};
+use tickd_proto::{Fault, WORLD_FRAME};
+
+use crate::{Context, File, Reading, xml};
+use element::Element;
+use geometry::Shapes;
+use report::Report;
+use tree::Tree;
+
+pub fn read(file: &File, context: &Context) -> Result<Reading, Fault> {
+    let mut warnings = Vec::new();
+    let text = xml::text(file, &mut warnings)?;
+    let document = xml::parse(&text, file)?;
+    let report = Report::new(file, &text, warnings);
+    let robot = Element::root(document.root_element(), &report);
+    xacro::check(robot)?;
+    let mut reading = read_robot(robot, context).map_err(|fault| xacro::explain(robot, fault))?;
+    ignored::report(robot);
+    reading.warnings = report.finish();
+    Ok(reading)
+}
+
+fn read_robot(robot: Element, context: &Context) -> Result<Reading, Fault> {
+    let model = robot.text("name").filter(|&name| name != WORLD_FRAME).unwrap_or("robot");
+    let tree = Tree::read(robot)?;
+    let masses = mass::plan(&tree)?;
+    let mut shapes = Shapes::new(robot, context);
+    let gazebo = contact::GazeboBlocks::new(robot);
+
+    let mut reading = Reading::default();
+    for (index, (link, mass)) in tree.links.iter().zip(masses).enumerate() {
+        let mut body = Body {
+            name: link.name.clone(),
+            position: link.pose.position(),
+            rotation: link.pose.rotation(),
+            model: model.to_owned(),
+            ..Body::default()
+        };
+        if mass.is_anchor {
+            body.set_kind(BodyKind::Fixed);
+        }
+        shapes.add(link.element, mass.is_static, &mut body)?;
+        contact::apply(link.element, &gazebo, &mut body);
+        mass.apply(link.element, &mut body)?;
+        reading.map.insert(format!("bodies[{index}]"), link.element.location());
+        reading.map.label(format!("bodies[{index}]"), link.element.owner.to_string());
+        reading.scene.bodies.push(body);
+    }
+    reading.scene.assets = shapes.finish(&mut reading.scene.bodies)?;
+
+    let mut sources = Vec::new();
+    for edge in &tree.edges {
+        for joint in joint::read(edge, &tree)? {
+            reading.map.insert(format!("joints[{}]", sources.len()), edge.element.location());
+            reading.map.label(format!("joints[{}]", sources.len()), edge.element.owner.to_string());
+            reading.scene.joints.push(joint);
+            sources.push(edge.element);
+        }
+    }
+    mimic::apply(&mut reading.scene.joints, &sources)?;
+    reading.scene.models.push(Model { name: model.to_owned(), self_collision: false });
+    reading.map.insert("models[0]".to_owned(), robot.location());
+    Ok(reading)
 }

@@ -1,0 +1,148 @@
+//! The floor under a bare URDF.
+
+use std::collections::HashMap;
+
+use glam::{DAffine3, DQuat, DVec3};
+use tickd_proto::v1::{Body, BodyKind, Joint, JointKind, Plane, Quaternion, Scene, Shape, Vec3, asset, shape};
+use tickd_proto::{Fault, MeshData, WORLD_FRAME};
+
+use crate::Reading;
+
+/// A fixed base may reach this far under the floor, as an arm's mounting plate does, and still keep its origin.
+const MOUNTING_DEPTH_M: f64 = 0.02;
+
+/// Adds a floor and stands the robot on it. One that is jointed to the world stays put, and the floor drops to clear it.
+pub fn add(reading: &mut Reading) {
+    let scene = &mut reading.scene;
+    let Depths { fixed, moving, has_free_base } = depths(scene);
+    let is_placed = scene.joints.iter().any(|joint| joint.parent == WORLD_FRAME);
+    let has_fixed_base = is_placed || scene.bodies.iter().any(|body| body.kind() == BodyKind::Fixed);
+    let lowest = moving.min(if fixed < -MOUNTING_DEPTH_M { fixed } else { f64::INFINITY });
+    let lowest = if has_fixed_base || lowest.is_infinite() { lowest.min(0.0) } else { lowest };
+    if !is_placed && lowest != 0.0 {
+        let anchors = scene.joints.iter_mut().map(|joint| &mut joint.anchor);
+        for point in scene.bodies.iter_mut().map(|body| &mut body.position).chain(anchors) {
+            point.get_or_insert_default().z -= lowest;
+        }
+    }
+    if has_free_base && scene.bodies.iter().all(|body| body.colliders.is_empty()) {
+        let problem = "no link has a collider, so the robot will fall through the floor";
+        reading.warnings.push(Fault::invalid("", problem).with_remedy("fix its base, with --fixed-base"));
+    }
+    let mut name = "floor".to_owned();
+    while scene.bodies.iter().any(|body| body.name == name) {
+        name.push('_');
+    }
+    scene.bodies.push(Body {
+        name,
+        kind: BodyKind::Fixed.into(),
+        shape: Some(shape::Kind::Plane(Plane {}).into()),
+        position: (is_placed && lowest != 0.0).then(|| [0.0, 0.0, lowest].into()),
+        ..Body::default()
+    });
+}
+
+/// Takes away the planes that an MJCF file brings. Their bodies stay, since the source map counts bodies.
+pub fn remove(reading: &mut Reading) {
+    let is_plane = |shape: &Option<Shape>| matches!(shape, Some(Shape { kind: Some(shape::Kind::Plane(_)) }));
+    for body in &mut reading.scene.bodies {
+        let had_plane = is_plane(&body.shape) || body.colliders.iter().any(|it| is_plane(&it.shape));
+        if had_plane {
+            body.set_kind(BodyKind::Fixed);
+        }
+        body.shape.take_if(|shape| matches!(shape.kind, Some(shape::Kind::Plane(_))));
+        body.colliders.retain(|collider| !is_plane(&collider.shape));
+        body.visuals.retain(|visual| !is_plane(&visual.shape));
+    }
+}
+
+/// The heights of the lowest points of a robot as it starts.
+struct Depths {
+    /// Of the links that cannot move.
+    fixed: f64,
+    moving: f64,
+    has_free_base: bool,
+}
+
+fn depths(scene: &Scene) -> Depths {
+    let by_name: HashMap<_, _> = scene.joints.iter().map(|joint| (joint.name.as_str(), joint)).collect();
+    let mut joints_to: HashMap<&str, Vec<&Joint>> = HashMap::new();
+    scene.joints.iter().for_each(|joint| joints_to.entry(&joint.child).or_default().push(joint));
+    let mut children: HashMap<&str, Vec<&Body>> = HashMap::new();
+    for body in &scene.bodies {
+        let parent = joints_to.get(body.name.as_str()).map_or(WORLD_FRAME, |joints| &joints[0].parent);
+        children.entry(parent).or_default().push(body);
+    }
+
+    let has_colliders = scene.bodies.iter().any(|body| !body.colliders.is_empty());
+    let mut depths = Depths { fixed: f64::INFINITY, moving: f64::INFINITY, has_free_base: false };
+    let mut stack = vec![(WORLD_FRAME, DAffine3::IDENTITY, true)];
+    while let Some((parent, parent_motion, is_parent_fixed)) = stack.pop() {
+        for body in children.remove(parent).unwrap_or_default() {
+            let joints = joints_to.remove(body.name.as_str()).unwrap_or_default();
+            let is_free = joints.is_empty() && body.kind() != BodyKind::Fixed;
+            let is_fixed = is_parent_fixed && !is_free && joints.iter().all(|it| it.kind() == JointKind::Fixed);
+            let motion = joints.iter().fold(parent_motion, |so_far, joint| so_far * start_motion(joint, &by_name));
+            let world_from_body = motion * pose(body.position, body.rotation);
+            let colliders = body.colliders.iter().map(|it| (&it.shape, pose(it.position, it.rotation)));
+            let visuals = body.visuals.iter().map(|it| (&it.shape, pose(it.position, it.rotation)));
+            let lowest = if is_fixed { &mut depths.fixed } else { &mut depths.moving };
+            for (shape, body_from_shape) in colliders.chain(visuals.filter(|_| !has_colliders)) {
+                let kind = shape.as_ref().and_then(|shape| shape.kind.as_ref());
+                *lowest = kind.map_or(*lowest, |it| lowest.min(bottom(scene, it, world_from_body * body_from_shape)));
+            }
+            depths.has_free_base |= is_free;
+            stack.push((&body.name, motion, is_fixed));
+        }
+    }
+    depths
+}
+
+/// How a joint has moved its child at the start, when limits or a mimic keep it from zero.
+fn start_motion(joint: &Joint, by_name: &HashMap<&str, &Joint>) -> DAffine3 {
+    let clamped =
+        |joint: &Joint, position: f64| joint.limits.map_or(position, |it| position.max(it.lower).min(it.upper));
+    let followed = joint.mimic.as_ref().and_then(|mimic| {
+        Some(mimic.multiplier.unwrap_or(1.0) * clamped(by_name.get(mimic.joint.as_str())?, 0.0) + mimic.offset)
+    });
+    let position = clamped(joint, followed.unwrap_or(0.0));
+    let (anchor, axis) = (vector(joint.anchor), vector(joint.axis).normalize_or(DVec3::Z));
+    match joint.kind() {
+        JointKind::Prismatic => DAffine3::from_translation(axis * position),
+        JointKind::Revolute if position != 0.0 => {
+            let turn = DAffine3::from_axis_angle(axis, position);
+            DAffine3::from_translation(anchor) * turn * DAffine3::from_translation(-anchor)
+        }
+        _ => DAffine3::IDENTITY,
+    }
+}
+
+/// The height of the lowest point of one of the shapes that a URDF has.
+fn bottom(scene: &Scene, shape: &shape::Kind, world_from_shape: DAffine3) -> f64 {
+    let down = world_from_shape.matrix3.transpose() * DVec3::NEG_Z;
+    let reach = match shape {
+        shape::Kind::Box(size) => down.abs().dot(vector(Some(*size))) / 2.0,
+        shape::Kind::Sphere(radius) => *radius,
+        shape::Kind::Capsule(round) => round.radius + down.z.abs() * round.length / 2.0,
+        shape::Kind::Cylinder(round) => round.radius * down.truncate().length() + down.z.abs() * round.length / 2.0,
+        shape::Kind::Mesh(mesh) => {
+            let data = match scene.assets.iter().find(|it| it.id == mesh.asset).and_then(|it| it.kind.as_ref()) {
+                Some(asset::Kind::Mesh(packed)) => MeshData::unpack(packed).unwrap_or_default(),
+                _ => MeshData::default(),
+            };
+            let down = down * mesh.scale.map_or(DVec3::ONE, |scale| scale.to_array().into());
+            data.positions.iter().map(|it| down.dot(it.map(f64::from).into())).fold(f64::NEG_INFINITY, f64::max)
+        }
+        _ => 0.0,
+    };
+    world_from_shape.translation.z - reach
+}
+
+fn vector(vector: Option<Vec3>) -> DVec3 {
+    vector.unwrap_or_default().to_array().into()
+}
+
+fn pose(position: Option<Vec3>, rotation: Option<Quaternion>) -> DAffine3 {
+    let rotation = DQuat::from_array(rotation.unwrap_or(Quaternion::IDENTITY).to_array());
+    DAffine3::from_rotation_translation(rotation, vector(position))
+}
