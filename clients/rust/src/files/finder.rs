@@ -79,9 +79,12 @@ impl FileFinder {
             return Err("its extension is not that of a model, mesh or image".to_owned());
         }
         let file_name = last_component(name);
-        let mentions = file.mentions.get_or_init(|| Mentions::of(&file.bytes));
-        if !(mentions.include(file_name) || (self.allows_computed_names && mentions.compute_names())) {
-            return Err(format!("{file_name:?} is not written in the file said to name it"));
+        let is_named = file.mentions().include(file_name)
+            || (self.allows_computed_names && file.mentions().compute_names())
+            // MJCF's paths start from the main file, even those that an included one holds.
+            || (has_plain_extension(name) && self.given.values().any(|given| given.mentions().include(file_name)));
+        if !is_named {
+            return Err(format!("{file_name:?} is not written in the scene's files"));
         }
         Ok(&file.folder)
     }
@@ -106,13 +109,25 @@ impl FileFinder {
     }
 }
 
+impl GivenFile {
+    fn mentions(&self) -> &Mentions {
+        self.mentions.get_or_init(|| Mentions::of(&self.bytes))
+    }
+}
+
 /// `.bin` and YAML files could hold anything, so only the formats that need them may ask for them.
 fn is_sendable(name: &str, referrer: &str) -> bool {
     match extension(name).as_str() {
         "bin" => matches!(extension(referrer).as_str(), "gltf" | "glb"),
-        "yaml" | "yml" => extension(referrer) == "xacro",
-        other => MODELS.contains(&other) || MESHES.contains(&other) || IMAGES.contains(&other),
+        "yaml" | "yml" => {
+            referrer.is_empty() || matches!(extension(referrer).as_str(), "xacro" | "yaml" | "yml" | "json")
+        }
+        _ => has_plain_extension(name),
     }
+}
+
+fn has_plain_extension(name: &str) -> bool {
+    [&MODELS[..], &MESHES, &IMAGES].concat().contains(&extension(name).as_str())
 }
 
 fn extension(name: &str) -> String {
