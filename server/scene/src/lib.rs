@@ -6,6 +6,7 @@ mod builtin;
 mod files;
 mod mesh;
 mod mjcf;
+mod resources;
 mod robot;
 mod source_map;
 mod text;
@@ -19,6 +20,7 @@ use tickd_proto::v1::{Scene, SceneSource, scene_source::Source};
 
 pub use files::{File, Files, Missing, NoFiles};
 pub use source_map::SourceMap;
+use tickd_yaml::Nesting;
 
 /// A scene that has been read.
 #[derive(Debug, Default)]
@@ -51,15 +53,27 @@ pub fn read(source: SceneSource, files: &dyn Files, purpose: Purpose) -> Result<
     let context = Context { files, allow_missing_meshes: source.allow_missing_meshes };
     let bytes = match source.source {
         Some(Source::Scene(scene)) => return Ok(Reading { scene, ..Reading::default() }),
-        Some(Source::Builtin(name)) => return tickd_yaml::read(builtin::text(&name)?, &name, &context),
+        Some(Source::Builtin(name)) => {
+            let context = Context { files: &builtin::Images, ..context };
+            return read_yaml(&builtin::scene(&name)?, &context, &Nesting::outermost(&name));
+        }
         Some(Source::Text(text)) => text.into_bytes(),
         Some(Source::Content(bytes)) => bytes,
         None => return Err(Fault::invalid("source", "is required")),
     };
     let file = File { path: source.file_name, bytes: bytes.into() };
-    let text = file.text()?;
-    if text.trim_start().starts_with('<') {
+    if is_xml(&file) {
         return robot::read_bare(&file, &context, source.fixed_base, purpose);
     }
-    tickd_yaml::read(&text, &file.path, &context)
+    read_yaml(&file, &context, &Nesting::outermost(&file.path))
+}
+
+/// By its first character, in whatever encoding: old robot files are often Latin-1.
+fn is_xml(file: &File) -> bool {
+    file.bytes.iter().find(|byte| byte.is_ascii_graphic()).is_some_and(|&first| first == b'<')
+}
+
+fn read_yaml(file: &File, context: &Context, nesting: &Nesting) -> Result<Reading, Fault> {
+    let document = yaml::Document::new(yaml::parse(&file.text()?, &file.path)?, &file.path);
+    tickd_yaml::read(document, &file.path, context, nesting)
 }

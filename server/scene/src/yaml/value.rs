@@ -39,6 +39,7 @@ impl Document {
 }
 
 /// One value in a document, with the path that leads to it.
+#[derive(Clone)]
 pub struct Value<'a> {
     document: &'a Document,
     node: &'a Node,
@@ -55,6 +56,18 @@ impl<'a> Value<'a> {
             Tree::Text(value) => fault.with_text(value),
             Tree::Null | Tree::List(_) | Tree::Map(_) => fault,
         }
+    }
+
+    pub fn location(&self) -> Option<Location> {
+        self.document.location(self.node)
+    }
+
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    pub fn is_list(&self) -> bool {
+        matches!(self.node.value, Tree::List(_))
     }
 
     pub fn is_map(&self) -> bool {
@@ -87,6 +100,12 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// For a number that the reader computes with, so that the engine would never see it as written.
+    pub fn finite_number(&self) -> Result<f64, Fault> {
+        let number = self.number()?;
+        if number.is_finite() { Ok(number) } else { Err(self.fault("must be a finite number")) }
+    }
+
     pub fn whole_number(&self) -> Result<u32, Fault> {
         let number = self.number()?;
         let whole = number as u32;
@@ -103,7 +122,7 @@ impl<'a> Value<'a> {
         })
     }
 
-    pub fn list<T>(&self, read: impl Fn(&Self) -> Result<T, Fault>) -> Result<Vec<T>, Fault> {
+    pub fn list<T>(&self, mut read: impl FnMut(&Self) -> Result<T, Fault>) -> Result<Vec<T>, Fault> {
         let items = match &self.node.value {
             Tree::List(items) => items.as_slice(),
             Tree::Null => &[],
@@ -134,14 +153,31 @@ impl<'a> Value<'a> {
 
     /// A map that holds no key but these.
     pub fn fields(&self, keys: &[&str]) -> Result<&Self, Fault> {
+        self.unknown_keys(keys)?.next().map_or(Ok(self), Err)
+    }
+
+    /// A fault for each key of a map that is not one of these.
+    pub fn unknown_keys(&self, keys: &[&str]) -> Result<impl Iterator<Item = Fault>, Fault> {
         let Tree::Map(entries) = &self.node.value else {
-            return Err(self.fault(format!("must be a map with the keys {}", keys.join(", "))));
+            let form = if keys.is_empty() { "`{}`".to_owned() } else { format!("a map with the keys {}", keys.join(", ")) };
+            return Err(self.fault(format!("must be {form}")));
         };
-        let Some((unknown, _)) = entries.iter().find(|(key, _)| !keys.contains(&key.value.as_str())) else {
-            return Ok(self);
+        Ok(entries.iter().filter(|(key, _)| !keys.contains(&key.value.as_str())).map(|(key, _)| {
+            let all = || if keys.is_empty() { "write `{}`".to_owned() } else { format!("use {}", keys.join(", ")) };
+            let remedy = did_you_mean(&key.value, keys.iter().copied()).unwrap_or_else(all);
+            self.key_fault(key, "unknown key").with_remedy(remedy)
+        }))
+    }
+
+    /// A map whose keys are the user's own names, in the order of the file.
+    pub fn entries(&self) -> Result<Vec<(&'a str, Self)>, Fault> {
+        let entries = match &self.node.value {
+            Tree::Map(entries) => entries.as_slice(),
+            Tree::Null => &[],
+            _ => return Err(self.fault("must be a map, with a name as each key")),
         };
-        let remedy = did_you_mean(&unknown.value, keys.iter().copied());
-        Err(self.key_fault(unknown, "unknown key").with_remedy(remedy.unwrap_or(format!("use {}", keys.join(", ")))))
+        let child = |key: &str, node| self.child(node, &shortened(tickd_proto::printable(key)));
+        Ok(entries.iter().map(|(key, node)| (key.value.as_str(), child(&key.value, node))).collect())
     }
 
     /// The value under a key. A written `null` counts as left out. A blank does not: it is more likely a slip, such as
@@ -157,6 +193,23 @@ impl<'a> Value<'a> {
         self.get(key).as_ref().map(read).transpose()
     }
 
+    pub fn or_default<T: Default>(&self, key: &str, read: impl FnOnce(&Self) -> Result<T, Fault>) -> Result<T, Fault> {
+        self.optional(key, read).map(Option::unwrap_or_default)
+    }
+
+    /// Overwrites `field` if the key is there.
+    pub fn update<T, F: From<T>>(
+        &self,
+        key: &str,
+        field: &mut F,
+        read: impl FnOnce(&Self) -> Result<T, Fault>,
+    ) -> Result<(), Fault> {
+        if let Some(value) = self.optional(key, read)? {
+            *field = value.into();
+        }
+        Ok(())
+    }
+
     pub fn required<T>(&self, key: &str, read: impl FnOnce(&Self) -> Result<T, Fault>) -> Result<T, Fault> {
         let missing = || Fault::invalid(key, "is required").within(&self.path).at(self.document.location(self.node));
         self.optional(key, read)?.ok_or_else(missing)
@@ -164,15 +217,15 @@ impl<'a> Value<'a> {
 
     /// A map with exactly one of these keys: which it is, and its value.
     pub fn variant<'k>(&self, keys: &[&'k str]) -> Result<(&'k str, Self), Fault> {
-        let wrong_form = || self.fault(format!("must be a map with exactly one of {}", keys.join(", ")));
-        match &self.node.value {
-            Tree::Map(entries) if entries.len() == 1 => {
-                self.fields(keys)?;
-                let (key, node) = &entries[0];
-                let key = keys.iter().find(|candidate| **candidate == key.value).ok_or_else(wrong_form)?;
-                Ok((key, self.child(node, key)))
-            }
-            _ => Err(wrong_form()),
+        self.fields(keys)?.one_of(keys)
+    }
+
+    /// Which one of these keys a map has, among others, and its value.
+    pub fn one_of<'k>(&self, keys: &[&'k str]) -> Result<(&'k str, Self), Fault> {
+        let mut found = keys.iter().filter_map(|&key| Some((key, self.get(key)?)));
+        match (found.next(), found.next()) {
+            (Some(only), None) => Ok(only),
+            _ => Err(self.fault(format!("must have exactly one of {}", keys.join(", ")))),
         }
     }
 

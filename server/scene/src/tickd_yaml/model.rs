@@ -1,0 +1,252 @@
+//! The entries of `models`: robots and scenes from other files, each added under a name.
+
+use std::cell::Cell;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use glam::{DQuat, DVec3};
+use tickd_proto::v1::{Body, Joint, JointKind, Model, Scene, shape};
+use tickd_proto::{Fault, FaultKind, did_you_mean, printable};
+
+use super::{joint, placement, values};
+use crate::resources::{Resources, blamed};
+use crate::yaml::Value;
+use crate::{Context, Reading, SourceMap, builtin, robot};
+
+const MAX_DEPTH: usize = 8;
+/// Bodies, joints and so on that one reading may copy out of other files. Scenes within scenes multiply.
+const MAX_COPIES: usize = 500_000;
+/// Model files that one reading may parse.
+const MAX_READS: usize = 1_000;
+
+/// The keys that only mean something with a `file`.
+const FILE_KEYS: [&str; 7] =
+    ["position", "rotation", "fixed_base", "joint_positions", "keyframe", "joints", "allow_missing_meshes"];
+
+/// The scenes that are being read round this one, and what they have all cost.
+#[derive(Default)]
+pub struct Nesting<'a> {
+    paths: Vec<&'a str>,
+    outermost: Option<&'a Self>,
+    copies: Cell<usize>,
+    reads: Cell<usize>,
+}
+
+impl<'a> Nesting<'a> {
+    pub fn outermost(path: &'a str) -> Self {
+        Self { paths: vec![path], ..Default::default() }
+    }
+
+    fn enter(&'a self, path: &'a str, name: &Value) -> Result<Self, Fault> {
+        let paths = [&self.paths[..], &[path]].concat();
+        let chain = || paths.iter().map(|it| printable(it)).collect::<Vec<_>>().join(" -> ");
+        if self.paths.contains(&path) {
+            return Err(name.fault(format!("makes a loop of scenes: {}", chain())));
+        }
+        if self.paths.len() > MAX_DEPTH {
+            return Err(name.fault(format!("scenes lie more than {MAX_DEPTH} deep in each other")));
+        }
+        Ok(Self { paths, outermost: Some(self.outermost.unwrap_or(self)), ..Default::default() })
+    }
+
+    fn spend(&self, reads: usize, copies: usize, name: &Value) -> Result<(), Fault> {
+        let total = self.outermost.unwrap_or(self);
+        total.reads.update(|before| before + reads);
+        total.copies.update(|before| before + copies);
+        if total.reads.get() <= MAX_READS && total.copies.get() <= MAX_COPIES {
+            return Ok(());
+        }
+        let problem = format!("the scene's models come to more than {MAX_READS} files or {MAX_COPIES} parts");
+        Err(blamed(Fault::new(FaultKind::ResourceExhausted, problem), name))
+    }
+}
+
+/// A model's file, read once however many entries name it.
+struct Source {
+    /// With no assets, which `Resources` has.
+    scene: Scene,
+    map: Arc<SourceMap>,
+    /// The bodies that stay behind: a model brings no ground.
+    scenery: HashSet<String>,
+}
+
+/// Adds each entry to `scene`, and gives the map of what they brought.
+pub fn add_all(
+    entries: &Value,
+    scene: &mut Scene,
+    resources: &mut Resources,
+    nesting: &Nesting,
+) -> Result<SourceMap, Fault> {
+    let entries = entries.list(|it| Ok(it.clone()))?;
+    // Each entry keeps its index among the scene's models, so that a fault in one finds its line.
+    for entry in &entries {
+        let map = entry.fields(&[&["name", "file", "self_collision"], &FILE_KEYS[..]].concat())?;
+        let name = map.required("name", Value::text)?;
+        scene.models.push(Model { name, self_collision: map.or_default("self_collision", Value::boolean)? });
+    }
+    let (mut sources, mut imported) = (HashMap::new(), SourceMap::default());
+    for (index, entry) in entries.iter().enumerate() {
+        let Some(name) = entry.get("file") else {
+            let stray = FILE_KEYS.iter().find_map(|key| entry.get(key));
+            stray.map_or(Ok(()), |it| Err(it.fault("is only for a model that has a `file`")))?;
+            continue;
+        };
+        let keyframe = entry.optional("keyframe", Value::text)?;
+        let is_lenient = entry.or_default("allow_missing_meshes", Value::boolean)?;
+        let key = (name.text()?, keyframe.clone(), is_lenient);
+        if !sources.contains_key(&key) {
+            nesting.spend(1, 0, &name)?;
+            let source = open(&name, keyframe.as_deref(), is_lenient, resources, nesting)?;
+            sources.insert(key.clone(), source);
+        }
+        if let Some(source) = &sources[&key] {
+            let Scene { bodies, joints, actuators, sensors, models, .. } = &source.scene;
+            nesting.spend(0, 1 + bodies.len() + joints.len() + actuators.len() + sensors.len() + models.len(), &name)?;
+            add(entry, index, source, scene, &mut imported)?;
+        }
+    }
+    Ok(imported)
+}
+
+/// `None` if it could not be read, which `resources` then reports.
+fn open(
+    name: &Value,
+    keyframe: Option<&str>,
+    is_lenient: bool,
+    resources: &mut Resources,
+    nesting: &Nesting,
+) -> Result<Option<Source>, Fault> {
+    let built_in = builtin::scene(&name.text()?).ok();
+    let is_built_in = built_in.is_some();
+    let Some(file) = built_in.map_or_else(|| resources.open(name), |it| Ok(Some(it)))? else { return Ok(None) };
+    let context = Context {
+        files: if is_built_in { &builtin::Images } else { resources.context.files },
+        allow_missing_meshes: is_lenient || resources.context.allow_missing_meshes,
+    };
+    let reading = match keyframe {
+        _ if crate::is_xml(&file) => robot::read(&file, &context, keyframe),
+        None => nesting.enter(&file.path, name).and_then(|inner| crate::read_yaml(&file, &context, &inner)),
+        Some(_) => Err(name.fault("has no keyframes, as only MJCF files do").with_remedy("give `joint_positions`")),
+    };
+    let Reading { mut scene, map, warnings } = match reading {
+        Ok(reading) if reading.scene.version() > 1 => return Err(name.fault("is in a newer format than version 1")),
+        Ok(reading) => reading,
+        Err(fault) if fault.kind() == FaultKind::ResourceExhausted => return Err(blamed(fault, name)),
+        Err(fault) => {
+            resources.fail(blamed(fault, name));
+            return Ok(None);
+        }
+    };
+    resources.warnings.extend(warnings);
+    std::mem::take(&mut scene.assets).iter().for_each(|asset| resources.add(asset));
+    let is_robot_alone = is_built_in && !scene.models.is_empty();
+    let scenery = scene.bodies.iter().filter(|it| is_floor(it) || (is_robot_alone && it.model.is_empty()));
+    let mut scenery: HashSet<_> = scenery.map(|it| it.name.clone()).collect();
+    let jointed = scene.joints.iter().flat_map(|it| [&it.parent, &it.child]);
+    for name in jointed.chain(scene.sensors.iter().map(|it| &it.body)) {
+        scenery.remove(name);
+    }
+    Ok(Some(Source { scene, map: Arc::new(map), scenery }))
+}
+
+fn is_floor(body: &Body) -> bool {
+    let mut shapes = body.shape.iter().chain(body.colliders.iter().flat_map(|it| &it.shape)).peekable();
+    shapes.peek().is_some() && shapes.all(|it| matches!(it.kind, Some(shape::Kind::Plane(_))))
+}
+
+fn add(entry: &Value, index: usize, source: &Source, scene: &mut Scene, map: &mut SourceMap) -> Result<(), Fault> {
+    let mut part = source.scene.clone();
+    let mut import = |list: &str, start: usize, originals: &mut dyn Iterator<Item = usize>| {
+        for (offset, original) in originals.enumerate() {
+            map.import(format!("{list}[{}]", start + offset), source.map.clone(), format!("{list}[{original}]"));
+        }
+    };
+    let stays = |name: &String| source.scenery.contains(name);
+    import("bodies", scene.bodies.len(), &mut (0..part.bodies.len()).filter(|&it| !stays(&part.bodies[it].name)));
+    import("joints", scene.joints.len(), &mut (0..part.joints.len()));
+    import("actuators", scene.actuators.len(), &mut (0..part.actuators.len()));
+    import("sensors", scene.sensors.len(), &mut (0..part.sensors.len()));
+    part.bodies.retain(|it| !stays(&it.name));
+    part.bodies.iter_mut().for_each(|it| it.ignore.retain(|name| !stays(name)));
+
+    tune_joints(entry, &mut part.joints, scene.joints.len(), map)?;
+    if entry.or_default("fixed_base", Value::boolean)? {
+        robot::fix_base(&mut part);
+    }
+    place(entry, &mut part)?;
+    placement::rename(&mut part, &scene.models[index].name);
+
+    let mut models = part.models.into_iter();
+    if let (Some(own), None) = (models.next(), entry.get("self_collision")) {
+        scene.models[index] = own;
+    }
+    scene.models.extend(models);
+    scene.bodies.extend(part.bodies);
+    scene.joints.extend(part.joints);
+    scene.actuators.extend(part.actuators);
+    scene.sensors.extend(part.sensors);
+    Ok(())
+}
+
+fn place(entry: &Value, part: &mut Scene) -> Result<(), Fault> {
+    let offset = entry.or_default("position", |it| it.tuple(["x", "y", "z"], Value::finite_number))?;
+    let turn = entry.or_default("rotation", |it| {
+        let turn = DQuat::from_array(values::rotation(it)?.to_array());
+        if (turn.length() - 1.0).abs() > 0.01 {
+            return Err(it.fault("must be a unit quaternion"));
+        }
+        if turn != DQuat::IDENTITY && part.bodies.iter().any(|body| body.repeat.is_some()) {
+            return Err(it.fault("cannot turn a scene that uses `repeat`, whose grid lies along the world's axes"));
+        }
+        Ok(turn.normalize())
+    })?;
+    placement::shift(part, DVec3::from(offset), turn);
+    Ok(())
+}
+
+/// Applies an entry's `joints` and `joint_positions`. The first of these joints will be `start` in the scene.
+fn tune_joints(entry: &Value, joints: &mut [Joint], start: usize, map: &mut SourceMap) -> Result<(), Fault> {
+    let mut claim = |index: usize, key: &str, value: &Value| {
+        let field = format!("joints[{}].{key}", start + index);
+        map.insert(field.clone(), value.location().unwrap_or_default());
+        map.label(field, value.path().to_owned());
+    };
+    for (pattern, tuning) in entry.get("joints").map_or(Ok(Vec::new()), |it| it.entries())? {
+        tuning.fields(&joint::TUNING_KEYS)?;
+        for index in matching(pattern, joints, &tuning)? {
+            joint::tune(&mut joints[index], &tuning)?;
+            tuning.entries()?.iter().for_each(|(key, value)| claim(index, key, value));
+        }
+    }
+    for (pattern, position) in entry.get("joint_positions").map_or(Ok(Vec::new()), |it| it.entries())? {
+        for index in matching(pattern, joints, &position)? {
+            joints[index].position = Some(position.number()?);
+            claim(index, "position", &position);
+        }
+    }
+    Ok(())
+}
+
+/// The joint of that name, or else those that fit it as a pattern and can be driven.
+fn matching(pattern: &str, joints: &[Joint], value: &Value) -> Result<Vec<usize>, Fault> {
+    if let Some(index) = joints.iter().position(|it| it.name == pattern) {
+        return Ok(vec![index]);
+    }
+    let is_free = |it: &Joint| matches!(it.kind(), JointKind::Revolute | JointKind::Prismatic) && it.mimic.is_none();
+    let found: Vec<_> = (0..joints.len()).filter(|&it| is_free(&joints[it]) && fits(pattern, &joints[it].name)).collect();
+    if !found.is_empty() {
+        return Ok(found);
+    }
+    let names = || joints.iter().filter(|it| is_free(it)).map(|it| it.name.as_str());
+    let list = || format!("its moving joints are [{}]", printable(&names().take(12).collect::<Vec<_>>().join(", ")));
+    let fault = Fault::invalid(value.path(), "the model has no such joint").at(value.location());
+    Err(fault.with_remedy(did_you_mean(pattern, names()).unwrap_or_else(list)))
+}
+
+/// Whether `name` fits a pattern in which `*` stands for any text.
+fn fits(pattern: &str, name: &str) -> bool {
+    let Some((first, rest)) = pattern.split_once('*') else { return pattern == name };
+    let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let between = name.strip_prefix(first).and_then(|it| it.strip_suffix(last));
+    middle.split('*').fold(between, |left, piece| Some(left?.split_once(piece)?.1)).is_some()
+}
