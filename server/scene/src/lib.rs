@@ -4,6 +4,7 @@
 
 mod builtin;
 mod files;
+mod fx2d;
 mod mesh;
 mod mjcf;
 mod resources;
@@ -55,7 +56,7 @@ pub fn read(source: SceneSource, files: &dyn Files, purpose: Purpose) -> Result<
         Some(Source::Scene(scene)) => return Ok(Reading { scene, ..Reading::default() }),
         Some(Source::Builtin(name)) => {
             let context = Context { files: &builtin::Images, ..context };
-            return read_yaml(&builtin::scene(&name)?, &context, &Nesting::outermost(&name));
+            return read_yaml(&builtin::scene(&name)?, &context, &Nesting::outermost(&name), purpose);
         }
         Some(Source::Text(text)) => text.into_bytes(),
         Some(Source::Content(bytes)) => bytes,
@@ -65,7 +66,7 @@ pub fn read(source: SceneSource, files: &dyn Files, purpose: Purpose) -> Result<
     if is_xml(&file) {
         return robot::read_bare(&file, &context, source.fixed_base, purpose);
     }
-    read_yaml(&file, &context, &Nesting::outermost(&file.path))
+    read_yaml(&file, &context, &Nesting::outermost(&file.path), purpose)
 }
 
 /// By its first character, in whatever encoding: old robot files are often Latin-1.
@@ -73,7 +74,10 @@ fn is_xml(file: &File) -> bool {
     file.bytes.iter().find(|byte| byte.is_ascii_graphic()).is_some_and(|&first| first == b'<')
 }
 
-fn read_yaml(file: &File, context: &Context, nesting: &Nesting) -> Result<Reading, Fault> {
+fn read_yaml(file: &File, context: &Context, nesting: &Nesting, purpose: Purpose) -> Result<Reading, Fault> {
     let document = yaml::Document::new(yaml::parse(&file.text()?, &file.path)?, &file.path);
+    if fx2d::is_fx2d(&document.root()) {
+        return fx2d::read(document, &file.path, context, purpose);
+    }
     tickd_yaml::read(document, &file.path, context, nesting)
 }

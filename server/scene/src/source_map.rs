@@ -39,7 +39,7 @@ impl SourceMap {
 
     /// Whether the scene came from text.
     pub fn is_text(&self) -> bool {
-        !self.places.is_empty()
+        !(self.places.is_empty() && self.imports.is_empty())
     }
 
     /// Marks a field as no longer the file's, so that an error in it is not blamed on the file.

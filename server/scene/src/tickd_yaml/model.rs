@@ -11,7 +11,7 @@ use tickd_proto::{Fault, FaultKind, did_you_mean, printable};
 use super::{joint, placement, values};
 use crate::resources::{Resources, blamed};
 use crate::yaml::Value;
-use crate::{Context, Reading, SourceMap, builtin, robot};
+use crate::{Context, Purpose, Reading, SourceMap, builtin, robot};
 
 const MAX_DEPTH: usize = 8;
 /// Bodies, joints and so on that one reading may copy out of other files. Scenes within scenes multiply.
@@ -125,7 +125,7 @@ fn open(
     };
     let reading = match keyframe {
         _ if crate::is_xml(&file) => robot::read(&file, &context, keyframe),
-        None => nesting.enter(&file.path, name).and_then(|inner| crate::read_yaml(&file, &context, &inner)),
+        None => nesting.enter(&file.path, name).and_then(|inner| crate::read_yaml(&file, &context, &inner, Purpose::Spawn)),
         Some(_) => Err(name.fault("has no keyframes, as only MJCF files do").with_remedy("give `joint_positions`")),
     };
     let Reading { mut scene, map, warnings } = match reading {
