@@ -10,8 +10,8 @@ macro_rules! files {
     };
 }
 
-const SCENES: &[(&str, &[u8])] = files!(".yaml": "demo", "pile");
-const IMAGES: &[(&str, &[u8])] = files!("":);
+const SCENES: &[(&str, &[u8])] = files!(".yaml": "demo", "pile", "cartpole", "arm", "rover", "quadruped", "planar");
+const IMAGES: &[(&str, &[u8])] = files!("": "images/chevrons.png", "images/crate.png", "images/ground.png", "images/hills.png", "images/stripes.png");
 
 pub fn scene(name: &str) -> Result<File, Fault> {
     find(SCENES, name).ok_or_else(|| {
