@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use tickd_proto::v1::{Asset, Scene};
-use tickd_proto::{Fault, FaultKind, MeshData};
+use tickd_proto::{Fault, MeshData};
 
-use crate::mesh::{Library, StoredPart};
+use crate::mesh::{self, Library, StoredPart};
 use crate::yaml::Value;
 use crate::{Context, File, Reading, SourceMap};
 
@@ -29,8 +29,8 @@ impl<'a> Resources<'a> {
 
     /// The file that `name` names.
     pub fn open(&mut self, name: &Value) -> Result<Option<File>, Fault> {
-        let opened = self.context.files.open(self.referrer, &name.text()?);
-        Ok(opened.map_err(|missing| self.fail(blamed(missing.fault(), name))).ok())
+        let file = mesh::open(self.context, self.referrer, &name.text()?);
+        Ok(self.settle(file, name, false))
     }
 
     /// The id of an image, or with a warning nothing.
@@ -83,7 +83,7 @@ impl<'a> Resources<'a> {
     fn settle<T>(&mut self, loaded: Result<T, Fault>, name: &Value, may_be_missing: bool) -> Option<T> {
         match loaded.map_err(|fault| blamed(fault, name)) {
             Ok(loaded) => return Some(loaded),
-            Err(fault) if may_be_missing && fault.kind() == FaultKind::NotFound => self.warnings.push(fault),
+            Err(fault) if may_be_missing && mesh::is_unavailable(&fault) => self.warnings.push(fault),
             Err(fault) => self.fail(fault),
         }
         None
@@ -95,6 +95,5 @@ pub fn blamed(fault: Fault, name: &Value) -> Fault {
     if fault.location().is_some() {
         return fault;
     }
-    let fault = if fault.value().is_empty() { fault.with_text(name.as_text().unwrap_or_default()) } else { fault };
     fault.with_field(name.path()).at(name.location())
 }

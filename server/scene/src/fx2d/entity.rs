@@ -89,7 +89,8 @@ pub fn read(name: &str, map: &Value, resources: &mut Resources) -> Result<(Body,
 pub fn friction_warning(entity: &Value) -> Option<Fault> {
     let physics = entity.get("physics")?;
     let [at_rest, sliding] = FRICTION_KEYS.map(|key| physics.or_default(key, Value::number));
-    let problem = "tickd has one coefficient of friction, so every entity takes the larger of its static and dynamic ones";
+    let problem =
+        "tickd has one coefficient of friction, so every entity takes the larger of its static and dynamic ones";
     (at_rest != sliding).then(|| physics.fault(problem))
 }
 

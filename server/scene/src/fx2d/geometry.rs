@@ -20,7 +20,10 @@ pub enum Geometry {
     Circle(f64),
     Rectangle(DVec2),
     /// What lies within `radius` of a convex polygon, counter-clockwise. A capsule has two corners.
-    Convex { corners: Vec<DVec2>, radius: f64 },
+    Convex {
+        corners: Vec<DVec2>,
+        radius: f64,
+    },
     Line(Vec<DVec2>),
 }
 
@@ -174,7 +177,8 @@ fn grown(corners: &[DVec2], radius: f64) -> Vec<DVec2> {
     }
     let arc = |(corner, normal, angle): (DVec2, DVec2, f64)| {
         let steps = (angle / ARC_STEP_RAD).ceil().max(1.0);
-        (0..=steps as u32).map(move |it| corner + radius * DVec2::from_angle(angle * f64::from(it) / steps).rotate(normal))
+        (0..=steps as u32)
+            .map(move |it| corner + radius * DVec2::from_angle(angle * f64::from(it) / steps).rotate(normal))
     };
     turns(corners).flat_map(arc).collect()
 }

@@ -37,7 +37,8 @@ pub fn read(name: &str, map: &Value, poses: &HashMap<&str, Pose>, warnings: &mut
         let pose = *poses.get(name.as_str()).ok_or_else(|| value.fault("is not an entity").with_remedy(remedy()))?;
         Ok((name, pose))
     };
-    let ((parent, parent_pose), (child, child_pose)) = (map.required("parent", entity)?, map.required("child", entity)?);
+    let ((parent, parent_pose), (child, child_pose)) =
+        (map.required("parent", entity)?, map.required("child", entity)?);
     let limits = |widest: f64| -> Result<Range, Fault> {
         let lower = map.optional(own_keys[1], Value::number)?.unwrap_or(-widest);
         Ok(Range { lower, upper: map.optional(own_keys[2], Value::number)?.unwrap_or(widest) })

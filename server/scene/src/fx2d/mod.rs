@@ -50,14 +50,16 @@ pub fn read(document: Document, path: &str, context: &Context, purpose: Purpose)
         let (body, pose) = entity::read(name, value, &mut resources)?;
         scene.bodies.push(body);
         poses.insert(*name, pose);
-        origins.extend(BODY_FIELDS.map(|(ours, its)| (format!("bodies[{index}]{ours}"), value.path().to_owned() + its)));
+        origins
+            .extend(BODY_FIELDS.map(|(ours, its)| (format!("bodies[{index}]{ours}"), value.path().to_owned() + its)));
     }
     resources.warnings.extend(entities.iter().find_map(|(_, value)| entity::friction_warning(value)));
     for (index, (name, value)) in root.or_default("joints", Value::entries)?.iter().enumerate() {
         scene.joints.push(joint::read(name, value, &poses, &mut resources.warnings)?);
         origins.push((format!("joints[{index}]"), value.path().to_owned()));
     }
-    origins.extend([("", ""), ("gravity", "scene.gravity"), ("bounds", "scene.size")].map(|(a, b)| (a.into(), b.into())));
+    origins
+        .extend([("", ""), ("gravity", "scene.gravity"), ("bounds", "scene.size")].map(|(a, b)| (a.into(), b.into())));
 
     let (written, mut map) = (Arc::new(document.into_map()), SourceMap::default());
     origins.into_iter().for_each(|(field, original)| map.import(field, written.clone(), original));
@@ -96,7 +98,10 @@ fn settings(map: &Value, resources: &mut Resources) -> Result<Scene, Fault> {
         gravity: Some(plane::point(map.optional("gravity", plane::pair)?.unwrap_or(DVec2::new(0.0, -9.81)))),
         background: Some(Background { kind: Some(kind) }),
         planar: true,
-        bounds: Some(Bounds { min: Some([0.0, -half_depth, 0.0].into()), max: Some([size.x, half_depth, size.y].into()) }),
+        bounds: Some(Bounds {
+            min: Some([0.0, -half_depth, 0.0].into()),
+            max: Some([size.x, half_depth, size.y].into()),
+        }),
         ..Default::default()
     })
 }

@@ -75,7 +75,7 @@ pub fn read(value: &Value, groups: &Groups, resources: &mut Resources) -> Result
         repeat: map.optional("repeat", repeat)?,
     };
     body.visuals = match map.get("visuals") {
-        Some(all) => all.list(|it| visual(it, &body, resources))?.concat(),
+        Some(all) => firsts_first(all.list(|it| visual(it, &body, resources))?),
         None if body.invisible || body.trigger => Vec::new(),
         None => colliders_as_visuals(map, &body, resources)?,
     };
@@ -126,6 +126,12 @@ fn visual(value: &Value, body: &Body, resources: &mut Resources) -> Result<Vec<V
         ..placed(map)?
     };
     Ok(dressed(painted, map.required("shape", |it| shape::drawn(it, resources))?, body))
+}
+
+/// So that a visual keeps its index, and a fault in it its line, behind a mesh of several materials.
+fn firsts_first(mut visuals: Vec<Vec<Visual>>) -> Vec<Visual> {
+    let rest: Vec<_> = visuals.iter_mut().flat_map(|parts| parts.split_off(parts.len().min(1))).collect();
+    visuals.into_iter().flatten().chain(rest).collect()
 }
 
 fn placed(map: &Value) -> Result<Visual, Fault> {

@@ -15,7 +15,7 @@ use crate::{Context, Purpose, Reading, SourceMap, builtin, robot};
 
 const MAX_DEPTH: usize = 8;
 /// Bodies, joints and so on that one reading may copy out of other files. Scenes within scenes multiply.
-const MAX_COPIES: usize = 500_000;
+const MAX_COPIES: usize = 200_000;
 /// Model files that one reading may parse.
 const MAX_READS: usize = 1_000;
 
@@ -101,7 +101,11 @@ pub fn add_all(
         }
         if let Some(source) = &sources[&key] {
             let Scene { bodies, joints, actuators, sensors, models, .. } = &source.scene;
-            nesting.spend(0, 1 + bodies.len() + joints.len() + actuators.len() + sensors.len() + models.len(), &name)?;
+            nesting.spend(
+                0,
+                1 + bodies.len() + joints.len() + actuators.len() + sensors.len() + models.len(),
+                &name,
+            )?;
             add(entry, index, source, scene, &mut imported)?;
         }
     }
@@ -125,7 +129,9 @@ fn open(
     };
     let reading = match keyframe {
         _ if crate::is_xml(&file) => robot::read(&file, &context, keyframe),
-        None => nesting.enter(&file.path, name).and_then(|inner| crate::read_yaml(&file, &context, &inner, Purpose::Spawn)),
+        None => {
+            nesting.enter(&file.path, name).and_then(|inner| crate::read_yaml(&file, &context, &inner, Purpose::Spawn))
+        }
         Some(_) => Err(name.fault("has no keyframes, as only MJCF files do").with_remedy("give `joint_positions`")),
     };
     let Reading { mut scene, map, warnings } = match reading {
@@ -138,7 +144,6 @@ fn open(
         }
     };
     resources.warnings.extend(warnings);
-    std::mem::take(&mut scene.assets).iter().for_each(|asset| resources.add(asset));
     let is_robot_alone = is_built_in && !scene.models.is_empty();
     let scenery = scene.bodies.iter().filter(|it| is_floor(it) || (is_robot_alone && it.model.is_empty()));
     let mut scenery: HashSet<_> = scenery.map(|it| it.name.clone()).collect();
@@ -146,7 +151,20 @@ fn open(
     for name in jointed.chain(scene.sensors.iter().map(|it| &it.body)) {
         scenery.remove(name);
     }
+    let ground = scene.bodies.iter().filter(|it| scenery.contains(&it.name));
+    let mut unused: HashSet<_> = ground.flat_map(textures).collect();
+    scene
+        .bodies
+        .iter()
+        .filter(|it| !scenery.contains(&it.name))
+        .flat_map(textures)
+        .for_each(|id| _ = unused.remove(id));
+    std::mem::take(&mut scene.assets).iter().filter(|it| !unused.contains(&it.id)).for_each(|it| resources.add(it));
     Ok(Some(Source { scene, map: Arc::new(map), scenery }))
+}
+
+fn textures(body: &Body) -> impl Iterator<Item = &String> {
+    body.visuals.iter().map(|it| &it.texture).chain([&body.texture])
 }
 
 fn is_floor(body: &Body) -> bool {
@@ -233,7 +251,8 @@ fn matching(pattern: &str, joints: &[Joint], value: &Value) -> Result<Vec<usize>
         return Ok(vec![index]);
     }
     let is_free = |it: &Joint| matches!(it.kind(), JointKind::Revolute | JointKind::Prismatic) && it.mimic.is_none();
-    let found: Vec<_> = (0..joints.len()).filter(|&it| is_free(&joints[it]) && fits(pattern, &joints[it].name)).collect();
+    let found: Vec<_> =
+        (0..joints.len()).filter(|&it| is_free(&joints[it]) && fits(pattern, &joints[it].name)).collect();
     if !found.is_empty() {
         return Ok(found);
     }

@@ -141,10 +141,11 @@ fn image_rows(name: &Value, resources: &mut Resources) -> Result<Option<Vec<Vec<
     let Some(file) = resources.open(name)?.filter(|_| !resources.context.files.is_listing()) else { return Ok(None) };
     let mut limits = Limits::default();
     (limits.max_image_width, limits.max_image_height) = (Some(MAX_HEIGHTFIELD_SIDE), Some(MAX_HEIGHTFIELD_SIDE));
-    let decoded = ImageReader::new(Cursor::new(&file.bytes)).with_guessed_format().map_err(Into::into).and_then(|mut it| {
-        it.limits(limits);
-        it.decode()
-    });
+    let decoded =
+        ImageReader::new(Cursor::new(&file.bytes)).with_guessed_format().map_err(Into::into).and_then(|mut it| {
+            it.limits(limits);
+            it.decode()
+        });
     let image = decoded.map_err(|error| {
         let remedy = format!("give a PNG or JPEG of at most {MAX_HEIGHTFIELD_SIDE} pixels a side");
         name.fault(format!("cannot be read: {error}")).with_remedy(remedy)

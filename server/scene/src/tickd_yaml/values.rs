@@ -40,7 +40,10 @@ fn hex_channels(text: &str) -> Option<Vec<u32>> {
 pub fn range(value: &Value) -> Result<Range, Fault> {
     if value.is_map() {
         let map = value.fields(&["lower", "upper"])?;
-        return Ok(Range { lower: map.required("lower", Value::number)?, upper: map.required("upper", Value::number)? });
+        return Ok(Range {
+            lower: map.required("lower", Value::number)?,
+            upper: map.required("upper", Value::number)?,
+        });
     }
     value.tuple(["lower", "upper"], Value::number).map(|[lower, upper]| Range { lower, upper })
 }

@@ -159,7 +159,8 @@ impl<'a> Value<'a> {
     /// A fault for each key of a map that is not one of these.
     pub fn unknown_keys(&self, keys: &[&str]) -> Result<impl Iterator<Item = Fault>, Fault> {
         let Tree::Map(entries) = &self.node.value else {
-            let form = if keys.is_empty() { "`{}`".to_owned() } else { format!("a map with the keys {}", keys.join(", ")) };
+            let form =
+                if keys.is_empty() { "`{}`".to_owned() } else { format!("a map with the keys {}", keys.join(", ")) };
             return Err(self.fault(format!("must be {form}")));
         };
         Ok(entries.iter().filter(|(key, _)| !keys.contains(&key.value.as_str())).map(|(key, _)| {

@@ -1,20 +1,16 @@
-#![cfg(test)]
+//! The settings, and what goes wrong with a file as text.
 
-use tickd_proto::v1::{BodyKind, Color, Scene, SceneSource, StepPolicy, background, scene_source::Source, shape};
+use tickd_proto::v1::{BodyKind, Color, Scene, SceneSource, StepPolicy, background, shape};
 use tickd_proto::{Fault, FaultKind};
 use tickd_scene::{NoFiles, Purpose};
 
+use crate::folder::{Folder, read};
+
 fn read_bytes(bytes: &[u8]) -> Result<Scene, Fault> {
-    let source =
-        SceneSource { source: Some(Source::Content(bytes.to_vec())), file_name: "a.yaml".into(), ..Default::default() };
-    tickd_scene::read(source, &NoFiles, Purpose::World).map(|reading| reading.scene)
+    Folder::default().read(bytes).map(|reading| reading.scene)
 }
 
-fn read(text: &str) -> Scene {
-    read_bytes(text.as_bytes()).unwrap()
-}
-
-const EVERY_KEY: &str = "
+const PLAIN: &str = "
 version: 1
 timing: {physics_hz: 240, fixed_update_hz: 50, render_hz: 0, max_catch_up_steps: 4, max_frame_delta: 0.2, step_policy: scaled}
 gravity: [0, 0, -1.62]
@@ -36,8 +32,8 @@ bodies:
 ";
 
 #[test]
-fn every_key_reaches_its_field() {
-    let scene = read(EVERY_KEY);
+fn settings_and_a_plain_body_reach_their_fields() {
+    let scene = read(PLAIN);
     let timing = scene.timing.unwrap();
     assert_eq!((timing.physics_hz(), timing.fixed_update_hz(), timing.render_hz), (240.0, 50.0, Some(0.0)));
     assert_eq!((timing.max_catch_up_steps(), timing.max_frame_delta()), (4, 0.2));
@@ -69,16 +65,16 @@ fn roll_pitch_and_yaw_turn_about_the_fixed_axes_in_that_order() {
 #[test]
 fn however_an_editor_saved_it_the_scene_is_the_same() {
     let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<_>>();
-    let marked = format!("\u{feff}{EVERY_KEY}");
+    let marked = format!("\u{feff}{PLAIN}");
     let files = [
-        EVERY_KEY.replace('\n', "\r\n").into_bytes(),
+        PLAIN.replace('\n', "\r\n").into_bytes(),
         marked.clone().into_bytes(),
         utf16(&marked, u16::to_le_bytes),
         utf16(&marked, u16::to_be_bytes),
-        utf16(EVERY_KEY, u16::to_le_bytes),
+        utf16(PLAIN, u16::to_le_bytes),
     ];
     for file in files {
-        assert_eq!(read_bytes(&file).unwrap(), read(EVERY_KEY));
+        assert_eq!(read_bytes(&file).unwrap(), read(PLAIN));
     }
 }
 
@@ -95,6 +91,23 @@ fn a_slip_is_refused_with_its_field_line_and_column() {
         ("bodies:\n  - {name: a, mass: 1 kg}", "2:21: bodies[0].mass = \"1 kg\": must be a number"),
         ("bodies:\n  - {name: a, rotation: {rpy: [0, .nan, 0]}}", "2:35: bodies[0].rotation.rpy.pitch = NaN"),
         ("bodies:\n  - {mass: 1}", "2:5: bodies[0].name: is required"),
+        ("bodies:\n  - {name: a, groups: 3}", "2:23: bodies[0].groups = 3: must be a list of groups"),
+        ("bodies:\n  - {name: a, groups: [32]}", "2:24: bodies[0].groups[0] = 32: must be a group's number"),
+        ("group_names: {robot: 1}\nbodies: [{name: a, groups: [robto]}]", "did you mean \"robot\"?"),
+        (
+            "bodies: [{name: a, shape: {heightfield: {size: [1, 1], heights: [[0, 0], [0]]}}}]",
+            "heights[1]: has 1 heights",
+        ),
+        (
+            "bodies: [{name: a, shape: {mesh: {positions: [[0, 0, 0]], triangles: [[0, 0, 1]]}}}]",
+            "mesh.triangles: names",
+        ),
+        (
+            "joints: [{name: j, kind: revolute, child: a, drive: {kpp: 1}}]",
+            "drive.kpp: unknown key; did you mean \"kp\"",
+        ),
+        ("sensors: [{name: s, imu: {}, ray: {}}]", "sensors[0]: must have exactly one of contact, imu"),
+        ("models: [{name: m, fixed_base: true}]", "fixed_base = true: is only for a model that has a `file`"),
         ("gravity: [0, -9.81]", "1:10: gravity: must be a list of 3 numbers"),
         ("sleeping: no", "1:11: sleeping = \"no\": must be true or false"),
         ("background: #112233", "background: is not a colour; write \"#rrggbb\" in quotes"),
@@ -144,4 +157,13 @@ fn an_unknown_built_in_scene_lists_the_known_ones() {
     let fault = tickd_scene::read(SceneSource::builtin("nope"), &NoFiles, Purpose::World).unwrap_err();
     assert_eq!(fault.kind(), FaultKind::NotFound);
     assert!(fault.remedy().contains("demo"));
+}
+
+#[test]
+fn a_built_in_scene_needs_no_file_and_no_repair() {
+    for name in ["demo", "pile", "cartpole", "arm", "rover", "quadruped", "planar"] {
+        let folder = Folder::default();
+        let reading = tickd_scene::read(SceneSource::builtin(name), &folder, Purpose::World).unwrap();
+        assert_eq!((reading.warnings, folder.asked.take()), Default::default(), "{name}");
+    }
 }
