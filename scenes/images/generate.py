@@ -29,6 +29,7 @@ def grid(side: int) -> tuple[Image, Image]:
 
 
 def crate() -> Image:
+    """Planks in a braced frame."""
     x, y = grid(128)
     edge, diagonal = np.maximum(abs(x), abs(y)), abs(x - y)
     is_frame, is_brace = edge > 0.76, diagonal < 0.17
@@ -37,7 +38,7 @@ def crate() -> Image:
     shade *= np.where(is_frame | is_brace, 1.0, np.where((y + 0.76) % 0.38 < 0.03, 0.55, 0.84))
     shade[(abs(edge - 0.76) < 0.018) | (~is_frame & (abs(diagonal - 0.17) < 0.022)) | (edge > 0.98)] = 0.55
     shade[np.hypot(abs(x) - 0.88, abs(y) - 0.88) < 0.035] = 0.35
-    return np.multiply.outer(shade, [214.0, 164.0, 104.0])
+    return np.asarray(np.multiply.outer(shade, [214.0, 164.0, 104.0]))
 
 
 def stripes() -> Image:
@@ -48,6 +49,7 @@ def stripes() -> Image:
 
 
 def chevrons() -> Image:
+    """Hazard stripes, which lean at about 45 degrees on the long side of the paddle."""
     x, y = grid(256)
     is_dark = (8 * x + 0.45 * y) % 1 < 0.5
     return np.where(is_dark[..., None], [44.0, 48.0, 56.0], [250.0, 196.0, 48.0])

@@ -23,7 +23,8 @@ def test_an_example_finds_its_images_and_stays_in_its_plane_and_bounds(load, nam
     assert [it for it in description.warnings if "one coefficient of friction" not in it] == []
     for _ in range(20):
         positions = world.step(30).positions
-        assert (positions >= description.bounds.min - 1e-3).all() and (positions <= description.bounds.max + 1e-3).all()
+        assert (positions >= description.bounds.min - 1e-3).all()
+        assert (positions <= description.bounds.max + 1e-3).all()
         assert abs(positions[:, 1]).max() < 1e-3
 
 

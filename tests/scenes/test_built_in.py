@@ -17,7 +17,8 @@ def test_the_demo_keeps_stirring_and_swinging(sim):
     assert np.median([it.joints["motor"].velocity for it in states]) == pytest.approx(0.6, abs=0.05)
     assert np.ptp([it.joints["swing"].position for it in states]) > 1
     crates = np.array([states[-1].bodies[f"crate.{index}"].position for index in range(30)])
-    assert crates[:, 2].min() > 0.14 and crates[:, 2].max() < 1.2
+    assert crates[:, 2].min() > 0.14
+    assert crates[:, 2].max() < 1.2
 
 
 def test_the_pole_falls_unless_the_cart_balances_it(sim):
@@ -31,7 +32,8 @@ def test_the_pole_falls_unless_the_cart_balances_it(sim):
             effort={"slider": 3 * cart.position + 5 * cart.velocity + 50 * pole.position + 12 * pole.velocity}
         )
         state = world.step()
-    assert abs(state.joints["hinge"].position) < 0.002 and abs(state.joints["slider"].position) < 0.02
+    assert abs(state.joints["hinge"].position) < 0.002
+    assert abs(state.joints["slider"].position) < 0.02
 
 
 def test_the_arm_holds_its_pose_and_picks_the_block_up(sim):
@@ -58,7 +60,8 @@ def test_the_rover_drives_round_the_hills_upright(sim):
     track = [world.advance(0.5).bodies["chassis"] for _ in range(60)]
     positions = np.array([it.position for it in track])
     assert np.linalg.norm(np.diff(positions, axis=0), axis=1).sum() > 18
-    assert np.linalg.norm(positions[:, :2], axis=1).max() < 6 and np.ptp(positions[:, 2]) > 0.05
+    assert np.linalg.norm(positions[:, :2], axis=1).max() < 6
+    assert np.ptp(positions[:, 2]) > 0.05
     assert min(map(up, track)) > 0.9
 
 
@@ -66,15 +69,18 @@ def test_the_quadruped_stands_on_all_four_feet(sim):
     world = sim.create_world("quadruped")
     trunk = world.advance(5).bodies["trunk"]
     assert trunk.position == pytest.approx([0, 0, 0.31], abs=0.03)
-    assert up(trunk) > 0.995 and np.linalg.norm(trunk.velocity) < 0.01
+    assert up(trunk) > 0.995
+    assert np.linalg.norm(trunk.velocity) < 0.01
     loads = [world.read_sensor(f"{leg}_foot").force[2] for leg in ["fl", "fr", "rl", "rr"]]
-    assert sum(loads) == pytest.approx(12 * 9.81, rel=0.02) and min(loads) > 20
+    assert sum(loads) == pytest.approx(12 * 9.81, rel=0.02)
+    assert min(loads) > 20
 
 
 def test_the_planar_ball_topples_the_stack_and_all_stays_in_the_plane(sim):
     world = sim.create_world("planar")
     state = world.advance(6)
-    assert state.bodies["ball"].position[0] > 4.2 and state.bodies["box.9"].position[2] < 2
+    assert state.bodies["ball"].position[0] > 4.2
+    assert state.bodies["box.9"].position[2] < 2
     assert state.joints["mill_motor"].velocity == pytest.approx(1.5, abs=0.05)
     assert abs(state.positions[:, 1]).max() < 1e-3
 

@@ -78,7 +78,7 @@ pub fn is_unavailable(fault: &Fault) -> bool {
     matches!(fault.kind(), FaultKind::NotFound | FaultKind::FailedPrecondition)
 }
 
-fn open(context: &Context, referrer: &str, name: &str) -> Result<File, Fault> {
+pub fn open(context: &Context, referrer: &str, name: &str) -> Result<File, Fault> {
     let file = context.files.open(referrer, name).map_err(|missing| {
         let mut tried: Vec<_> = missing.tried.iter().take(MAX_PATHS_SHOWN).map(|path| printable(path)).collect();
         if missing.tried.len() > tried.len() {
