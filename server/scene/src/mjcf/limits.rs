@@ -1,0 +1,19 @@
+//! The bounds on an MJCF model. Each is far outside real use.
+
+/// In all of a model's files and copies together.
+pub const MAX_ELEMENTS: usize = 500_000;
+pub const MAX_FILES: usize = 1000;
+pub const MAX_TEXT_BYTES: usize = 256 << 20;
+/// Of elements within elements, across includes and attachments. Several passes recurse.
+pub const MAX_DEPTH: usize = 300;
+/// Of files within files.
+pub const MAX_INCLUDE_DEPTH: usize = 32;
+pub const MAX_HEIGHTFIELD_SAMPLES: usize = 4096 * 4096;
+/// Of a mass matrix, which is only needed for damping ratios.
+pub const MAX_MATRIX_ENTRIES: usize = 200_000;
+/// Past this many kinds of surface, every pair simply takes the larger friction.
+pub const MAX_SURFACES: usize = 200;
+/// Names in one warning.
+pub const MAX_LISTED: usize = 12;
+/// Stands for an infinite end of a range.
+pub const ENDLESS: f64 = 1e6;
