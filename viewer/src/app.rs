@@ -12,7 +12,7 @@ use crate::framing::{self, SceneTracker};
 use crate::network::{Connection, Link, Source};
 use crate::panel::{self, Action, Facts, Panel};
 use crate::viewport::{self, Viewport};
-use crate::{camera::Camera, frame_limiter::FrameLimiter, hotkeys::Hotkeys};
+use crate::{assets::Assets, camera::Camera, frame_limiter::FrameLimiter, hotkeys::Hotkeys};
 use crate::{interpolation::Interpolator, pose::Pose, stage::Stage};
 
 pub struct App<'a> {
@@ -29,10 +29,13 @@ pub struct App<'a> {
     /// `None` until the first frame comes.
     interpolator: Option<Interpolator>,
     poses: Vec<Pose>,
+    assets: Assets,
     stage: Stage,
     scenes: SceneTracker,
     camera: Camera,
     wants_framing: bool,
+    /// Whether to frame the scene again as its meshes come. It ends when the user moves the camera.
+    is_settling: bool,
     viewport: Viewport,
     /// Whether the picture is older than the stage or the camera.
     stale: bool,
@@ -50,6 +53,8 @@ impl<'a> App<'a> {
         let limiter = Arc::new(Mutex::new(FrameLimiter::new(Instant::now())));
         let pacing = Pacing { egui: context.egui_ctx.clone(), limiter };
         let waker = pacing.clone();
+        let mut stage = Stage::default();
+        stage.set(&Default::default(), &Assets::default());
         Ok(Self {
             link: Link::start(source.clone(), move || waker.request_frame())?,
             source,
@@ -61,10 +66,12 @@ impl<'a> App<'a> {
             pacing,
             interpolator: None,
             poses: Vec::new(),
-            stage: Stage::default(),
+            assets: Assets::default(),
+            stage,
             scenes: SceneTracker::default(),
             camera: Camera::default(),
             wants_framing: false,
+            is_settling: false,
             viewport,
             stale: true,
         })
@@ -83,8 +90,8 @@ impl<'a> App<'a> {
         }
         for view in news.views {
             if self.scenes.is_new_scene(&view) {
-                self.camera = Camera::default();
-                self.wants_framing = true;
+                self.camera = Camera::first(view.description.planar);
+                (self.wants_framing, self.is_settling) = (true, true);
             }
             self.pacing.limiter().set_rate(view.status.timing.map_or(0.0, |timing| timing.render_hz()), now);
             match &mut self.interpolator {
@@ -92,10 +99,13 @@ impl<'a> App<'a> {
                 None => self.interpolator = Some(Interpolator::new(view)),
             }
         }
-        if let Some(view) = self.newest()
-            && staged.is_none_or(|staged| !Arc::ptr_eq(&staged, &view.description))
+        let has_new_assets = news.assets.map(|assets| self.assets = assets).is_some();
+        if let Some(description) = self.newest().map(|view| view.description.clone())
+            && (has_new_assets || staged.is_none_or(|staged| !Arc::ptr_eq(&staged, &description)))
         {
-            self.stage = Stage::new(&view.description);
+            self.stage.set(&description, &self.assets);
+            self.wants_framing |= self.is_settling;
+            self.is_settling = self.is_settling && !self.assets.are_complete_for(&description);
             self.poses.clear();
             self.stale = true;
         }
@@ -158,15 +168,17 @@ impl<'a> App<'a> {
     }
 
     fn move_camera(&mut self, ui: &egui::Ui) {
-        let before = self.camera;
         if std::mem::take(&mut self.wants_framing)
-            && let Some(view) = self.newest()
+            && let Some(view) = self.newest().cloned()
         {
-            self.camera.frame(&framing::subjects(view), self.viewport.aspect());
+            framing::frame(&mut self.camera, &self.stage, &view, self.viewport.aspect());
             self.stale = true;
         }
+        let before = self.camera;
         viewport::steer(ui, &mut self.camera);
-        self.stale |= self.camera != before;
+        if self.camera != before {
+            (self.stale, self.is_settling) = (true, false);
+        }
     }
 
     fn newest(&self) -> Option<&Arc<View>> {

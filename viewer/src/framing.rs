@@ -2,36 +2,40 @@
 
 use std::sync::Arc;
 
-use glam::{BVec3, DVec3, Vec3};
-use tickd_client::View;
-use tickd_client::v1::{self, BodyKind, shape::Kind};
+use glam::Vec3;
+use tickd_client::{View, v1};
 
-use crate::pose::Pose;
+use crate::camera::Camera;
+use crate::pose::{Pose, vector};
+use crate::stage::{Extent, Stage};
 
 /// A fixed body this many times the size of all that moves is scenery, such as a ground made of a box.
 const SCENERY_RATIO: f32 = 3.0;
+/// The share of the picture's width or height that a framed scene fills.
+const FRAMED_SHARE: f32 = 0.8;
 
-/// Tells a new scene from a reset. The protocol gives both as a new epoch, so this compares their bodies.
+/// Tells a new scene from a reset, or from the same scene on a restarted server.
 #[derive(Debug, Default)]
 pub struct SceneTracker {
     /// The scene as it was first seen.
     framed: Option<Arc<v1::Description>>,
-    epoch: Option<u64>,
+    scene_epoch: Option<u64>,
 }
 
 impl SceneTracker {
     /// Forgets the epoch, which means nothing on another stream.
     pub fn reconnect(&mut self) {
-        self.epoch = None;
+        self.scene_epoch = None;
     }
 
     /// Whether this view is the first of its scene that has something to look at.
     pub fn is_new_scene(&mut self, view: &View) -> bool {
-        let new_epoch = self.epoch.replace(view.status.epoch) != Some(view.status.epoch);
-        if new_epoch {
-            self.framed.take_if(|framed| !starts_again(framed, view));
+        match self.scene_epoch.replace(view.status.scene_epoch) {
+            Some(epoch) if epoch == view.status.scene_epoch => {}
+            Some(_) => self.framed = None,
+            None => _ = self.framed.take_if(|framed| !look_alike(framed, &view.description)),
         }
-        let is_new = self.framed.is_none() && bodies(&view.description).any(|body| radius(body).is_some());
+        let is_new = self.framed.is_none() && has_solids(&view.description);
         if is_new {
             self.framed = Some(view.description.clone());
         }
@@ -40,119 +44,113 @@ impl SceneTracker {
 }
 
 /// Spawned bodies come after the scene's own, and either list may have some.
-fn starts_again(framed: &v1::Description, view: &View) -> bool {
-    let untouched = view.status.tick == 0 && view.status.revision == 0;
-    let has_solids = bodies(&view.description).any(|body| radius(body).is_some());
-    if untouched {
-        has_solids && framed.bodies.starts_with(&view.description.bodies)
-    } else {
-        let alike = |(old, new): (&v1::Body, &v1::Body)| old.name == new.name && old.shape == new.shape;
-        has_solids && bodies(framed).zip(bodies(&view.description)).all(alike)
-    }
+fn look_alike(old: &v1::Description, new: &v1::Description) -> bool {
+    has_solids(new) && bodies(old).zip(bodies(new)).all(|(old, new)| old.name == new.name && old.visuals == new.visuals)
 }
 
-/// The spheres (centre and radius) that a picture of the whole scene should hold.
-pub fn subjects(view: &View) -> Vec<(Vec3, f32)> {
-    let placed = || bodies(&view.description).zip(view.bodies.iter().map(Pose::from));
-    let solids = |fixed: bool| {
-        placed().filter(move |(body, pose)| (body.kind() == BodyKind::Fixed) == fixed && pose.position.is_finite())
-    };
-    let mut subjects: Vec<_> = solids(false).flat_map(|(body, pose)| outline(body, pose)).collect();
-    let middle = subjects.iter().map(|&(centre, _)| centre).sum::<Vec3>() / subjects.len().max(1) as f32;
-    let size = subjects.iter().map(|&(centre, radius)| centre.distance(middle) + radius).reduce(f32::max);
-    for (body, pose) in solids(true) {
-        if radius(body).zip(size).is_some_and(|(radius, size)| radius > SCENERY_RATIO * size) {
-            // Only its level counts: what moves will probably come to rest there.
-            subjects.push((middle.with_z(pose.position.z), 0.0));
-        } else {
-            subjects.extend(outline(body, pose));
-        }
-    }
-    if size.is_some() {
-        let planes = placed().filter(|(body, _)| matches!(shape(body), Some(Kind::Plane(_))));
-        let floors = planes.filter(|(_, pose)| (pose.rotation * Vec3::Z).z > 0.99);
-        subjects.extend(floors.map(|(_, pose)| (middle.with_z(pose.position.z), 0.0)));
-    }
-    subjects
-}
-
-/// Spheres whose hull holds the body. A long wall's one sphere would be mostly air, so a box gives its corners.
-fn outline(body: &v1::Body, pose: Pose) -> Vec<(Vec3, f32)> {
-    let Some(Kind::Box(size)) = shape(body) else {
-        return radius(body).map(|radius| (pose.position, radius)).into_iter().collect();
-    };
-    let half = 0.5 * DVec3::from(size.to_array()).as_vec3();
-    let corner = |bits: u8| Vec3::select(BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0), half, -half);
-    (0..8).map(|bits| (pose.position + pose.rotation * corner(bits), 0.0)).collect()
+fn has_solids(description: &v1::Description) -> bool {
+    let is_solid = |shape: &v1::Shape| !matches!(shape.kind, Some(v1::shape::Kind::Plane(_)));
+    planar_bounds(description).is_some()
+        || bodies(description).flat_map(|body| &body.visuals).flat_map(|visual| &visual.shape).any(is_solid)
 }
 
 fn bodies(description: &v1::Description) -> impl Iterator<Item = &v1::Body> {
     description.bodies.iter().filter_map(|entry| entry.body.as_ref())
 }
 
-fn shape(body: &v1::Body) -> Option<&Kind> {
-    body.shape.as_ref()?.kind.as_ref()
+/// Moves the camera, without turning it, to where the whole scene shows. `stage` is set for `view`.
+pub fn frame(camera: &mut Camera, stage: &Stage, view: &View, aspect: f32) {
+    match planar_bounds(&view.description) {
+        Some(corners) => camera.frame(&corners.map(|corner| (corner, 0.0)), aspect, 1.0),
+        None => camera.frame(&subjects(&stage.extents(&Pose::all_in(view))), aspect, FRAMED_SHARE),
+    }
 }
 
-/// Of a sphere that holds the body. A plane has none.
-fn radius(body: &v1::Body) -> Option<f32> {
-    let radius = match shape(body)? {
-        Kind::Box(size) => 0.5 * size.x.hypot(size.y).hypot(size.z),
-        Kind::Sphere(radius) => *radius,
-        Kind::Capsule(round) => round.radius + 0.5 * round.length,
-        Kind::Cylinder(round) => round.radius.hypot(0.5 * round.length),
-        Kind::Plane(_) => return None,
+/// Two corners of the rectangle that a planar scene plays in.
+fn planar_bounds(description: &v1::Description) -> Option<[Vec3; 2]> {
+    let bounds = description.bounds.filter(|_| description.planar)?;
+    Some([bounds.min?, bounds.max?].map(|corner| vector(corner).with_y(0.0)))
+}
+
+/// The spheres (centre and radius) that a picture of the whole scene should hold.
+fn subjects(extents: &[Extent]) -> Vec<(Vec3, f32)> {
+    let (fixed, moving): (Vec<_>, Vec<_>) = extents.iter().partition(|extent| extent.is_fixed);
+    let mut subjects: Vec<_> = moving.iter().flat_map(|extent| extent.spheres.iter().copied()).collect();
+    let Some([low, high]) = corners(&subjects) else {
+        return fixed.iter().flat_map(|extent| extent.spheres.iter().copied()).collect();
     };
-    Some(radius as f32)
+    let (middle, size) = (low.midpoint(high), low.distance(high));
+    for extent in fixed {
+        // Of scenery and floors only the level counts: what moves will probably come to rest there.
+        let level = match corners(&extent.spheres) {
+            Some([low, high]) if low.distance(high) > SCENERY_RATIO * size => middle.z.max(low.z).min(high.z),
+            None if (extent.pose.rotation * Vec3::Z).z > 0.99 => extent.pose.position.z,
+            _ => {
+                subjects.extend(&extent.spheres);
+                continue;
+            }
+        };
+        subjects.push((middle.with_z(level), 0.0));
+    }
+    subjects
+}
+
+/// The lowest and the highest corner of a box that holds these spheres.
+pub fn corners(spheres: &[(Vec3, f32)]) -> Option<[Vec3; 2]> {
+    let boxes = spheres.iter().map(|&(centre, radius)| [centre - radius, centre + radius]);
+    boxes.reduce(|[low, high], [other_low, other_high]| [low.min(other_low), high.max(other_high)])
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-    use crate::test_views::{ball, body, view_of};
+    use tickd_client::v1::{BodyKind, shape::Kind};
 
-    fn scene(epoch: u64, tick: u64, balls: &[(&str, f64)]) -> View {
-        let floor = body("floor", Kind::Plane(v1::Plane {}), [0.0; 3]);
-        let mut view = view_of([floor].into_iter().chain(balls.iter().map(|&(name, x)| ball(name, [x, 0.0, 9.0]))));
-        (view.status.epoch, view.status.tick) = (epoch, tick);
+    use super::*;
+    use crate::test_views::{ball, body, staged, view_of};
+
+    fn fixed(shape: Kind) -> v1::Body {
+        v1::Body { kind: BodyKind::Fixed.into(), ..body("ground", shape, [0.0; 3]) }
+    }
+
+    fn scene(scene_epoch: u64, epoch: u64, balls: &[&str]) -> View {
+        let balls = balls.iter().map(|name| ball(name, [2.0, 0.0, 9.0]));
+        let mut view = view_of([fixed(Kind::Plane(v1::Plane {}))].into_iter().chain(balls));
+        (view.status.scene_epoch, view.status.epoch) = (scene_epoch, epoch);
         view
     }
 
     #[test]
     fn first_sight_and_a_load_are_new_but_a_spawn_and_a_reset_are_not() {
         let mut tracker = SceneTracker::default();
-        assert!(tracker.is_new_scene(&scene(0, 0, &[("a", 0.0)])));
-        assert!(!tracker.is_new_scene(&scene(0, 5, &[("a", 0.0), ("spawned", 1.0)])));
-        assert!(!tracker.is_new_scene(&scene(1, 0, &[("a", 0.0)])));
-        assert!(!tracker.is_new_scene(&scene(2, 3, &[("a", 0.0), ("spawned", 2.0)])));
-        assert!(tracker.is_new_scene(&scene(3, 0, &[("a", 50.0)])));
-        assert!(tracker.is_new_scene(&scene(4, 3, &[("b", 0.0)])));
+        assert!(tracker.is_new_scene(&scene(0, 0, &["a"])));
+        assert!(!tracker.is_new_scene(&scene(0, 0, &["a", "spawned"])));
+        assert!(!tracker.is_new_scene(&scene(0, 1, &["a"])));
+        assert!(tracker.is_new_scene(&scene(2, 2, &["a"])));
     }
 
     #[test]
     fn a_restarted_server_is_new_only_with_another_scene() {
         let mut tracker = SceneTracker::default();
-        assert!(tracker.is_new_scene(&scene(0, 9, &[("a", 0.0)])));
+        assert!(tracker.is_new_scene(&scene(3, 3, &["a"])));
         tracker.reconnect();
-        assert!(!tracker.is_new_scene(&scene(0, 0, &[("a", 0.0)])));
+        assert!(!tracker.is_new_scene(&scene(0, 0, &["a"])));
         tracker.reconnect();
-        assert!(tracker.is_new_scene(&scene(0, 0, &[("b", 0.0)])));
+        assert!(tracker.is_new_scene(&scene(0, 0, &["b"])));
     }
 
     #[test]
     fn an_empty_scene_is_framed_when_it_gets_a_body() {
         let mut tracker = SceneTracker::default();
         assert!(!tracker.is_new_scene(&scene(0, 0, &[])));
-        assert!(tracker.is_new_scene(&scene(0, 1, &[("a", 0.0)])));
+        assert!(tracker.is_new_scene(&scene(0, 0, &["a"])));
     }
 
     #[test]
     fn the_picture_holds_the_floor_under_a_body_but_not_all_of_a_huge_one() {
-        let expected = [(Vec3::new(2.0, 0.0, 9.0), 0.5), (Vec3::new(2.0, 0.0, 0.0), 0.0)];
-        assert_eq!(subjects(&scene(0, 0, &[("a", 2.0)])), expected);
-
-        let mut slab = body("slab", Kind::Box([200.0, 200.0, 1.0].into()), [0.0; 3]);
-        slab.set_kind(BodyKind::Fixed);
-        assert_eq!(subjects(&view_of([slab, ball("a", [2.0, 0.0, 9.0])])), expected);
+        for (ground, level) in [(Kind::Plane(v1::Plane {}), 0.0), (Kind::Box([200.0, 200.0, 1.0].into()), 0.5)] {
+            let view = view_of([fixed(ground), ball("a", [2.0, 0.0, 9.0])]);
+            let expected = [(Vec3::new(2.0, 0.0, 9.0), 0.5), (Vec3::new(2.0, 0.0, level), 0.0)];
+            assert_eq!(subjects(&staged(&view).extents(&Pose::all_in(&view))), expected);
+        }
     }
 }

@@ -25,3 +25,15 @@ pub const SCREENSHOT_ANSWER_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// How long a screenshot waits for the first frame of a server that has answered. A large scene takes a while.
 pub const SCREENSHOT_FRAME_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// How long a screenshot waits for meshes and images.
+pub const SCREENSHOT_ASSETS_TIMEOUT: Duration = Duration::from_secs(300);
+
+/// Assets that are being fetched or decoded at once. It hides a slow link's round trips.
+pub const MAX_ASSETS_IN_FLIGHT: usize = 4;
+
+/// The largest buffer that every graphics device takes: about seven million vertices.
+pub const MAX_MESH_BUFFER_BYTES: usize = 256 << 20;
+
+/// In pixels. A larger image is shrunk to it.
+pub const MAX_TEXTURE_SIDE: u32 = 4096;

@@ -1,6 +1,7 @@
 //! The desktop viewer for tickd: a plain client that draws a world and controls its playback.
 
 mod app;
+mod assets;
 mod camera;
 mod frame_limiter;
 mod framing;

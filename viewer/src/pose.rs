@@ -1,7 +1,9 @@
-use glam::{Quat, Vec3};
-use tickd_client::BodyRow;
+use std::ops::Mul;
 
-/// Where a body's frame is in the world.
+use glam::{DQuat, DVec3, Quat, Vec3};
+use tickd_client::{BodyRow, View, v1};
+
+/// Where one frame is in another, such as a body's in the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pose {
     pub position: Vec3,
@@ -9,6 +11,27 @@ pub struct Pose {
 }
 
 impl Pose {
+    pub const IDENTITY: Self = Self { position: Vec3::ZERO, rotation: Quat::IDENTITY };
+
+    pub fn new(position: Option<v1::Vec3>, rotation: Option<v1::Quaternion>) -> Self {
+        let rotation = rotation.map_or(Quat::IDENTITY, |rotation| DQuat::from_array(rotation.to_array()).as_quat());
+        Self { position: vector(position.unwrap_or_default()), rotation }
+    }
+
+    /// One for each of the view's bodies.
+    pub fn all_in(view: &View) -> Vec<Self> {
+        view.bodies.iter().map(Self::from).collect()
+    }
+
+    /// With no body, that of the world's own frame.
+    pub fn of_body(poses: &[Self], body: Option<usize>) -> Self {
+        body.and_then(|index| poses.get(index)).copied().unwrap_or(Self::IDENTITY)
+    }
+
+    pub fn transform_point(self, point: Vec3) -> Vec3 {
+        self.position + self.rotation * point
+    }
+
     /// The pose `fraction` of the way to `later`, turning the short way round.
     pub fn blend(self, later: Self, fraction: f32) -> Self {
         // A body at rest must not tremble by a rounding error.
@@ -24,4 +47,17 @@ impl From<&BodyRow> for Pose {
     fn from(row: &BodyRow) -> Self {
         Self { position: row.position.into(), rotation: Quat::from_array(row.rotation) }
     }
+}
+
+/// `world_from_body * body_from_shape` is `world_from_shape`.
+impl Mul for Pose {
+    type Output = Self;
+
+    fn mul(self, inner: Self) -> Self {
+        Self { position: self.transform_point(inner.position), rotation: self.rotation * inner.rotation }
+    }
+}
+
+pub fn vector(message: v1::Vec3) -> Vec3 {
+    DVec3::from(message.to_array()).as_vec3()
 }

@@ -5,10 +5,13 @@ use std::{sync::Arc, time::Instant};
 use tickd_client::v1::{self, shape::Kind};
 use tickd_client::{BodyRow, View};
 
+use crate::{assets::Assets, pose::Pose, stage::Stage};
+
 pub const TICK: f64 = 1.0 / 60.0;
 
 pub fn body(name: &str, shape: Kind, position: [f64; 3]) -> v1::Body {
-    v1::Body { name: name.into(), shape: Some(shape.into()), position: Some(position.into()), ..Default::default() }
+    let visuals = vec![v1::Visual { shape: Some(shape.into()), ..Default::default() }];
+    v1::Body { name: name.into(), visuals, position: Some(position.into()), ..Default::default() }
 }
 
 pub fn ball(name: &str, position: [f64; 3]) -> v1::Body {
@@ -35,7 +38,15 @@ pub fn view_of(bodies: impl IntoIterator<Item = v1::Body>) -> View {
         },
         bodies: bodies.iter().map(row).collect(),
         teleports: vec![0; bodies.len()],
+        joints: Vec::new(),
         description: Arc::new(v1::Description { bodies, ..Default::default() }),
         received_at: Instant::now(),
     }
+}
+
+pub fn staged(view: &View) -> Stage {
+    let mut stage = Stage::default();
+    stage.set(&view.description, &Assets::default());
+    stage.place(&Pose::all_in(view));
+    stage
 }

@@ -12,6 +12,7 @@ use tokio::sync::oneshot;
 
 pub use self::requests::Request;
 use self::requests::RequestQueue;
+use crate::assets::Assets;
 use crate::limits::{MAX_NOTICES, MAX_WAITING_VIEWS};
 
 /// Which world to show.
@@ -58,6 +59,8 @@ pub struct News {
     pub new_stream: bool,
     /// Oldest first.
     pub views: VecDeque<Arc<View>>,
+    /// All of them, if any has come.
+    pub assets: Option<Assets>,
     pub notices: VecDeque<Notice>,
 }
 

@@ -1,17 +1,19 @@
-//! Connects, follows the world and sends the requests, again and again.
+//! Connects, follows the world, fetches its assets and sends the requests, again and again.
 
-use std::{collections::VecDeque, convert::Infallible};
+use std::{collections::VecDeque, convert::Infallible, sync::Arc};
 
-use tickd_client::{Error, FaultKind, Watcher, World};
+use tickd_client::{Error, FaultKind, Watcher, World, v1::Description};
+use tokio::sync::watch;
 
 use super::{Connection, Notice, Request, Shared, Source, lock};
-use crate::limits::RETRY_INTERVAL;
+use crate::{assets::Assets, limits::RETRY_INTERVAL};
 
 /// Returns only if the address or token can never work.
 pub(super) async fn keep_connected(source: &Source, shared: &Shared) {
     let Source { address, world } = source;
+    let mut assets = Assets::default();
     loop {
-        let Err(error) = run(source, shared).await;
+        let Err(error) = run(source, &mut assets, shared).await;
         shared.requests.close();
         let connection = match error {
             Error::BadSetting(problem) => {
@@ -31,9 +33,10 @@ pub(super) async fn keep_connected(source: &Source, shared: &Shared) {
     }
 }
 
-async fn run(source: &Source, shared: &Shared) -> Result<Infallible, Error> {
+async fn run(source: &Source, assets: &mut Assets, shared: &Shared) -> Result<Infallible, Error> {
     let (world, mut watcher) = source.watch().await?;
     let first = watcher.next().await?;
+    let (describe, described) = watch::channel(first.description.clone());
     shared.requests.open();
     shared.update(|news| {
         news.connection = Connection::Live;
@@ -42,14 +45,40 @@ async fn run(source: &Source, shared: &Shared) -> Result<Infallible, Error> {
     });
     tracing::info!("showing the world {:?} at {}", source.world, source.address);
     tokio::select! {
-        ended = relay_views(watcher, shared) => ended,
+        ended = relay_views(watcher, &describe, shared) => ended,
+        ended = fetch_assets(&world, described, assets, shared) => ended,
         never = send_requests(&world, shared) => match never {},
     }
 }
 
-async fn relay_views(mut watcher: Watcher, shared: &Shared) -> Result<Infallible, Error> {
+async fn relay_views(
+    mut watcher: Watcher,
+    describe: &watch::Sender<Arc<Description>>,
+    shared: &Shared,
+) -> Result<Infallible, Error> {
     loop {
-        shared.show(watcher.next().await?);
+        let view = watcher.next().await?;
+        if !Arc::ptr_eq(&describe.borrow(), &view.description) {
+            describe.send_replace(view.description.clone());
+        }
+        shared.show(view);
+    }
+}
+
+async fn fetch_assets(
+    world: &World,
+    mut described: watch::Receiver<Arc<Description>>,
+    assets: &mut Assets,
+    shared: &Shared,
+) -> Result<Infallible, Error> {
+    loop {
+        let description = described.borrow_and_update().clone();
+        let arrived = |assets: &Assets, warning: Option<String>| {
+            shared.update(|news| news.assets = Some(assets.clone()));
+            warning.into_iter().for_each(|warning| shared.notify(Notice::Warning(warning)));
+        };
+        assets.follow(world, &description, arrived).await?;
+        described.changed().await.map_err(|ended| Error::Protocol(ended.to_string()))?;
     }
 }
 

@@ -2,26 +2,32 @@
 
 mod globals;
 mod gpu;
+mod handle;
 mod mesh;
 mod picture;
 mod pipelines;
+mod primitives;
 mod target;
+mod texture;
+mod uploads;
 
-use std::collections::HashMap;
+use std::ops::Range;
 
-use eframe::wgpu::{self, BufferUsages, TextureUsages, util::DeviceExt};
+use eframe::wgpu::{self, BufferUsages, TextureUsages};
 use glam::{UVec2, Vec3};
 
 use self::globals::{Globals, SHADOW_MAP_SIZE};
 pub use self::gpu::{Gpu, NO_ADAPTER};
-use self::mesh::Mesh;
-pub use self::mesh::MeshId;
-pub use self::picture::{Batch, BatchKey, Instance, Layer, Look, Marking, Picture};
+pub use self::handle::Handle;
+pub use self::mesh::Mesh;
+pub use self::picture::{Batch, BatchKey, Instance, Layer, Look, Mapping, Marking, Picture};
 use self::pipelines::Pipelines;
+pub use self::primitives::Primitive;
 pub use self::target::Target;
+pub use self::texture::Texture;
+use self::uploads::Uploads;
 use crate::camera::Camera;
 
-#[derive(Debug)]
 pub struct Renderer {
     gpu: Gpu,
     pipelines: Pipelines,
@@ -30,16 +36,11 @@ pub struct Renderer {
     shadow_map: wgpu::TextureView,
     shadow_map_group: wgpu::BindGroup,
     instances: wgpu::Buffer,
-    /// Each is uploaded when it is first drawn.
-    meshes: HashMap<MeshId, UploadedMesh>,
+    uploads: Uploads,
 }
 
-#[derive(Debug)]
-struct UploadedMesh {
-    vertices: wgpu::Buffer,
-    indices: wgpu::Buffer,
-    index_count: u32,
-}
+/// One draw call: a run of the instance buffer.
+type Call<'a> = (&'a BatchKey, Range<u32>);
 
 impl Renderer {
     pub fn new(gpu: Gpu) -> Self {
@@ -59,7 +60,7 @@ impl Renderer {
             globals_group: bind_group(&gpu, &pipelines.globals_layout, [globals.as_entire_binding()]),
             shadow_map_group: bind_group(&gpu, &pipelines.shadow_map_layout, shadow_bindings),
             instances: writable_buffer(&gpu, size_of::<Instance>(), BufferUsages::VERTEX),
-            meshes: HashMap::new(),
+            uploads: Uploads::new(&gpu, pipelines.texture_layout.clone()),
             gpu,
             pipelines,
             globals,
@@ -72,55 +73,56 @@ impl Renderer {
     }
 
     pub fn draw(&mut self, picture: &Picture, camera: &Camera, target: &Target) {
-        let globals = Globals::new(camera, target.aspect(), picture.background);
+        let globals = Globals::new(camera, target.aspect(), picture);
         self.gpu.queue.write_buffer(&self.globals, 0, bytemuck::bytes_of(&globals));
-        self.upload(picture, camera.eye());
+        self.uploads.follow(&self.gpu, picture);
+        let calls = self.write_instances(picture, camera.eye());
 
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        self.shadow_pass(&mut encoder, picture);
-        self.color_pass(&mut encoder, picture, target);
+        self.shadow_pass(&mut encoder, &calls);
+        self.color_pass(&mut encoder, picture, &calls, target);
         let (resolved, encoded) = (target.resolved.texture(), target.encoded.texture());
         encoder.copy_texture_to_texture(resolved.as_image_copy(), encoded.as_image_copy(), encoded.size());
         self.gpu.queue.submit([encoder.finish()]);
     }
 
-    fn upload(&mut self, picture: &Picture, eye: Vec3) {
+    /// Translucent solids come last, from far to near whatever their mesh.
+    fn write_instances<'a>(&mut self, picture: &'a Picture, eye: Vec3) -> Vec<Call<'a>> {
         let bytes = size_of_val(picture.instances.as_slice());
         if bytes as u64 > self.instances.size() {
             self.instances = writable_buffer(&self.gpu, bytes.next_power_of_two(), BufferUsages::VERTEX);
         }
-        for Batch { key, instances: range } in &picture.batches {
-            self.meshes.entry(key.mesh).or_insert_with(|| UploadedMesh::new(&self.gpu, &Mesh::of(key.mesh)));
-            let offset = u64::from(range.start) * size_of::<Instance>() as u64;
-            let write =
-                |instances| self.gpu.queue.write_buffer(&self.instances, offset, bytemuck::cast_slice(instances));
-            let instances = &picture.instances[range.start as usize..range.end as usize];
-            let mut far_to_near;
-            if key.layer == Layer::ClearSolid {
-                let distance = |instance: &Instance| eye.distance_squared(instance.position.into());
-                far_to_near = instances.to_vec();
-                far_to_near.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
-                write(&far_to_near);
-            } else {
-                write(instances);
-            }
+        let (clear, rest): (Vec<_>, Vec<_>) = picture.batches.iter().partition(|it| it.key.layer == Layer::ClearSolid);
+        let mut calls: Vec<Call> = rest.iter().map(|batch| (&batch.key, batch.instances.clone())).collect();
+        let mut instances = picture.instances[..calls.last().map_or(0, |(_, run)| run.end as usize)].to_vec();
+
+        let members = clear.iter().flat_map(|batch| batch.instances.clone().map(|index| (&batch.key, index as usize)));
+        let mut far_to_near: Vec<_> = members.map(|(key, index)| (key, picture.instances[index])).collect();
+        let distance = |instance: &Instance| eye.distance_squared(instance.position.into());
+        far_to_near.sort_by(|(_, a), (_, b)| distance(b).total_cmp(&distance(a)));
+        for run in far_to_near.chunk_by(|(a, _), (b, _)| a == b) {
+            let start = instances.len() as u32;
+            instances.extend(run.iter().map(|&(_, instance)| instance));
+            calls.push((run[0].0, start..instances.len() as u32));
         }
+        self.gpu.queue.write_buffer(&self.instances, 0, bytemuck::cast_slice(&instances));
+        calls
     }
 
-    fn shadow_pass(&self, encoder: &mut wgpu::CommandEncoder, picture: &Picture) {
+    fn shadow_pass(&self, encoder: &mut wgpu::CommandEncoder, calls: &[Call]) {
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("shadows"),
             depth_stencil_attachment: Some(depth_attachment(&self.shadow_map, 1.0, wgpu::StoreOp::Store)),
             ..Default::default()
         });
-        pass.set_pipeline(&self.pipelines.shadow);
         pass.set_bind_group(0, &self.globals_group, &[]);
-        for batch in picture.batches.iter().filter(|batch| batch.key.layer == Layer::Solid) {
-            self.draw_batch(&mut pass, batch);
+        for call in calls.iter().filter(|(key, _)| key.layer == Layer::Solid) {
+            pass.set_pipeline(self.pipelines.shadow_of(call.0));
+            self.draw_call(&mut pass, call);
         }
     }
 
-    fn color_pass(&self, encoder: &mut wgpu::CommandEncoder, picture: &Picture, target: &Target) {
+    fn color_pass(&self, encoder: &mut wgpu::CommandEncoder, picture: &Picture, calls: &[Call], target: &Target) {
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("scene"),
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
@@ -134,33 +136,22 @@ impl Renderer {
         });
         pass.set_bind_group(0, &self.globals_group, &[]);
         pass.set_bind_group(1, &self.shadow_map_group, &[]);
+        pass.set_bind_group(2, self.uploads.texture(picture.backdrop.as_ref()), &[]);
         pass.set_pipeline(&self.pipelines.sky);
         pass.draw(0..3, 0..1);
-        for batch in &picture.batches {
-            pass.set_pipeline(self.pipelines.of(batch.key.layer));
-            self.draw_batch(&mut pass, batch);
+        for call @ (key, _) in calls {
+            pass.set_bind_group(2, self.uploads.texture(key.texture.as_ref()), &[]);
+            pass.set_pipeline(self.pipelines.of(key));
+            self.draw_call(&mut pass, call);
         }
     }
 
-    fn draw_batch(&self, pass: &mut wgpu::RenderPass, batch: &Batch) {
-        let mesh = &self.meshes[&batch.key.mesh];
+    fn draw_call(&self, pass: &mut wgpu::RenderPass, (key, instances): &Call) {
+        let mesh = self.uploads.mesh(&key.mesh);
         pass.set_vertex_buffer(0, mesh.vertices.slice(..));
         pass.set_vertex_buffer(1, self.instances.slice(..));
         pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
-        pass.draw_indexed(0..mesh.index_count, 0, batch.instances.clone());
-    }
-}
-
-impl UploadedMesh {
-    fn new(gpu: &Gpu, mesh: &Mesh) -> Self {
-        let upload = |contents: &[u8], usage: BufferUsages| {
-            gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: Some("mesh"), contents, usage })
-        };
-        Self {
-            vertices: upload(bytemuck::cast_slice(&mesh.vertices), BufferUsages::VERTEX),
-            indices: upload(bytemuck::cast_slice(&mesh.indices), BufferUsages::INDEX),
-            index_count: mesh.indices.len() as u32,
-        }
+        pass.draw_indexed(0..key.mesh.indices.len() as u32, 0, instances.clone());
     }
 }
 

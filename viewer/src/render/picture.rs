@@ -3,52 +3,45 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
-use super::MeshId;
+use super::{Handle, Mesh, Texture};
 use crate::pose::Pose;
 
 #[derive(Debug, Default)]
 pub struct Picture {
     /// In sRGB. `None` is the sky.
     pub background: Option<[u8; 4]>,
+    /// An image that fills the picture, in place of the background.
+    pub backdrop: Option<Handle<Texture>>,
+    /// Whether it is meant to be seen from the front, and so is lit from there.
+    pub planar: bool,
     pub instances: Vec<Instance>,
-    /// In the order of their keys.
+    /// In the order of their layers.
     pub batches: Vec<Batch>,
 }
 
-/// Instances that one draw call draws.
+/// Instances that one draw call can draw.
 #[derive(Debug)]
 pub struct Batch {
     pub key: BatchKey,
     pub instances: Range<u32>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct BatchKey {
     pub layer: Layer,
-    pub mesh: MeshId,
+    pub mesh: Handle<Mesh>,
+    pub texture: Option<Handle<Texture>>,
 }
 
 /// In the order of drawing: whatever blends comes after what shows through it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Layer {
     Solid,
     Ground,
     ClearGround,
     ClearSolid,
-}
-
-impl BatchKey {
-    pub fn new(mesh: MeshId, look: &Look) -> Self {
-        let layer = match (mesh, look.color[3]) {
-            (MeshId::Plane, u8::MAX) => Layer::Ground,
-            (MeshId::Plane, _) => Layer::ClearGround,
-            (_, u8::MAX) => Layer::Solid,
-            (_, _) => Layer::ClearSolid,
-        };
-        Self { layer, mesh }
-    }
 }
 
 /// One placed copy of a mesh. `Instance` in the shader reads it.
@@ -70,21 +63,42 @@ impl Instance {
     }
 }
 
-/// The part of an instance that does not change as it moves.
+/// The part of an instance that is not its pose.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Look {
     pub scale: [f32; 3],
-    /// How far each end of a capsule moves out along Z, in m. With it, one mesh serves capsules of every proportion.
-    stretch: f32,
+    /// How far each end of a capsule or a coil moves out along Z, in m. With it, one mesh serves every proportion.
+    pub stretch: f32,
     /// In sRGB, with straight alpha.
-    color: [u8; 4],
-    marking: u32,
+    pub color: [u8; 4],
+    marking: u8,
+    mapping: u8,
+    /// Of two surfaces at the same depth, the one of higher rank shows.
+    pub rank: u8,
+    padding: u8,
+    mapping_terms: [[f32; 4]; 2],
 }
 
 impl Look {
-    pub fn new(scale: Vec3, stretch: f32, color: [u8; 4], marking: Marking) -> Self {
-        Self { scale: scale.into(), stretch, color, marking: marking as u32 }
+    pub fn new(scale: Vec3, stretch: f32, color: [u8; 4], marking: Marking, mapping: Mapping) -> Self {
+        let (mapping, terms) = match mapping {
+            Mapping::None => (0, [Vec4::ZERO; 2]),
+            Mapping::Uvs => (1, [Vec4::ZERO; 2]),
+            Mapping::Projected { u, v } => (2, [u, v]),
+            Mapping::Boxed { centre, half_size } => (3, [centre.extend(0.0), half_size.extend(0.0)]),
+        };
+        let mapping_terms = terms.map(Into::into);
+        Self {
+            scale: scale.into(),
+            stretch,
+            color,
+            marking: marking as u8,
+            mapping,
+            rank: 0,
+            padding: 0,
+            mapping_terms,
+        }
     }
 }
 
@@ -95,4 +109,17 @@ pub enum Marking {
     Edges = 1,
     Quadrants = 2,
     Octants = 3,
+}
+
+/// Where a point of a shape falls in its texture. Points are in the shape's frame, in m.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mapping {
+    /// It has no texture.
+    None,
+    /// Where its vertices say.
+    Uvs,
+    /// Each coordinate is the dot product of its vector with the point and 1.
+    Projected { u: Vec4, v: Vec4 },
+    /// The whole image is on each side of this box, and a face takes the side that it most nearly faces.
+    Boxed { centre: Vec3, half_size: Vec3 },
 }

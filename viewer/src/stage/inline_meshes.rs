@@ -1,0 +1,114 @@
+//! Meshes for the shapes that a description spells out: hulls and heightfields.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use glam::Vec3;
+use tickd_client::{MeshData, v1};
+
+use crate::render::{Handle, Mesh};
+
+/// By a hash of the shape, so that equal shapes share a mesh, and a spawn does not build a terrain again.
+#[derive(Debug, Default)]
+pub struct InlineMeshes {
+    used: HashMap<u64, Option<Handle<Mesh>>>,
+    earlier: HashMap<u64, Option<Handle<Mesh>>>,
+}
+
+impl InlineMeshes {
+    /// Starts on another description. Meshes that two in a row do not use are dropped.
+    pub fn next(self) -> Self {
+        Self { used: HashMap::new(), earlier: self.used }
+    }
+
+    pub fn hull(&mut self, hull: &v1::Hull) -> Option<Handle<Mesh>> {
+        let positions: Vec<_> = hull.points.iter().map(|point| point.to_array().map(|metres| metres as f32)).collect();
+        self.cached(hash((bits(positions.as_flattened()), &hull.triangles)), || {
+            let triangles = hull.triangles.as_chunks().0.to_vec();
+            let is_flat = triangles.len() < 4;
+            Ok(Mesh {
+                two_sided: is_flat,
+                ..Mesh::from_data(&MeshData { positions, triangles, ..Default::default() })?
+            })
+        })
+    }
+
+    pub fn heightfield(&mut self, field: &v1::Heightfield) -> Option<Handle<Mesh>> {
+        let key = hash((field.columns, field.size_x.to_bits(), field.size_y.to_bits(), bits(&field.heights)));
+        self.cached(key, || Mesh::from_data(&terrain(field).ok_or("its heights do not fill its grid")?))
+    }
+
+    fn cached(&mut self, key: u64, build: impl FnOnce() -> Result<Mesh, String>) -> Option<Handle<Mesh>> {
+        let warn = |reason: &String| tracing::warn!("cannot show a hull or a heightfield: {reason}");
+        let build = || build().inspect_err(warn).ok().map(Handle::new);
+        self.used.entry(key).or_insert_with(|| self.earlier.remove(&key).unwrap_or_else(build)).clone()
+    }
+}
+
+fn hash(content: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    content.hash(&mut hasher);
+    hasher.finish()
+}
+
+fn bits(numbers: &[f32]) -> &[u32] {
+    bytemuck::cast_slice(numbers)
+}
+
+/// The same triangles as the physics has: a cell's diagonal runs from its (-X, +Y) corner to its (+X, -Y) corner.
+fn terrain(field: &v1::Heightfield) -> Option<MeshData> {
+    let v1::Heightfield { columns, rows, ref heights, size_x, size_y } = *field;
+    if columns < 2 || rows < 2 || columns.checked_mul(rows)? as usize != heights.len() {
+        return None;
+    }
+    let share = |column: u32, row: u32| [column as f32 / (columns - 1) as f32, row as f32 / (rows - 1) as f32];
+    let point = |column: u32, row: u32| {
+        let [x, y] = share(column, row);
+        Vec3::new((x - 0.5) * size_x as f32, (y - 0.5) * size_y as f32, heights[(row * columns + column) as usize])
+    };
+    let mut data = MeshData::default();
+    for (row, column) in (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column))) {
+        let along_x = point((column + 1).min(columns - 1), row) - point(column.saturating_sub(1), row);
+        let along_y = point(column, (row + 1).min(rows - 1)) - point(column, row.saturating_sub(1));
+        let [x, y] = share(column, row);
+        data.positions.push(point(column, row).into());
+        data.normals.push(along_x.cross(along_y).normalize_or_zero().into());
+        data.uvs.push([x, 1.0 - y]);
+        if column + 1 < columns && row + 1 < rows {
+            let (near, far) = (row * columns + column, (row + 1) * columns + column);
+            data.triangles.extend([[near, near + 1, far], [near + 1, far + 1, far]]);
+        }
+    }
+    Some(data)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn cell(heights: [f32; 4]) -> v1::Heightfield {
+        v1::Heightfield { columns: 2, rows: 2, heights: heights.into(), size_x: 2.0, size_y: 4.0 }
+    }
+
+    #[test]
+    fn a_cell_is_cut_as_the_physics_cuts_it_and_faces_up() {
+        let data = terrain(&cell([1.0, 2.0, 3.0, 4.0])).unwrap();
+        assert_eq!(data.triangles.len(), 2);
+        for triangle in data.triangles {
+            let corners = triangle.map(|index| data.positions[index as usize]);
+            assert!(corners.contains(&[-1.0, 2.0, 3.0]) && corners.contains(&[1.0, -2.0, 2.0]), "{corners:?}");
+            let [a, b, c] = corners.map(Vec3::from);
+            assert!((b - a).cross(c - a).z > 0.0);
+        }
+    }
+
+    #[test]
+    fn a_terrain_is_built_once_while_it_stays_and_a_malformed_one_is_left_out() {
+        let mut meshes = InlineMeshes::default();
+        let first = meshes.heightfield(&cell([0.0; 4])).unwrap();
+        meshes = meshes.next();
+        assert_eq!(meshes.heightfield(&cell([0.0; 4])).unwrap(), first);
+        assert_ne!(meshes.heightfield(&cell([1.0; 4])).unwrap(), first);
+        assert_eq!(meshes.heightfield(&v1::Heightfield { rows: 3, ..cell([0.0; 4]) }), None);
+    }
+}
