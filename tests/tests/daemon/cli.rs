@@ -4,26 +4,26 @@ use serde_json::{Value, json};
 use tickd_tests::scenes::BALL;
 use tickd_tests::{Server, binary, eventually};
 
-fn tickd(line: &str) -> Command {
+pub fn tickd(line: &str) -> Command {
     let mut command = binary("tickd");
     command.args(line.split(' '));
     command
 }
 
 #[track_caller]
-fn succeed(command: &mut Command) -> String {
+pub fn succeed(command: &mut Command) -> String {
     let output = command.output().unwrap();
     assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
 }
 
 #[track_caller]
-fn json_of(command: &mut Command) -> Value {
+pub fn json_of(command: &mut Command) -> Value {
     serde_json::from_str(&succeed(command.arg("--json"))).unwrap()
 }
 
 #[track_caller]
-fn fail(command: &mut Command) -> String {
+pub fn fail(command: &mut Command) -> String {
     let output = command.output().unwrap();
     let message = String::from_utf8(output.stderr).unwrap();
     assert!(matches!(output.status.code(), Some(1 | 2)), "{command:?} exited with {}: {message}", output.status);
@@ -52,7 +52,7 @@ fn check_counts_and_warns_and_strict_fails_on_a_warning() {
     let scene = file("bodies:\n  - {name: shot, shape: {sphere: 0.1}, velocity: [900, 0, 0]}");
     let report = json_of(tickd("check").arg(scene.path()));
     let warning = format!("{}:2:50: bodies[0].velocity: will be capped at 400 m/s", scene.path().display());
-    assert_eq!(report, json!({"bodies": 1, "joints": 0, "warnings": [warning]}));
+    assert_eq!(report, json!({"bodies": 1, "joints": 0, "mass": 1.0, "warnings": [warning]}));
     assert!(fail(tickd("check --strict").arg(scene.path())).contains(&warning));
 }
 

@@ -1,10 +1,15 @@
 //! The server and the command line, as real processes on real sockets.
 #![cfg(test)]
 
+mod bad_files;
 mod cli;
+mod cli_robots;
 mod determinism;
 mod lifecycle;
+mod nosy_server;
 mod protocol;
+mod robots;
+mod uploads;
 mod watch;
 mod worlds;
 

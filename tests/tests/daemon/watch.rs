@@ -16,7 +16,8 @@ pub async fn stock_client(server: &Server) -> SimulationServiceClient<Channel> {
 }
 
 async fn raw_watch(server: &Server, world: &str, encoding: Encoding) -> Streaming<v1::WatchResponse> {
-    let request = v1::WatchRequest { world: world.into(), hz: Some(0.0), encoding: encoding.into(), velocities: false };
+    let request =
+        v1::WatchRequest { world: world.into(), hz: Some(0.0), encoding: encoding.into(), ..Default::default() };
     stock_client(server).await.watch(request).await.unwrap().into_inner()
 }
 

@@ -1,4 +1,5 @@
 //! The real viewer against a real server, under Xvfb with real input.
+#![cfg(test)]
 
 mod connection;
 mod desktop;
@@ -6,3 +7,5 @@ mod keys;
 mod picture;
 mod scenes;
 mod screenshot;
+mod shapes;
+mod textures;

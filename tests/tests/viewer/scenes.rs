@@ -1,6 +1,6 @@
 //! Scenes of bodies in known colours, and how to find those in a picture.
 
-use image::{Rgb, RgbImage};
+use image::RgbImage;
 use tempfile::NamedTempFile;
 use tickd_tests::Server;
 
@@ -44,6 +44,10 @@ pub fn serve_paused_at(address: &str, scene: &str) -> Server {
     Server::start_at(address, &[file.path().to_str().expect("a UTF-8 path"), "--paused"])
 }
 
+pub fn has_hue(pixel: [u8; 3], hue: [bool; 3]) -> bool {
+    pixel.iter().zip(hue).all(|(&value, lit)| if lit { value > 100 } else { value < 50 })
+}
+
 /// The bounds of the pixels of one hue, with Y down.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Patch {
@@ -57,9 +61,8 @@ pub struct Patch {
 impl Patch {
     /// `hue` says which channels are lit. A few stray pixels are no patch.
     pub fn find(image: &RgbImage, hue: [bool; 3]) -> Option<Self> {
-        let matches = |pixel: &Rgb<u8>| pixel.0.iter().zip(hue).all(|(&v, lit)| if lit { v > 100 } else { v < 50 });
         let (xs, ys): (Vec<u32>, Vec<u32>) =
-            image.enumerate_pixels().filter(|(_, _, pixel)| matches(pixel)).map(|(x, y, _)| (x, y)).unzip();
+            image.enumerate_pixels().filter(|(_, _, pixel)| has_hue(pixel.0, hue)).map(|(x, y, _)| (x, y)).unzip();
         let (left, right, top, bottom) = (*xs.iter().min()?, *xs.iter().max()?, *ys.iter().min()?, *ys.iter().max()?);
         (xs.len() > 300).then_some(Self { left, right, top, bottom, pixels: xs.len() })
     }
@@ -71,6 +74,16 @@ impl Patch {
     pub fn height(self) -> f64 {
         f64::from(self.bottom - self.top + 1)
     }
+
+    /// The share of its bounds that it covers.
+    pub fn fill(self) -> f64 {
+        self.pixels as f64 / (self.width() * self.height())
+    }
+
+    /// The pixel at these shares of its width and height, from its top left.
+    pub fn at(self, image: &RgbImage, across: f64, down: f64) -> [u8; 3] {
+        image.get_pixel(self.left + (across * self.width()) as u32, self.top + (down * self.height()) as u32).0
+    }
 }
 
 /// Whether this is a picture of `SHAPES` from the front, and if not, the first thing that is wrong with it.
@@ -78,7 +91,6 @@ pub fn check_shapes(image: &RgbImage) -> Result<(), String> {
     let find = |hue| Patch::find(image, hue).ok_or(format!("nothing has the hue {hue:?}"));
     let all @ [cube, sphere, capsule, cylinder] = [find(RED)?, find(GREEN)?, find(BLUE)?, find(YELLOW)?];
     let inside = |p: &Patch| p.left > 0 && p.top > 0 && p.right + 1 < image.width() && p.bottom + 1 < image.height();
-    let sphere_fill = sphere.pixels as f64 / (sphere.width() * sphere.height());
     // Perspective makes it lean, so its bounds are wider than it is.
     let capsule_girth = capsule.pixels as f64 / capsule.height();
     let shades = image.pixels().filter(|pixel| pixel[0] < 20 && pixel[2] < 20).map(|pixel| pixel[1]);
@@ -92,7 +104,7 @@ pub fn check_shapes(image: &RgbImage) -> Result<(), String> {
         ("Z is up", cylinder.bottom < sphere.top),
         (
             "the sphere is round",
-            (sphere.width() / sphere.height() - 1.0).abs() < 0.1 && (0.7..0.82).contains(&sphere_fill),
+            (sphere.width() / sphere.height() - 1.0).abs() < 0.1 && (0.7..0.82).contains(&sphere.fill()),
         ),
         ("the sphere is lit", shades.clone().min() < Some(170) && shades.max() > Some(235)),
         ("the capsule stands", (3.3..4.3).contains(&(capsule.height() / capsule_girth))),

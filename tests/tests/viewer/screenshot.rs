@@ -1,21 +1,28 @@
 use std::net::TcpListener;
 
+use image::RgbImage;
 use tempfile::TempDir;
-use tickd_tests::Process;
+use tickd_tests::Server;
 
 use crate::connection::refusal;
 use crate::desktop::viewer_with_no_display;
 use crate::scenes::{SHAPES, check_shapes, serve_paused};
 
-#[tokio::test]
-async fn a_screenshot_holds_the_scene_and_needs_no_display() {
-    let server = serve_paused(SHAPES);
-    let folder = TempDir::new().unwrap();
+/// A picture of the default world, and what the viewer logged.
+pub fn screenshot(server: &Server) -> (RgbImage, String) {
+    let folder = TempDir::new().expect("a temporary folder");
     let file = folder.path().join("scene.png");
     let mut command = viewer_with_no_display();
-    command.env("TICKD_ADDRESS", &server.address).arg("--screenshot").arg(&file);
-    assert!(Process::spawn(&mut command).exit().await.success());
-    check_shapes(&image::open(&file).unwrap().into_rgb8()).unwrap();
+    command.env("TICKD_ADDRESS", &server.address).env("RUST_LOG", "tickd_viewer=debug").arg("--screenshot").arg(&file);
+    let output = command.output().expect("the viewer runs");
+    let log = String::from_utf8_lossy(&output.stderr).into_owned();
+    assert!(output.status.success(), "{log}");
+    (image::open(&file).expect("a PNG").into_rgb8(), log)
+}
+
+#[test]
+fn a_screenshot_holds_the_scene_and_needs_no_display() {
+    check_shapes(&screenshot(&serve_paused(SHAPES)).0).unwrap();
 }
 
 #[tokio::test]

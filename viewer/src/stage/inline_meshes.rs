@@ -34,7 +34,8 @@ impl InlineMeshes {
     }
 
     pub fn heightfield(&mut self, field: &v1::Heightfield) -> Option<Handle<Mesh>> {
-        let key = hash((field.columns, field.size_x.to_bits(), field.size_y.to_bits(), bits(&field.heights)));
+        let key =
+            hash((field.columns, field.rows, field.size_x.to_bits(), field.size_y.to_bits(), bits(&field.heights)));
         self.cached(key, || Mesh::from_data(&terrain(field).ok_or("its heights do not fill its grid")?))
     }
 

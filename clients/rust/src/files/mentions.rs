@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use percent_encoding::percent_decode_str;
 
+type Unescape = fn(&str) -> String;
+
 /// A file's text in lower case, read in each way that a format may have escaped a name.
 #[derive(Debug)]
 pub(super) struct Mentions(Vec<String>);
@@ -12,7 +14,7 @@ pub(super) struct Mentions(Vec<String>);
 impl Mentions {
     pub fn of(content: &[u8]) -> Self {
         let mut readings = decodings(content);
-        let unescapers: [(char, fn(&str) -> String); 3] = [
+        let unescapers: [(char, Unescape); 3] = [
             ('&', |text| unescaped(text, '&', xml_escape)),
             ('\\', |text| unescaped(text, '\\', json_escape)),
             ('%', |text| percent_decode_str(text).decode_utf8_lossy().into_owned()),
