@@ -1,22 +1,50 @@
 package tickd
 
 import (
+	"context"
+
+	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 
 	"tickd/tickdv1"
 )
 
-// receiveWhole reads the next message of a stream whose replies each hold a whole message or a chunk of one.
-func receiveWhole[M any, P interface {
+type messagePointer[M any] interface {
 	*M
 	proto.Message
-}](receive func() (P, *tickdv1.Chunk, error)) (P, error) {
+}
+
+type chunkedReply[R any] interface {
+	*R
+	GetChunk() *tickdv1.Chunk
+}
+
+// fetchWhole makes a call whose stream holds one message, which wholeOf finds in a reply that is not a chunk.
+func fetchWhole[Request, R, M any, Reply chunkedReply[R], P messagePointer[M]](ctx context.Context, c *Client,
+	call func(context.Context, Request, ...grpc.CallOption) (grpc.ServerStreamingClient[R], error),
+	request Request, wholeOf func(Reply) P,
+) (P, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	stream, err := call(ctx, request)
+	if err != nil {
+		return nil, c.typedError(ctx, err)
+	}
+	return receiveWhole(ctx, c, stream, wholeOf)
+}
+
+// receiveWhole reads the next message of a stream whose replies each hold a whole message or a chunk of one.
+func receiveWhole[R, M any, Reply chunkedReply[R], P messagePointer[M]](ctx context.Context, c *Client,
+	stream grpc.ServerStreamingClient[R], wholeOf func(Reply) P,
+) (P, error) {
 	var joined []byte
 	for {
-		whole, chunk, err := receive()
+		reply, err := stream.Recv()
+		if err != nil {
+			return nil, c.typedError(ctx, err)
+		}
+		whole, chunk := wholeOf(reply), Reply(reply).GetChunk()
 		switch {
-		case err != nil:
-			return nil, err
 		case whole != nil && joined == nil:
 			return whole, nil
 		case chunk == nil:

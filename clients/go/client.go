@@ -179,7 +179,7 @@ type WorldOptions struct {
 // as it can. A nil scene gives an empty world.
 func (c *Client) CreateWorld(ctx context.Context, scene Scene, options *WorldOptions) (*World, error) {
 	options = cmp.Or(options, &WorldOptions{})
-	source, err := sourceOf(scene)
+	source, err := c.sendFiles(ctx, sourceOf(scene))
 	if err != nil {
 		return nil, err
 	}
@@ -192,7 +192,7 @@ func (c *Client) CreateWorld(ctx context.Context, scene Scene, options *WorldOpt
 // world is [DefaultWorld], and it is client-driven, paced and not paused, so that viewers show each step at life speed.
 func (c *Client) Load(ctx context.Context, scene Scene, options *WorldOptions) (*World, error) {
 	options = cmp.Or(options, &WorldOptions{})
-	source, err := sourceOf(scene)
+	source, err := c.sendFiles(ctx, sourceOf(scene))
 	if err != nil {
 		return nil, err
 	}

@@ -10,17 +10,21 @@ import (
 // them or none. Each function that makes one has a method of [World] with the same name, which applies it alone.
 type Command struct {
 	message *tickdv1.Command
-	// err waits for the call that is given the command, so that commands can be written inline.
-	err error
+	// spawn stands in for the message of a [Spawn], whose files have to be sent first.
+	spawn *source
 }
 
-func messagesOf(commands []Command) ([]*tickdv1.Command, error) {
+func (c *Client) messagesOf(ctx context.Context, commands []Command) ([]*tickdv1.Command, error) {
 	messages := make([]*tickdv1.Command, len(commands))
 	for i, command := range commands {
-		if command.err != nil {
-			return nil, command.err
-		}
 		messages[i] = command.message
+		if command.spawn != nil {
+			source, err := c.sendFiles(ctx, *command.spawn)
+			if err != nil {
+				return nil, err
+			}
+			messages[i] = &tickdv1.Command{Kind: &tickdv1.Command_Spawn{Spawn: &tickdv1.Spawn{Source: source}}}
+		}
 	}
 	return messages, nil
 }
@@ -29,16 +33,26 @@ func bodyNamed(name string) *tickdv1.BodyRef {
 	return &tickdv1.BodyRef{Key: &tickdv1.BodyRef_Name{Name: name}}
 }
 
-// Spawn adds a scene's bodies. Its other settings are ignored, with a warning.
-func Spawn(scene Scene) Command {
-	source, err := sourceOf(scene)
-	return Command{message: &tickdv1.Command{Kind: &tickdv1.Command_Spawn{Spawn: &tickdv1.Spawn{Source: source}}}, err: err}
-}
+// Spawn adds a scene's bodies, joints, actuators, sensors and models, which may name bodies that the world has. So a
+// fixed [Joint] from a hand is a grasp. The scene's settings are ignored, with a warning.
+func Spawn(scene Scene) Command { return Command{spawn: new(sourceOf(scene))} }
 
-// Remove removes a body, and wakes whatever rested on it.
+// Remove removes a body with its joints and sensors, and wakes whatever rested on it.
 func Remove(body string) Command {
 	remove := &tickdv1.Remove{Body: bodyNamed(body)}
 	return Command{message: &tickdv1.Command{Kind: &tickdv1.Command_Remove{Remove: remove}}}
+}
+
+// RemoveJoint removes a joint, with its actuators. What it held goes on with the velocity that it had.
+func RemoveJoint(joint string) Command {
+	remove := &tickdv1.RemoveJoint{Joint: joint}
+	return Command{message: &tickdv1.Command{Kind: &tickdv1.Command_RemoveJoint{RemoveJoint: remove}}}
+}
+
+// RemoveModel removes all of a model's bodies, with their joints and sensors.
+func RemoveModel(model string) Command {
+	remove := &tickdv1.RemoveModel{Model: model}
+	return Command{message: &tickdv1.Command{Kind: &tickdv1.Command_RemoveModel{RemoveModel: remove}}}
 }
 
 // BodyChange is the part of a body's state to set. What is nil stays as it is.
@@ -52,7 +66,8 @@ type BodyChange struct {
 	AngularVelocity *Vec3
 }
 
-// SetBody sets a body's state and wakes it. A new position or rotation is a teleport.
+// SetBody sets a body's state and wakes it. A new position or rotation is a teleport. The base of a robot takes its
+// links along.
 func SetBody(body string, change BodyChange) Command {
 	return Command{message: &tickdv1.Command{Kind: &tickdv1.Command_SetBody{SetBody: &tickdv1.SetBody{
 		Body:            bodyNamed(body),
@@ -61,6 +76,23 @@ func SetBody(body string, change BodyChange) Command {
 		Velocity:        change.Velocity.message(),
 		AngularVelocity: change.AngularVelocity.message(),
 	}}}}
+}
+
+// Move is where a kinematic body should go. What is nil stays as it is.
+type Move struct {
+	// Position is in m.
+	Position *Vec3
+	Rotation *Quaternion
+	// Seconds is how long it takes in simulated time. Default: one tick.
+	Seconds *float64
+}
+
+// MoveBody sends a kinematic body to a pose at a steady speed, to stop there. It pushes and carries what it touches.
+func MoveBody(body string, move Move) Command {
+	message := &tickdv1.MoveBody{
+		Body: bodyNamed(body), Position: move.Position.message(), Rotation: move.Rotation.message(), Duration: move.Seconds,
+	}
+	return Command{message: &tickdv1.Command{Kind: &tickdv1.Command_MoveBody{MoveBody: message}}}
 }
 
 // Force is a push, in the world frame.
@@ -127,7 +159,7 @@ type Applied struct {
 
 // Apply applies commands in order between two ticks: all of them, or none. The world may be playing.
 func (w *World) Apply(ctx context.Context, commands ...Command) (*Applied, error) {
-	messages, err := messagesOf(commands)
+	messages, err := w.client.messagesOf(ctx, commands)
 	if err != nil {
 		return nil, err
 	}
@@ -147,6 +179,21 @@ func (w *World) Spawn(ctx context.Context, scene Scene) (*Applied, error) {
 // Remove applies the [Remove] command.
 func (w *World) Remove(ctx context.Context, body string) (*Applied, error) {
 	return w.Apply(ctx, Remove(body))
+}
+
+// RemoveJoint applies the [RemoveJoint] command.
+func (w *World) RemoveJoint(ctx context.Context, joint string) (*Applied, error) {
+	return w.Apply(ctx, RemoveJoint(joint))
+}
+
+// RemoveModel applies the [RemoveModel] command.
+func (w *World) RemoveModel(ctx context.Context, model string) (*Applied, error) {
+	return w.Apply(ctx, RemoveModel(model))
+}
+
+// MoveBody applies the [MoveBody] command.
+func (w *World) MoveBody(ctx context.Context, body string, move Move) (*Applied, error) {
+	return w.Apply(ctx, MoveBody(body, move))
 }
 
 // SetBody applies the [SetBody] command.

@@ -22,6 +22,12 @@ func (q *Quaternion) message() *tickdv1.Quaternion {
 	return &tickdv1.Quaternion{X: q.X, Y: q.Y, Z: q.Z, W: q.W}
 }
 
+func vec3Of(v *tickdv1.Vec3) Vec3 { return Vec3{v.GetX(), v.GetY(), v.GetZ()} }
+
+func quaternionOf(q *tickdv1.Quaternion) Quaternion {
+	return Quaternion{q.GetX(), q.GetY(), q.GetZ(), q.GetW()}
+}
+
 // Box is a box with these full extents, in m.
 func Box(x, y, z float64) *Shape {
 	return &Shape{Kind: &tickdv1.Shape_Box{Box: &tickdv1.Vec3{X: x, Y: y, Z: z}}}
@@ -40,6 +46,28 @@ func Capsule(radius, length float64) *Shape {
 // Cylinder is a cylinder along Z, in m.
 func Cylinder(radius, length float64) *Shape {
 	return &Shape{Kind: &tickdv1.Shape_Cylinder{Cylinder: &tickdv1.Round{Radius: radius, Length: length}}}
+}
+
+// Cone is a cone with its tip toward +Z and the origin half way up, in m.
+func Cone(radius, length float64) *Shape {
+	return &Shape{Kind: &tickdv1.Shape_Cone{Cone: &tickdv1.Round{Radius: radius, Length: length}}}
+}
+
+// Hull is the smallest convex solid that holds some points, in m.
+func Hull(points ...Vec3) *Shape {
+	hull := &tickdv1.Hull{Points: each(points, func(point Vec3) *tickdv1.Vec3 { return point.message() })}
+	return &Shape{Kind: &tickdv1.Shape_Hull{Hull: hull}}
+}
+
+// Heightfield is a terrain over a rectangle that is centred on the origin, in m. Its rows of heights, which are of one
+// length, run from -Y, and each from -X.
+func Heightfield(sizeX, sizeY float64, heights [][]float32) *Shape {
+	grid := &tickdv1.Heightfield{SizeX: sizeX, SizeY: sizeY, Rows: uint32(len(heights))}
+	for _, row := range heights {
+		// With the longest row as the width, ragged rows leave too few heights, which the server refuses.
+		grid.Columns, grid.Heights = max(grid.Columns, uint32(len(row))), append(grid.Heights, row...)
+	}
+	return &Shape{Kind: &tickdv1.Shape_Heightfield{Heightfield: grid}}
 }
 
 // Plane is everything below the body's XY plane.

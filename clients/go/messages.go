@@ -15,8 +15,22 @@ type (
 	RunPolicy = tickdv1.RunPolicy
 	// ServerInfo is a server's version and engine fingerprint.
 	ServerInfo = tickdv1.GetServerInfoResponse
-	// Shape is a solid: see [Box], [Sphere], [Capsule], [Cylinder] and [Plane].
+	// Shape is a solid: see [Box], [Sphere], [Capsule], [Cylinder], [Cone], [Hull], [Heightfield] and [Plane].
 	Shape = tickdv1.Shape
+	// Inertia is a tensor about a body's centre of mass.
+	Inertia = tickdv1.Inertia
+	// Range is an interval, such as a joint's limits.
+	Range = tickdv1.Range
+	// Mimic ties a joint to another.
+	Mimic = tickdv1.Mimic
+	// Drive is a joint's gains and first targets.
+	Drive = tickdv1.Drive
+	// Actuator drives joints through gears, from one control number.
+	Actuator = tickdv1.Actuator
+	// Asset is a mesh or an image.
+	Asset = tickdv1.Asset
+	// Event says that two bodies began or ceased to touch.
+	Event = tickdv1.Event
 )
 
 // The values of RunPolicy.Driver, which says who makes time pass.
@@ -35,6 +49,23 @@ const (
 const (
 	StepPolicyFixed  = tickdv1.StepPolicy_STEP_POLICY_FIXED
 	StepPolicyScaled = tickdv1.StepPolicy_STEP_POLICY_SCALED
+)
+
+// The values of Joint.Kind, which says what a joint lets its child do.
+const (
+	JointFixed     = tickdv1.JointKind_JOINT_KIND_FIXED
+	JointRevolute  = tickdv1.JointKind_JOINT_KIND_REVOLUTE
+	JointPrismatic = tickdv1.JointKind_JOINT_KIND_PRISMATIC
+	JointSpherical = tickdv1.JointKind_JOINT_KIND_SPHERICAL
+	JointSpring    = tickdv1.JointKind_JOINT_KIND_SPRING
+)
+
+// The values of Event.Kind, which says what happened.
+const (
+	ContactBegin = tickdv1.EventKind_EVENT_KIND_CONTACT_BEGIN
+	ContactEnd   = tickdv1.EventKind_EVENT_KIND_CONTACT_END
+	TriggerEnter = tickdv1.EventKind_EVENT_KIND_TRIGGER_ENTER
+	TriggerExit  = tickdv1.EventKind_EVENT_KIND_TRIGGER_EXIT
 )
 
 // The values of Body.Kind, which says what moves a body.

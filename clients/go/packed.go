@@ -12,31 +12,41 @@ const (
 	uint8Column   = tickdv1.NumberType_NUMBER_TYPE_UINT8
 	uint32Column  = tickdv1.NumberType_NUMBER_TYPE_UINT32
 	float32Column = tickdv1.NumberType_NUMBER_TYPE_FLOAT32
+	float64Column = tickdv1.NumberType_NUMBER_TYPE_FLOAT64
 )
 
-var bytesPerNumber = map[tickdv1.NumberType]int{uint8Column: 1, uint32Column: 4, float32Column: 4}
+var bytesPerNumber = map[tickdv1.NumberType]int{uint8Column: 1, uint32Column: 4, float32Column: 4, float64Column: 8}
+
+func rowsOf(column *tickdv1.Column, number tickdv1.NumberType, width int) int {
+	return len(column.GetData()) / (width * bytesPerNumber[number])
+}
+
+// checkColumn makes it safe to read that many rows. A column of none may be left out.
+func checkColumn(name string, column *tickdv1.Column, number tickdv1.NumberType, width, rows int) error {
+	if len(column.GetData()) != rows*width*bytesPerNumber[number] ||
+		rows > 0 && (column.Type != number || int(column.Width) != width) {
+		return protocolError("the column %q is missing or has the wrong type, width or length", name)
+	}
+	return nil
+}
 
 // unpack reads columns into bodies without names. Velocities and sleep are zero when their columns are left out.
 func unpack(columns *tickdv1.BodyColumns) ([]BodyState, error) {
-	rows := len(columns.GetIds().GetData()) / bytesPerNumber[uint32Column]
-	check := func(name string, column *tickdv1.Column, number tickdv1.NumberType, width int) error {
-		if column.GetType() != number || int(column.Width) != width ||
-			len(column.Data) != rows*width*bytesPerNumber[number] {
-			return protocolError("the column %q is missing or has the wrong type, width or length", name)
-		}
-		return nil
+	if columns == nil {
+		return nil, protocolError("the bodies are missing")
 	}
+	rows := rowsOf(columns.Ids, uint32Column, 1)
 	err := cmp.Or(
-		check("ids", columns.GetIds(), uint32Column, 1),
-		check("positions", columns.GetPositions(), float32Column, 3),
-		check("rotations", columns.GetRotations(), float32Column, 4),
+		checkColumn("ids", columns.GetIds(), uint32Column, 1, rows),
+		checkColumn("positions", columns.GetPositions(), float32Column, 3, rows),
+		checkColumn("rotations", columns.GetRotations(), float32Column, 4, rows),
 	)
 	hasVelocities := columns.GetVelocities() != nil
 	if hasVelocities {
 		err = cmp.Or(err,
-			check("velocities", columns.Velocities, float32Column, 3),
-			check("angular_velocities", columns.AngularVelocities, float32Column, 3),
-			check("sleeping", columns.Sleeping, uint8Column, 1),
+			checkColumn("velocities", columns.Velocities, float32Column, 3, rows),
+			checkColumn("angular_velocities", columns.AngularVelocities, float32Column, 3, rows),
+			checkColumn("sleeping", columns.Sleeping, uint8Column, 1, rows),
 		)
 	}
 	if err != nil {
@@ -56,6 +66,33 @@ func unpack(columns *tickdv1.BodyColumns) ([]BodyState, error) {
 		}
 	}
 	return bodies, nil
+}
+
+// unpackJoints reads columns with a row for each of names.
+func unpackJoints(columns *tickdv1.JointColumns, names []string) ([]JointState, error) {
+	for _, column := range []*tickdv1.Column{columns.GetPositions(), columns.GetVelocities(), columns.GetEfforts()} {
+		if err := checkColumn("joint_columns", column, float64Column, 1, len(names)); err != nil {
+			return nil, err
+		}
+	}
+	joints := make([]JointState, len(names))
+	for row, name := range names {
+		at := func(column *tickdv1.Column) float64 {
+			return math.Float64frombits(binary.LittleEndian.Uint64(column.Data[8*row:]))
+		}
+		joints[row] = JointState{name, at(columns.Positions), at(columns.Velocities), at(columns.Efforts)}
+	}
+	return joints, nil
+}
+
+func packVectors(vectors []Vec3) *tickdv1.Column {
+	data := make([]byte, 0, 3*bytesPerNumber[float32Column]*len(vectors))
+	for _, v := range vectors {
+		for _, number := range [...]float64{v.X, v.Y, v.Z} {
+			data = binary.LittleEndian.AppendUint32(data, math.Float32bits(float32(number)))
+		}
+	}
+	return &tickdv1.Column{Type: float32Column, Width: 3, Data: data}
 }
 
 func uint32At(column *tickdv1.Column, index int) uint32 {

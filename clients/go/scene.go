@@ -3,41 +3,52 @@ package tickd
 import (
 	"errors"
 	"fmt"
-	"image/color"
 	"io/fs"
 	"os"
 	"strings"
 
+	"tickd/internal/files"
 	"tickd/tickdv1"
 )
 
-// Scene is something to load or spawn: a [File], [Builtin], [Text], [Body] or [Bodies]. The server parses it.
+// Scene is something to load or spawn: a [File], [Builtin] or [Text], which the server parses, or a [Model], [Body],
+// [Bodies], [Joint], [Sensor] or [Parts]. The models, meshes and images that it names are found on the client's machine,
+// and uploaded.
 type Scene interface {
-	source() (*tickdv1.SceneSource, error)
+	source() source
 }
 
-func sourceOf(scene Scene) (*tickdv1.SceneSource, error) {
+// source is a scene as it is before its files are sent.
+type source struct {
+	message     *tickdv1.SceneSource
+	packagePath []string
+	// err waits for the call that is given the scene, so that scenes and commands can be written inline.
+	err error
+}
+
+func sourceOf(scene Scene) source {
 	if scene == nil {
-		return nil, nil
+		return source{}
 	}
 	return scene.source()
 }
 
-// File is the path of a scene file on the client's machine. As on the command line, a bare name that is no file,
-// such as "demo", means a [Builtin].
+// File is the path of a tickd, Fx2D, URDF or MJCF file on the client's machine. As on the command line, a bare name
+// that is no file, such as "demo", means a [Builtin].
 type File string
 
-func (f File) source() (*tickdv1.SceneSource, error) {
+func (f File) source() source {
 	path := string(f)
 	content, err := os.ReadFile(path)
 	if err == nil {
-		name := strings.ToValidUTF8(path, "\uFFFD")
-		return &tickdv1.SceneSource{Source: &tickdv1.SceneSource_Content{Content: content}, FileName: name}, nil
+		read := Text(content).source()
+		read.message.FileName = files.Printable(path)
+		return read
 	}
 	if !strings.ContainsAny(path, `./\`) && (errors.Is(err, fs.ErrNotExist) || isDir(path)) {
 		return Builtin(path).source()
 	}
-	return nil, fmt.Errorf("cannot read the scene: %w", err)
+	return source{err: fmt.Errorf("cannot read the scene: %w", err)}
 }
 
 func isDir(path string) bool {
@@ -48,93 +59,45 @@ func isDir(path string) bool {
 // Builtin is the name of a scene built into the server, such as "demo".
 type Builtin string
 
-func (b Builtin) source() (*tickdv1.SceneSource, error) {
-	return &tickdv1.SceneSource{Source: &tickdv1.SceneSource_Builtin{Builtin: string(b)}}, nil
+func (b Builtin) source() source {
+	return source{message: &tickdv1.SceneSource{Source: &tickdv1.SceneSource_Builtin{Builtin: string(b)}}}
 }
 
-// Text is what a scene file holds.
+// Text is what such a file holds. The files that it names are looked for from the working directory.
 type Text string
 
-func (t Text) source() (*tickdv1.SceneSource, error) {
+func (t Text) source() source {
 	// Sent as bytes because a Go string need not be UTF-8, and an embedded file may be UTF-16.
-	return &tickdv1.SceneSource{Source: &tickdv1.SceneSource_Content{Content: []byte(t)}}, nil
+	return source{message: &tickdv1.SceneSource{Source: &tickdv1.SceneSource_Content{Content: []byte(t)}}}
 }
 
-// Body is a rigid body as it enters a world, with the keys of a scene file. Name and Shape are required.
-type Body struct {
-	// Name is unique in its world.
-	Name string
-	// Kind defaults to [BodyDynamic], or to [BodyFixed] for a plane.
-	Kind  tickdv1.BodyKind
-	Shape *Shape
-	// Position is in m.
-	Position Vec3
-	// Rotation defaults to none.
-	Rotation *Quaternion
-	// Velocity is in the world frame, in m/s.
-	Velocity Vec3
-	// AngularVelocity is in the world frame, in rad/s.
-	AngularVelocity Vec3
-	// Mass is in kg. Default 1.
-	Mass *float64
-	// Friction is the Coulomb coefficient. Default 1.
-	Friction *float64
-	// Restitution is from 0 (no bounce) to 1. Default 0.
-	Restitution *float64
-	// Color defaults to the viewer's choice.
-	Color color.Color
-	// Repeat makes a grid of copies, named NAME.0, NAME.1 and so on.
-	Repeat *Repeat
+// SceneOptions say how a [File] or [Text] is read.
+type SceneOptions struct {
+	// FixedBase fixes the base of a URDF or MJCF file's robot to the world.
+	FixedBase bool
+	// PackagePath is where to look for package:// names, before $ROS_PACKAGE_PATH, $AMENT_PREFIX_PATH and the folders
+	// above the file.
+	PackagePath []string
+	// AllowMissingMeshes makes a collision mesh that is not found a warning, not an error.
+	AllowMissingMeshes bool
 }
 
-// Repeat is a grid of copies that starts at the body's position.
-type Repeat struct {
-	// Count is the copies along the world's X, Y and Z, each at least 1.
-	Count [3]uint32
-	// Spacing is between neighbours, in m.
-	Spacing Vec3
+// With is this file, read with options.
+func (f File) With(options SceneOptions) Scene { return sceneWithOptions{f, options} }
+
+// With is this text, read with options.
+func (t Text) With(options SceneOptions) Scene { return sceneWithOptions{t, options} }
+
+type sceneWithOptions struct {
+	scene   Scene
+	options SceneOptions
 }
 
-func (b Body) source() (*tickdv1.SceneSource, error) { return Bodies{b}.source() }
-
-func (b Body) message() *tickdv1.Body {
-	body := &tickdv1.Body{
-		Name:            b.Name,
-		Kind:            b.Kind,
-		Shape:           b.Shape,
-		Position:        b.Position.message(),
-		Rotation:        b.Rotation.message(),
-		Velocity:        unlessZero(b.Velocity),
-		AngularVelocity: unlessZero(b.AngularVelocity),
-		Mass:            b.Mass,
-		Friction:        b.Friction,
-		Restitution:     b.Restitution,
+func (s sceneWithOptions) source() source {
+	read := s.scene.source()
+	if read.err == nil {
+		read.message.FixedBase, read.message.AllowMissingMeshes = s.options.FixedBase, s.options.AllowMissingMeshes
+		read.packagePath = s.options.PackagePath
 	}
-	if b.Color != nil {
-		c := color.NRGBAModel.Convert(b.Color).(color.NRGBA)
-		body.Color = &tickdv1.Color{Red: uint32(c.R), Green: uint32(c.G), Blue: uint32(c.B), Alpha: new(uint32(c.A))}
-	}
-	if b.Repeat != nil {
-		body.Repeat = &tickdv1.Repeat{Count: b.Repeat.Count[:], Spacing: b.Repeat.Spacing.message()}
-	}
-	return body
-}
-
-// unlessZero leaves out a velocity that was never given, which a fixed body must not have.
-func unlessZero(v Vec3) *tickdv1.Vec3 {
-	if v == (Vec3{}) {
-		return nil
-	}
-	return v.message()
-}
-
-// Bodies is a scene of these bodies, with default settings.
-type Bodies []Body
-
-func (bodies Bodies) source() (*tickdv1.SceneSource, error) {
-	scene := &tickdv1.Scene{}
-	for _, body := range bodies {
-		scene.Bodies = append(scene.Bodies, body.message())
-	}
-	return &tickdv1.SceneSource{Source: &tickdv1.SceneSource_Scene{Scene: scene}}, nil
+	return read
 }

@@ -21,10 +21,16 @@ type State struct {
 	Hash string
 	// Bodies is in rising order of id.
 	Bodies []BodyState
+	// Joints holds every revolute and prismatic joint, in the description's order.
+	Joints []JointState
 	// Spawned holds the ids of the bodies that the step's commands made, in order.
 	Spawned []uint32
+	// Events holds those of the step, oldest first, if they were asked for: see [World.WithEvents]. MissedEvents
+	// counts those before them that did not fit in the queue.
+	Events       []*Event
+	MissedEvents uint64
 
-	names *bodyNames
+	names stateNames
 }
 
 // BodyState is one body's state. The numbers are exactly the server's, which are float32.
@@ -42,19 +48,38 @@ type BodyState struct {
 	Sleeping        bool
 }
 
-// Body finds a body by name.
-func (s *State) Body(name string) (BodyState, bool) { return s.names.find(s.Bodies, name) }
+// JointState is the state of a revolute joint, in rad and N m, or of a prismatic one, in m and N.
+type JointState struct {
+	Name string
+	// Position does not wrap.
+	Position, Velocity float64
+	// Effort is what its drive and actuators asked for in the last physics step. It is not a reaction force.
+	Effort float64
+}
 
-func newState(message *tickdv1.State, names *bodyNames, spawned []uint32) (*State, error) {
+func (b BodyState) name() string  { return b.Name }
+func (j JointState) name() string { return j.Name }
+
+// Body finds a body by name.
+func (s *State) Body(name string) (BodyState, bool) { return find(s.names.bodies, s.Bodies, name) }
+
+// Joint finds a joint by name.
+func (s *State) Joint(name string) (JointState, bool) { return find(s.names.joints, s.Joints, name) }
+
+func newState(message *tickdv1.State, names stateNames) (*State, error) {
 	bodies, err := unpack(message.Columns)
 	if err != nil {
 		return nil, err
 	}
-	if len(bodies) != len(names.inOrder) {
-		return nil, protocolError("%d names came for %d bodies", len(names.inOrder), len(bodies))
+	if len(bodies) != len(names.bodies.inOrder) {
+		return nil, protocolError("%d names came for %d bodies", len(names.bodies.inOrder), len(bodies))
 	}
 	for row := range bodies {
-		bodies[row].Name = names.inOrder[row]
+		bodies[row].Name = names.bodies.inOrder[row]
+	}
+	joints, err := unpackJoints(message.JointColumns, names.joints.inOrder)
+	if err != nil {
+		return nil, err
 	}
 	return &State{
 		Epoch:        message.Epoch,
@@ -64,28 +89,32 @@ func newState(message *tickdv1.State, names *bodyNames, spawned []uint32) (*Stat
 		PhysicsSteps: message.PhysicsSteps,
 		Hash:         message.Hash,
 		Bodies:       bodies,
-		Spawned:      spawned,
+		Joints:       joints,
 		names:        names,
 	}, nil
 }
 
-// bodyNames names the rows of a state. It never changes, so states and goroutines share it. Nil holds no names.
-type bodyNames struct {
-	key     uint64
+// stateNames names the rows of a state. It never changes, so states and goroutines share it.
+type stateNames struct {
+	key            uint64
+	bodies, joints rowNames
+}
+
+type rowNames struct {
 	inOrder []string
 	rowOf   map[string]int
 }
 
-func newBodyNames(key uint64, inOrder []string) *bodyNames {
+func newRowNames(inOrder []string) rowNames {
 	rowOf := make(map[string]int, len(inOrder))
 	for row, name := range inOrder {
 		rowOf[name] = row
 	}
-	return &bodyNames{key: key, inOrder: inOrder, rowOf: rowOf}
+	return rowNames{inOrder: inOrder, rowOf: rowOf}
 }
 
-// format asks for packed columns, without the names if they are still these.
-func (n *bodyNames) format() *tickdv1.StateFormat {
+// format asks for packed columns, without the names if they are still these. Nil holds no names.
+func (n *stateNames) format() *tickdv1.StateFormat {
 	format := &tickdv1.StateFormat{Encoding: tickdv1.Encoding_ENCODING_PACKED}
 	if n != nil {
 		format.KnownNamesKey = n.key
@@ -93,15 +122,13 @@ func (n *bodyNames) format() *tickdv1.StateFormat {
 	return format
 }
 
-func (n *bodyNames) find(bodies []BodyState, name string) (BodyState, bool) {
-	if n != nil {
-		if row, ok := n.rowOf[name]; ok && row < len(bodies) && bodies[row].Name == name {
-			return bodies[row], true
-		}
+func find[Row interface{ name() string }](names rowNames, rows []Row, name string) (found Row, ok bool) {
+	if row, ok := names.rowOf[name]; ok && row < len(rows) && rows[row].name() == name {
+		return rows[row], true
 	}
 	// The slice is the caller's, who may have sorted or filtered it.
-	if row := slices.IndexFunc(bodies, func(body BodyState) bool { return body.Name == name }); row >= 0 {
-		return bodies[row], true
+	if row := slices.IndexFunc(rows, func(row Row) bool { return row.name() == name }); row >= 0 {
+		return rows[row], true
 	}
-	return BodyState{}, false
+	return found, false
 }

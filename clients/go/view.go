@@ -9,6 +9,9 @@ import (
 	"tickd/tickdv1"
 )
 
+// maxQueuedEvents bounds the events that a watch keeps for its loop.
+const maxQueuedEvents = 1 << 16
+
 // View is a whole world, as [World.Watch] last heard of it. It is the caller's to keep.
 type View struct {
 	// Status names the state: its epoch, tick and revision.
@@ -19,23 +22,35 @@ type View struct {
 	Bodies []BodyState
 	// Teleported holds the ids of the bodies that a command has moved since the last view, in rising order.
 	Teleported []uint32
+	// Joints holds every revolute and prismatic joint, if velocities were asked for.
+	Joints []JointState
+	// Events holds all since the last view, oldest first, if they were asked for. MissedEvents counts those that did
+	// not fit in the queue.
+	Events       []*Event
+	MissedEvents uint64
 
-	names *bodyNames
+	names stateNames
 }
 
 // Body finds a body by name.
-func (v *View) Body(name string) (BodyState, bool) { return v.names.find(v.Bodies, name) }
+func (v *View) Body(name string) (BodyState, bool) { return find(v.names.bodies, v.Bodies, name) }
+
+// Joint finds a joint by name.
+func (v *View) Joint(name string) (JointState, bool) { return find(v.names.joints, v.Joints, name) }
 
 // merger adds up frames, which are differences. One goroutine merges while another takes.
 type merger struct {
 	mutex sync.Mutex
 	// status is nil while there is nothing new to take.
-	status      *Status
-	epoch       uint64
-	description *Description
-	names       *bodyNames
-	bodies      []BodyState
-	teleported  map[uint32]bool
+	status       *Status
+	epoch        uint64
+	description  *Description
+	names        stateNames
+	bodies       []BodyState
+	teleported   map[uint32]bool
+	joints       []JointState
+	events       []*Event
+	missedEvents uint64
 }
 
 func (m *merger) merge(frame *tickdv1.Frame) error {
@@ -75,6 +90,15 @@ func (m *merger) merge(frame *tickdv1.Frame) error {
 	for _, id := range frame.Teleported {
 		m.teleported[id] = true
 	}
+	if frame.JointColumns != nil {
+		var err error
+		if m.joints, err = unpackJoints(frame.JointColumns, m.names.joints.inOrder); err != nil {
+			return err
+		}
+	}
+	m.events = append(m.events, frame.Events...)
+	excess := max(0, len(m.events)-maxQueuedEvents)
+	m.events, m.missedEvents = m.events[excess:], m.missedEvents+frame.MissedEvents+uint64(excess)
 	m.status = frame.Status
 	return nil
 }
@@ -90,7 +114,14 @@ func (m *merger) describe(description *Description) {
 		names[row] = entry.Body.GetName()
 		bodies[row].ID, bodies[row].Name = entry.Id, names[row]
 	}
-	m.description, m.bodies, m.names = description, bodies, newBodyNames(0, names)
+	var joints []string
+	for _, joint := range description.Joints {
+		if joint.Kind == JointRevolute || joint.Kind == JointPrismatic {
+			joints = append(joints, joint.Name)
+		}
+	}
+	m.description, m.bodies, m.joints = description, bodies, nil
+	m.names = stateNames{bodies: newRowNames(names), joints: newRowNames(joints)}
 	maps.DeleteFunc(m.teleported, func(id uint32, _ bool) bool {
 		_, stays := rowWithID(bodies, id)
 		return !stays
@@ -105,13 +136,16 @@ func (m *merger) take() *View {
 		return nil
 	}
 	view := &View{
-		Status:      m.status,
-		Description: m.description,
-		Bodies:      slices.Clone(m.bodies),
-		Teleported:  slices.Sorted(maps.Keys(m.teleported)),
-		names:       m.names,
+		Status:       m.status,
+		Description:  m.description,
+		Bodies:       slices.Clone(m.bodies),
+		Teleported:   slices.Sorted(maps.Keys(m.teleported)),
+		Joints:       slices.Clone(m.joints),
+		Events:       m.events,
+		MissedEvents: m.missedEvents,
+		names:        m.names,
 	}
-	m.status = nil
+	m.status, m.events, m.missedEvents = nil, nil, 0
 	clear(m.teleported)
 	return view
 }

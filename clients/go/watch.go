@@ -13,8 +13,10 @@ import (
 type WatchOptions struct {
 	// Hz is the most views per wall second; 0 is unlimited. Default: the scene's render_hz.
 	Hz *float64
-	// Velocities asks for velocities and sleep as well as poses. Without it they are zero.
+	// Velocities asks for velocities, sleep and joints as well as poses. Without it they are zero.
 	Velocities bool
+	// Events asks for contact and trigger events.
+	Events bool
 }
 
 // Watch yields the world as it is now, and then again whenever it has changed. A loop that falls behind skips to the
@@ -25,7 +27,8 @@ type WatchOptions struct {
 func (w *World) Watch(ctx context.Context, options *WatchOptions) iter.Seq2[*View, error] {
 	options = cmp.Or(options, &WatchOptions{})
 	request := &tickdv1.WatchRequest{
-		World: w.name, Hz: options.Hz, Velocities: options.Velocities, Encoding: tickdv1.Encoding_ENCODING_PACKED,
+		World: w.name, Hz: options.Hz, Velocities: options.Velocities, Events: options.Events,
+		Encoding: tickdv1.Encoding_ENCODING_PACKED,
 	}
 	return func(yield func(*View, error) bool) {
 		ctx, cancel := context.WithCancel(ctx)
@@ -61,15 +64,8 @@ func (w *World) drain(ctx context.Context, request *tickdv1.WatchRequest, into *
 	if err != nil {
 		return w.client.typedError(ctx, err)
 	}
-	receive := func() (*tickdv1.Frame, *tickdv1.Chunk, error) {
-		reply, err := stream.Recv()
-		if err != nil {
-			return nil, nil, w.client.typedError(ctx, err)
-		}
-		return reply.GetFrame(), reply.GetChunk(), nil
-	}
 	for {
-		frame, err := receiveWhole(receive)
+		frame, err := receiveWhole(ctx, w.client, stream, (*tickdv1.WatchResponse).GetFrame)
 		if err != nil {
 			return err
 		}

@@ -40,7 +40,7 @@ func (s *fakeServer) Watch(_ *tickdv1.WatchRequest, stream grpc.ServerStreamingS
 	return s.watch(stream)
 }
 
-func serveFake(t *testing.T, fake *fakeServer) (address string) {
+func serveFake(t *testing.T, fake tickdv1.SimulationServiceServer) (address string) {
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))(t)
 	server := grpc.NewServer()
 	tickdv1.RegisterSimulationServiceServer(server, fake)

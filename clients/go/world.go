@@ -12,11 +12,19 @@ type World struct {
 	client *Client
 	name   string
 	// knownNames are those of the last state read, which the server need not send again.
-	knownNames atomic.Pointer[bodyNames]
+	knownNames atomic.Pointer[stateNames]
+	events     bool
 }
 
 // Name is the world's name on the server.
 func (w *World) Name() string { return w.name }
+
+// WithEvents gives a handle to the same world, whose steps also report their contact and trigger events.
+func (w *World) WithEvents() *World {
+	handle := &World{client: w.client, name: w.name, events: true}
+	handle.knownNames.Store(w.knownNames.Load())
+	return handle
+}
 
 // Status says where the world is, and how it is running.
 func (w *World) Status(ctx context.Context) (*Status, error) {
@@ -30,7 +38,7 @@ func (w *World) State(ctx context.Context) (*State, error) {
 	if err != nil {
 		return nil, err
 	}
-	return w.readState(names, reply.State, nil)
+	return w.readState(names, reply.State)
 }
 
 // Hash gives the hash of the present state, without fetching its bodies.
@@ -43,55 +51,50 @@ func (w *World) Hash(ctx context.Context) (string, error) {
 	return reply.GetState().GetHash(), err
 }
 
-// Describe gives the world's bodies and settings, and its load report.
+// Describe gives the world's bodies, joints, actuators, sensors, models and settings, and its load report.
 func (w *World) Describe(ctx context.Context) (*Description, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	stream, err := w.client.stub.Describe(ctx, &tickdv1.DescribeRequest{World: w.name})
-	if err != nil {
-		return nil, w.client.typedError(ctx, err)
-	}
-	return receiveWhole(func() (*Description, *tickdv1.Chunk, error) {
-		reply, err := stream.Recv()
-		if err != nil {
-			return nil, nil, w.client.typedError(ctx, err)
-		}
-		return reply.GetDescription(), reply.GetChunk(), nil
-	})
+	request := &tickdv1.DescribeRequest{World: w.name}
+	return fetchWhole(ctx, w.client, w.client.stub.Describe, request, (*tickdv1.DescribeResponse).GetDescription)
+}
+
+// Asset gives a mesh or an image, by the id that the description gives it.
+func (w *World) Asset(ctx context.Context, id string) (*Asset, error) {
+	request := &tickdv1.GetAssetRequest{World: w.name, Id: id}
+	return fetchWhole(ctx, w.client, w.client.stub.GetAsset, request, (*tickdv1.GetAssetResponse).GetAsset)
 }
 
 // Step applies any commands, runs ticks and gives the state after the last, in one round trip. With 0 ticks it only
 // applies and reads. While the server's clock runs it fails with [ErrFailedPrecondition]: pause first. Ending the
 // context stops it after the present tick.
 func (w *World) Step(ctx context.Context, ticks uint64, commands ...Command) (*State, error) {
-	messages, err := messagesOf(commands)
+	messages, err := w.client.messagesOf(ctx, commands)
 	if err != nil {
 		return nil, err
 	}
 	names := w.knownNames.Load()
 	reply, err := w.client.stub.Step(ctx, &tickdv1.StepRequest{
-		World: w.name, Commands: messages, Ticks: &ticks, Format: names.format(),
+		World: w.name, Commands: messages, Ticks: &ticks, Format: names.format(), Events: w.events,
 	})
 	if err != nil {
 		return nil, err
 	}
-	return w.readState(names, reply.State, reply.Spawned)
+	return w.readStep(names, reply)
 }
 
 // Advance is [World.Step] for a duration in simulated seconds. The fraction of a physics step left over is kept.
 func (w *World) Advance(ctx context.Context, seconds float64, commands ...Command) (*State, error) {
-	messages, err := messagesOf(commands)
+	messages, err := w.client.messagesOf(ctx, commands)
 	if err != nil {
 		return nil, err
 	}
 	names := w.knownNames.Load()
 	reply, err := w.client.stub.Advance(ctx, &tickdv1.AdvanceRequest{
-		World: w.name, Commands: messages, Seconds: seconds, Format: names.format(),
+		World: w.name, Commands: messages, Seconds: seconds, Format: names.format(), Events: w.events,
 	})
 	if err != nil {
 		return nil, err
 	}
-	return w.readState(names, reply.State, reply.Spawned)
+	return w.readStep(names, reply)
 }
 
 // Reset starts the scene again, and gives tick 0 of the new epoch.
@@ -101,7 +104,7 @@ func (w *World) Reset(ctx context.Context) (*State, error) {
 	if err != nil {
 		return nil, err
 	}
-	return w.readState(names, reply.State, nil)
+	return w.readState(names, reply.State)
 }
 
 // Delete deletes the world. Its watches and unfinished steps end with [ErrNotFound].
@@ -111,16 +114,31 @@ func (w *World) Delete(ctx context.Context) error {
 }
 
 // readState takes the names that the request spoke of, as another goroutine may have replaced the shared ones since.
-func (w *World) readState(names *bodyNames, message *tickdv1.State, spawned []uint32) (*State, error) {
+func (w *World) readState(names *stateNames, message *tickdv1.State) (*State, error) {
 	if message == nil {
 		return nil, protocolError("the state is missing")
 	}
 	if names == nil || names.key != message.NamesKey {
-		names = newBodyNames(message.NamesKey, message.Names)
+		names = &stateNames{message.NamesKey, newRowNames(message.Names), newRowNames(message.JointNames)}
 	}
-	state, err := newState(message, names, spawned)
+	state, err := newState(message, *names)
 	if err == nil {
 		w.knownNames.Store(names)
+	}
+	return state, err
+}
+
+type stepReply interface {
+	GetState() *tickdv1.State
+	GetSpawned() []uint32
+	GetEvents() []*Event
+	GetMissedEvents() uint64
+}
+
+func (w *World) readStep(names *stateNames, reply stepReply) (*State, error) {
+	state, err := w.readState(names, reply.GetState())
+	if err == nil {
+		state.Spawned, state.Events, state.MissedEvents = reply.GetSpawned(), reply.GetEvents(), reply.GetMissedEvents()
 	}
 	return state, err
 }
