@@ -17,6 +17,25 @@ SCENE = {
 }
 
 
+def link(name, x):
+    return {"name": name, "shape": {"sphere": 0.05}, "position": [x, 0, 5], "mass": 1, "inertia": [0.001] * 3}
+
+
+def hinge(name, parent, child, x):
+    keys = {"kind": "revolute", "anchor": [x, 0, 5], "axis": [0, -1, 0], "limits": [-3, 3]}
+    return {"name": name, "parent": parent, "child": child, **keys}
+
+
+ARM = {
+    "bodies": [link("upper", 1), link("lower", 2), {"name": "tip", "position": [2.5, 0, 5]}],
+    "joints": [
+        hinge("shoulder", "world", "upper", 0),
+        hinge("elbow", "upper", "lower", 1),
+        {"name": "mount", "kind": "fixed", "parent": "lower", "child": "tip"},
+    ],
+}
+
+
 @pytest.fixture(scope="session", autouse=True)
 def program():
     """The server under test. The developer's own TICKD_* settings are kept from the tests."""
@@ -41,6 +60,12 @@ def sim():
 def world(sim):
     """A floor, a crate at rest on it, and a 2 kg ball 10 m above it."""
     return sim.create_world(SCENE, name="test")
+
+
+@pytest.fixture
+def arm(sim):
+    """Two joints 1 m apart at z = 5, each with 1 kg 1 m further along X, then a massless tip. Positive is up."""
+    return sim.create_world(ARM, name="arm")
 
 
 @pytest.fixture

@@ -24,6 +24,15 @@ def test_the_tour_runs_and_leaves_the_server_as_it_found_it(monkeypatch):
     ]
 
 
+def test_the_arm_picks_up_the_block_and_puts_it_down(sim, monkeypatch):
+    monkeypatch.setenv("TICKD_ADDRESS", sim.address)
+    output = subprocess.check_output([sys.executable, ROOT / "client-examples/python/pick_and_place.py"], text=True)
+    assert output.splitlines() == [
+        "lifted to z = 0.14 m by ['left_finger', 'right_finger']",
+        "put down at (0.30, 0.30, 0.02)",
+    ]
+
+
 def test_the_manuals_code_runs():
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
     names = {}
