@@ -36,7 +36,9 @@ var modelsMeshesAndImages = []string{
 type Finder struct {
 	packages []string
 	// given holds the scene by its file name, and each file found by its path.
-	given   map[string]*givenFile
+	given map[string]*givenFile
+	// inOrder holds them as they were found, so that small models are searched for a name before large meshes.
+	inOrder []*givenFile
 	offered map[string][]byte
 }
 
@@ -58,9 +60,11 @@ func newGivenFile(path string, content []byte) *givenFile {
 
 // NewFinder searches packagePath for packages before $ROS_PACKAGE_PATH and $AMENT_PREFIX_PATH.
 func NewFinder(source *tickdv1.SceneSource, packagePath []string) *Finder {
+	scene := newGivenFile(source.FileName, source.GetContent())
 	return &Finder{
 		packages: packageFolders(packagePath),
-		given:    map[string]*givenFile{source.FileName: newGivenFile(source.FileName, source.GetContent())},
+		given:    map[string]*givenFile{source.FileName: scene},
+		inOrder:  []*givenFile{scene},
 		offered:  map[string][]byte{},
 	}
 }
@@ -103,6 +107,7 @@ func Printable(path string) string { return strings.ToValidUTF8(path, "\uFFFD") 
 // permittedFolder gives the folder to search from, if the name may be asked for. It does not touch the disk.
 func (f *Finder) permittedFolder(reference *tickdv1.FileReference) (string, error) {
 	referrer, fileName := f.given[reference.Referrer], lastComponent(reference.Name)
+	namesIt := func(file *givenFile) bool { return file.mentions().include(fileName) }
 	switch {
 	case referrer == nil:
 		return "", errors.New("the file said to name it is not one of this scene's")
@@ -110,8 +115,9 @@ func (f *Finder) permittedFolder(reference *tickdv1.FileReference) (string, erro
 		return "", fmt.Errorf("its name is longer than %d bytes", maxNameBytes)
 	case !isSendable(fileName, reference.Referrer):
 		return "", errors.New("its extension is not that of a model, mesh or image")
-	case !referrer.mentions().include(fileName):
-		return "", fmt.Errorf("%q is not written in the file said to name it", fileName)
+	// MJCF's paths start from the main file, even those that an included one holds.
+	case !namesIt(referrer) && !(isModelMeshOrImage(fileName) && slices.ContainsFunc(f.inOrder, namesIt)):
+		return "", fmt.Errorf("%q is not written in the scene's files", fileName)
 	}
 	return referrer.folder, nil
 }
@@ -135,7 +141,7 @@ func (f *Finder) read(path, referrer string) (*givenFile, error) {
 		return nil, err
 	}
 	file := newGivenFile(path, content)
-	f.given[Printable(path)] = file
+	f.given[Printable(path)], f.inOrder = file, append(f.inOrder, file)
 	return file, nil
 }
 
@@ -145,10 +151,14 @@ func isSendable(name, referrer string) bool {
 	case ".bin":
 		return asker == ".gltf" || asker == ".glb"
 	case ".yaml", ".yml":
-		return asker == ".xacro"
+		return referrer == "" || slices.Contains([]string{".xacro", ".yaml", ".yml", ".json"}, asker)
 	default:
-		return slices.Contains(modelsMeshesAndImages, extension(name))
+		return isModelMeshOrImage(name)
 	}
+}
+
+func isModelMeshOrImage(name string) bool {
+	return slices.Contains(modelsMeshesAndImages, extension(name))
 }
 
 // extension takes a hidden file's first dot as part of its name.

@@ -17,8 +17,7 @@ from tickd.v1.scene_pb2 import SceneSource
 _MODELS = {".urdf", ".xacro", ".xml", ".mjcf"}
 _MESHES = {".stl", ".obj", ".mtl", ".dae", ".gltf", ".glb", ".msh"}
 _IMAGES = {".png", ".jpg", ".jpeg", ".bmp", ".tga"}
-# These could hold anything, so only the formats that need them may ask for them.
-_ONLY_FOR = {".bin": {".gltf", ".glb"}, ".yaml": {".xacro"}, ".yml": {".xacro"}}
+_MODELS_MESHES_AND_IMAGES = _MODELS | _MESHES | _IMAGES
 
 
 class _RefusedError(Exception):
@@ -77,8 +76,10 @@ class Finder:
             raise _RefusedError(f"its name is longer than {MAX_NAME_BYTES} bytes")
         if not _is_sendable(file_name, reference.referrer):
             raise _RefusedError("its extension is not that of a model, mesh or image")
-        if file_name not in referrer.mentions:
-            raise _RefusedError(f'"{file_name}" is not written in the file said to name it')
+        # MJCF's paths start from the main file, even those that an included one holds.
+        others = self._given.values() if _extension(file_name) in _MODELS_MESHES_AND_IMAGES else ()
+        if not any(file_name in file.mentions for file in (referrer, *others)):
+            raise _RefusedError(f'"{file_name}" is not written in the scene\'s files')
         return referrer.folder
 
     def _read(self, path: Path, referrer: str) -> _GivenFile:
@@ -96,8 +97,14 @@ class Finder:
 
 
 def _is_sendable(name: str, referrer: str) -> bool:
-    extension = _extension(name)
-    return extension in _MODELS | _MESHES | _IMAGES or _extension(referrer) in _ONLY_FOR.get(extension, ())
+    """Lets only the formats that need them ask for .bin and YAML files, which could hold anything."""
+    match _extension(name):
+        case ".bin":
+            return _extension(referrer) in (".gltf", ".glb")
+        case ".yaml" | ".yml":
+            return not referrer or _extension(referrer) in (".xacro", ".yaml", ".yml", ".json")
+        case extension:
+            return extension in _MODELS_MESHES_AND_IMAGES
 
 
 def _extension(name: str) -> str:

@@ -29,7 +29,11 @@ class Mentions:
         self._readings = [text.lower() for text in readings]
 
     def __contains__(self, file_name: str) -> bool:
-        return any(file_name.lower() in text for text in self._readings)
+        """Takes only a whole name: base.stl does not name se.stl."""
+        name = re.escape(file_name.lower())
+        # With the name first, the search skips ahead to it.
+        whole = re.compile(rf"{name}(?<![\w.-]{name})(?![\w.-])")
+        return any(map(whole.search, self._readings))
 
 
 def _decodings(content: bytes) -> list[str]:
