@@ -120,3 +120,17 @@ joints: [{name: tie, kind: spring, parent: left, child: right, anchor: [-2, 0, 0
     assert!((left.right..right.left).all(|x| is_drawn(x, left.top..left.bottom)));
     assert!(!(0..left.left - 3).any(|x| is_drawn(x, 0..image.height())));
 }
+
+#[test]
+fn a_border_is_as_many_pixels_wide_as_it_asks() {
+    let image = front_view(
+        "bodies:
+  - name: framed
+    shape: {box: [2, 0.1, 1]}
+    visuals: [{shape: {box: [2, 0.1, 1]}, color: '#00ff00', outline: {color: '#ff0000', width: 10}}]",
+    );
+    let [border, face] = [RED, GREEN].map(|hue| Patch::find(&image, hue).unwrap());
+    let widths =
+        [face.left - border.left, border.right - face.right, face.top - border.top, border.bottom - face.bottom];
+    assert!(widths.iter().all(|width| width.abs_diff(10) <= 1), "{widths:?}");
+}

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::camera::rh::{proj::directx::orthographic, view::look_to_mat4};
 use glam::{Mat4, Vec3, Vec4};
 
-use super::Picture;
+use super::{Picture, Target};
 use crate::camera::Camera;
 
 pub const SHADOW_MAP_SIZE: u32 = 2048;
@@ -33,11 +33,14 @@ pub struct Globals {
     zenith: Vec4,
     camera_span: f32,
     has_backdrop: u32,
-    padding: [u32; 2],
+    /// The height of a pixel at the camera's target, in m.
+    pixel: f32,
+    padding: u32,
 }
 
 impl Globals {
-    pub fn new(camera: &Camera, aspect: f32, picture: &Picture) -> Self {
+    pub fn new(camera: &Camera, target: &Target, picture: &Picture) -> Self {
+        let aspect = target.aspect();
         let toward_sun = if picture.planar { PLANAR_TOWARD_SUN } else { TOWARD_SUN }.normalize();
         let reach = SHADOW_REACH * camera.span();
         let shadow_texel = 2.0 * reach / SHADOW_MAP_SIZE as f32;
@@ -59,7 +62,8 @@ impl Globals {
             zenith: color(ZENITH),
             camera_span: camera.span(),
             has_backdrop: picture.backdrop.is_some().into(),
-            padding: [0; 2],
+            pixel: 2.0 * camera.rays(aspect)[2].length() * camera.distance / target.size().y as f32,
+            padding: 0,
         }
     }
 }

@@ -9,13 +9,14 @@ pub const NO_ADAPTER: &str = "no usable graphics adapter; install a Vulkan drive
 pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    pub is_software: bool,
 }
 
 impl Gpu {
     pub fn new(adapter: &wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
         let wgpu::AdapterInfo { name, backend, device_type, .. } = adapter.get_info();
         tracing::info!("graphics adapter: {name} ({backend:?}, {device_type:?})");
-        Self { device, queue }
+        Self { device, queue, is_software: device_type == wgpu::DeviceType::Cpu }
     }
 
     pub async fn without_display() -> anyhow::Result<Self> {

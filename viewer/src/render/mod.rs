@@ -73,7 +73,7 @@ impl Renderer {
     }
 
     pub fn draw(&mut self, picture: &Picture, camera: &Camera, target: &Target) {
-        let globals = Globals::new(camera, target.aspect(), picture);
+        let globals = Globals::new(camera, target, picture);
         self.gpu.queue.write_buffer(&self.globals, 0, bytemuck::bytes_of(&globals));
         self.uploads.follow(&self.gpu, picture);
         let calls = self.write_instances(picture, camera.eye());

@@ -69,13 +69,14 @@ impl Instance {
 pub struct Look {
     pub scale: [f32; 3],
     /// How far each end of a capsule or a coil moves out along Z, in m. With it, one mesh serves every proportion.
+    ///
+    /// For a border, its width in pixels.
     pub stretch: f32,
     /// In sRGB, with straight alpha.
     pub color: [u8; 4],
     marking: u8,
     mapping: u8,
-    /// Of two surfaces at the same depth, the one of higher rank shows.
-    pub rank: u8,
+    rank: u8,
     padding: u8,
     mapping_terms: [[f32; 4]; 2],
 }
@@ -100,6 +101,11 @@ impl Look {
             mapping_terms,
         }
     }
+
+    /// Of two surfaces at the same depth, the one of higher rank shows.
+    pub fn with_rank(self, rank: u8) -> Self {
+        Self { rank, ..self }
+    }
 }
 
 /// A faint pattern that shows what shading cannot: where one box ends, or that a ball spins.
@@ -109,6 +115,8 @@ pub enum Marking {
     Edges = 1,
     Quadrants = 2,
     Octants = 3,
+    /// The mesh is itself a line round another, and is not lit.
+    Border = 4,
 }
 
 /// Where a point of a shape falls in its texture. Points are in the shape's frame, in m.

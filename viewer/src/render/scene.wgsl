@@ -14,6 +14,7 @@ struct Globals {
     zenith: vec4f,
     camera_span: f32,
     has_backdrop: u32,
+    pixel: f32,
 }
 
 @group(0) @binding(0) var<uniform> globals: Globals;
@@ -66,6 +67,7 @@ const RANK_STEP = 1e-6;
 const EDGES = 1u;
 const QUADRANTS = 2u;
 const OCTANTS = 3u;
+const BORDER = 4u;
 
 // Together they come to about 1 on a level surface, which so shows its own colour.
 const SUN_LIGHT = vec3f(0.80, 0.76, 0.68);
@@ -90,6 +92,9 @@ fn camera_target() -> vec3f {
 
 // In the shape's frame, in metres.
 fn sized(vertex: Vertex, instance: Instance) -> vec3f {
+    if instance.style.x == BORDER {
+        return vertex.position + vertex.normal * instance.stretch * globals.pixel;
+    }
     return vertex.position * instance.scale + vec3f(0.0, 0.0, vertex.end * instance.stretch);
 }
 
@@ -158,8 +163,12 @@ fn shade(albedo: vec3f, world: vec3f, normal: vec3f, gloss: f32) -> vec3f {
     return albedo * (sun + ambient) + gloss * highlight * sun;
 }
 
+// A border casts no shadow.
 @vertex
 fn shadow_vertex(vertex: Vertex, instance: Instance) -> @builtin(position) vec4f {
+    if instance.style.x == BORDER {
+        return vec4f(0.0, 0.0, -1.0, 1.0);
+    }
     return globals.shadow_from_world * vec4f(to_world(instance, sized(vertex, instance)), 1.0);
 }
 
@@ -200,7 +209,8 @@ fn lit_solid(surface: Surface) -> vec4f {
     let face = normalize(cross(normalize(dpdy(surface.from_target)), normalize(dpdx(surface.from_target))));
     let given = normalize(surface.normal) * select(1.0, -1.0, dot(surface.normal, face) < 0.0);
     let normal = select(face, given, dot(surface.normal, surface.normal) > 1e-6);
-    return vec4f(shade(albedo, camera_target() + surface.from_target, normal, 0.25), paint.a);
+    let lit = shade(albedo, camera_target() + surface.from_target, normal, 0.25);
+    return vec4f(select(lit, albedo, surface.marking == BORDER), paint.a);
 }
 
 @fragment

@@ -34,7 +34,8 @@ impl Uploads {
             mag_filter: FilterMode::Linear,
             min_filter: FilterMode::Linear,
             mipmap_filter: wgpu::MipmapFilterMode::Linear,
-            anisotropy_clamp: ANISOTROPY,
+            // Mesa's software renderer speckles an image with it.
+            anisotropy_clamp: if gpu.is_software { 1 } else { ANISOTROPY },
             ..Default::default()
         });
         let halver = TextureBlitterBuilder::new(&gpu.device, COLOR_FORMAT).sample_type(FilterMode::Linear).build();

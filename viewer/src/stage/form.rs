@@ -21,7 +21,6 @@ pub struct Form {
 impl Form {
     /// `None` for a mesh that has not come or is broken.
     pub fn of(shape: &Kind, assets: &Assets, inline: &mut InlineMeshes) -> Option<Self> {
-        let own = |mesh, scale| Self { primitive: None, mesh, scale, stretch: 0.0 };
         let upright = |round: &v1::Round| vector([round.radius, round.radius, 0.5 * round.length].into());
         Some(match shape {
             Kind::Box(size) => Self::simple(Primitive::Box, 0.5 * vector(*size)),
@@ -32,14 +31,23 @@ impl Form {
             Kind::Cylinder(round) => Self::simple(Primitive::Cylinder, upright(round)),
             Kind::Cone(round) => Self::simple(Primitive::Cone, upright(round)),
             Kind::Plane(_) => Self::simple(Primitive::Plane, Vec3::ONE),
-            Kind::Hull(hull) => own(inline.hull(hull)?, Vec3::ONE),
-            Kind::Heightfield(field) => own(inline.heightfield(field)?, Vec3::ONE),
-            Kind::Mesh(mesh) => own(assets.mesh(&mesh.asset)?.clone(), mesh.scale.map_or(Vec3::ONE, vector)),
+            Kind::Hull(hull) => Self::own(inline.hull(hull)?, Vec3::ONE),
+            Kind::Heightfield(field) => Self::own(inline.heightfield(field)?, Vec3::ONE),
+            Kind::Mesh(mesh) => Self::own(assets.mesh(&mesh.asset)?.clone(), mesh.scale.map_or(Vec3::ONE, vector)),
         })
     }
 
     pub fn simple(primitive: Primitive, scale: Vec3) -> Self {
         Self { primitive: Some(primitive), mesh: primitive.mesh(), scale, stretch: 0.0 }
+    }
+
+    pub fn own(mesh: Handle<Mesh>, scale: Vec3) -> Self {
+        Self { primitive: None, mesh, scale, stretch: 0.0 }
+    }
+
+    /// Its vertices, in its own frame, in m.
+    pub fn points(&self) -> impl Iterator<Item = Vec3> {
+        self.mesh.vertices.iter().map(|it| Vec3::from(it.position) * self.scale + Vec3::Z * it.end * self.stretch)
     }
 
     pub fn is_plane(&self) -> bool {
@@ -53,7 +61,7 @@ impl Form {
     }
 
     /// Spheres (centre and radius) whose hull holds it. A long wall's one sphere would be mostly air.
-    pub fn outline(&self) -> Vec<(Vec3, f32)> {
+    pub fn spheres(&self) -> Vec<(Vec3, f32)> {
         let (centre, half) = self.bounds();
         let corner = |bits: u8| Vec3::select(BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0), half, -half);
         match self.primitive {

@@ -1,4 +1,4 @@
-//! Meshes for the shapes that a description spells out: hulls and heightfields.
+//! Meshes for what a description spells out: hulls, heightfields and borders.
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -6,6 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use glam::Vec3;
 use tickd_client::{MeshData, v1};
 
+use super::{border, form::Form};
 use crate::render::{Handle, Mesh};
 
 /// By a hash of the shape, so that equal shapes share a mesh, and a spawn does not build a terrain again.
@@ -39,8 +40,15 @@ impl InlineMeshes {
         self.cached(key, || Mesh::from_data(&terrain(field).ok_or("its heights do not fill its grid")?))
     }
 
+    pub fn border(&mut self, form: &Form, toward_viewer: Vec3) -> Option<Handle<Mesh>> {
+        // Bodies that are turned in their plane face the viewer alike, but for rounding.
+        let facing = (toward_viewer * 1e4).round().as_ivec3();
+        let key = hash((&form.mesh, bits(&form.scale.to_array()), form.stretch.to_bits(), facing));
+        self.cached(key, || border::band(form, facing.as_vec3().normalize_or(Vec3::NEG_Y)))
+    }
+
     fn cached(&mut self, key: u64, build: impl FnOnce() -> Result<Mesh, String>) -> Option<Handle<Mesh>> {
-        let warn = |reason: &String| tracing::warn!("cannot show a hull or a heightfield: {reason}");
+        let warn = |reason: &String| tracing::warn!("cannot show a shape: {reason}");
         let build = || build().inspect_err(warn).ok().map(Handle::new);
         self.used.entry(key).or_insert_with(|| self.earlier.remove(&key).unwrap_or_else(build)).clone()
     }

@@ -1,19 +1,19 @@
 //! What a description looks like: its bodies' visuals and its springs, in batches that each take one draw call.
 
+mod batcher;
+mod border;
 mod form;
 mod inline_meshes;
 mod paint;
 mod springs;
 
-use std::collections::HashMap;
-
 use glam::Vec3;
 use tickd_client::v1::{self, BodyKind, background, shape::Kind};
 
-use self::{form::Form, inline_meshes::InlineMeshes, springs::Spring};
+use self::{batcher::Batcher, form::Form, inline_meshes::InlineMeshes, springs::Spring};
 use crate::assets::{Assets, texture_id};
 use crate::pose::Pose;
-use crate::render::{Batch, BatchKey, Handle, Instance, Layer, Look, Mapping, Marking, Picture, Primitive, Texture};
+use crate::render::{Look, Mapping, Marking, Picture, Primitive};
 
 const SPRING_COLOR: [u8; 4] = [96, 104, 118, 255];
 
@@ -53,51 +53,29 @@ pub struct Extent {
     pub spheres: Vec<(Vec3, f32)>,
 }
 
-/// Pieces by batch, in the order in which the batches first occur.
-#[derive(Default)]
-struct Batcher {
-    batches: Vec<(BatchKey, Vec<(Piece, Look)>)>,
-    index_of: HashMap<BatchKey, usize>,
+/// What setting a stage works with.
+struct Setter<'a> {
+    planar: bool,
+    assets: &'a Assets,
+    inline_meshes: InlineMeshes,
+    batcher: Batcher,
 }
 
 impl Stage {
     /// Sets the stage anew. A visual whose mesh is not among `assets` is left out, and one whose texture is not is plain.
     pub fn set(&mut self, description: &v1::Description, assets: &Assets) {
-        let mut inline_meshes = std::mem::take(&mut self.inline_meshes).next();
-        let mut batcher = Batcher::default();
+        let inline_meshes = std::mem::take(&mut self.inline_meshes).next();
+        let mut setter = Setter { planar: description.planar, assets, inline_meshes, batcher: Batcher::default() };
         for (index, entry) in description.bodies.iter().enumerate() {
             let Some(body) = &entry.body else { continue };
-            for visual in &body.visuals {
-                // A shape of no kind is one that only a newer viewer knows.
-                let shape = visual.shape.as_ref().and_then(|shape| shape.kind.as_ref());
-                let Some(form) = shape.and_then(|shape| Form::of(shape, assets, &mut inline_meshes)) else { continue };
-                let texture = texture_id(body, visual).and_then(|id| assets.image(id));
-                let body_from_shape = Pose::new(visual.position, visual.rotation);
-                let (plain, marking, mapping) = match texture {
-                    None => (paint::default_color(entry.id, body, &form), paint::marking(body, &form), Mapping::None),
-                    Some(_) if description.planar => {
-                        let world_from_body = Pose::new(body.position, body.rotation).rotation;
-                        let mapping = paint::planar_mapping(&form, world_from_body, body_from_shape.rotation);
-                        ([u8::MAX; 4], Marking::None, mapping)
-                    }
-                    Some(_) => ([u8::MAX; 4], Marking::None, paint::mapping(&form)),
-                };
-                let color = visual.color.or(body.color).map_or(plain, v1::Color::to_rgba);
-                let mut look = Look::new(form.scale, form.stretch, color, marking, mapping);
-                // The fronts of a planar scene's bodies all lie at one depth, and later ones are drawn over earlier.
-                look.rank = if description.planar { index as u8 } else { 0 };
-                let carrier = Carrier::Body { index, body_from_shape, is_fixed: body.kind() == BodyKind::Fixed };
-                batcher.add(Piece { form, carrier }, look, texture);
-            }
+            body.visuals.iter().for_each(|visual| setter.add_visual(index, entry.id, body, visual));
         }
         for spring in Spring::all_in(description) {
-            let form = Form::simple(Primitive::Coil, Vec3::splat(spring.radius));
-            batcher.add_plain(Piece { form, carrier: Carrier::Spring(spring) }, SPRING_COLOR);
+            setter.add_prop(Primitive::Coil, spring.radius, SPRING_COLOR, Carrier::Spring(spring));
         }
         if !description.planar && !has_ground(description) {
             // A clear plane is the grid alone.
-            batcher
-                .add_plain(Piece { form: Form::simple(Primitive::Plane, Vec3::ONE), carrier: Carrier::World }, [0; 4]);
+            setter.add_prop(Primitive::Plane, 1.0, [0; 4], Carrier::World);
         }
 
         let mut picture = Picture { planar: description.planar, ..Picture::default() };
@@ -106,8 +84,8 @@ impl Stage {
             Some(background::Kind::Image(id)) => picture.backdrop = assets.image(id).cloned(),
             None => {}
         }
-        let pieces = batcher.fill(&mut picture);
-        *self = Self { picture, pieces, inline_meshes };
+        let pieces = setter.batcher.fill(&mut picture);
+        *self = Self { picture, pieces, inline_meshes: setter.inline_meshes };
     }
 
     /// `poses` has one for each of the description's bodies.
@@ -136,48 +114,52 @@ impl Stage {
         let extent = |piece: &Piece| {
             let Carrier::Body { index, body_from_shape, is_fixed } = piece.carrier else { return None };
             let pose = Pose::of_body(poses, Some(index)) * body_from_shape;
-            let spheres = piece.form.outline().into_iter().map(|(at, radius)| (pose.transform_point(at), radius));
+            let spheres = piece.form.spheres().into_iter().map(|(at, radius)| (pose.transform_point(at), radius));
             pose.position.is_finite().then(|| Extent { pose, is_fixed, spheres: spheres.collect() })
         };
         self.pieces.iter().filter_map(extent).collect()
     }
 }
 
-impl Batcher {
-    fn add(&mut self, piece: Piece, look: Look, texture: Option<&Handle<Texture>>) {
-        let is_clear = look.color[3] < u8::MAX || texture.is_some_and(|texture| texture.is_translucent);
-        let layer = match (piece.form.is_plane(), is_clear) {
-            (true, false) => Layer::Ground,
-            (true, true) => Layer::ClearGround,
-            (false, false) => Layer::Solid,
-            (false, true) => Layer::ClearSolid,
-        };
-        let key = BatchKey { layer, mesh: piece.form.mesh.clone(), texture: texture.cloned() };
-        let index = *self.index_of.entry(key).or_insert_with_key(|key| {
-            self.batches.push((key.clone(), Vec::new()));
-            self.batches.len() - 1
-        });
-        self.batches[index].1.push((piece, look));
-    }
-
-    fn add_plain(&mut self, piece: Piece, color: [u8; 4]) {
-        let look = Look::new(piece.form.scale, 0.0, color, Marking::None, Mapping::None);
-        self.add(piece, look, None);
-    }
-
-    /// Gives the picture its instances and batches, and gives back the piece of each instance.
-    fn fill(mut self, picture: &mut Picture) -> Vec<Piece> {
-        self.batches.sort_by_key(|(key, _)| key.layer);
-        let mut pieces = Vec::new();
-        for (key, members) in self.batches {
-            let start = pieces.len() as u32;
-            for (piece, look) in members {
-                pieces.push(piece);
-                picture.instances.push(Instance::new(Pose::IDENTITY, look));
+impl Setter<'_> {
+    fn add_visual(&mut self, index: usize, id: u32, body: &v1::Body, visual: &v1::Visual) {
+        // A shape of no kind is one that only a newer viewer knows.
+        let Some(shape) = visual.shape.as_ref().and_then(|shape| shape.kind.as_ref()) else { return };
+        let Some(form) = Form::of(shape, self.assets, &mut self.inline_meshes) else { return };
+        let body_from_shape = Pose::new(visual.position, visual.rotation);
+        let toward_viewer =
+            (Pose::new(body.position, body.rotation) * body_from_shape).rotation.inverse() * Vec3::NEG_Y;
+        let texture = texture_id(body, visual).and_then(|id| self.assets.image(id));
+        let (plain, marking, mapping) = match texture {
+            None => (paint::default_color(id, body, &form), paint::marking(body, &form), Mapping::None),
+            Some(_) if self.planar => {
+                ([u8::MAX; 4], Marking::None, paint::planar_mapping(&form, toward_viewer, body_from_shape.rotation))
             }
-            picture.batches.push(Batch { key, instances: start..pieces.len() as u32 });
+            Some(_) => ([u8::MAX; 4], Marking::None, paint::mapping(&form)),
+        };
+        let carrier = || Carrier::Body { index, body_from_shape, is_fixed: body.kind() == BodyKind::Fixed };
+        // The fronts of a planar scene's bodies all lie at one depth, and later ones are drawn over earlier.
+        let rank = if self.planar { (2 * index) as u8 } else { 0 };
+
+        let is_convex = !matches!(shape, Kind::Plane(_) | Kind::Mesh(_) | Kind::Heightfield(_));
+        if let Some(outline) = visual.outline.filter(|outline| is_convex && self.planar && outline.width > 0.0)
+            && let Some(mesh) = self.inline_meshes.border(&form, toward_viewer)
+        {
+            let color = outline.color.unwrap_or_default().to_rgba();
+            let look = Look::new(Vec3::ONE, outline.width as f32, color, Marking::Border, Mapping::None);
+            let piece = Piece { form: Form::own(mesh, Vec3::ONE), carrier: carrier() };
+            self.batcher.add(piece, look.with_rank(rank + 1), None);
         }
-        pieces
+        let color = visual.color.or(body.color).map_or(plain, v1::Color::to_rgba);
+        let look = Look::new(form.scale, form.stretch, color, marking, mapping);
+        self.batcher.add(Piece { form, carrier: carrier() }, look.with_rank(rank), texture);
+    }
+
+    /// Something that is no body's.
+    fn add_prop(&mut self, primitive: Primitive, size: f32, color: [u8; 4], carrier: Carrier) {
+        let form = Form::simple(primitive, Vec3::splat(size));
+        let look = Look::new(form.scale, 0.0, color, Marking::None, Mapping::None);
+        self.batcher.add(Piece { form, carrier }, look, None);
     }
 }
 
@@ -194,9 +176,10 @@ mod tests {
     use std::sync::Arc;
 
     use super::*;
+    use crate::render::{Handle, Mesh};
     use crate::test_views::{ball, body, staged, view_of};
 
-    fn batches(stage: &Stage) -> Vec<(Handle<crate::render::Mesh>, usize)> {
+    fn batches(stage: &Stage) -> Vec<(Handle<Mesh>, usize)> {
         stage.picture.batches.iter().map(|batch| (batch.key.mesh.clone(), batch.instances.len())).collect()
     }
 

@@ -56,11 +56,12 @@ pub fn mapping(form: &Form) -> Mapping {
 }
 
 /// Stretches an image over a shape as it is seen from the front of a planar scene.
-pub fn planar_mapping(form: &Form, world_from_body: Quat, body_from_shape: Quat) -> Mapping {
+///
+/// `toward_viewer` is in the shape's frame.
+pub fn planar_mapping(form: &Form, toward_viewer: Vec3, body_from_shape: Quat) -> Mapping {
     if form.is_plane() || (form.primitive.is_none() && form.mesh.has_uvs) {
         return mapping(form);
     }
-    let toward_viewer = (world_from_body * body_from_shape).inverse() * Vec3::NEG_Y;
     // The image turns with a shape's own X. A capsule lies along its Z, so there the body's X says which way is right.
     let sideways = if toward_viewer.x.abs() < 0.5 && form.primitive != Some(Primitive::Capsule) {
         Vec3::X
@@ -99,7 +100,9 @@ mod tests {
             (capsule, Quat::IDENTITY, [1.0, 2.0]),
         ];
         for (form, turn, [right, top]) in cases {
-            let Mapping::Projected { u, v } = planar_mapping(&form, Quat::IDENTITY, turn) else { panic!("not flat") };
+            let Mapping::Projected { u, v } = planar_mapping(&form, turn.inverse() * Vec3::NEG_Y, turn) else {
+                panic!("not flat")
+            };
             for (corner, expected) in [(Vec3::new(-right, 0.0, top), 0.0), (Vec3::new(right, 0.0, -top), 1.0)] {
                 let point = (turn.inverse() * corner).extend(1.0);
                 assert!([u, v].iter().all(|terms| (terms.dot(point) - expected).abs() < 1e-5), "{:?}", form.primitive);
