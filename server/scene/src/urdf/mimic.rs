@@ -57,12 +57,21 @@ fn tie(joint: Element, movable: &HashMap<&str, usize>) -> Result<Option<Tie>, Fa
         mimic.note("<mimic> is ignored on a joint that is not revolute, continuous or prismatic");
         return Ok(None);
     }
-    let Some(&leader) = movable.get(name) else {
+    let Some(leader) = movable.get(name).copied().or_else(|| with_prefix(joint, name, movable)) else {
         mimic.note(format!("<mimic> is ignored, since no movable joint is called {}", quoted(name)));
         return Ok(None);
     };
     let (multiplier, offset) = (mimic.number("multiplier")?.unwrap_or(1.0), mimic.number("offset")?.unwrap_or(0.0));
     Ok(Some(Tie { leader, multiplier, offset }))
+}
+
+/// A macro that prefixes its joints' names often forgets the one in `<mimic>`.
+fn with_prefix(joint: Element, name: &str, movable: &HashMap<&str, usize>) -> Option<usize> {
+    let own = joint.owner.name;
+    let mut prefixed = own.rmatch_indices(['_', '/']).map(|(end, _)| format!("{}{name}", &own[..=end]));
+    let leader = prefixed.find_map(|name| movable.get(name.as_str()).copied())?;
+    joint.note("<mimic> names a joint without the prefix that both have, which is added");
+    Some(leader)
 }
 
 /// Whether a follower's limits leave its leader less than half of its own travel. ROS never checks them, so many files

@@ -1,0 +1,63 @@
+//! A URDF given where a scene is asked for.
+
+use tickd_proto::v1::BodyKind;
+use tickd_scene::Purpose;
+
+use crate::meshes::{TETRAHEDRON, binary_stl};
+use crate::package::{BALL, Package, Robot, assert_at, joint, link, mesh, read, urdf};
+
+fn world(elements: &str, fixed_base: bool) -> Robot {
+    let mut package = Package::of(&[("m.stl", &binary_stl("", &TETRAHEDRON))]);
+    package.options.fixed_base = fixed_base;
+    package.read_as("r.urdf", urdf(elements), Purpose::World).unwrap()
+}
+
+/// A ball of radius 0.1 on a slide from `base`, which its limits hold at least `height` above it.
+fn slider(base: &str, height: f64) -> String {
+    let inside = format!(r#"<origin xyz="0 0 -1"/><axis xyz="0 0 1"/><limit lower="{}" upper="9"/>"#, height + 1.0);
+    link("foot", BALL) + &joint("leg", "prismatic", [base, "foot"], &inside)
+}
+
+#[test]
+fn a_free_robot_stands_on_the_floor_in_the_pose_that_its_limits_allow() {
+    let robot = world(&(link("a", BALL) + &slider("a", -0.4)), false);
+    assert_at(robot.body("a").position, [0.0, 0.0, 0.5]);
+    assert_at(robot.joint("leg").anchor, [0.0, 0.0, -0.5]);
+    assert_eq!((robot.body("floor").position, robot.body("a").kind()), (None, BodyKind::Unspecified));
+}
+
+#[test]
+fn a_mesh_stands_on_its_lowest_vertex() {
+    let upside_down = mesh("collision", "m.stl").replace("/>", r#" scale="1 1 -3"/>"#);
+    assert_at(world(&link("a", &upside_down), false).body("a").position, [0.0, 0.0, 3.0]);
+}
+
+#[test]
+fn a_fixed_base_is_lifted_only_to_clear_the_floor() {
+    let plate = r#"<collision><geometry><box size="1 1 0.01"/></geometry></collision>"#;
+    let arm = world(&(link("a", plate) + &slider("a", 0.5)), true);
+    assert_at(arm.body("a").position, [0.0; 3]);
+    assert_eq!((arm.body("a").kind(), arm.body("foot").kind()), (BodyKind::Fixed, BodyKind::Unspecified));
+    assert_at(world(&(link("a", plate) + &slider("a", -0.4)), true).body("a").position, [0.0, 0.0, 0.5]);
+}
+
+#[test]
+fn a_robot_that_is_jointed_to_the_world_stays_put_and_the_floor_clears_it() {
+    let robot = world(&slider("world", -0.4), false);
+    assert_at(robot.body("foot").position, [0.0, 0.0, -1.0]);
+    assert_at(robot.body("floor").position, [0.0, 0.0, -0.5]);
+}
+
+#[test]
+fn the_floor_yields_its_name_and_a_robot_with_no_collider_is_told_of_it() {
+    let robot = world(&link("floor", ""), false);
+    assert_eq!(robot.body("floor_").kind(), BodyKind::Fixed);
+    robot.assert_warns(&["will fall through the floor"]);
+    world(&link("a", ""), true).assert_warns(&[]);
+}
+
+#[test]
+fn a_spawned_robot_brings_no_floor() {
+    let robot = read(&link("a", BALL));
+    assert_eq!((robot.0.scene.bodies.len(), robot.body("a").model.as_str()), (1, "r"));
+}
