@@ -35,7 +35,11 @@ pub fn decode(file: &File, is_listing: bool) -> Result<Decoded, Fault> {
         }
     }
     // The format has no end mark, so a cut between faces can only be suspected.
-    if !text.ends_with(['\n', '\r']) && !reader.has_lines && reader.is_used.contains(&false) {
+    let is_cut = !text.ends_with(['\n', '\r']);
+    if is_cut && reader.is_last_face_short {
+        return Err(corrupt(file, "it is truncated: it ends inside a face"));
+    }
+    if is_cut && !reader.has_lines && reader.is_used.contains(&false) {
         let problem = "it may be truncated: it ends within a line, and no face uses some of its vertices";
         reader.decoded.doubt = Some(corrupt(file, problem));
     }
@@ -75,6 +79,7 @@ struct Reader {
     /// For each position.
     is_used: Vec<bool>,
     has_lines: bool,
+    is_last_face_short: bool,
     builder: Builder,
     material: Material,
     object: usize,
@@ -95,9 +100,7 @@ impl Reader {
             "f" => {
                 let problem = "a face names a vertex that the file does not have";
                 let corners: Vec<_> = words.map(|word| self.corner(word)).collect::<Option<_>>().ok_or(problem)?;
-                if corners.len() < 3 {
-                    return Err("a face has fewer than three corners: the file is truncated or corrupt");
-                }
+                self.is_last_face_short = corners.len() < 3;
                 let arrays = Arrays { positions: &self.positions, normals: &self.normals, uvs: &self.uvs };
                 self.builder.face(arrays, &corners).ok_or(problem)?;
                 corners.iter().for_each(|corner| self.is_used[corner.position] = true);

@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DVec3};
 use tickd_proto::Fault;
-use tickd_proto::v1::{Body, Inertia};
+use tickd_proto::v1::{Body, BodyKind, Inertia};
 
 use super::element::Element;
 use super::tree::{Kind, Tree};
@@ -20,7 +20,7 @@ pub struct Mass {
     /// Whether nothing can move it.
     pub is_static: bool,
     /// Whether it is a root that must be a fixed body.
-    pub is_anchor: bool,
+    is_anchor: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -37,14 +37,11 @@ struct Part {
     has_unweighed_geometry: bool,
 }
 
-/// Decides where each link's mass comes from.
-pub fn plan(tree: &Tree) -> Result<Vec<Mass>, Fault> {
+/// Decides where each link's mass comes from. `bodies` already have their shapes.
+pub fn plan(tree: &Tree, bodies: &[Body]) -> Result<Vec<Mass>, Fault> {
     let given = tree.links.iter().map(|link| given_mass(link.element)).collect::<Result<Vec<_>, _>>()?;
     let kind = |link: usize| tree.links[link].edge.map(|edge| tree.edges[edge].kind);
-    let is_unweighed = |link: usize| {
-        let element = tree.links[link].element;
-        given[link].is_none() && element.child("collision").or(element.child("visual")).is_some()
-    };
+    let is_unweighed = |link: usize| given[link].is_none() && has_shapes(&bodies[link]);
 
     // Each part is known by its topmost link.
     let mut tops: Vec<_> = (0..tree.links.len()).collect();
@@ -83,6 +80,10 @@ pub fn plan(tree: &Tree) -> Result<Vec<Mass>, Fault> {
     Ok(tops.iter().enumerate().map(plan).collect())
 }
 
+fn has_shapes(body: &Body) -> bool {
+    !body.colliders.is_empty() || !body.visuals.is_empty()
+}
+
 fn given_mass(link: Element) -> Result<Option<f64>, Fault> {
     let Some(element) = link.descend(&["inertial", "mass"]) else { return Ok(None) };
     let mass = element.number("value")?;
@@ -94,9 +95,10 @@ fn given_mass(link: Element) -> Result<Option<f64>, Fault> {
 }
 
 impl Mass {
-    /// `body` already has its shapes.
     pub fn apply(self, link: Element, body: &mut Body) -> Result<(), Fault> {
-        let has_shapes = !body.colliders.is_empty() || !body.visuals.is_empty();
+        if self.is_anchor {
+            body.set_kind(BodyKind::Fixed);
+        }
         match (self.source, link.child("inertial")) {
             (Source::File(mass), Some(inertial)) => {
                 let frame = inertial.origin()?;
@@ -111,10 +113,10 @@ impl Mass {
                     Some(tensor) if tensor != DMat3::ZERO => "the inertia is impossible for any solid",
                     _ => "the inertia is missing or zero",
                 };
-                let repair = if has_shapes { "is derived from the geometry" } else { "is that of a small ball" };
+                let repair = if has_shapes(body) { "is derived from the geometry" } else { "is that of a small ball" };
                 inertial.note(format!("{problem}, so it {repair}; the mass is kept"));
             }
-            (Source::Geometry, _) if has_shapes => body.density = Some(DENSITY_KG_M3),
+            (Source::Geometry, _) => body.density = Some(DENSITY_KG_M3),
             _ => body.mass = Some(0.0),
         }
         Ok(())

@@ -11,15 +11,15 @@ mod mimic;
 mod number;
 mod pose;
 mod report;
+mod shapes;
 mod tree;
 mod xacro;
 
-use tickd_proto::v1::{Body, BodyKind, Model};
+use tickd_proto::v1::{Body, Model};
 use tickd_proto::{Fault, WORLD_FRAME};
 
 use crate::{Context, File, Reading, xml};
 use element::Element;
-use geometry::Shapes;
 use report::Report;
 use tree::Tree;
 
@@ -39,30 +39,28 @@ pub fn read(file: &File, context: &Context) -> Result<Reading, Fault> {
 fn read_robot(robot: Element, context: &Context) -> Result<Reading, Fault> {
     let model = robot.text("name").filter(|&name| name != WORLD_FRAME).unwrap_or("robot");
     let tree = Tree::read(robot)?;
-    let masses = mass::plan(&tree)?;
-    let mut shapes = Shapes::new(robot, context);
-    let gazebo = contact::GazeboBlocks::new(robot);
-
     let mut reading = Reading::default();
-    for (index, (link, mass)) in tree.links.iter().zip(masses).enumerate() {
-        let mut body = Body {
-            name: link.name.clone(),
-            position: link.pose.position(),
-            rotation: link.pose.rotation(),
-            model: model.to_owned(),
-            ..Body::default()
-        };
-        if mass.is_anchor {
-            body.set_kind(BodyKind::Fixed);
+    let bodies = &mut reading.scene.bodies;
+    bodies.extend(tree.links.iter().map(|link| Body {
+        name: link.name.clone(),
+        position: link.pose.position(),
+        rotation: link.pose.rotation(),
+        model: model.to_owned(),
+        ..Body::default()
+    }));
+    reading.scene.assets = shapes::add(robot, &tree, context, bodies)?;
+
+    let masses = mass::plan(&tree, bodies)?;
+    let gazebo = contact::GazeboBlocks::new(robot);
+    for (index, ((link, mass), body)) in tree.links.iter().zip(masses).zip(bodies).enumerate() {
+        mass.apply(link.element, body)?;
+        if !mass.is_static {
+            shapes::make_movable(link.element, body);
         }
-        shapes.add(link.element, mass.is_static, &mut body)?;
-        contact::apply(link.element, &gazebo, &mut body);
-        mass.apply(link.element, &mut body)?;
+        contact::apply(link.element, &gazebo, body);
         reading.map.insert(format!("bodies[{index}]"), link.element.location());
         reading.map.label(format!("bodies[{index}]"), link.element.owner.to_string());
-        reading.scene.bodies.push(body);
     }
-    reading.scene.assets = shapes.finish(&mut reading.scene.bodies)?;
 
     let mut sources = Vec::new();
     for edge in &tree.edges {

@@ -62,7 +62,7 @@ fn a_broken_mesh_is_refused_by_name_and_cause_even_as_a_visual() {
         ("m.obj", b"v 0 0 0\nv 1 0", "m.obj:2: a vertex lacks its three numbers"),
         ("m.obj", b"v 0 0 0\nv 1 0 0\n", "m.obj: it has no faces: it is truncated"),
         ("m.obj", b"v 0 0 0\nf 1 1 9\n", "m.obj:2: a face names a vertex that the file does not have"),
-        ("m.obj", b"v 0 0 0\nf 1 1", "m.obj:2: a face has fewer than three corners"),
+        ("m.obj", b"v 0 0 0\nf 1 1 1\nf 1 1", "m.obj: it is truncated: it ends inside a face"),
     ];
     for (name, bytes, expected) in cases {
         assert_refused(Package::of(&[(name, bytes)]).read_mesh("visual", name), expected);

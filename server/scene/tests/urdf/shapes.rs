@@ -1,4 +1,4 @@
-use tickd_proto::v1::{Round, asset, shape::Kind};
+use tickd_proto::v1::{MeshCollision, Round, asset, shape::Kind};
 
 use crate::meshes::{TETRAHEDRON, binary_stl};
 use crate::package::{BALL, Package, assert_at, assert_refused, image, joint, link, mesh, read};
@@ -94,4 +94,17 @@ fn a_missing_collider_is_an_error_after_every_file_is_asked_for_unless_it_is_all
     assert_eq!(package.requests.take(), ["r.urdf > 1.stl", "r.urdf > 2.stl", "r.urdf > 3.stl"]);
     package.options.allow_missing_meshes = true;
     package.read(&elements).unwrap().assert_warns(&["the collision mesh is missing", "the visual mesh is missing"]);
+}
+
+#[test]
+fn concave_and_plane_hold_only_on_a_link_that_cannot_move() {
+    let concave = mesh("collision", "m.stl").replace("<collision>", r#"<collision concave="yes">"#);
+    let shapes = concave + r#"<collision><geometry><plane normal="0 0 1"/></geometry></collision>"#;
+    let package = Package::of(&[("m.stl", &binary_stl("", &TETRAHEDRON))]);
+    for (mass, count, collision) in [(0, 2, MeshCollision::Triangles), (1, 1, MeshCollision::Unspecified)] {
+        let text = format!(r#"<link name="a"><inertial><mass value="{mass}"/></inertial>{shapes}</link>"#);
+        let colliders = package.read(&text).unwrap().body("a").colliders.clone();
+        let Some(Kind::Mesh(mesh)) = colliders[0].shape.clone().unwrap().kind else { panic!("no mesh") };
+        assert_eq!((colliders.len(), mesh.collision()), (count, collision));
+    }
 }
