@@ -2,14 +2,13 @@
 
 mod floor;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use tickd_proto::Fault;
 use tickd_proto::v1::{BodyKind, JointKind, Scene};
 
 use crate::{Context, File, Purpose, Reading, mjcf, urdf, xml};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
 enum Format {
     Urdf,
     Mjcf,
@@ -33,25 +32,31 @@ pub fn read_bare(file: &File, context: &Context, fixed_base: bool, purpose: Purp
     if fixed_base {
         fix_base(&mut reading.scene);
     }
-    match purpose {
-        Purpose::World if format(file)? == Format::Urdf => floor::add(&mut reading),
-        Purpose::World => {}
-        Purpose::Spawn => {
+    match (purpose, format(file)?) {
+        (Purpose::World, Format::Urdf) => floor::add(&mut reading),
+        (Purpose::Spawn, Format::Mjcf) => {
             let Scene { bodies, joints, actuators, sensors, models, assets, .. } = reading.scene;
             reading.scene = Scene { bodies, joints, actuators, sensors, models, assets, ..Scene::default() };
             floor::remove(&mut reading);
         }
+        (Purpose::World, Format::Mjcf) | (Purpose::Spawn, Format::Urdf) => {}
     }
     Ok(reading)
 }
 
-/// Fixes a model's free base where it stands. Loose objects that come with a robot stay free.
+/// Fixes a model's free base where it stands. Loose objects, which carry no movable joint, stay free beside a robot.
 pub fn fix_base(scene: &mut Scene) {
     let joints = || scene.joints.iter().filter(|joint| joint.kind() != JointKind::Spring);
-    let children: HashSet<_> = joints().map(|joint| &joint.child).collect();
-    let parents: HashSet<_> = joints().map(|joint| &joint.parent).collect();
+    let parents: HashMap<_, _> = joints().rev().map(|joint| (&joint.child, &joint.parent)).collect();
+    let mut carriers = HashSet::new();
+    for joint in joints().filter(|joint| joint.kind() != JointKind::Fixed) {
+        let mut link = Some(&joint.parent);
+        while let Some(name) = link.filter(|&name| carriers.insert(name)) {
+            link = parents.get(name).copied();
+        }
+    }
     for body in scene.bodies.iter_mut().filter(|body| body.kind() != BodyKind::Kinematic) {
-        if !children.contains(&body.name) && (parents.is_empty() || parents.contains(&body.name)) {
+        if !parents.contains_key(&body.name) && (carriers.is_empty() || carriers.contains(&body.name)) {
             body.set_kind(BodyKind::Fixed);
             (body.velocity, body.angular_velocity) = (None, None);
         }

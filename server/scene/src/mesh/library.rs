@@ -21,7 +21,7 @@ pub struct Library<'a> {
     assets: BTreeMap<String, Asset>,
 }
 
-/// A `Part` whose mesh and texture are the ids of assets in a library.
+/// The triangles of a mesh file that share one material. Its mesh and texture are the ids of assets.
 #[derive(Clone, Debug)]
 pub struct StoredPart {
     pub asset: String,
@@ -35,7 +35,7 @@ impl<'a> Library<'a> {
         Self { context: *context, decoded, visuals, solids, pieces, assets }
     }
 
-    /// As `load_visual`. A file's warnings come only once.
+    /// The mesh that the file at `referrer` calls `name`. A missing material or texture is a warning, given once.
     pub fn visual(&mut self, referrer: &str, name: &str, warnings: &mut Vec<Fault>) -> Result<Vec<StoredPart>, Fault> {
         let (file, decoded) = self.decode(referrer, name)?;
         if let Some(parts) = self.visuals.get(&file.path) {
@@ -52,7 +52,7 @@ impl<'a> Library<'a> {
         Ok(parts)
     }
 
-    /// As `load_collision`, giving the asset's id.
+    /// The id of the mesh as positions and triangles alone. It asks for no material.
     pub fn collision(&mut self, referrer: &str, name: &str) -> Result<String, Fault> {
         let (file, decoded) = self.decode(referrer, name)?;
         if let Some(id) = self.solids.get(&file.path) {

@@ -27,32 +27,14 @@ const MAX_NODE_VISITS: usize = 100_000;
 const MAX_PATHS_SHOWN: usize = 12;
 
 /// The triangles of a mesh file that share one material.
-pub struct Part {
-    pub data: MeshData,
-    pub color: Option<Color>,
-    pub texture: Option<Asset>,
+struct Part {
+    data: MeshData,
+    color: Option<Color>,
+    texture: Option<Asset>,
 }
 
-/// Decodes the mesh that the file at `referrer` calls `name`, with its materials. A missing material or texture is a
-/// warning. A missing mesh is `NotFound`, and lists the paths tried.
-pub fn load_visual(
-    context: &Context,
-    referrer: &str,
-    name: &str,
-    warnings: &mut Vec<Fault>,
-) -> Result<Vec<Part>, Fault> {
-    let file = open(context, referrer, name)?;
-    let decoded = decode(context, &file, name)?;
-    Ok(parts(context, &file, &decoded, warnings))
-}
-
-/// As `load_visual`, but as one mesh of positions and triangles alone, asking for no material.
-pub fn load_collision(context: &Context, referrer: &str, name: &str) -> Result<MeshData, Fault> {
-    let file = open(context, referrer, name)?;
-    solid(context, &file, &decode(context, &file, name)?)
-}
-
-/// As `load_collision`, but with the normals and texture coordinates, if all of its triangles have them.
+/// The mesh that the file at `referrer` calls `name`, whole and with no material. It keeps its normals and texture
+/// coordinates if all of its triangles have them.
 pub fn load_surface(context: &Context, referrer: &str, name: &str) -> Result<MeshData, Fault> {
     let file = open(context, referrer, name)?;
     let mut decoded = decode(context, &file, name)?;
@@ -78,6 +60,7 @@ pub fn is_unavailable(fault: &Fault) -> bool {
     matches!(fault.kind(), FaultKind::NotFound | FaultKind::FailedPrecondition)
 }
 
+/// A file that is missing is `NotFound`, and lists the paths tried.
 pub fn open(context: &Context, referrer: &str, name: &str) -> Result<File, Fault> {
     let file = context.files.open(referrer, name).map_err(|missing| {
         let mut tried: Vec<_> = missing.tried.iter().take(MAX_PATHS_SHOWN).map(|path| printable(path)).collect();

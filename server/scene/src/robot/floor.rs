@@ -1,6 +1,7 @@
 //! The floor under a bare URDF.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use glam::{DAffine3, DQuat, DVec3};
 use tickd_proto::v1::{Body, BodyKind, Joint, JointKind, Plane, Quaternion, Scene, Shape, Vec3, asset, shape};
@@ -42,17 +43,24 @@ pub fn add(reading: &mut Reading) {
     });
 }
 
-/// Takes away the planes that an MJCF file brings. Their bodies stay, since the source map counts bodies.
+/// Takes away the floor that an MJCF file brings: each body that is only a plane, and that nothing hangs from.
 pub fn remove(reading: &mut Reading) {
+    let scene = &mut reading.scene;
     let is_plane = |shape: &Option<Shape>| matches!(shape, Some(Shape { kind: Some(shape::Kind::Plane(_)) }));
-    for body in &mut reading.scene.bodies {
-        let had_plane = is_plane(&body.shape) || body.colliders.iter().any(|it| is_plane(&it.shape));
-        if had_plane {
-            body.set_kind(BodyKind::Fixed);
-        }
-        body.shape.take_if(|shape| matches!(shape.kind, Some(shape::Kind::Plane(_))));
-        body.colliders.retain(|collider| !is_plane(&collider.shape));
-        body.visuals.retain(|visual| !is_plane(&visual.shape));
+    let joined = scene.joints.iter().flat_map(|joint| [&joint.parent, &joint.child]);
+    let needed: HashSet<_> = joined.chain(scene.sensors.iter().map(|sensor| &sensor.body)).collect();
+    let is_floor = |body: &Body| {
+        !body.colliders.is_empty()
+            && body.colliders.iter().all(|it| is_plane(&it.shape))
+            && !needed.contains(&body.name)
+    };
+    let (floors, kept): (Vec<_>, Vec<_>) = scene.bodies.drain(..).enumerate().partition(|(_, body)| is_floor(body));
+    let original = Arc::new(std::mem::take(&mut reading.map));
+    reading.map.import(String::new(), original.clone(), String::new());
+    for (index, mut body) in kept {
+        reading.map.import(format!("bodies[{}]", scene.bodies.len()), original.clone(), format!("bodies[{index}]"));
+        body.ignore.retain(|name| floors.iter().all(|(_, floor)| floor.name != *name));
+        scene.bodies.push(body);
     }
 }
 

@@ -1,7 +1,8 @@
+use glam::{DQuat, DVec4};
+use glamx::DPose3;
 use roxmltree::Node;
 use tickd_proto::{Fault, Location};
 
-use super::pose::Pose;
 use super::report::{Owner, Report};
 use super::{number, xacro};
 use crate::xml;
@@ -91,15 +92,14 @@ impl<'a> Element<'a> {
     }
 
     /// The pose that its `<origin>` gives.
-    pub fn origin(self) -> Result<Pose, Fault> {
-        let Some(origin) = self.child("origin") else { return Ok(Pose::default()) };
-        let mut pose =
-            Pose::new(origin.numbers("xyz")?.unwrap_or_default(), origin.numbers("rpy")?.unwrap_or_default());
-        if let Some(quaternion) = origin.numbers::<4>("quat_xyzw")? {
-            let unit = glam::DVec4::from(quaternion).try_normalize();
-            pose.rotation = glam::DQuat::from_vec4(unit.ok_or_else(|| origin.attribute_fault("quat_xyzw", "is zero"))?);
-        }
-        Ok(pose)
+    pub fn origin(self) -> Result<DPose3, Fault> {
+        let Some(origin) = self.child("origin") else { return Ok(DPose3::IDENTITY) };
+        let [roll, pitch, yaw] = origin.numbers("rpy")?.unwrap_or_default();
+        let rotation = match origin.numbers("quat_xyzw")?.map(|parts| DVec4::from(parts).try_normalize()) {
+            Some(unit) => DQuat::from_vec4(unit.ok_or_else(|| origin.attribute_fault("quat_xyzw", "is zero"))?),
+            None => DQuat::from_rotation_z(yaw) * DQuat::from_rotation_y(pitch) * DQuat::from_rotation_x(roll),
+        };
+        Ok(DPose3::from_parts(origin.numbers("xyz")?.unwrap_or_default().into(), rotation))
     }
 
     pub fn location(self) -> Location {

@@ -1,11 +1,11 @@
 //! The `<geometry>` of a `<collision>` or a `<visual>`.
 
 use glam::{DQuat, DVec3};
+use glamx::DPose3;
 use tickd_proto::Fault;
 use tickd_proto::v1::{Plane, Round, shape::Kind};
 
 use super::element::Element;
-use super::pose::Pose;
 use super::xacro;
 
 /// What a flat box or cylinder is thickened to.
@@ -17,7 +17,7 @@ pub enum Geometry<'a> {
 }
 
 /// The shape of a `<collision>` or `<visual>`, and its pose on the link.
-pub fn read(holder: Element) -> Result<Option<(Geometry, Pose)>, Fault> {
+pub fn read(holder: Element) -> Result<Option<(Geometry, DPose3)>, Fault> {
     let left_out = |what: &str| {
         holder.note(format!("a <{}> {what}, and is left out", holder.tag()));
         Ok(None)

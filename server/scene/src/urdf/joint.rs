@@ -17,7 +17,7 @@ pub fn read(edge: &Edge, tree: &Tree) -> Result<Vec<Joint>, Fault> {
         name: edge.name.clone(),
         parent: edge.parent.map_or(WORLD_FRAME, |parent| &tree.links[parent].name).to_owned(),
         child: child.name.clone(),
-        anchor: child.pose.position(),
+        anchor: Some(child.pose.translation.to_array().into()),
         ..Joint::default()
     };
     let along = |kind: JointKind, axis: DVec3| -> Result<Joint, Fault> {

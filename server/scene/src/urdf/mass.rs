@@ -104,7 +104,7 @@ impl Mass {
                 let frame = inertial.origin()?;
                 let turn = DMat3::from_quat(frame.rotation);
                 body.mass = Some(mass);
-                body.center_of_mass = frame.position();
+                body.center_of_mass = Some(frame.translation.to_array().into());
                 let problem = match tensor(inertial)? {
                     Some(tensor) if is_possible(tensor) => {
                         body.inertia = Some(message(turn * tensor * turn.transpose()));

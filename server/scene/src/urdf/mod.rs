@@ -9,7 +9,6 @@ mod mass;
 mod material;
 mod mimic;
 mod number;
-mod pose;
 mod report;
 mod shapes;
 mod tree;
@@ -43,8 +42,8 @@ fn read_robot(robot: Element, context: &Context) -> Result<Reading, Fault> {
     let bodies = &mut reading.scene.bodies;
     bodies.extend(tree.links.iter().map(|link| Body {
         name: link.name.clone(),
-        position: link.pose.position(),
-        rotation: link.pose.rotation(),
+        position: Some(link.pose.translation.to_array().into()),
+        rotation: Some(link.pose.rotation.to_array().into()),
         model: model.to_owned(),
         ..Body::default()
     }));

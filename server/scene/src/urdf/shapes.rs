@@ -89,7 +89,7 @@ impl<'a> Shapes<'a> {
                 pieces.into_iter().map(|asset| mesh_shape(asset, scale, how)).collect()
             }
         };
-        let (position, rotation) = (pose.position(), pose.rotation());
+        let (position, rotation) = (Some(pose.translation.to_array().into()), Some(pose.rotation.to_array().into()));
         let collider = |kind: Kind| Collider { shape: Some(kind.into()), position, rotation, ..Collider::default() };
         body.colliders.extend(kinds.into_iter().map(collider));
         Ok(())
@@ -109,8 +109,8 @@ impl<'a> Shapes<'a> {
         };
         body.visuals.extend(parts.into_iter().map(|(kind, look)| Visual {
             shape: Some(kind.into()),
-            position: pose.position(),
-            rotation: pose.rotation(),
+            position: Some(pose.translation.to_array().into()),
+            rotation: Some(pose.rotation.to_array().into()),
             color: look.color,
             texture: look.texture.unwrap_or_default(),
             outline: None,

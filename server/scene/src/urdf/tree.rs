@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use glamx::DPose3;
 use tickd_proto::{Fault, WORLD_FRAME, did_you_mean};
 
 use super::element::Element;
-use super::pose::Pose;
 use super::report::{listed, quoted};
 use super::xacro;
 
@@ -23,7 +23,7 @@ pub struct Link<'a> {
     /// The index of the edge from its parent.
     pub edge: Option<usize>,
     /// In the world.
-    pub pose: Pose,
+    pub pose: DPose3,
     /// Whether it holds the geometry of the link `world`, which is no body itself.
     pub is_world: bool,
 }
@@ -104,7 +104,7 @@ impl<'a> Tree<'a> {
                 continue;
             }
             let name = if written == WORLD_FRAME { names.rename(element, "world_link") } else { written.to_owned() };
-            self.links.push(Link { element, name, edge: None, pose: Pose::default(), is_world });
+            self.links.push(Link { element, name, edge: None, pose: DPose3::IDENTITY, is_world });
         }
         Ok(indices)
     }
@@ -145,8 +145,8 @@ impl<'a> Tree<'a> {
         let mut placed = 0;
         while let Some(&link) = self.downward.get(placed) {
             if let Some(edge) = self.links[link].edge.map(|index| &self.edges[index]) {
-                let parent_pose = edge.parent.map_or_else(Pose::default, |parent| self.links[parent].pose);
-                self.links[link].pose = parent_pose.then(edge.element.origin()?);
+                let parent_pose = edge.parent.map_or(DPose3::IDENTITY, |parent| self.links[parent].pose);
+                self.links[link].pose = parent_pose * edge.element.origin()?;
             }
             self.downward.append(&mut children[link]);
             placed += 1;

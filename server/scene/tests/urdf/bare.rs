@@ -1,5 +1,6 @@
 //! A URDF given where a scene is asked for.
 
+use tickd_proto::Fault;
 use tickd_proto::v1::BodyKind;
 use tickd_scene::Purpose;
 
@@ -60,4 +61,23 @@ fn the_floor_yields_its_name_and_a_robot_with_no_collider_is_told_of_it() {
 fn a_spawned_robot_brings_no_floor() {
     let robot = read(&link("a", BALL));
     assert_eq!((robot.0.scene.bodies.len(), robot.body("a").model.as_str()), (1, "r"));
+}
+
+const HOPPER_AND_CUBE: &str = r#"<mujoco><option timestep="0.005"/><worldbody><geom type="plane" size="1 1 1"/>
+<body name="trunk"><freejoint/><geom size="1"/><body name="leg"><joint/><geom size="1"/></body></body>
+<body name="cube"><freejoint/><geom size="1"/><site name="grip"/></body></worldbody></mujoco>"#;
+
+#[test]
+fn a_spawned_mjcf_brings_no_floor_and_no_settings_and_keeps_its_places() {
+    let robot = Package::default().read_as("m.xml", HOPPER_AND_CUBE, Purpose::Spawn).unwrap().0;
+    assert_eq!((robot.scene.timing, robot.scene.bodies[0].name.as_str()), (None, "trunk"));
+    assert_eq!(robot.map.locate(Fault::invalid("bodies[0].mass", "is wrong")).location().unwrap().line, 2);
+}
+
+#[test]
+fn fixing_a_base_leaves_a_loose_object_free() {
+    let mut package = Package::default();
+    package.options.fixed_base = true;
+    let robot = package.read_as("m.xml", HOPPER_AND_CUBE, Purpose::World).unwrap();
+    assert_eq!(["trunk", "leg", "cube"].map(|name| robot.body(name).kind() == BodyKind::Fixed), [true, false, false]);
 }
