@@ -54,16 +54,16 @@ impl Document {
         };
         for mut section in root.children {
             match section.tag.as_str() {
-                "compiler" | "default" => {}
                 "option" => document.options.push(section),
                 "worldbody" => {
                     defaults.apply(&mut section, "worldbody")?;
                     document.world.children.append(&mut section.children);
                 }
-                tag => {
+                tag @ ("asset" | "contact" | "equality" | "tendon" | "actuator" | "sensor" | "keyframe") => {
                     section.children.iter_mut().try_for_each(|element| defaults.apply(element, tag))?;
                     document.sections.entry(section.tag).or_default().append(&mut section.children);
                 }
+                _ => {}
             }
         }
         for asset in document.sections.entry("asset".into()).or_default() {
