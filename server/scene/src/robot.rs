@@ -71,6 +71,7 @@ fn format(file: &File) -> Result<Format, Fault> {
             "mujoco" | "mujocoinclude" => return Ok(Format::Mjcf),
             "sdf" | "gazebo" => ("this is SDF, which is not read", "use the robot's URDF or MJCF file"),
             "COLLADA" => ("this is a mesh, not a scene", "name it in a scene, as a body's shape"),
+            _ if file.path.ends_with(".xacro") => return Ok(Format::Urdf),
             _ => ("this XML is neither URDF nor MJCF", "the outermost element must be <robot> or <mujoco>"),
         };
         let fault = Fault::invalid("", problem).with_value(format_args!("<{}>", xml::written_name(root)));

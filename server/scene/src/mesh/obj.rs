@@ -35,7 +35,7 @@ pub fn decode(file: &File, is_listing: bool) -> Result<Decoded, Fault> {
         }
     }
     // The format has no end mark, so a cut between faces can only be suspected.
-    let is_cut = !text.ends_with(['\n', '\r']);
+    let is_cut = text.rsplit(['\n', '\r']).next().is_some_and(|last| last.starts_with(['f', 'v']));
     if is_cut && reader.is_last_face_short {
         return Err(corrupt(file, "it is truncated: it ends inside a face"));
     }

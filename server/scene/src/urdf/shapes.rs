@@ -8,6 +8,7 @@ use super::geometry::{self, Geometry};
 use super::material::Materials;
 use super::report::{listed, quoted};
 use super::tree::Tree;
+use super::xacro;
 use crate::Context;
 use crate::mesh::{self, Library};
 
@@ -96,7 +97,16 @@ impl<'a> Shapes<'a> {
     }
 
     fn add_visual(&mut self, visual: Element<'a>, body: &mut Body) -> Result<(), Fault> {
-        let Some((geometry, pose)) = geometry::read(visual)? else { return Ok(()) };
+        let (geometry, pose) = match geometry::read(visual) {
+            Ok(Some(found)) => found,
+            Ok(None) => return Ok(()),
+            Err(fault) if xacro::is_refusal(&fault) => return Err(fault),
+            // ROS, too, loads a robot without a visual that it cannot read.
+            Err(fault) => {
+                visual.report.note(visual.owner, fault.with_remedy("the visual is left out"));
+                return Ok(());
+            }
+        };
         let look = self.materials.look(visual, &mut self.library);
         let parts = match geometry {
             Geometry::Primitive(kind) => vec![(kind, look)],

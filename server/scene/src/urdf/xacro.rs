@@ -9,6 +9,8 @@ use tickd_proto::{Fault, printable};
 use super::element::Element;
 use crate::xml;
 
+const EXPRESSION: &str = "is a xacro expression";
+
 /// Refuses a file that would lose some of its robot unexpanded. ROS skips xacro's elements in a `.urdf`, as we do when
 /// they cannot hold a link or a joint.
 pub fn check(robot: Element) -> Result<(), Fault> {
@@ -40,7 +42,7 @@ pub fn explain(robot: Element, fault: Fault) -> Fault {
 
 /// An attribute's text with its `$(...)` replaced, where that needs nothing from outside the file.
 pub fn resolve<'a>(element: Element, attribute: &str, text: &'a str) -> Result<Cow<'a, str>, Fault> {
-    let refusal = || element.attribute_fault(attribute, "is a xacro expression").with_remedy(remedy(element));
+    let refusal = || element.attribute_fault(attribute, EXPRESSION).with_remedy(remedy(element));
     if text.contains("${") {
         return Err(refusal());
     }
@@ -54,6 +56,11 @@ pub fn resolve<'a>(element: Element, attribute: &str, text: &'a str) -> Result<C
         }
         _ => Err(refusal()),
     }
+}
+
+/// Whether a fault came from `resolve`.
+pub fn is_refusal(fault: &Fault) -> bool {
+    fault.problem() == EXPRESSION
 }
 
 fn directives<'a>(robot: Element<'a>) -> impl Iterator<Item = Node<'a, 'a>> {

@@ -108,3 +108,10 @@ fn concave_and_plane_hold_only_on_a_link_that_cannot_move() {
         assert_eq!((colliders.len(), mesh.collision()), (count, collision));
     }
 }
+
+#[test]
+fn a_malformed_shape_is_a_warning_in_a_visual_and_an_error_in_a_collision() {
+    let flawed = visual(r#"<box size="1 1"/>"#, "");
+    read(&link("a", &flawed)).assert_warns(&["box.size = \"1 1\": must be 3 numbers; the visual is left out"]);
+    assert_refused(Package::default().read(&link("a", &flawed.replace("visual", "collision"))), "must be 3 numbers");
+}
