@@ -19,6 +19,10 @@ pub fn weigh(tree: &mut Tree, geoms: &[Geom], compiler: &Compiler, report: &mut 
         if let Some(inertial) = link.inertial.filter(|_| link.solid.mass == 0.0) {
             link.solid = explicit(inertial)?;
         }
+        if link.solid.mass == 0.0 && link.inertial.is_none() {
+            // MuJoCo leaves the centre of an empty body at its own `pos`, which shows once `boundmass` gives it mass.
+            link.solid.center = link.element.pose()?.translation;
+        }
         link.solid = bounded(link, report);
     }
     let total: f64 = tree.links.iter().map(|link| link.solid.mass).sum();
