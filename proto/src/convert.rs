@@ -83,4 +83,4 @@ macro_rules! commands {
 }
 
 commands!(Spawn, Remove, SetBody, ApplyForce, ApplyImpulse, SetGravity, Reset, SetStepDuration);
-commands!(RemoveJoint, RemoveModel, SetTargets, SetGains, SetJointState, MoveBody);
+commands!(RemoveJoint, RemoveModel, RemoveSensor, SetTargets, SetGains, SetJointState, MoveBody);

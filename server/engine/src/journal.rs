@@ -28,9 +28,9 @@ impl JournalWriter {
     }
 
     /// `None` once the budget has been passed: part of a journal replays nothing.
-    pub fn read(&self, scene: &Scene) -> Option<Journal> {
+    pub fn read(&self, scene: Scene) -> Option<Journal> {
         let mut journal = Journal::decode(self.encoded.as_slice()).ok().filter(|_| !self.is_over_budget)?;
-        journal.scene = Some(scene.clone());
+        journal.scene = Some(scene);
         journal.entries.extend(ticks_entry(self.ticks));
         Some(journal)
     }
@@ -64,7 +64,7 @@ mod tests {
         let lengths = [TickLength::Whole, TickLength::Whole, TickLength::Short(0.5), TickLength::Whole];
         lengths.into_iter().for_each(|length| writer.tick(length));
         let kinds: Vec<_> =
-            writer.read(&Scene::default()).unwrap().entries.into_iter().flat_map(|it| it.kind).collect();
+            writer.read(Scene::default()).unwrap().entries.into_iter().flat_map(|it| it.kind).collect();
         assert_eq!(kinds, [Kind::Ticks(2), Kind::ShortTick(0.5), Kind::Ticks(1)]);
     }
 
@@ -73,6 +73,6 @@ mod tests {
         let mut writer = JournalWriter::default();
         writer.command(Spawn { source: Some(SceneSource::text("x".repeat(MAX_JOURNAL_BYTES))) }.into());
         writer.tick(TickLength::Short(0.5));
-        assert_eq!((writer.read(&Scene::default()), writer.encoded.capacity()), (None, 0));
+        assert_eq!((writer.read(Scene::default()), writer.encoded.capacity()), (None, 0));
     }
 }

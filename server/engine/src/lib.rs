@@ -3,15 +3,23 @@
 //! This crate alone names rapier. It reads no clock, file or socket: time is an argument, and input is a message.
 
 mod door;
+mod events;
 mod journal;
+mod kinematics;
+mod layout;
 pub mod limits;
+mod mass;
+mod math;
 mod physics;
-mod roster;
+mod queries;
 mod snapshot;
+mod solids;
 pub mod time;
 mod worker;
 mod world;
 
+pub use events::News;
+pub use queries::Query;
 pub use snapshot::{Contents, Snapshot, StateName};
 pub use worker::Worker;
 pub use world::{Applied, World};

@@ -4,6 +4,18 @@ use std::ops::RangeInclusive;
 
 /// A state of this many bodies still fits gRPC's stock 4 MiB message.
 pub const MAX_BODIES: usize = 50_000;
+pub const MAX_JOINTS: usize = 50_000;
+pub const MAX_SENSORS: usize = 10_000;
+pub const MAX_SHAPES_PER_BODY: usize = 10_000;
+/// A step of a tree costs the cube of this.
+pub const MAX_COORDINATES_PER_MECHANISM: usize = 256;
+pub const MAX_BODIES_PER_MECHANISM: usize = 2000;
+pub const MAX_HEIGHTFIELD_SAMPLES: usize = 2049 * 2049;
+pub const MAX_REPEAT_BYTES: usize = 128 << 20;
+/// In one call, which holds up its world while they are cast. A 640 x 480 camera fits.
+pub const MAX_RAYS: usize = 500_000;
+/// Kept for those who have not read them yet.
+pub const MAX_EVENTS: usize = 8192;
 pub const MAX_NAME_BYTES: usize = 200;
 /// Past this a world stops keeping its journal until the next epoch.
 pub const MAX_JOURNAL_BYTES: usize = 16 << 20;
@@ -21,7 +33,16 @@ pub const SCALED_STEP_S: RangeInclusive<f64> = 0.001..=0.06;
 /// At this distance an f32 resolves 6 cm.
 pub const COORDINATE_M: RangeInclusive<f64> = -1e6..=1e6;
 pub const SIZE_M: RangeInclusive<f64> = 1e-5..=1e5;
-pub const MASS_KG: RangeInclusive<f64> = 1e-9..=1e12;
+pub const MASS_KG: RangeInclusive<f64> = f64::MIN_POSITIVE..=1e12;
+pub const INERTIA_KG_M2: RangeInclusive<f64> = 0.0..=1e24;
+pub const MESH_SCALE: RangeInclusive<f64> = 1e-9..=1e6;
+pub const RANGE_M: RangeInclusive<f64> = 1e-5..=1e7;
+pub const GRAVITY_SCALE: RangeInclusive<f64> = -1e3..=1e3;
+/// For gains, damping, stiffness, armature, dry friction and density, in SI units.
+pub const COEFFICIENT: RangeInclusive<f64> = 0.0..=1e12;
+pub const GEAR: RangeInclusive<f64> = -1e6..=1e6;
+/// In rad or m.
+pub const JOINT_POSITION: RangeInclusive<f64> = -1e9..=1e9;
 pub const FRICTION: RangeInclusive<f64> = 0.0..=1e6;
 pub const ACCELERATION_M_S2: RangeInclusive<f64> = -1e6..=1e6;
 /// For forces, torques and impulses, in SI units.

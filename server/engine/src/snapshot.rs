@@ -2,9 +2,12 @@
 
 use std::sync::{Arc, OnceLock};
 
-use tickd_proto::packed::BodyRow;
-use tickd_proto::v1::{Background, Body, BodyDescription, Description, Timing, Vec3};
+use tickd_proto::Fault;
+use tickd_proto::packed::{BodyRow, JointRow};
+use tickd_proto::v1::{Asset, Body, BodyDescription, Description, Joint, Scene};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+
+use crate::layout::{Layout, has_position};
 
 /// Names a state. In one world it only ever rises.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,22 +30,24 @@ pub struct Snapshot {
     pub rows: Vec<BodyRow>,
     /// For each row, a count that changes when a command moves the body.
     pub teleports: Vec<u32>,
+    /// One for each revolute and prismatic joint, in the description's order.
+    pub joint_rows: Vec<JointRow>,
     pub(crate) input_bytes: Vec<u8>,
 }
 
 /// What a world holds, apart from its motion.
 #[derive(Debug)]
 pub struct Contents {
-    pub(crate) timing: Timing,
-    pub(crate) gravity: Vec3,
-    pub(crate) sleeping: bool,
-    pub(crate) background: Option<Background>,
+    pub(crate) settings: Scene,
+    pub(crate) layout: Layout,
     pub(crate) bodies: Vec<(u32, Arc<Body>)>,
+    /// With their present gains.
+    pub(crate) joints: Vec<Joint>,
     pub(crate) names_key: OnceLock<u64>,
 }
 
 impl Snapshot {
-    /// A digest of every bit of the poses, velocities, sleep, gravity and lasting forces.
+    /// A digest of every bit of the poses, velocities, sleep, joint state, and all that acts on them.
     pub fn hash(&self) -> String {
         let mut bytes = Vec::with_capacity(self.rows.len() * size_of::<BodyRow>() + self.input_bytes.len() + 8);
         bytes.extend((self.rows.len() as u64).to_le_bytes());
@@ -51,6 +56,7 @@ impl Snapshot {
             bytes.extend(parts.into_iter().flatten().flat_map(|part| part.to_le_bytes()));
             bytes.push(row.sleeping.into());
         }
+        bytes.extend(self.joint_rows.iter().flat_map(|row| [row.position, row.velocity]).flat_map(f64::to_le_bytes));
         bytes.extend(&self.input_bytes);
         format!("{:016x}", xxh3_64(&bytes))
     }
@@ -58,6 +64,11 @@ impl Snapshot {
     /// Each body's name and state.
     pub fn bodies(&self) -> impl Iterator<Item = (&str, &BodyRow)> {
         self.contents.names().zip(&self.rows)
+    }
+
+    /// Each revolute and prismatic joint's name and state.
+    pub fn joints(&self) -> impl Iterator<Item = (&str, &JointRow)> {
+        self.contents.joint_names().zip(&self.joint_rows)
     }
 }
 
@@ -67,11 +78,20 @@ impl Contents {
         self.bodies.iter().map(|(_, body)| body.name.as_str())
     }
 
+    /// Of the joints that have a row.
+    pub fn joint_names(&self) -> impl Iterator<Item = &str> {
+        self.joints.iter().filter(|joint| has_position(joint)).map(|joint| joint.name.as_str())
+    }
+
+    pub fn asset(&self, id: &str) -> Result<Arc<Asset>, Fault> {
+        self.layout.find_asset("id", id).cloned()
+    }
+
     /// A digest of the names, never 0. It comes from their text, so a client's copy stays good across worlds.
     pub fn names_key(&self) -> u64 {
         *self.names_key.get_or_init(|| {
             let mut hasher = Xxh3::new();
-            for name in self.names() {
+            for name in self.names().chain([""]).chain(self.joint_names()) {
                 hasher.update(name.as_bytes());
                 hasher.update(&[0]);
             }
@@ -81,11 +101,18 @@ impl Contents {
 
     pub fn describe(&self, warnings: Vec<String>) -> Description {
         let describe_body = |(id, body): &(u32, Arc<Body>)| BodyDescription { id: *id, body: Some(Body::clone(body)) };
+        let Self { settings, layout, .. } = self;
         Description {
-            timing: Some(self.timing),
-            gravity: Some(self.gravity),
-            sleeping: self.sleeping,
-            background: self.background,
+            timing: settings.timing,
+            gravity: settings.gravity,
+            sleeping: settings.sleeping(),
+            background: settings.background.clone(),
+            planar: settings.planar,
+            bounds: settings.bounds,
+            joints: self.joints.clone(),
+            actuators: layout.actuators.copies_since(0),
+            sensors: layout.sensors.copies_since(0),
+            models: layout.models.copies_since(0),
             bodies: self.bodies.iter().map(describe_body).collect(),
             warnings,
         }

@@ -2,25 +2,29 @@
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use rayon::ThreadPool;
-use tickd_proto::v1::{Command, Journal, Scene, Timing, command::Kind, journal_entry, scene_source::Source};
+use tickd_proto::v1::{Command, Event, Journal, Moment, Scene, Timing, command::Kind, journal_entry};
 use tickd_proto::{Fault, FaultKind};
 
-use crate::door::{admit_commands, admit_scene};
+use crate::door::{Admitted, Start, admit_commands, admit_scene};
+use crate::events::{Events, News};
 use crate::journal::JournalWriter;
 use crate::limits::MAX_STEPS_PER_TICK;
-use crate::physics::Physics;
-use crate::snapshot::{Contents, Snapshot, StateName};
+use crate::physics::{self, Physics, Step};
+use crate::queries::{Query, View};
+use crate::snapshot::{Snapshot, StateName};
+use crate::solids::Solids;
 use crate::time::{Span, TickLength, Timeline};
 use crate::worker::{self, Worker};
 
 pub struct World {
-    /// As it passed the door. A reset goes back to it.
-    scene: Scene,
+    start: Start,
     epoch: u64,
     run: Run,
+    solids: Solids,
+    events: Events,
     worker: Worker,
     /// The worker's pool, or a wider one of this world's own.
     pool: Arc<ThreadPool>,
@@ -33,7 +37,6 @@ struct Run {
     journal: JournalWriter,
     revision: u64,
     failure: Option<String>,
-    contents: Option<Arc<Contents>>,
 }
 
 /// What a list of commands did.
@@ -45,23 +48,21 @@ pub struct Applied {
 }
 
 impl Run {
-    fn new(scene: &Scene, pool: &Arc<ThreadPool>) -> Self {
-        Self {
-            physics: Physics::new(scene, pool.clone()),
-            timeline: Timeline::new(&scene.timing.unwrap_or_default()),
-            journal: JournalWriter::default(),
-            revision: 0,
-            failure: None,
-            contents: None,
-        }
+    fn new(start: &Start, pool: &Arc<ThreadPool>, solids: &mut Solids, warnings: &mut Vec<Fault>) -> Self {
+        let mut physics = Physics::new(&start.settings, pool.clone());
+        physics.grow(start.layout.clone(), solids, warnings);
+        let timeline = Timeline::new(&start.settings.timing.unwrap_or_default());
+        Self { physics, timeline, journal: JournalWriter::default(), revision: 0, failure: None }
     }
 }
 
 impl World {
     /// A world at tick 0 of epoch 0, and the scene's warnings.
     pub fn new(scene: Scene, worker: &Worker) -> Result<(Self, Vec<Fault>), Fault> {
-        let (scene, run, warnings) = build(scene, &worker.0)?;
-        Ok((Self { scene, epoch: 0, run, worker: worker.clone(), pool: worker.0.clone() }, warnings))
+        let (mut solids, events, pool) = (Solids::default(), Events::default(), worker.0.clone());
+        let (start, run, warnings) = build(scene, &pool, &mut solids)?;
+        solids.forget_unused();
+        Ok((Self { start, epoch: 0, run, solids, events, worker: worker.clone(), pool }, warnings))
     }
 
     /// Runs a journal again.
@@ -83,10 +84,13 @@ impl World {
 
     /// Replaces the scene, in a new epoch, and gives its warnings. A refused scene changes nothing.
     pub fn load(&mut self, scene: Scene) -> Result<Vec<Fault>, Fault> {
-        let warnings;
-        (self.scene, self.run, warnings) = build(scene, &self.pool)?;
-        self.epoch += 1;
-        Ok(warnings)
+        let loaded = build(scene, &self.pool, &mut self.solids).map(|(start, run, warnings)| {
+            self.start = start;
+            self.begin_epoch(run);
+            warnings
+        });
+        self.solids.forget_unused();
+        loaded
     }
 
     /// Applies all of the commands, or refuses them all.
@@ -94,26 +98,35 @@ impl World {
         if !matches!(commands.first(), None | Some(Command { kind: Some(Kind::Reset(_)) })) {
             self.check_sound()?;
         }
-        let mut applied = Applied::default();
-        let (roster, physics_dt) = (self.run.physics.roster(), self.run.timeline.physics_dt());
-        let admitted = admit_commands(commands, &self.scene, roster, physics_dt, &mut applied.warnings)?;
-        self.guarded(|world| {
-            admitted.into_iter().for_each(|command| world.carry_out(command, &mut applied.spawned));
-            Ok(())
-        })?;
-        Ok(applied)
+        let (mut applied, Self { start, run, solids, .. }) = (Applied::default(), &mut *self);
+        let is_rebuild = |it: &Command| matches!(it.kind, Some(Kind::Spawn(_) | Kind::Remove(_) | Kind::RemoveModel(_)));
+        let changes_shapes = commands.iter().any(is_rebuild);
+        let (layout, dt) = (run.physics.layout(), run.timeline.physics_dt());
+        let admitted = caught(|| admit_commands(commands, start, layout, solids, dt, &mut applied.warnings));
+        let outcome = admitted.and_then(|admitted| {
+            self.guarded(|world| {
+                admitted.into_iter().for_each(|command| world.carry_out(command, &mut applied));
+                Ok(())
+            })
+        });
+        if changes_shapes {
+            self.solids.forget_unused();
+        }
+        outcome.map(|()| applied)
     }
 
     /// Runs one tick. An error means that the world has failed, now or earlier.
     pub fn tick(&mut self, length: TickLength) -> Result<(), Fault> {
         self.check_sound()?;
-        self.guarded(|Self { run, .. }| {
+        self.guarded(|Self { run, events, epoch, .. }| {
             run.journal.tick(length);
             run.revision = 0;
-            for _ in 0..run.timeline.begin_tick(length) {
+            for left_in_tick in (1..=run.timeline.begin_tick(length)).rev() {
                 let time = run.timeline.time();
                 run.timeline.count_step();
-                run.physics.step(time, run.timeline.physics_dt())?;
+                run.physics.step(Step { time, dt: run.timeline.physics_dt(), left_in_tick })?;
+                let (tick, time) = (run.timeline.tick(), run.timeline.time());
+                events.record(&run.physics, || Event { epoch: *epoch, tick, time, ..Default::default() });
             }
             run.physics.end_tick();
             Ok(())
@@ -143,7 +156,7 @@ impl World {
 
     /// With every default filled in.
     pub fn timing(&self) -> Timing {
-        self.scene.timing.unwrap_or_default()
+        self.start.settings.timing.unwrap_or_default()
     }
 
     pub fn timeline(&self) -> &Timeline {
@@ -151,7 +164,7 @@ impl World {
     }
 
     pub fn body_count(&self) -> usize {
-        self.run.physics.roster().len()
+        self.run.physics.layout().bodies.len()
     }
 
     /// Why the world has stopped, if it has.
@@ -168,51 +181,72 @@ impl World {
 
     /// This epoch so far. `None` if it has outgrown `limits::MAX_JOURNAL_BYTES`.
     pub fn journal(&self) -> Option<Journal> {
-        self.run.journal.read(&self.scene)
+        self.run.journal.read(self.start.scene())
     }
 
     pub fn snapshot(&mut self) -> Snapshot {
         let name = self.name();
-        let Run { physics, timeline, contents, .. } = &mut self.run;
-        let contents = contents.get_or_insert_with(|| {
-            Arc::new(Contents {
-                timing: self.scene.timing.unwrap_or_default(),
-                gravity: physics.gravity(),
-                sleeping: self.scene.sleeping(),
-                background: self.scene.background,
-                bodies: physics.roster().iter().map(|(id, member)| (id, member.body.clone())).collect(),
-                names_key: OnceLock::new(),
-            })
-        });
-        let (rows, teleports) = physics.rows();
-        let (time, physics_steps, input_bytes) = (timeline.time(), timeline.physics_steps(), physics.input_bytes());
-        Snapshot { name, time, physics_steps, contents: contents.clone(), rows, teleports, input_bytes }
+        let Run { physics, timeline, .. } = &mut self.run;
+        let (contents, (rows, teleports)) = (physics.contents(&self.start.settings), physics.rows());
+        let (time, physics_steps) = (timeline.time(), timeline.physics_steps());
+        let (joint_rows, input_bytes) = (physics.joint_rows(), physics.input_bytes());
+        Snapshot { name, time, physics_steps, contents, rows, teleports, joint_rows, input_bytes }
     }
 
-    fn carry_out(&mut self, command: Kind, spawned: &mut Vec<u32>) {
-        let run = &mut self.run;
-        run.revision += 1;
-        run.journal.command(Command { kind: Some(command.clone()) });
-        if matches!(command, Kind::Spawn(_) | Kind::Remove(_) | Kind::SetGravity(_)) {
-            run.contents = None;
-        }
-        match command {
-            Kind::Spawn(spawn) => {
-                if let Some(Source::Scene(scene)) = spawn.source.and_then(|source| source.source) {
-                    spawned.extend(scene.bodies.into_iter().map(|body| run.physics.spawn(body)));
-                }
+    /// Answers a read.
+    pub fn query<Q: Query>(&self, query: &Q) -> Result<Q::Answer, Fault> {
+        self.check_sound()?;
+        let StateName { epoch, tick, revision } = self.name();
+        let at = Some(Moment { epoch, tick, revision, time: self.run.timeline.time() });
+        caught(|| query.answer(&View { physics: &self.run.physics, at }))
+    }
+
+    /// Has the world keep contact and trigger events from now on, and gives the cursor of the next.
+    pub fn listen(&mut self) -> u64 {
+        self.events.listen(&self.run.physics)
+    }
+
+    pub fn events_since(&self, cursor: u64) -> News {
+        self.events.since(cursor)
+    }
+
+    fn begin_epoch(&mut self, run: Run) {
+        self.run = run;
+        self.epoch += 1;
+        self.events.begin_epoch();
+    }
+
+    fn carry_out(&mut self, Admitted { command, layout }: Admitted, applied: &mut Applied) {
+        let (Run { physics, timeline, journal, revision, .. }, solids) = (&mut self.run, &mut self.solids);
+        let before = physics.layout();
+        match &command {
+            Kind::Spawn(_) => applied.spawned.extend(physics.grow(layout, solids, &mut applied.warnings)),
+            Kind::Remove(it) => physics.shrink(layout, &[physics::id(&it.body)], solids),
+            Kind::RemoveJoint(it) => {
+                let child = before.joints.id_of(&it.joint).map(|joint| before.ends(joint).1);
+                physics.shrink(layout, child.as_slice(), solids);
             }
-            Kind::Remove(remove) => run.physics.remove(&remove),
-            Kind::SetBody(set) => run.physics.set_body(&set),
-            Kind::ApplyForce(push) => run.physics.apply_force(&push, run.timeline.time()),
-            Kind::ApplyImpulse(strike) => run.physics.apply_impulse(&strike),
-            Kind::SetGravity(set) => run.physics.set_gravity(&set),
-            Kind::SetStepDuration(set) => run.timeline.set_step_duration(set.seconds),
+            Kind::RemoveModel(it) => {
+                let links = before.models.id_of(&it.model).map(|model| before.links_of(model));
+                physics.shrink(layout, &links.unwrap_or_default(), solids);
+            }
+            Kind::RemoveSensor(_) => physics.shrink(layout, &[], solids),
+            Kind::SetBody(it) => physics.set_body(it, solids),
+            Kind::MoveBody(it) => physics.move_body(it, timeline.time()),
+            Kind::ApplyForce(it) => physics.apply_force(it, timeline.time()),
+            Kind::ApplyImpulse(it) => physics.apply_impulse(it),
+            Kind::SetTargets(it) => physics.set_targets(it, &mut applied.warnings),
+            Kind::SetGains(it) => physics.set_gains(it),
+            Kind::SetJointState(it) => physics.set_joint_state(it),
+            Kind::SetGravity(it) => physics.set_gravity(it),
+            Kind::SetStepDuration(it) => timeline.set_step_duration(it.seconds),
             Kind::Reset(_) => {
-                self.run = Run::new(&self.scene, &self.pool);
-                self.epoch += 1;
+                let run = Run::new(&self.start, &self.pool, solids, &mut Vec::new());
+                return self.begin_epoch(run);
             }
         }
+        *revision += 1;
+        journal.command(Command { kind: Some(command) });
     }
 
     /// Fails this world, and nothing else, if `change` panics or gives a reason.
@@ -226,12 +260,18 @@ impl World {
     }
 }
 
-fn build(scene: Scene, pool: &Arc<ThreadPool>) -> Result<(Scene, Run, Vec<Fault>), Fault> {
-    let mut warnings = Vec::new();
-    let scene = admit_scene(scene, &mut warnings)?;
-    let run = catch_unwind(AssertUnwindSafe(|| Run::new(&scene, pool)))
-        .map_err(|panic| Fault::new(FaultKind::Internal, panic_reason(&*panic)))?;
-    Ok((scene, run, warnings))
+fn build(scene: Scene, pool: &Arc<ThreadPool>, solids: &mut Solids) -> Result<(Start, Run, Vec<Fault>), Fault> {
+    caught(|| {
+        let mut warnings = Vec::new();
+        let start = admit_scene(scene, solids, &mut warnings)?;
+        let run = Run::new(&start, pool, solids, &mut warnings);
+        Ok((start, run, warnings))
+    })
+}
+
+/// For work that changes no world, so that a panic in it need fail only the call.
+fn caught<T>(work: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| Err(Fault::new(FaultKind::Internal, panic_reason(&*panic))))
 }
 
 fn panic_reason(panic: &(dyn Any + Send)) -> String {

@@ -1,132 +1,199 @@
-use tickd_proto::v1::{Body, BodyKind, Quaternion, Repeat, Round, Shape, Vec3, shape};
-use tickd_proto::{Fault, FaultKind};
+use tickd_proto::Fault;
+use tickd_proto::v1::{Body, BodyKind, Collider, Color, Inertia, MeshCollision, Quaternion, Shape, Vec3, Visual, shape};
 
-use super::draft::Draft;
-use super::values::{choice, color, name, number, required, rotation, vector, velocities, within};
-use crate::limits::{COORDINATE_M, FRICTION, MASS_KG, MAX_BODIES, SIZE_M};
+use super::Draft;
+use super::shape::{admit_shape, check_image};
+use super::values::{choice, color, each, name, number, optional, place, required, vector, velocities};
+use crate::limits::{COEFFICIENT, COORDINATE_M, FRICTION, GRAVITY_SCALE, INERTIA_KG_M2, MASS_KG, MAX_SHAPES_PER_BODY};
+use crate::mass::{Mass, principal_axes, tensor};
+use crate::math::{self, DPose3, DVec3};
 
 const DEFAULT_MASS_KG: f64 = 1.0;
 /// A pair takes the smaller coefficient, so against a default floor a body's own friction is the one that counts.
 const DEFAULT_FRICTION: f64 = 1.0;
+const TRIGGER_COLOR: Color = Color { red: 80, green: 200, blue: 255, alpha: Some(70) };
 
-/// Checks bodies, expands their repeats and adds them to the draft.
-pub fn admit_bodies(
-    bodies: Vec<Body>,
-    physics_dt: f64,
-    draft: &mut Draft,
-    warnings: &mut Vec<Fault>,
-) -> Result<Vec<Body>, Fault> {
-    let mut admitted = Vec::with_capacity(bodies.len());
-    for (index, mut body) in bodies.into_iter().enumerate() {
-        within(format_args!("bodies[{index}]"), warnings, |warnings| {
-            let repeat = body.repeat.take();
-            let body = admit_body(body, physics_dt, warnings)?;
-            let copies = match repeat {
-                Some(repeat) => copies(&body, &repeat, draft).map_err(|fault| fault.within("repeat"))?,
-                None => vec![body],
-            };
-            for body in copies {
-                draft.add(&body)?;
-                admitted.push(body);
-            }
-            Ok(())
-        })?;
+impl Draft<'_> {
+    pub fn admit_body(&mut self, mut body: Body, warnings: &mut Vec<Fault>) -> Result<Body, Fault> {
+        name("name", &body.name)?;
+        place(&mut body.position, &mut body.rotation)?;
+        number("friction", *body.friction.get_or_insert(DEFAULT_FRICTION), FRICTION)?;
+        number("restitution", *body.restitution.get_or_insert(0.0), 0.0..=1.0)?;
+        number("linear_damping", body.linear_damping, COEFFICIENT)?;
+        number("angular_damping", body.angular_damping, COEFFICIENT)?;
+        body.color = body.color.map(|value| color("color", value)).transpose()?;
+        check_image("texture", &body.texture, &self.layout)?;
+        body.groups.get_or_insert(1);
+        body.collides_with.get_or_insert(u32::MAX);
+        if !body.model.is_empty() {
+            self.layout.models.find("model", &body.model)?;
+        }
+
+        self.admit_shapes(&mut body, warnings)?;
+        let kind = admit_kind(&body)?;
+        body.set_kind(kind);
+        let usual_scale = if kind == BodyKind::Dynamic { 1.0 } else { 0.0 };
+        number("gravity_scale", *body.gravity_scale.get_or_insert(usual_scale), GRAVITY_SCALE)?;
+        body.velocity.get_or_insert_default();
+        body.angular_velocity.get_or_insert_default();
+        self.admit_motion(kind, &mut body.velocity, &mut body.angular_velocity, warnings)?;
+        self.admit_mass(&mut body)?;
+        Ok(body)
     }
-    Ok(admitted)
-}
 
-fn admit_body(body: Body, physics_dt: f64, warnings: &mut Vec<Fault>) -> Result<Body, Fault> {
-    name("name", &body.name)?;
-    let shape = required("shape", body.shape.and_then(|shape| shape.kind))?;
-    check_shape(&shape).map_err(|fault| fault.within("shape"))?;
-    let is_plane = matches!(shape, shape::Kind::Plane(_));
-    let kind = match choice("kind", body.kind)? {
-        BodyKind::Unspecified if is_plane => BodyKind::Fixed,
-        BodyKind::Unspecified => BodyKind::Dynamic,
-        BodyKind::Dynamic | BodyKind::Kinematic if is_plane => {
-            return Err(Fault::invalid("kind", "must be fixed for a plane").with_remedy("use a box for a moving floor"));
+    pub fn admit_motion(
+        &self,
+        kind: BodyKind,
+        linear: &mut Option<Vec3>,
+        angular: &mut Option<Vec3>,
+        warnings: &mut Vec<Fault>,
+    ) -> Result<(), Fault> {
+        velocities(*linear, *angular, self.physics_dt, warnings)?;
+        let in_plane = [DVec3::new(1.0, 0.0, 1.0), DVec3::Y];
+        for ((field, value), in_plane) in [("velocity", linear), ("angular_velocity", angular)].into_iter().zip(in_plane) {
+            let given = math::vector(*value);
+            if kind == BodyKind::Fixed && given != DVec3::ZERO {
+                return Err(Fault::invalid(field, "must be zero for a fixed body").with_remedy("make the body kinematic"));
+            }
+            if self.planar && given * in_plane != given {
+                warnings.push(Fault::invalid(field, "leaves the plane of a planar scene, and that part is ignored"));
+                *value = math::vector_message(given * in_plane);
+            }
         }
-        kind => kind,
-    };
-    check_motion(kind, body.velocity, body.angular_velocity, physics_dt, warnings)?;
-    Ok(Body {
-        name: body.name,
-        kind: kind.into(),
-        shape: Some(Shape::from(shape)),
-        position: vector("position", body.position.or(Some(Vec3::default())), COORDINATE_M)?,
-        rotation: rotation("rotation", body.rotation)?.or(Some(Quaternion::IDENTITY)),
-        velocity: body.velocity.or(Some(Vec3::default())),
-        angular_velocity: body.angular_velocity.or(Some(Vec3::default())),
-        mass: Some(number("mass", body.mass.unwrap_or(DEFAULT_MASS_KG), MASS_KG).map_err(massless_remedy)?),
-        friction: Some(number("friction", body.friction.unwrap_or(DEFAULT_FRICTION), FRICTION)?),
-        restitution: Some(number("restitution", body.restitution.unwrap_or(0.0), 0.0..=1.0)?),
-        color: body.color.map(|value| color("color", value)).transpose()?,
-        repeat: None,
-    })
-}
+        Ok(())
+    }
 
-/// Other simulators spell an immovable body as mass 0.
-fn massless_remedy(fault: Fault) -> Fault {
-    if fault.value() == "0" { fault.with_remedy("for a body that never moves, set kind to fixed") } else { fault }
-}
-
-pub fn check_motion(
-    kind: BodyKind,
-    linear: Option<Vec3>,
-    angular: Option<Vec3>,
-    physics_dt: f64,
-    warnings: &mut Vec<Fault>,
-) -> Result<(), Fault> {
-    velocities(linear, angular, physics_dt, warnings)?;
-    for (field, value) in [("velocity", linear), ("angular_velocity", angular)] {
-        if kind == BodyKind::Fixed && value.is_some_and(|value| value != Vec3::default()) {
-            return Err(Fault::invalid(field, "must be zero for a fixed body").with_remedy("make the body kinematic"));
+    fn admit_shapes(&mut self, body: &mut Body, warnings: &mut Vec<Fault>) -> Result<(), Fault> {
+        if body.colliders.len().max(body.visuals.len()) > MAX_SHAPES_PER_BODY {
+            return Err(Fault::invalid("", format!("has over {MAX_SHAPES_PER_BODY} colliders or visuals")));
         }
+        let first = body.shape.take().map(|shape| Collider { shape: Some(shape), ..Default::default() });
+        let first = first.map(|collider| self.admit_collider(collider, body)).transpose()?;
+        let given = std::mem::take(&mut body.colliders);
+        let rest = each("colliders", given, warnings, |collider, _| self.admit_collider(collider, body))?;
+        body.colliders = first.into_iter().chain(rest).collect();
+
+        let mut visuals = std::mem::take(&mut body.visuals);
+        if visuals.is_empty() && !body.invisible {
+            visuals.extend(body.colliders.iter().map(|collider| Visual {
+                shape: collider.shape.clone(),
+                position: collider.position,
+                rotation: collider.rotation,
+                color: (collider.trigger && body.color.is_none()).then_some(TRIGGER_COLOR),
+                ..Default::default()
+            }));
+        }
+        body.visuals = each("visuals", visuals, warnings, |visual, _| self.admit_visual(visual, body))?;
+        Ok(())
+    }
+
+    fn admit_collider(&mut self, mut collider: Collider, body: &Body) -> Result<Collider, Fault> {
+        let shape = admit_shape(collider.shape, &self.layout)?;
+        let (solid, _) = self.solids.get(&shape, &self.layout).map_err(|fault| fault.within("shape"))?;
+        if let Some(shape::Kind::Mesh(_)) = shape.kind {
+            let bounds = solid.compute_local_aabb();
+            let reach = bounds.mins.abs().max(bounds.maxs.abs()).max_element();
+            if !COORDINATE_M.contains(&reach.into()) {
+                return Err(Fault::invalid("shape.mesh", format!("reaches beyond {:e} m", COORDINATE_M.end())));
+            }
+        }
+        collider.shape = Some(shape);
+        place(&mut collider.position, &mut collider.rotation)?;
+        number("friction", *collider.friction.get_or_insert(body.friction()), FRICTION)?;
+        number("restitution", *collider.restitution.get_or_insert(body.restitution()), 0.0..=1.0)?;
+        collider.trigger |= body.trigger;
+        collider.groups = collider.groups.or(body.groups);
+        collider.collides_with = collider.collides_with.or(body.collides_with);
+        Ok(collider)
+    }
+
+    fn admit_visual(&self, mut visual: Visual, body: &Body) -> Result<Visual, Fault> {
+        visual.shape = Some(admit_shape(visual.shape, &self.layout)?);
+        place(&mut visual.position, &mut visual.rotation)?;
+        visual.color = visual.color.map(|value| color("color", value)).transpose()?.or(body.color);
+        check_image("texture", &visual.texture, &self.layout)?;
+        if visual.texture.is_empty() {
+            visual.texture.clone_from(&body.texture);
+        }
+        if let Some(outline) = &mut visual.outline {
+            outline.color = Some(color("outline.color", required("outline.color", outline.color)?)?);
+            number("outline.width", outline.width, 0.0..=1000.0)?;
+        }
+        Ok(visual)
+    }
+
+    fn admit_mass(&mut self, body: &mut Body) -> Result<(), Fault> {
+        if body.mass != Some(0.0) {
+            optional("mass", body.mass, MASS_KG)?;
+        }
+        optional("density", body.density, COEFFICIENT)?;
+        vector("center_of_mass", body.center_of_mass, COORDINATE_M)?;
+        body.inertia.map_or(Ok(()), check_inertia).map_err(|fault| fault.within("inertia"))?;
+        if body.mass.is_some() && body.center_of_mass.is_some() && body.inertia.is_some() {
+            return Ok(());
+        }
+
+        let filled = if body.mass == Some(0.0) { Mass::NONE } else { self.filled(body) };
+        let has_substance = body.kind() == BodyKind::Dynamic && (!body.colliders.is_empty() || body.inertia.is_some());
+        let from_density = body.density.map(|density| density * filled.kg);
+        let kg = body.mass.or(from_density).unwrap_or(if has_substance { DEFAULT_MASS_KG } else { 0.0 });
+        if kg > *MASS_KG.end() {
+            return Err(Fault::invalid("density", format!("gives a mass of over {:e} kg", MASS_KG.end())));
+        }
+        let derived = if filled.kg > 0.0 { filled.scaled(kg / filled.kg) } else { Mass::point(kg, DVec3::ZERO) };
+        body.mass = Some(kg);
+        body.center_of_mass = body.center_of_mass.or(math::vector_message(derived.center));
+        body.inertia.get_or_insert(derived.inertia_message());
+        Ok(())
+    }
+
+    /// The body's solid colliders, or else its visuals, filled at 1 kg/m^3.
+    fn filled(&mut self, body: &Body) -> Mass {
+        let mut fill = |shape: &Option<Shape>, position: Option<Vec3>, rotation: Option<Quaternion>| {
+            let mut shape = shape.clone()?;
+            if let Some(shape::Kind::Mesh(mesh)) = &mut shape.kind
+                && mesh.collision() == MeshCollision::Triangles
+            {
+                mesh.set_collision(MeshCollision::Hull);
+            }
+            let (solid, shape_from_solid) = self.solids.get(&shape, &self.layout).ok()?;
+            Some(Mass::of_shape(&*solid).moved(math::pose(position, rotation) * DPose3::from(shape_from_solid)))
+        };
+        let solid = body.colliders.iter().filter(|collider| !collider.trigger);
+        let mass: Mass = solid.filter_map(|it| fill(&it.shape, it.position, it.rotation)).sum();
+        if mass.kg > 0.0 {
+            return mass;
+        }
+        body.visuals.iter().filter_map(|it| fill(&it.shape, it.position, it.rotation)).sum()
+    }
+}
+
+fn admit_kind(body: &Body) -> Result<BodyKind, Fault> {
+    let shapes = || body.colliders.iter().filter_map(|collider| collider.shape.as_ref()?.kind.as_ref());
+    let has_plane = shapes().any(|shape| matches!(shape, shape::Kind::Plane(_)));
+    let has_terrain = shapes().any(|shape| matches!(shape, shape::Kind::Heightfield(_)));
+    match choice("kind", body.kind)? {
+        BodyKind::Unspecified if has_plane || has_terrain => Ok(BodyKind::Fixed),
+        BodyKind::Unspecified => Ok(BodyKind::Dynamic),
+        BodyKind::Dynamic | BodyKind::Kinematic if has_plane => {
+            Err(Fault::invalid("kind", "must be fixed for a plane").with_remedy("use a box for a moving floor"))
+        }
+        BodyKind::Dynamic if has_terrain => Err(Fault::invalid("kind", "must be fixed or kinematic for a heightfield")),
+        kind => Ok(kind),
+    }
+}
+
+fn check_inertia(inertia: Inertia) -> Result<(), Fault> {
+    let Inertia { xx, yy, zz, xy, xz, yz } = inertia;
+    for (field, value) in [("xx", xx), ("yy", yy), ("zz", zz)] {
+        number(field, value, INERTIA_KG_M2)?;
+    }
+    for (field, value) in [("xy", xy), ("xz", xz), ("yz", yz)] {
+        number(field, value, -INERTIA_KG_M2.end()..=*INERTIA_KG_M2.end())?;
+    }
+    let (moments, _) = principal_axes(tensor(inertia));
+    if moments.min_element() < -1e-6 * moments.max_element() {
+        return Err(Fault::invalid("", "has a negative principal moment").with_number(moments.min_element()));
     }
     Ok(())
-}
-
-fn check_shape(shape: &shape::Kind) -> Result<(), Fault> {
-    match *shape {
-        shape::Kind::Box(extents) => vector("box", Some(extents), SIZE_M).map(drop),
-        shape::Kind::Sphere(radius) => number("sphere", radius, SIZE_M).map(drop),
-        shape::Kind::Capsule(Round { radius, length }) => {
-            number("capsule.radius", radius, SIZE_M)?;
-            number("capsule.length", length, 0.0..=*SIZE_M.end()).map(drop)
-        }
-        shape::Kind::Cylinder(Round { radius, length }) => {
-            number("cylinder.radius", radius, SIZE_M)?;
-            number("cylinder.length", length, SIZE_M).map(drop)
-        }
-        shape::Kind::Plane(_) => Ok(()),
-    }
-}
-
-fn copies(body: &Body, repeat: &Repeat, draft: &Draft) -> Result<Vec<Body>, Fault> {
-    let bad_count = |fault: Fault| fault.with_value(format_args!("{:?}", repeat.count));
-    let &[nx @ (1..), ny @ (1..), nz @ (1..)] = repeat.count.as_slice() else {
-        return Err(bad_count(Fault::invalid("count", "must be three numbers, each at least 1")));
-    };
-    let total = u128::from(nx) * u128::from(ny) * u128::from(nz);
-    if total + draft.len() as u128 > MAX_BODIES as u128 {
-        return Err(bad_count(too_many_bodies().within("count")));
-    }
-    let spacing = required("spacing", vector("spacing", repeat.spacing, COORDINATE_M)?)?;
-    if (0..3).any(|axis| repeat.count[axis] > 1 && spacing.to_array()[axis] == 0.0) {
-        return Err(Fault::invalid("spacing", "is 0 along an axis with several copies, so they would coincide"));
-    }
-    let origin = body.position.unwrap_or_default();
-    let copy = |index: u32| {
-        let [i, j, k] = [index % nx, index / nx % ny, index / (nx * ny)].map(f64::from);
-        let position = Vec3::from([origin.x + i * spacing.x, origin.y + j * spacing.y, origin.z + k * spacing.z]);
-        let position = vector("spacing", Some(position), COORDINATE_M)
-            .map_err(|_| Fault::invalid("spacing", format!("puts a copy beyond {:e} m", COORDINATE_M.end())))?;
-        let copy = Body { name: format!("{}.{index}", body.name), position, ..body.clone() };
-        name("", &copy.name).map(|()| copy)
-    };
-    (0..total as u32).map(copy).collect()
-}
-
-pub fn too_many_bodies() -> Fault {
-    Fault::new(FaultKind::ResourceExhausted, format!("would pass the limit of {MAX_BODIES} bodies in a world"))
 }

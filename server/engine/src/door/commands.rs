@@ -1,55 +1,79 @@
-use tickd_proto::v1::{self, BodyKind, BodyRef, Command, Scene, StepPolicy, command::Kind, scene_source::Source};
+use tickd_proto::v1::{self, Body, BodyKind, BodyRef, Command, StepPolicy};
+use tickd_proto::v1::{body_ref::Key, command::Kind, scene_source::Source};
 use tickd_proto::{Fault, FaultKind};
 
-use super::body::{admit_bodies, check_motion};
-use super::draft::Draft;
+use super::control::{admit_gains, admit_joint_state, admit_targets};
 use super::scene::check_version;
-use super::values::{number, required, rotation, vector, within};
+use super::values::{each, number, optional, required, rotation, vector, within};
+use super::{Draft, Start};
+use crate::layout::{Layout, Table};
 use crate::limits::{ACCELERATION_M_S2, COORDINATE_M, DURATION_S, EFFORT, SCALED_STEP_S};
-use crate::roster::Roster;
+use crate::solids::Solids;
 
-/// Checks a list of commands, each against the world as the ones before it will leave it. Bodies come out by id.
-///
-/// `scene` is what a reset goes back to.
+pub struct Admitted {
+    /// With its bodies given by id.
+    pub command: Kind,
+    /// What the world is made of once it has been applied.
+    pub layout: Layout,
+}
+
+/// Checks a list of commands, each against the world as the ones before it will leave it.
 pub fn admit_commands(
     commands: Vec<Command>,
-    scene: &Scene,
-    roster: &Roster,
+    start: &Start,
+    layout: &Layout,
+    solids: &mut Solids,
     physics_dt: f64,
     warnings: &mut Vec<Fault>,
-) -> Result<Vec<Kind>, Fault> {
-    let mut door = Door { scene, draft: Draft::over(roster), physics_dt };
-    let admit = |(index, command): (usize, Command)| {
-        within(format_args!("commands[{index}]"), warnings, |warnings| {
-            let empty = || Fault::invalid("", "is empty, or of a kind that this server does not know");
-            door.admit(command.kind.ok_or_else(empty)?, warnings)
-        })
-    };
-    commands.into_iter().enumerate().map(admit).collect()
+) -> Result<Vec<Admitted>, Fault> {
+    let mut draft = Draft { layout: layout.clone(), solids, physics_dt, planar: start.settings.planar };
+    each("commands", commands, warnings, |command, warnings| {
+        let empty = || Fault::invalid("", "is empty, or of a kind that this server does not know");
+        let command = draft.admit(command.kind.ok_or_else(empty)?, start, warnings)?;
+        Ok(Admitted { command, layout: draft.layout.clone() })
+    })
 }
 
-struct Door<'a> {
-    scene: &'a Scene,
-    draft: Draft<'a>,
-    physics_dt: f64,
-}
-
-impl Door<'_> {
-    fn admit(&mut self, kind: Kind, warnings: &mut Vec<Fault>) -> Result<Kind, Fault> {
+impl Draft<'_> {
+    fn admit(&mut self, kind: Kind, start: &Start, out: &mut Vec<Fault>) -> Result<Kind, Fault> {
         match kind {
-            Kind::Spawn(it) => within("spawn", warnings, |warnings| self.spawn(it, warnings)),
-            Kind::Remove(it) => within("remove", warnings, |_| self.remove(it)),
-            Kind::SetBody(it) => within("set_body", warnings, |warnings| self.set_body(it, warnings)),
-            Kind::ApplyForce(it) => within("apply_force", warnings, |_| self.force(it)),
-            Kind::ApplyImpulse(it) => within("apply_impulse", warnings, |_| self.impulse(it)),
-            Kind::SetGravity(it) => within("set_gravity", warnings, |_| {
+            Kind::Spawn(it) => within("spawn", out, |warnings| self.spawn(it, warnings)),
+            Kind::Remove(it) => within("remove", out, |warnings| {
+                let id = self.find(it.body)?;
+                self.layout.remove(&[id], &[], &start.layout, warnings);
+                Ok(Kind::Remove(v1::Remove { body: Some(id.into()) }))
+            }),
+            Kind::RemoveJoint(it) => within("remove_joint", out, |warnings| {
+                let id = self.layout.joints.find("joint", &it.joint)?;
+                self.layout.remove(&[], &[id], &start.layout, warnings);
+                Ok(Kind::RemoveJoint(it))
+            }),
+            Kind::RemoveModel(it) => within("remove_model", out, |warnings| {
+                let id = self.layout.models.find("model", &it.model)?;
+                self.layout.remove_model(id, &start.layout, warnings);
+                Ok(Kind::RemoveModel(it))
+            }),
+            Kind::RemoveSensor(it) => within("remove_sensor", out, |_| {
+                self.layout.sensors.remove(self.layout.sensors.find("sensor", &it.sensor)?);
+                Ok(Kind::RemoveSensor(it))
+            }),
+            Kind::SetBody(it) => within("set_body", out, |warnings| self.set_body(it, warnings)),
+            Kind::MoveBody(it) => within("move_body", out, |_| self.move_body(it)),
+            Kind::ApplyForce(it) => within("apply_force", out, |_| self.force(it)),
+            Kind::ApplyImpulse(it) => within("apply_impulse", out, |_| self.impulse(it)),
+            Kind::SetTargets(it) => within("set_targets", out, |warnings| admit_targets(it, &self.layout, warnings)),
+            Kind::SetGains(it) => within("set_gains", out, |warnings| admit_gains(it, &self.layout, warnings)),
+            Kind::SetJointState(it) => {
+                within("set_joint_state", out, |warnings| admit_joint_state(it, &self.layout, warnings))
+            }
+            Kind::SetGravity(it) => within("set_gravity", out, |_| {
                 required("gravity", vector("gravity", it.gravity, ACCELERATION_M_S2)?).map(|_| Kind::SetGravity(it))
             }),
             Kind::Reset(it) => {
-                self.draft = Draft::empty();
-                self.scene.bodies.iter().try_for_each(|body| self.draft.add(body)).map(|()| Kind::Reset(it))
+                self.layout = start.layout.clone();
+                Ok(Kind::Reset(it))
             }
-            Kind::SetStepDuration(it) => within("set_step_duration", warnings, |_| self.step_duration(it)),
+            Kind::SetStepDuration(it) => within("set_step_duration", out, |_| step_duration(it, start)),
         }
     }
 
@@ -64,28 +88,45 @@ impl Door<'_> {
                 ("gravity", scene.gravity.is_some()),
                 ("sleeping", scene.sleeping.is_some()),
                 ("background", scene.background.is_some()),
+                ("planar", scene.planar && !self.planar),
+                ("bounds", scene.bounds.is_some()),
             ];
             let ignored = settings.into_iter().filter(|&(_, is_set)| is_set);
             warnings.extend(ignored.map(|(field, _)| Fault::invalid(field, "is ignored: a spawn only adds bodies")));
-            let bodies = admit_bodies(scene.bodies, self.physics_dt, &mut self.draft, warnings)?;
-            Ok(Kind::Spawn(v1::Spawn { source: Some(Scene { bodies, ..Default::default() }.into()) }))
+            let before = self.layout.clone();
+            self.admit_contents(scene, warnings)?;
+            Ok(Kind::Spawn(v1::Spawn { source: Some(self.layout.scene_since(&before).into()) }))
         })
     }
 
-    fn remove(&mut self, remove: v1::Remove) -> Result<Kind, Fault> {
-        let (id, _) = self.draft.find(remove.body)?;
-        self.draft.remove(id);
-        Ok(Kind::Remove(v1::Remove { body: Some(id.into()) }))
-    }
-
-    fn set_body(&self, set: v1::SetBody, warnings: &mut Vec<Fault>) -> Result<Kind, Fault> {
-        let (id, kind) = self.draft.find(set.body)?;
-        check_motion(kind, set.velocity, set.angular_velocity, self.physics_dt, warnings)?;
+    fn set_body(&self, mut set: v1::SetBody, warnings: &mut Vec<Fault>) -> Result<Kind, Fault> {
+        let (id, layout) = (self.find(set.body)?, &self.layout);
+        if let Some(joint) = layout.moving_joint_above(id) {
+            let fault = Fault::invalid("body", format!("hangs from joint {:?}", layout.joints[joint].name));
+            return Err(fault.with_text(&layout.bodies[id].name).with_remedy("set the joint's state, or the base"));
+        }
+        let kind = if layout.is_grounded(id) { BodyKind::Fixed } else { layout.bodies[id].kind() };
+        self.admit_motion(kind, &mut set.velocity, &mut set.angular_velocity, warnings)?;
         Ok(Kind::SetBody(v1::SetBody {
             body: Some(id.into()),
             position: vector("position", set.position, COORDINATE_M)?,
             rotation: rotation("rotation", set.rotation)?,
             ..set
+        }))
+    }
+
+    fn move_body(&self, target: v1::MoveBody) -> Result<Kind, Fault> {
+        let id = self.find(target.body)?;
+        if self.layout.bodies[id].kind() != BodyKind::Kinematic {
+            let fault = Fault::invalid("body", "is not kinematic").with_text(&self.layout.bodies[id].name);
+            return Err(fault.with_remedy("set its position instead"));
+        }
+        optional("duration", target.duration, DURATION_S)?;
+        Ok(Kind::MoveBody(v1::MoveBody {
+            body: Some(id.into()),
+            position: vector("position", target.position, COORDINATE_M)?,
+            rotation: rotation("rotation", target.rotation)?,
+            ..target
         }))
     }
 
@@ -95,7 +136,7 @@ impl Door<'_> {
             force: vector("force", push.force, EFFORT)?,
             torque: vector("torque", push.torque, EFFORT)?,
             point: vector("point", push.point, COORDINATE_M)?,
-            duration: push.duration.map(|seconds| number("duration", seconds, DURATION_S)).transpose()?,
+            duration: optional("duration", push.duration, DURATION_S).map(|()| push.duration)?,
         }))
     }
 
@@ -108,19 +149,29 @@ impl Door<'_> {
         }))
     }
 
-    fn step_duration(&self, set: v1::SetStepDuration) -> Result<Kind, Fault> {
-        if self.scene.timing.unwrap_or_default().step_policy() != StepPolicy::Scaled {
-            return Err(Fault::new(FaultKind::FailedPrecondition, "needs the scaled step policy")
-                .with_remedy("load the scene with another physics_hz"));
-        }
-        number("seconds", set.seconds, SCALED_STEP_S).map(|_| Kind::SetStepDuration(set))
-    }
-
     fn dynamic_body(&self, body: Option<BodyRef>) -> Result<Option<BodyRef>, Fault> {
-        match self.draft.find(body)? {
-            (id, BodyKind::Dynamic) => Ok(Some(id.into())),
+        let id = self.find(body)?;
+        match self.layout.bodies[id].kind() {
+            BodyKind::Dynamic => Ok(Some(id.into())),
             _ => Err(Fault::invalid("body", "is not dynamic, so forces do not move it")
                 .with_remedy("set its position or velocity instead")),
         }
     }
+
+    /// The id of the body that a command's `body` field picks.
+    fn find(&self, body: Option<BodyRef>) -> Result<u32, Fault> {
+        match required("body", body.and_then(|body| body.key))? {
+            Key::Id(id) if self.layout.bodies.get(id).is_some() => Ok(id),
+            Key::Id(id) => Err(Table::<Body>::missing().within("body.id").with_value(id)),
+            Key::Name(name) => self.layout.bodies.find("body.name", &name),
+        }
+    }
+}
+
+fn step_duration(set: v1::SetStepDuration, start: &Start) -> Result<Kind, Fault> {
+    if start.settings.timing.unwrap_or_default().step_policy() != StepPolicy::Scaled {
+        return Err(Fault::new(FaultKind::FailedPrecondition, "needs the scaled step policy")
+            .with_remedy("load the scene with another physics_hz"));
+    }
+    number("seconds", set.seconds, SCALED_STEP_S).map(|_| Kind::SetStepDuration(set))
 }

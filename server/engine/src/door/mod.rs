@@ -2,12 +2,31 @@
 //!
 //! What has passed the door passes it again unchanged, so a journal replays through the same path.
 
+mod actuator;
 mod body;
 mod commands;
-mod draft;
+mod contents;
+mod control;
+mod joint;
+mod repeat;
 mod scene;
+mod sensor;
+mod shape;
 mod timing;
-mod values;
+pub mod values;
 
-pub use commands::admit_commands;
-pub use scene::admit_scene;
+pub use commands::{Admitted, admit_commands};
+pub use control::find_movable;
+pub use scene::{Start, admit_scene};
+pub use shape::admit_shape;
+
+use crate::layout::Layout;
+use crate::solids::Solids;
+
+/// The world as it will be after what has been checked so far.
+struct Draft<'a> {
+    layout: Layout,
+    solids: &'a mut Solids,
+    physics_dt: f64,
+    planar: bool,
+}

@@ -1,29 +1,53 @@
 use tickd_proto::Fault;
-use tickd_proto::v1::{Background, Scene, background};
+use tickd_proto::v1::{Background, Bounds, Scene, background};
 
-use super::body::admit_bodies;
-use super::draft::Draft;
+use super::Draft;
+use super::shape::check_image;
 use super::timing::admit_timing;
 use super::values::{color, required, vector};
-use crate::limits::ACCELERATION_M_S2;
+use crate::layout::Layout;
+use crate::limits::{ACCELERATION_M_S2, COORDINATE_M};
+use crate::math;
+use crate::solids::Solids;
 use crate::time::Timeline;
 
 const FORMAT_VERSION: u32 = 1;
 const EARTH_GRAVITY: [f64; 3] = [0.0, 0.0, -9.81];
 
+/// A scene that has passed the door: what a reset goes back to.
+pub struct Start {
+    /// With every list empty.
+    pub settings: Scene,
+    pub layout: Layout,
+}
+
+impl Start {
+    pub fn scene(&self) -> Scene {
+        let Scene { bodies, joints, actuators, sensors, models, assets, .. } =
+            self.layout.scene_since(&Layout::default());
+        Scene { bodies, joints, actuators, sensors, models, assets, ..self.settings.clone() }
+    }
+}
+
 /// Checks a scene, fills in its defaults and expands its repeats.
-pub fn admit_scene(scene: Scene, warnings: &mut Vec<Fault>) -> Result<Scene, Fault> {
+pub fn admit_scene(mut scene: Scene, solids: &mut Solids, warnings: &mut Vec<Fault>) -> Result<Start, Fault> {
     check_version(&scene)?;
     let timing = admit_timing(scene.timing.unwrap_or_default()).map_err(|fault| fault.within("timing"))?;
-    let physics_dt = Timeline::new(&timing).physics_dt();
-    Ok(Scene {
+    let mut settings = Scene {
         version: Some(FORMAT_VERSION),
         timing: Some(timing),
         gravity: vector("gravity", scene.gravity.or(Some(EARTH_GRAVITY.into())), ACCELERATION_M_S2)?,
         sleeping: scene.sleeping.or(Some(true)),
-        background: scene.background.map(admit_background).transpose()?,
-        bodies: admit_bodies(scene.bodies, physics_dt, &mut Draft::empty(), warnings)?,
-    })
+        planar: scene.planar,
+        bounds: scene.bounds.map(admit_bounds).transpose().map_err(|fault| fault.within("bounds"))?,
+        ..Default::default()
+    };
+    let background = scene.background.take();
+    let physics_dt = Timeline::new(&timing).physics_dt();
+    let mut draft = Draft { layout: Layout::default(), solids, physics_dt, planar: scene.planar };
+    draft.admit_contents(scene, warnings)?;
+    settings.background = background.map(|it| admit_background(it, &draft.layout)).transpose()?;
+    Ok(Start { settings, layout: draft.layout })
 }
 
 pub fn check_version(scene: &Scene) -> Result<(), Fault> {
@@ -35,7 +59,17 @@ pub fn check_version(scene: &Scene) -> Result<(), Fault> {
     }
 }
 
-fn admit_background(background: Background) -> Result<Background, Fault> {
-    let background::Kind::Color(value) = required("background.color", background.kind)?;
-    Ok(Background { kind: Some(background::Kind::Color(color("background.color", value)?)) })
+fn admit_background(background: Background, layout: &Layout) -> Result<Background, Fault> {
+    let kind = match required("background.color", background.kind)? {
+        background::Kind::Color(value) => background::Kind::Color(color("background.color", value)?),
+        background::Kind::Image(id) => check_image("background.image", &id, layout).map(|()| background::Kind::Image(id))?,
+    };
+    Ok(Background { kind: Some(kind) })
+}
+
+fn admit_bounds(bounds: Bounds) -> Result<Bounds, Fault> {
+    required("min", vector("min", bounds.min, COORDINATE_M)?)?;
+    required("max", vector("max", bounds.max, COORDINATE_M)?)?;
+    let is_ordered = math::vector(bounds.min).cmple(math::vector(bounds.max)).all();
+    if is_ordered { Ok(bounds) } else { Err(Fault::invalid("max", "must not be below min")) }
 }

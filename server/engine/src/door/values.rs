@@ -2,10 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use tickd_proto::v1::{Color, Quaternion, Vec3};
+use tickd_proto::v1::{Color, Quaternion, Range, Vec3};
 use tickd_proto::{Fault, brief};
 
-use crate::limits::{MAX_NAME_BYTES, SPEED_CAP_M_S, TURN_CAP_RAD_PER_STEP, VELOCITY};
+use crate::limits::{COORDINATE_M, MAX_NAME_BYTES, SPEED_CAP_M_S, TURN_CAP_RAD_PER_STEP, VELOCITY};
 
 pub fn number(field: &str, value: f64, range: RangeInclusive<f64>) -> Result<f64, Fault> {
     if range.contains(&value) {
@@ -16,9 +16,30 @@ pub fn number(field: &str, value: f64, range: RangeInclusive<f64>) -> Result<f64
         _ if !value.is_finite() => "must be a finite number".to_owned(),
         ..=0.0 if low > 0.0 => "must be positive".to_owned(),
         ..0.0 if low == 0.0 => "must not be negative".to_owned(),
+        _ if low == f64::MIN_POSITIVE => format!("must be at most {}", brief(high)),
         _ => format!("must be from {} to {}", brief(low), brief(high)),
     };
     Err(Fault::invalid(field, problem).with_number(value))
+}
+
+pub fn optional(field: &str, value: Option<f64>, range: RangeInclusive<f64>) -> Result<(), Fault> {
+    value.map_or(Ok(()), |value| number(field, value, range).map(drop))
+}
+
+pub fn range(field: &str, value: Option<Range>) -> Result<(), Fault> {
+    let Range { lower, upper } = value.unwrap_or_default();
+    for (end, value) in [("lower", lower), ("upper", upper)] {
+        number(end, value, f64::MIN..=f64::MAX).map_err(|fault| fault.within(field))?;
+    }
+    let reversed = || Fault::invalid(field, "must give the lower end first").with_value(format_args!("{:?}", [lower, upper]));
+    if lower <= upper { Ok(()) } else { Err(reversed()) }
+}
+
+/// Checks a `position` and a `rotation`, and fills them in.
+pub fn place(position: &mut Option<Vec3>, turn: &mut Option<Quaternion>) -> Result<(), Fault> {
+    *position = vector("position", position.or(Some(Vec3::default())), COORDINATE_M)?;
+    *turn = rotation("rotation", *turn)?.or(Some(Quaternion::IDENTITY));
+    Ok(())
 }
 
 pub fn vector(field: &str, value: Option<Vec3>, range: RangeInclusive<f64>) -> Result<Option<Vec3>, Fault> {
@@ -99,4 +120,15 @@ pub fn within<T>(
     let result = check(&mut inner);
     warnings.extend(inner.into_iter().map(|warning| warning.within(&parent)));
     result.map_err(|fault| fault.within(&parent))
+}
+
+/// Runs a check on each item of the list `field`.
+pub fn each<T, U>(
+    field: &str,
+    items: Vec<T>,
+    warnings: &mut Vec<Fault>,
+    mut check: impl FnMut(T, &mut Vec<Fault>) -> Result<U, Fault>,
+) -> Result<Vec<U>, Fault> {
+    let check_one = |(index, item)| within(format_args!("{field}[{index}]"), warnings, |warnings| check(item, warnings));
+    items.into_iter().enumerate().map(check_one).collect()
 }

@@ -1,38 +1,94 @@
 //! Carries out commands that have passed the door, on rapier.
 
-mod build;
+mod constraints;
+mod contacts;
+mod control;
+mod filter;
+mod imus;
+mod joints;
+mod law;
+mod members;
+mod motor;
+mod moves;
+mod multibody;
+mod parts;
 mod pushes;
+mod rebuild;
+mod report;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use rapier3d::prelude::{PhysicsWorld, RigidBody};
+use rapier3d::math::Vector;
+use rapier3d::prelude::{Collider, ColliderHandle, PhysicsWorld, QueryFilter, QueryPipeline, RigidBodyHandle};
 use rayon::ThreadPool;
-use tickd_proto::packed::BodyRow;
-use tickd_proto::v1::{self, BodyRef, Scene, body_ref::Key};
+use tickd_proto::v1::{self, BodyRef, Bounds, Scene, body_ref::Key};
 
-use self::build::{rotation, vector};
+pub use self::contacts::ContactPoint;
+use self::control::LiveActuator;
+use self::filter::Filter;
+use self::imus::Imus;
+use self::joints::LiveJoint;
+pub use self::members::{Motion, body_of};
+use self::members::{Member, refresh_colliders};
+use self::moves::Moves;
 use self::pushes::Pushes;
-use crate::roster::{Member, Roster};
+use crate::kinematics::Tree;
+use crate::layout::Layout;
+use crate::limits::VELOCITY;
+use crate::math::{self, DVec3};
+use crate::snapshot::Contents;
 
 pub struct Physics {
     rapier: PhysicsWorld,
-    roster: Roster,
+    layout: Layout,
+    members: BTreeMap<u32, Member>,
+    joints: BTreeMap<u32, LiveJoint>,
+    actuators: BTreeMap<u32, LiveActuator>,
+    imus: Imus,
     pushes: Pushes,
+    moves: Moves,
+    ground: Option<RigidBodyHandle>,
     /// As it was given, where rapier holds it as f32.
     gravity: v1::Vec3,
     sleeping: bool,
+    planar: bool,
+    bounds: Option<Bounds>,
+    /// Dropped by whatever changes it.
+    contents: Option<Arc<Contents>>,
+}
+
+/// One physics step.
+#[derive(Clone, Copy, Debug)]
+pub struct Step {
+    /// When it starts, in simulated seconds.
+    pub time: f64,
+    pub dt: f64,
+    /// This one included.
+    pub left_in_tick: u64,
 }
 
 impl Physics {
-    pub fn new(scene: &Scene, pool: Arc<ThreadPool>) -> Self {
-        let gravity = scene.gravity.unwrap_or_default();
-        let rapier = PhysicsWorld { gravity: vector(Some(gravity)), ..PhysicsWorld::new() };
-        let (roster, pushes) = Default::default();
-        let mut physics = Self { rapier, roster, pushes, gravity, sleeping: scene.sleeping() };
+    /// An empty world with a scene's settings.
+    pub fn new(settings: &Scene, pool: Arc<ThreadPool>) -> Self {
+        let (layout, members, joints, actuators, imus, pushes, moves) = Default::default();
+        let mut physics = Self {
+            rapier: PhysicsWorld { gravity: math::vector(settings.gravity).as_vec3(), ..PhysicsWorld::new() },
+            layout,
+            members,
+            joints,
+            actuators,
+            imus,
+            pushes,
+            moves,
+            ground: None,
+            gravity: settings.gravity.unwrap_or_default(),
+            sleeping: settings.sleeping(),
+            planar: settings.planar,
+            bounds: settings.bounds,
+            contents: None,
+        };
         physics.set_pool(pool);
-        for body in &scene.bodies {
-            physics.spawn(body.clone());
-        }
         physics
     }
 
@@ -40,124 +96,112 @@ impl Physics {
         self.rapier.physics_pipeline.set_thread_pool(Some(pool));
     }
 
-    pub fn roster(&self) -> &Roster {
-        &self.roster
+    pub fn layout(&self) -> &Layout {
+        &self.layout
     }
 
-    pub fn gravity(&self) -> v1::Vec3 {
-        self.gravity
-    }
-
-    pub fn spawn(&mut self, body: v1::Body) -> u32 {
-        let (handle, collider) = self.rapier.insert(build::rigid_body(&body, self.sleeping), build::collider(&body));
-        // rapier leaves a sleeping body asleep inside a new fixed one.
-        let (bounds, queries) = (self.rapier.colliders[collider].compute_aabb(), self.rapier.query_pipeline());
-        let neighbours: Vec<_> =
-            queries.intersect_aabb_conservative(bounds).filter_map(|(_, it)| it.parent()).collect();
-        for neighbour in neighbours {
-            self.rapier.wake_up(neighbour, true);
-        }
-        self.roster.add(body, handle)
-    }
-
-    pub fn remove(&mut self, remove: &v1::Remove) {
-        if let Some(member) = self.roster.remove(id(&remove.body)) {
-            self.pushes.forget(member.handle);
-            self.rapier.remove_body(member.handle);
-        }
-    }
-
-    pub fn set_body(&mut self, set: &v1::SetBody) {
-        let Some(member) = self.roster.get_mut(id(&set.body)) else { return };
-        let body = &mut self.rapier.bodies[member.handle];
-        if set.position.is_some() || set.rotation.is_some() {
-            let mut pose = *body.position();
-            pose.translation = set.position.map_or(pose.translation, |it| vector(Some(it)));
-            pose.rotation = set.rotation.map_or(pose.rotation, |it| rotation(Some(it)));
-            body.set_position(pose, true);
-            member.teleports = member.teleports.wrapping_add(1);
-        }
-        if set.velocity.is_some() {
-            body.set_linvel(vector(set.velocity), true);
-        }
-        if set.angular_velocity.is_some() {
-            body.set_angvel(vector(set.angular_velocity), true);
-        }
-        self.rapier.wake_up(member.handle, true);
-    }
-
-    /// `time` is the simulated time now.
-    pub fn apply_force(&mut self, push: &v1::ApplyForce, time: f64) {
-        if let Some(&Member { handle, .. }) = self.roster.get(id(&push.body)) {
-            self.pushes.add(id(&push.body), handle, self.rapier.bodies[handle].position(), push, time);
-        }
-    }
-
-    pub fn apply_impulse(&mut self, strike: &v1::ApplyImpulse) {
-        let Some(member) = self.roster.get(id(&strike.body)) else { return };
-        let body = &mut self.rapier.bodies[member.handle];
-        match strike.point {
-            Some(_) => body.apply_impulse_at_point(vector(strike.impulse), vector(strike.point), true),
-            None => body.apply_impulse(vector(strike.impulse), true),
-        }
-        body.apply_torque_impulse(vector(strike.angular_impulse), true);
+    pub fn gravity(&self) -> DVec3 {
+        math::vector(Some(self.gravity))
     }
 
     pub fn set_gravity(&mut self, set: &v1::SetGravity) {
         self.gravity = set.gravity.unwrap_or_default();
-        self.rapier.gravity = vector(set.gravity);
+        self.rapier.gravity = self.gravity().as_vec3();
         self.rapier.wake_up_all(true);
+        self.contents = None;
     }
 
-    /// Runs one physics step that starts at `time`. The error is why the world cannot go on.
-    pub fn step(&mut self, time: f64, dt: f64) -> Result<(), String> {
-        self.rapier.integration_parameters.dt = dt as f32;
-        self.pushes.begin_step(&mut self.rapier.bodies);
-        self.rapier.step();
-        self.pushes.end_step(&mut self.rapier.bodies, time + dt, dt);
+    /// A body that has not been built yet is as it is described.
+    pub fn motion(&self, body: u32) -> Motion {
+        self.members.get(&body).map_or_else(|| Motion::of(&self.layout.bodies[body]), |it| it.motion(&self.rapier))
+    }
 
-        // rapier lists a body that went non-finite for one step only, then carries on without it.
-        let quarantine = self.rapier.quarantine();
-        if quarantine.is_empty() {
-            return Ok(());
-        }
-        let lost = self.roster.iter().find(|(_, member)| quarantine.bodies().contains(&member.handle));
-        let name = lost.map_or("a body".to_owned(), |(_, member)| format!("body {:?}", member.body.name));
-        Err(format!("{name} blew up: its state is no longer finite"))
+    /// A mechanism as it stands.
+    pub fn tree(&self, mechanism: &BTreeSet<u32>) -> Tree {
+        Tree::new(&self.layout, mechanism, |body| self.motion(body).pose, |joint| self.joints[&joint].placement)
+    }
+
+    pub fn acceleration(&self, imu: u32) -> DVec3 {
+        self.imus.acceleration(imu)
+    }
+
+    pub fn colliders_of(&self, body: u32) -> impl Iterator<Item = (ColliderHandle, &Collider)> {
+        let handles = self.rapier.bodies[self.members[&body].part].colliders().iter();
+        handles.map(|&handle| (handle, &self.rapier.colliders[handle])).filter(move |(_, it)| body_of(it) == body)
+    }
+
+    /// The rigid body that holds a body, and those welded to it.
+    pub fn part_of(&self, body: u32) -> RigidBodyHandle {
+        self.members[&body].part
+    }
+
+    pub fn queries<'a>(&'a self, filter: QueryFilter<'a>) -> QueryPipeline<'a> {
+        self.rapier.query_pipeline_with_filter(filter.exclude_sensors())
+    }
+
+    /// The error is why the world cannot go on.
+    pub fn step(&mut self, step: Step) -> Result<(), String> {
+        self.rapier.integration_parameters.dt = step.dt as f32;
+        self.imus.begin_step(&self.members, &self.rapier);
+        self.pushes.begin_step(&self.members, &mut self.rapier);
+        self.moves.begin_step(&self.members, &mut self.rapier, step);
+        self.drive_joints(step.dt);
+        self.rapier.step_with_events(&Filter(&self.members), &());
+        self.check_finite()?;
+        self.pushes.end_step(&self.members, &mut self.rapier, step.time + step.dt, step.dt);
+        self.imus.end_step(&self.members, &self.rapier, step.dt);
+        self.moves.end_step(&self.members, &mut self.rapier, step);
+        self.keep_in_bounds();
+        self.read_joints();
+        Ok(())
     }
 
     pub fn end_tick(&mut self) {
         self.pushes.end_tick();
     }
 
-    /// The state of every body, and its count of teleports, in rising order of id.
-    pub fn rows(&self) -> (Vec<BodyRow>, Vec<u32>) {
-        self.roster.iter().map(|(id, member)| (row(id, &self.rapier.bodies[member.handle]), member.teleports)).unzip()
+    /// rapier lists a body that went non-finite for one step only, then carries on without it. It caps the speed of a
+    /// free body, but lets a multibody reach any finite one.
+    fn check_finite(&self) -> Result<(), String> {
+        let is_sane = |rate: &f32| VELOCITY.contains(&f64::from(*rate));
+        let wild = self.rapier.multibody_joints.multibodies().find(|it| !it.generalized_velocity().iter().all(is_sane));
+        let quarantine = self.rapier.quarantine();
+        if quarantine.is_empty() && wild.is_none() {
+            return Ok(());
+        }
+        let is_lost = |part: RigidBodyHandle| {
+            quarantine.bodies().contains(&part) || wild.is_some_and(|it| it.links().any(|it| it.rigid_body_handle() == part))
+        };
+        let lost = self.members.values().find(|member| is_lost(member.part));
+        let name = lost.map_or("a body".to_owned(), |member| format!("body {:?}", member.body.name));
+        let how = if quarantine.is_empty() { "its joints move impossibly fast" } else { "its state is no longer finite" };
+        Err(format!("{name} blew up: {how}"))
     }
 
-    /// The bits of whatever acts on bodies, for the state's hash.
-    pub fn input_bytes(&self) -> Vec<u8> {
-        let mut bytes: Vec<u8> = self.rapier.gravity.to_array().into_iter().flat_map(f32::to_le_bytes).collect();
-        self.pushes.write_bytes(&mut bytes);
-        bytes
+    fn keep_in_bounds(&mut self) {
+        let Some(bounds) = self.bounds else { return };
+        let [min, max] = [bounds.min, bounds.max].map(|corner| math::vector(corner).as_vec3());
+        let is_free = |handle| self.rapier.multibody_joints.rigid_body_link(handle).is_none();
+        let outside = self.rapier.active_bodies().filter(|(_, part)| part.translation().clamp(min, max) != part.translation());
+        let strays: Vec<_> = outside.map(|(handle, _)| handle).filter(|&handle| is_free(handle)).collect();
+        for handle in strays {
+            let part = &mut self.rapier.bodies[handle];
+            let inside = part.translation().clamp(min, max);
+            part.set_linvel(Vector::select(inside.cmpeq(part.translation()), part.linvel(), Vector::ZERO), false);
+            part.set_translation(inside, false);
+            refresh_colliders(&mut self.rapier, handle);
+        }
+    }
+
+    fn count_teleport(&mut self, body: u32) {
+        self.members.entry(body).and_modify(|member| member.teleports = member.teleports.wrapping_add(1));
     }
 }
 
 /// The door has turned every name into an id.
-fn id(body: &Option<BodyRef>) -> u32 {
+pub fn id(body: &Option<BodyRef>) -> u32 {
     match body {
         Some(BodyRef { key: Some(Key::Id(id)) }) => *id,
         _ => unreachable!("a command reached the physics without passing the door"),
-    }
-}
-
-fn row(id: u32, body: &RigidBody) -> BodyRow {
-    BodyRow {
-        id,
-        position: body.translation().to_array(),
-        rotation: body.rotation().to_array(),
-        velocity: body.linvel().to_array(),
-        angular_velocity: body.angvel().to_array(),
-        sleeping: body.is_sleeping(),
     }
 }

@@ -1,57 +1,82 @@
-//! Forces that last for a tick or a duration. rapier's own last until they are reset, so they are set for each step.
+//! Impulses, and forces that last for a tick or a duration. rapier's own last until they are reset, so they are set
+//! for each step.
 
-use rapier3d::math::{Pose, Vector};
-use rapier3d::prelude::{RigidBodyHandle, RigidBodySet};
-use tickd_proto::v1::ApplyForce;
+use std::collections::BTreeMap;
 
-use super::build::vector;
+use rapier3d::math::Vector;
+use rapier3d::na::Vector6;
+use rapier3d::prelude::PhysicsWorld;
+use tickd_proto::v1::{ApplyForce, ApplyImpulse, Vec3};
+
+use super::members::Member;
+use super::{Physics, id};
+use crate::math;
 
 #[derive(Default)]
 pub struct Pushes(Vec<Push>);
 
 struct Push {
-    id: u32,
-    handle: RigidBodyHandle,
+    body: u32,
     force: Vector,
     torque: Vector,
-    /// In the body's frame. `None` is the centre of mass.
-    local_point: Option<Vector>,
+    /// In the body's frame.
+    point: Vector,
     /// In simulated seconds. `None` is the end of the next tick.
     until: Option<f64>,
 }
 
-impl Pushes {
-    pub fn add(&mut self, id: u32, handle: RigidBodyHandle, world_from_body: &Pose, push: &ApplyForce, time: f64) {
-        self.0.push(Push {
-            id,
-            handle,
-            force: vector(push.force),
-            torque: vector(push.torque),
-            local_point: push.point.map(|point| world_from_body.inverse_transform_point(vector(Some(point)))),
-            until: push.duration.map(|duration| time + duration),
-        });
+impl Physics {
+    /// `time` is the simulated time now.
+    pub fn apply_force(&mut self, push: &ApplyForce, time: f64) {
+        let body = id(&push.body);
+        let point = local_point(&self.members[&body], push.point, &self.rapier);
+        let until = push.duration.map(|duration| time + duration);
+        self.pushes.0.push(Push { body, force: vector(push.force), torque: vector(push.torque), point, until });
     }
 
-    pub fn forget(&mut self, handle: RigidBodyHandle) {
-        self.0.retain(|push| push.handle != handle);
-    }
-
-    pub fn begin_step(&self, bodies: &mut RigidBodySet) {
-        for push in &self.0 {
-            let body = &mut bodies[push.handle];
-            match push.local_point {
-                Some(point) => body.add_force_at_point(push.force, body.position().transform_point(point), true),
-                None => body.add_force(push.force, true),
+    pub fn apply_impulse(&mut self, strike: &ApplyImpulse) {
+        let body = id(&strike.body);
+        let (member, linear) = (&self.members[&body], vector(strike.impulse));
+        let arm = arm(member, local_point(member, strike.point, &self.rapier), &self.rapier);
+        let angular = vector(strike.angular_impulse) + arm.cross(linear);
+        let PhysicsWorld { multibody_joints, bodies, .. } = &mut self.rapier;
+        let link = multibody_joints.rigid_body_link(member.part).copied();
+        // A link takes no notice of rapier's impulses.
+        if let Some((multibody, link)) = link.and_then(|it| Some((multibody_joints.get_multibody_mut(it.multibody)?, it.id))) {
+            // This leaves the plain mass matrix factorised, without the last step's gains.
+            multibody.dof_inverse_inertia(bodies);
+            let mut change = multibody.body_jacobian(link).tr_mul(&Vector6::from_iterator([linear, angular].iter().flat_map(Vector::to_array)));
+            if multibody.inv_augmented_mass().solve_mut(&mut change) {
+                multibody.generalized_velocity_mut().axpy(1.0, &change, 1.0);
             }
-            body.add_torque(push.torque, true);
+        } else {
+            bodies[member.part].apply_impulse(linear * if self.planar { Vector::new(1.0, 0.0, 1.0) } else { Vector::ONE }, true);
+            bodies[member.part].apply_torque_impulse(angular, true);
+        }
+        self.read_joints_of(&self.layout.mechanism(body));
+    }
+}
+
+impl Pushes {
+    pub fn retain(&mut self, is_kept: impl Fn(u32) -> bool) {
+        self.0.retain(|push| is_kept(push.body));
+    }
+
+    pub fn begin_step(&self, members: &BTreeMap<u32, Member>, rapier: &mut PhysicsWorld) {
+        for push in &self.0 {
+            let member = &members[&push.body];
+            let torque = push.torque + arm(member, push.point, rapier).cross(push.force);
+            rapier.bodies[member.part].add_force(push.force, true);
+            rapier.bodies[member.part].add_torque(torque, true);
         }
     }
 
     /// `time` is when the step ended. A push goes on if it covers most of the next step.
-    pub fn end_step(&mut self, bodies: &mut RigidBodySet, time: f64, dt: f64) {
+    pub fn end_step(&mut self, members: &BTreeMap<u32, Member>, rapier: &mut PhysicsWorld, time: f64, dt: f64) {
         self.0.retain(|push| {
-            bodies[push.handle].reset_forces(false);
-            bodies[push.handle].reset_torques(false);
+            let part = &mut rapier.bodies[members[&push.body].part];
+            part.reset_forces(false);
+            part.reset_torques(false);
             push.until.is_none_or(|until| until > time + dt / 2.0)
         });
     }
@@ -62,10 +87,24 @@ impl Pushes {
 
     pub fn write_bytes(&self, bytes: &mut Vec<u8>) {
         for push in &self.0 {
-            bytes.extend(push.id.to_le_bytes());
-            let vectors = [push.force, push.torque, push.local_point.unwrap_or(Vector::INFINITY)];
-            bytes.extend(vectors.iter().flat_map(Vector::to_array).flat_map(f32::to_le_bytes));
+            bytes.extend(push.body.to_le_bytes());
+            bytes.extend([push.force, push.torque, push.point].iter().flat_map(Vector::to_array).flat_map(f32::to_le_bytes));
             bytes.extend(push.until.unwrap_or(-1.0).to_le_bytes());
         }
     }
+}
+
+fn vector(value: Option<Vec3>) -> Vector {
+    math::vector(value).as_vec3()
+}
+
+/// No point is the centre of mass.
+fn local_point(member: &Member, point: Option<Vec3>, rapier: &PhysicsWorld) -> Vector {
+    point.map_or(member.center(), |_| member.pose(rapier).inverse_transform_point(vector(point)))
+}
+
+/// From the centre of mass of a body's part to a point of the body, in the world frame.
+fn arm(member: &Member, point: Vector, rapier: &PhysicsWorld) -> Vector {
+    let part = &rapier.bodies[member.part];
+    *part.rotation() * (member.part_from_body.map_or(point, |it| it * point) - part.local_center_of_mass())
 }

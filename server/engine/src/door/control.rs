@@ -1,0 +1,60 @@
+//! The commands that drive, tune and place joints.
+
+use tickd_proto::Fault;
+use tickd_proto::v1::{SetGains, SetJointState, SetTargets, command::Kind};
+
+use super::joint::{check_gains, check_limits, check_targets, within_limits};
+use super::values::{each, number};
+use crate::layout::{Layout, has_position};
+use crate::limits::EFFORT;
+
+/// The id of the revolute or prismatic joint that `field` names.
+pub fn find_movable(field: &str, name: &str, layout: &Layout) -> Result<u32, Fault> {
+    let id = layout.joints.find(field, name)?;
+    let immovable = || Fault::invalid(field, "is not a revolute or prismatic joint").with_text(name);
+    if has_position(&layout.joints[id]) { Ok(id) } else { Err(immovable()) }
+}
+
+pub fn admit_targets(set: SetTargets, layout: &Layout, warnings: &mut Vec<Fault>) -> Result<Kind, Fault> {
+    let joints = each("joints", set.joints, warnings, |it, _| {
+        find_movable("joint", &it.joint, layout)?;
+        check_targets(it.position, it.velocity, it.effort).map_err(|fault| of("joint", &it.joint, fault)).map(|()| it)
+    })?;
+    let actuators = each("actuators", set.actuators, warnings, |it, _| {
+        layout.actuators.find("actuator", &it.actuator)?;
+        number("control", it.control, EFFORT).map_err(|fault| of("actuator", &it.actuator, fault)).map(|_| it)
+    })?;
+    Ok(Kind::SetTargets(SetTargets { joints, actuators }))
+}
+
+pub fn admit_gains(set: SetGains, layout: &Layout, warnings: &mut Vec<Fault>) -> Result<Kind, Fault> {
+    let joints = each("joints", set.joints, warnings, |it, _| {
+        find_movable("joint", &it.joint, layout)?;
+        let checked = check_gains(it.kp, it.kd, it.ki).and_then(|()| check_limits(it.max_effort, it.max_velocity));
+        checked.map_err(|fault| of("joint", &it.joint, fault)).map(|()| it)
+    })?;
+    Ok(Kind::SetGains(SetGains { joints }))
+}
+
+pub fn admit_joint_state(set: SetJointState, layout: &Layout, warnings: &mut Vec<Fault>) -> Result<Kind, Fault> {
+    let joints = each("joints", set.joints, warnings, |mut it, warnings| {
+        let joint = &layout.joints[find_movable("joint", &it.joint, layout)?];
+        if joint.constraint {
+            let fault = Fault::invalid("joint", "is a constraint, whose position comes from its bodies");
+            return Err(fault.with_text(&it.joint).with_remedy("set those bodies instead"));
+        }
+        check_targets(it.position, it.velocity, None).map_err(|fault| of("joint", &it.joint, fault))?;
+        let mut clamps = Vec::new();
+        let limits = joint.limits.filter(|_| joint.mimic.is_none());
+        it.position = it.position.map(|position| within_limits(position, limits, &mut clamps));
+        warnings.extend(clamps.into_iter().map(|warning| of("joint", &it.joint, warning)));
+        Ok(it)
+    })?;
+    Ok(Kind::SetJointState(SetJointState { joints }))
+}
+
+/// Clients give these values by name, so an index alone would not tell a user which is at fault.
+fn of(noun: &str, name: &str, fault: Fault) -> Fault {
+    let named = Fault::new(fault.kind(), format!("{} ({noun} {name:?})", fault.problem()));
+    named.with_field(fault.field()).with_value(fault.value())
+}

@@ -1,0 +1,53 @@
+use std::f64::consts::{FRAC_PI_3, PI, TAU};
+
+use tickd_proto::v1::{Camera, Lidar, Sensor, sensor::Kind};
+use tickd_proto::{Fault, WORLD_FRAME};
+
+use super::values::{name, number, place, required};
+use crate::layout::Layout;
+use crate::limits::{MAX_RAYS, RANGE_M};
+
+const DEFAULT_RANGE_M: f64 = 100.0;
+
+pub fn admit_sensor(mut sensor: Sensor, layout: &Layout) -> Result<Sensor, Fault> {
+    name("name", &sensor.name)?;
+    place(&mut sensor.position, &mut sensor.rotation)?;
+    let kind = required("kind", sensor.kind.as_mut())?;
+    if ["", WORLD_FRAME].contains(&sensor.body.as_str()) && !matches!(kind, Kind::Contact(_)) {
+        WORLD_FRAME.clone_into(&mut sensor.body);
+    } else {
+        layout.bodies.find("body", &sensor.body)?;
+    }
+    match kind {
+        Kind::Contact(_) | Kind::Imu(_) => {}
+        Kind::Ray(ray) => admit_ranges(0.0, &mut ray.max_range).map_err(|fault| fault.within("ray"))?,
+        Kind::Lidar(lidar) => admit_lidar(lidar).map_err(|fault| fault.within("lidar"))?,
+        Kind::Camera(camera) => admit_camera(camera).map_err(|fault| fault.within("camera"))?,
+    }
+    Ok(sensor)
+}
+
+fn admit_lidar(lidar: &mut Lidar) -> Result<(), Fault> {
+    check_grid(("columns", *lidar.columns.get_or_insert(360)), ("rows", *lidar.rows.get_or_insert(1)))?;
+    // A typed 6.2832 means a full turn.
+    number("horizontal_fov", *lidar.horizontal_fov.get_or_insert(TAU), 0.0..=TAU + 0.01)?;
+    number("vertical_fov", lidar.vertical_fov, 0.0..=PI + 0.01)?;
+    admit_ranges(lidar.min_range, &mut lidar.max_range)
+}
+
+fn admit_camera(camera: &mut Camera) -> Result<(), Fault> {
+    check_grid(("width", *camera.width.get_or_insert(160)), ("height", *camera.height.get_or_insert(120)))?;
+    number("vertical_fov", *camera.vertical_fov.get_or_insert(FRAC_PI_3), 1e-3..=3.1)?;
+    admit_ranges(camera.min_range, &mut camera.max_range)
+}
+
+fn check_grid(across: (&str, u32), down: (&str, u32)) -> Result<(), Fault> {
+    let most = MAX_RAYS as f64;
+    let columns = number(across.0, across.1.into(), 1.0..=most)?;
+    number(down.0, down.1.into(), 1.0..=(most / columns).floor()).map(drop)
+}
+
+fn admit_ranges(min: f64, max: &mut Option<f64>) -> Result<(), Fault> {
+    let max = number("max_range", *max.get_or_insert(DEFAULT_RANGE_M), RANGE_M)?;
+    number("min_range", min, 0.0..=max).map(drop)
+}

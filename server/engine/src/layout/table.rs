@@ -1,0 +1,149 @@
+//! Things of one kind, by id and by name.
+
+use std::ops::Index;
+use std::sync::Arc;
+
+use rpds::RedBlackTreeMapSync;
+use tickd_proto::v1::{Actuator, Body, Joint, Model, Sensor};
+use tickd_proto::{Fault, FaultKind, did_you_mean};
+
+use crate::limits;
+
+pub trait Named {
+    const NOUN: &str;
+    const LIMIT: usize;
+    fn name(&self) -> &str;
+}
+
+macro_rules! named {
+    ($($type:ty: $noun:literal, $limit:ident;)*) => {$(
+        impl Named for $type {
+            const NOUN: &str = $noun;
+            const LIMIT: usize = limits::$limit;
+
+            fn name(&self) -> &str {
+                &self.name
+            }
+        }
+    )*};
+}
+
+named! {
+    Body: "body", MAX_BODIES;
+    Joint: "joint", MAX_JOINTS;
+    Actuator: "actuator", MAX_JOINTS;
+    Sensor: "sensor", MAX_SENSORS;
+    Model: "model", MAX_BODIES;
+}
+
+#[derive(Clone, Debug)]
+pub struct Table<T> {
+    rows: RedBlackTreeMapSync<u32, Arc<T>>,
+    ids: RedBlackTreeMapSync<String, u32>,
+    /// 0 is what an unset id reads as, so it is never given out.
+    next_id: u32,
+}
+
+impl<T> Default for Table<T> {
+    fn default() -> Self {
+        Self { rows: RedBlackTreeMapSync::new_sync(), ids: RedBlackTreeMapSync::new_sync(), next_id: 1 }
+    }
+}
+
+impl<T: Named + Clone> Table<T> {
+    pub fn len(&self) -> usize {
+        self.rows.size()
+    }
+
+    pub fn next_id(&self) -> u32 {
+        self.next_id
+    }
+
+    pub fn get(&self, id: u32) -> Option<&Arc<T>> {
+        self.rows.get(&id)
+    }
+
+    pub fn id_of(&self, name: &str) -> Option<u32> {
+        self.ids.get(name).copied()
+    }
+
+    /// The id of what `field` names.
+    pub fn find(&self, field: &str, name: &str) -> Result<u32, Fault> {
+        if name.is_empty() {
+            return Err(Fault::invalid(field, "is required"));
+        }
+        self.id_of(name).ok_or_else(|| {
+            let names = || self.ids.keys().map(String::as_str);
+            let in_model = names().find(|it| it.rsplit_once('/').is_some_and(|(_, last)| last == name));
+            let remedy = in_model.map(|it| format!("did you mean {it:?}?")).or_else(|| did_you_mean(name, names()));
+            Self::missing().within(field).with_text(name).with_remedy(remedy.unwrap_or_default())
+        })
+    }
+
+    pub fn missing() -> Fault {
+        Fault::new(FaultKind::NotFound, format!("no such {}", T::NOUN))
+    }
+
+    /// In rising order of id.
+    pub fn iter(&self) -> impl Iterator<Item = (u32, &Arc<T>)> {
+        self.since(0)
+    }
+
+    pub fn since(&self, first_id: u32) -> impl Iterator<Item = (u32, &Arc<T>)> {
+        self.rows.range(first_id..).map(|(&id, row)| (id, row))
+    }
+
+    pub fn copies_since(&self, first_id: u32) -> Vec<T> {
+        self.since(first_id).map(|(_, row)| T::clone(row)).collect()
+    }
+
+    pub fn check_room(&self, more: u128) -> Result<(), Fault> {
+        if self.len() as u128 + more <= T::LIMIT as u128 {
+            return Ok(());
+        }
+        let plural = if T::NOUN == "body" { "bodies".to_owned() } else { format!("{}s", T::NOUN) };
+        Err(Fault::new(FaultKind::ResourceExhausted, format!("would pass the limit of {} {plural} in a world", T::LIMIT)))
+    }
+
+    pub fn add(&mut self, row: T) -> Result<u32, Fault> {
+        if self.ids.contains_key(row.name()) {
+            let fault = Fault::new(FaultKind::AlreadyExists, format!("another {} has this name", T::NOUN));
+            return Err(fault.within("name").with_text(row.name()));
+        }
+        self.check_room(1)?;
+        let id = self.next_id;
+        let used_up = || Fault::new(FaultKind::ResourceExhausted, "no ids are left").with_remedy("reset the world");
+        self.next_id = id.checked_add(1).ok_or_else(used_up)?;
+        self.ids.insert_mut(row.name().to_owned(), id);
+        self.rows.insert_mut(id, Arc::new(row));
+        Ok(id)
+    }
+
+    /// `change` must leave the name alone.
+    pub(super) fn edit(&mut self, id: u32, change: impl FnOnce(&mut T)) {
+        if let Some(row) = self.rows.get_mut(&id) {
+            change(Arc::make_mut(row));
+        }
+    }
+
+    pub fn remove(&mut self, id: u32) {
+        if let Some(row) = self.rows.get(&id).cloned() {
+            self.ids.remove_mut(row.name());
+            self.rows.remove_mut(&id);
+        }
+    }
+
+    pub(super) fn remove_where(&mut self, is_gone: impl Fn(&T) -> bool) {
+        let gone: Vec<_> = self.iter().filter(|(_, row)| is_gone(row)).map(|(id, _)| id).collect();
+        gone.into_iter().for_each(|id| self.remove(id));
+    }
+}
+
+/// For an id that the table gave.
+impl<T> Index<u32> for Table<T> {
+    type Output = Arc<T>;
+
+    fn index(&self, id: u32) -> &Arc<T> {
+        &self.rows[&id]
+    }
+}

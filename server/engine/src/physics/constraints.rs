@@ -1,0 +1,62 @@
+//! Joints that are not part of a tree, as rapier's impulse joints.
+
+use rapier3d::prelude::{GenericJoint, JointAxis, MotorModel, RigidBodyBuilder, RigidBodyHandle, SpringJoint};
+use tickd_proto::v1::{JointKind, Range};
+
+use super::Physics;
+use super::joints::{LiveJoint, Seat, axis_of};
+use super::multibody::{locked_axes, stiffen};
+use crate::math::{DPose3, DQuat};
+
+impl Physics {
+    /// Does nothing to a constraint that is already there.
+    pub(super) fn insert_constraint(&mut self, id: u32) {
+        if matches!(self.joints[&id].seat, Seat::Constraint { handle, .. } if self.rapier.impulse_joints.contains(handle)) {
+            return;
+        }
+        let (parent, child) = self.layout.ends(id);
+        let [(part1, part_from_parent), (part2, part_from_child)] = [parent, Some(child)].map(|end| {
+            let Some(member) = end.map(|body| &self.members[&body]) else { return (self.ground(), DPose3::IDENTITY) };
+            (member.part, member.part_from_body.map_or(DPose3::IDENTITY, DPose3::from))
+        });
+        let Some(live) = self.joints.get_mut(&id) else { return };
+        let parts = [part1, part2];
+        live.seat = if part1 != part2 && parts.iter().any(|&part| self.rapier.bodies[part].is_dynamic()) {
+            let handle = self.rapier.insert_impulse_joint(part1, part2, constraint(live, part_from_parent, part_from_child));
+            Seat::Constraint { handle, parent, child }
+        } else {
+            Seat::Nowhere
+        };
+        let is_link = |part: &RigidBodyHandle| self.rapier.multibody_joints.rigid_body_link(*part).is_some();
+        if let Some(link) = parts.into_iter().find(is_link).filter(|_| live.joint.kind() != JointKind::Spring) {
+            stiffen(&mut self.rapier.bodies, link);
+        }
+    }
+
+    /// The fixed body that stands for the world.
+    pub(super) fn ground(&mut self) -> RigidBodyHandle {
+        *self.ground.get_or_insert_with(|| self.rapier.insert_body(RigidBodyBuilder::fixed()))
+    }
+}
+
+fn constraint(live: &LiveJoint, part_from_parent: DPose3, part_from_child: DPose3) -> GenericJoint {
+    let (joint, kind) = (&live.joint, live.joint.kind());
+    let mut near = part_from_parent * live.placement.parent_from_joint;
+    let mut built = match kind {
+        JointKind::Spring => SpringJoint::new(live.rest_position() as f32, joint.stiffness as f32, joint.damping as f32).data,
+        _ => GenericJoint::new(locked_axes(kind)),
+    };
+    if let Some(Range { lower, upper }) = joint.limits {
+        // rapier's angular limits must lie within half a turn of 0, so its frame is turned to their middle.
+        let zero = if kind == JointKind::Revolute { lower.midpoint(upper) } else { joint.reference };
+        near *= DPose3::from_rotation(DQuat::from_rotation_x(zero - joint.reference));
+        built.set_limits(axis_of(kind), [lower, upper].map(|end| (end - zero).clamp(-1e30, 1e30) as f32));
+    }
+    if kind == JointKind::Spherical && joint.damping > 0.0 {
+        for axis in [JointAxis::AngX, JointAxis::AngY, JointAxis::AngZ] {
+            built.set_motor_model(axis, MotorModel::ForceBased).set_motor_velocity(axis, 0.0, joint.damping as f32);
+        }
+    }
+    built.set_local_frame1(near.into()).set_local_frame2((part_from_child * live.placement.child_from_joint).into());
+    *built.set_contacts_enabled(joint.collide())
+}

@@ -1,0 +1,235 @@
+//! Targets, gains and joint states as they are set, and the efforts that they come to at each step.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rapier3d::prelude::{MotorModel, PhysicsWorld};
+use tickd_proto::Fault;
+use tickd_proto::v1::{Actuator, JointKind, SetGains, SetJointState, SetTargets};
+
+use super::Physics;
+use super::joints::{LiveJoint, Seat, axis_of};
+use super::law::Law;
+use super::members::Motion;
+use super::motor::Burden;
+use super::multibody::first_coordinate;
+use crate::layout::{Layout, has_position};
+use crate::mass::Mass;
+
+/// rapier has no call for a joint's effort, so one goes in as a spring or damper this weak, with a far target.
+const FAINT: f64 = 1e-9;
+/// Gains are picked for Earth even where there is no gravity.
+const EARTH_GRAVITY_M_S2: f64 = 9.81;
+const LEAST_REACH_M: f64 = 0.05;
+const LEAST_MASS_KG: f64 = 0.01;
+
+pub struct LiveActuator {
+    actuator: Arc<Actuator>,
+    /// Joints and their gears.
+    joints: Vec<(u32, f64)>,
+    pub control: f64,
+}
+
+impl LiveActuator {
+    pub fn new(actuator: Arc<Actuator>, layout: &Layout) -> Self {
+        let joints = actuator.joints.iter().filter_map(|it| Some((layout.joints.id_of(&it.joint)?, it.gear()))).collect();
+        Self { joints, control: actuator.control, actuator }
+    }
+
+    fn begin_step(&self, joints: &mut BTreeMap<u32, LiveJoint>) {
+        let actuator = &self.actuator;
+        let control = actuator.control_range.map_or(self.control, |range| self.control.clamp(range.lower, range.upper));
+        let mut effort = actuator.gain() * control + actuator.bias;
+        for (id, gear) in &self.joints {
+            let at = &joints[id].placement;
+            effort -= gear * (actuator.stiffness * at.position + actuator.damping * at.velocity);
+        }
+        let force = Law { effort, stiffness: actuator.stiffness.max(0.0), damping: actuator.damping.max(0.0) };
+        let force = actuator.force_range.map_or(force, |range| force.within_range(range));
+        // Each joint's share of the gains covers its neighbours' too, which keeps a tendon stable.
+        let all_gears: f64 = self.joints.iter().map(|(_, gear)| gear.abs()).sum();
+        for (id, gear) in &self.joints {
+            let share = gear.abs() * all_gears;
+            let law = Law { effort: gear * force.effort, stiffness: share * force.stiffness, damping: share * force.damping };
+            joints.entry(*id).and_modify(|live| live.law = live.law + law);
+        }
+    }
+}
+
+impl Physics {
+    pub fn set_targets(&mut self, set: &SetTargets, warnings: &mut Vec<Fault>) {
+        let mut aimed = Vec::with_capacity(set.joints.len());
+        for target in &set.joints {
+            if let Some((id, live)) = self.joint_named(&target.joint) {
+                live.motor.aim(target);
+                aimed.push(id);
+            }
+        }
+        self.pick_gains(aimed, warnings);
+        for control in &set.actuators {
+            let live = self.layout.actuators.id_of(&control.actuator).and_then(|id| self.actuators.get_mut(&id));
+            live.into_iter().for_each(|live| live.control = control.control);
+        }
+    }
+
+    pub fn set_gains(&mut self, set: &SetGains) {
+        for gains in &set.joints {
+            self.joint_named(&gains.joint).into_iter().for_each(|(_, live)| live.motor.tuning.change(gains));
+        }
+        self.contents = None;
+    }
+
+    pub fn set_joint_state(&mut self, set: &SetJointState) {
+        let named: Vec<_> = set.joints.iter().filter_map(|it| Some((self.layout.joints.id_of(&it.joint)?, it))).collect();
+        for mechanism in self.layout.mechanisms(named.iter().map(|&(id, _)| self.layout.ends(id).1)) {
+            let tree = self.tree(&mechanism);
+            let [mut positions, mut velocities] = [tree.positions(), tree.velocities()];
+            let [mut placed, mut launched] = [BTreeSet::new(), BTreeSet::new()];
+            for (link, values) in named.iter().filter_map(|&(id, values)| Some((tree.link_of_joint(id)?, values))) {
+                positions[link] = values.position.inspect(|_| _ = placed.insert(link)).unwrap_or(positions[link]);
+                velocities[link] = values.velocity.inspect(|_| _ = launched.insert(link)).unwrap_or(velocities[link]);
+            }
+            tree.follow(&mut positions, true, |link| placed.contains(&link));
+            tree.follow(&mut velocities, false, |link| launched.contains(&link));
+
+            let mut any_part = None;
+            for (index, link) in tree.links.iter().enumerate().filter(|(_, link)| link.has_position()) {
+                let Some(live) = link.joint.and_then(|id| self.joints.get_mut(&id)) else { continue };
+                (live.placement.position, live.placement.velocity) = (positions[index], velocities[index]);
+                if let Some((multibody, place)) = live.link(&mut self.rapier) {
+                    live.write_state(multibody, place);
+                    any_part = multibody.link(place).map(|link| link.rigid_body_handle());
+                }
+            }
+            if !placed.is_empty() {
+                any_part.into_iter().for_each(|part| self.settle_links(part));
+                mechanism.iter().for_each(|&body| self.count_teleport(body));
+            }
+            self.read_joints_of(&mechanism);
+        }
+    }
+
+    /// Gives gains to those of these joints whose targets need them, and says what it gave.
+    pub(super) fn pick_gains(&mut self, mut joints: Vec<u32>, warnings: &mut Vec<Fault>) {
+        joints.retain(|id| self.joints[id].motor.lacks_gains());
+        joints.dedup();
+        let mut picked = Vec::new();
+        for id in joints {
+            let burden = self.burden(id);
+            let Some(live) = self.joints.get_mut(&id) else { continue };
+            live.motor.pick_gains(&burden);
+            let gains = [("kp", live.motor.tuning.kp), ("kd", live.motor.tuning.kd)];
+            let gains: Vec<_> = gains.iter().filter_map(|(name, gain)| Some(format!("{name} {}", (*gain)?))).collect();
+            picked.push(format!("{:?} ({})", live.joint.name, gains.join(", ")));
+        }
+        if !picked.is_empty() {
+            self.contents = None;
+            let fault = Fault::invalid("", format!("gains were picked for {}", picked.join(", ")));
+            warnings.push(fault.with_remedy("give a joint's drive its own kp and kd to change them"));
+        }
+    }
+
+    fn burden(&self, id: u32) -> Burden {
+        let (live, child) = (&self.joints[&id], self.layout.ends(id).1);
+        let tree = self.tree(&self.layout.mechanism(child));
+        let frames = tree.frames(&tree.positions());
+        let carried = tree.carried(&frames);
+        let link = tree.link_of_joint(id);
+        let inertia = link.map_or(live.least_inertia, |link| tree.felt_inertia(&frames, link, &carried[link]));
+
+        // Any joint of a legged robot, an arm or a gripper may have to bear the whole of it.
+        let whole: Mass = tree.links.iter().zip(&carried).filter(|(it, _)| it.parent.is_none()).map(|it| *it.1).sum();
+        let top = link.unwrap_or(0);
+        let anchor = (self.motion(child).pose * live.placement.child_from_joint).translation;
+        let reach_of = |end: usize| {
+            let joints = tree.lineage(end).take_while(|&it| it != top).map(|it| frames[it].joint.translation);
+            let path: Vec<_> = [frames[end].link * tree.links[end].mass.center].into_iter().chain(joints).chain([anchor]).collect();
+            path.windows(2).map(|pair| pair[0].distance(pair[1])).sum::<f64>()
+        };
+        let below = (0..tree.links.len()).filter(|&end| tree.lineage(end).any(|it| it == top));
+        let gyration = (inertia / carried[top].kg.max(LEAST_MASS_KG)).sqrt();
+        let reach = below.map(reach_of).fold(LEAST_REACH_M.max(gyration), f64::max);
+        let slides = live.joint.kind() == JointKind::Prismatic;
+        let weight = whole.kg.max(LEAST_MASS_KG) * EARTH_GRAVITY_M_S2 * if slides { 1.0 } else { reach };
+        Burden { slides, weight, inertia: inertia + live.joint.armature }
+    }
+
+    fn joint_named(&mut self, name: &str) -> Option<(u32, &mut LiveJoint)> {
+        let id = self.layout.joints.id_of(name)?;
+        Some((id, self.joints.get_mut(&id)?))
+    }
+
+    pub(super) fn drive_joints(&mut self, dt: f64) {
+        for live in self.joints.values_mut() {
+            let (at, is_on) = (&live.placement, live.motor.is_on());
+            live.law = if is_on { live.motor.begin_step(at.position, at.velocity, live.least_inertia, dt) } else { Law::NONE };
+        }
+        for actuator in self.actuators.values() {
+            actuator.begin_step(&mut self.joints);
+        }
+        for live in self.joints.values_mut().filter(|live| has_position(&live.joint)) {
+            let max = live.motor.tuning.max_effort.unwrap_or(f64::INFINITY);
+            live.law = live.law.within_effort(max, live.placement.velocity * dt);
+            apply(live, &mut self.rapier, dt);
+        }
+    }
+
+    /// After a step.
+    pub(super) fn read_joints(&mut self) {
+        for live in self.joints.values_mut() {
+            let before = live.placement;
+            read(live, &mut self.rapier, |rapier, body| self.members[&body].motion(rapier));
+            let effort = live.law.after(live.placement.position - before.position, live.placement.velocity - before.velocity);
+            let max = live.motor.tuning.max_effort.unwrap_or(f64::INFINITY);
+            live.effort = effort.clamp(-max, max) + 0.0;
+        }
+    }
+
+    /// After a command that moved these bodies.
+    pub(super) fn read_joints_of(&mut self, bodies: &BTreeSet<u32>) {
+        for id in bodies.iter().flat_map(|&body| self.layout.joints_of(body)) {
+            let Some(live) = self.joints.get_mut(&id) else { continue };
+            read(live, &mut self.rapier, |rapier, body| self.members[&body].motion(rapier));
+        }
+    }
+}
+
+fn read(live: &mut LiveJoint, rapier: &mut PhysicsWorld, motion: impl Fn(&PhysicsWorld, u32) -> Motion) {
+    if let Some((multibody, place)) = live.link(rapier) {
+        live.read_link(multibody, place);
+    } else if let Seat::Constraint { parent, child, .. } = live.seat
+        && has_position(&live.joint)
+    {
+        live.measure(parent.map(|parent| motion(rapier, parent)).unwrap_or_default(), motion(rapier, child));
+    }
+}
+
+/// Hands rapier a joint's law, with its own spring and damper.
+///
+/// A link's goes into the mass matrix. rapier's motors are solved by iteration instead, and sag along a chain.
+fn apply(live: &LiveJoint, rapier: &mut PhysicsWorld, dt: f64) {
+    let (joint, at, axis) = (&live.joint, &live.placement, axis_of(live.joint.kind()));
+    let (stiffness, damping) = (live.law.stiffness + joint.stiffness, live.law.damping + joint.damping);
+    // What the effort would be here if the joint stood still.
+    let effort = live.law.after(0.0, -at.velocity) + joint.stiffness * (live.rest_position() - at.position);
+    if let Some((multibody, place)) = live.link(rapier) {
+        let first = first_coordinate(multibody, place);
+        multibody.damping_mut()[first] = damping as f32;
+        let stiffness = if effort == 0.0 { stiffness } else { stiffness.max(FAINT) };
+        let rest = f64::from(live.coordinate(multibody, place)) + effort / stiffness.max(FAINT);
+        multibody.link_mut(place).into_iter().for_each(|it| it.joint.set_spring(axis as usize, stiffness as f32, rest as f32));
+    } else if let Seat::Constraint { handle, .. } = live.seat {
+        let damping = damping + stiffness * dt;
+        let damping = if effort == 0.0 { damping } else { damping.max(FAINT) };
+        let wanted = ((effort / damping.max(FAINT)) as f32, damping as f32);
+        let motor = rapier.impulse_joints.get(handle).and_then(|it| it.data.motor(axis));
+        let is_driven = live.law != Law::NONE;
+        if (is_driven || motor.map_or((0.0, 0.0), |it| (it.target_vel, it.damping)) != wanted)
+            && let Some(constraint) = rapier.impulse_joints.get_mut(handle, is_driven)
+        {
+            // rapier's default motor ignores inertia, and one with no damping is a lock.
+            constraint.data.set_motor_model(axis, MotorModel::ForceBased).set_motor_velocity(axis, wanted.0, wanted.1);
+            constraint.data.motor_axes.set(axis.into(), damping > 0.0);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Kinematic bodies on their way to a target.
+
+use std::collections::BTreeMap;
+
+use rapier3d::math::Vector;
+use rapier3d::prelude::PhysicsWorld;
+use tickd_proto::v1::MoveBody;
+
+use super::members::{Member, refresh_colliders};
+use super::{Physics, Step, id};
+use crate::math::{self, DPose3, rotation_vector};
+
+#[derive(Default)]
+pub struct Moves(BTreeMap<u32, Move>);
+
+struct Move {
+    target: DPose3,
+    /// In simulated seconds. `None` is the end of the next tick.
+    until: Option<f64>,
+}
+
+impl Move {
+    /// The present one included.
+    fn steps_left(&self, step: Step) -> f64 {
+        self.until.map_or(step.left_in_tick as f64, |until| ((until - step.time) / step.dt).round()).max(1.0)
+    }
+}
+
+impl Physics {
+    /// `time` is the simulated time now.
+    pub fn move_body(&mut self, command: &MoveBody, time: f64) {
+        let (body, MoveBody { position, rotation, duration, .. }) = (id(&command.body), command);
+        let now = self.motion(body).pose;
+        let target = DPose3::from_parts(
+            position.map_or(now.translation, |_| math::vector(*position)),
+            rotation.map_or(now.rotation, |_| math::rotation(*rotation)),
+        );
+        self.moves.0.insert(body, Move { target, until: duration.map(|duration| time + duration) });
+    }
+}
+
+impl Moves {
+    pub fn retain(&mut self, is_kept: impl Fn(u32) -> bool) {
+        self.0.retain(|&body, _| is_kept(body));
+    }
+
+    pub fn begin_step(&self, members: &BTreeMap<u32, Member>, rapier: &mut PhysicsWorld, step: Step) {
+        for (body, journey) in &self.0 {
+            let part = &mut rapier.bodies[members[body].part];
+            let (now, center) = (DPose3::from(*part.position()), part.local_center_of_mass().as_dvec3());
+            let share = journey.steps_left(step).recip();
+            let turn = rotation_vector(journey.target.rotation * now.rotation.inverse()) * share;
+            // Its origin goes straight, while rapier moves its centre of mass.
+            let origin = now.translation.lerp(journey.target.translation, share);
+            let next = DPose3::from_parts(origin, math::DQuat::from_scaled_axis(turn) * now.rotation);
+            part.set_linvel(((next * center - now * center) / step.dt).as_vec3(), true);
+            part.set_angvel((turn / step.dt).as_vec3(), true);
+        }
+    }
+
+    pub fn end_step(&mut self, members: &BTreeMap<u32, Member>, rapier: &mut PhysicsWorld, step: Step) {
+        for (body, journey) in self.0.extract_if(.., |_, journey| journey.steps_left(step) == 1.0) {
+            let handle = members[&body].part;
+            let part = &mut rapier.bodies[handle];
+            part.set_position(journey.target.into(), true);
+            part.set_linvel(Vector::ZERO, false);
+            part.set_angvel(Vector::ZERO, false);
+            refresh_colliders(rapier, handle);
+        }
+    }
+
+    pub fn write_bytes(&self, bytes: &mut Vec<u8>) {
+        for (body, Move { target, until }) in &self.0 {
+            bytes.extend(body.to_le_bytes());
+            let numbers = target.translation.to_array().into_iter().chain(target.rotation.to_array());
+            bytes.extend(numbers.chain([until.unwrap_or(-1.0)]).flat_map(f64::to_le_bytes));
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! Joins a mechanism's parts into one of rapier's multibodies.
+
+use rapier3d::math::Pose;
+use rapier3d::prelude::{GenericJoint, JointAxesMask, JointAxis, Multibody, MultibodyDofCoupling, PhysicsWorld};
+use rapier3d::prelude::{RigidBodyBuilder, RigidBodyHandle};
+use tickd_proto::v1::{JointKind, Range};
+
+use super::Physics;
+use super::joints::{Seat, axis_of};
+use super::members::refresh_colliders;
+use super::parts::{Assembly, Part, Role};
+use crate::kinematics::Link;
+use crate::math::{DPose3, DQuat, DVec3, normalized, rotation_vector};
+
+/// A joint that moves no mass would make the mass matrix singular. In kg m^2 or kg.
+const IDLE_ARMATURE: f64 = 1e-4;
+/// So would two joints that line up about a massless link. As a share of the inertia that they carry.
+const MASSLESS_LINK_ARMATURE_SHARE: f64 = 1e-5;
+/// Of the hidden slide, for each kg on it. Under its own weight it gives by 0.1 um.
+const SLIDE_STIFFNESS_PER_KG: f32 = 1e8;
+const SLIDE_ARMATURE_PER_KG: f32 = 100.0;
+/// rapier's one iteration lets a heavy follower or a loop weaken the joint that drives it.
+const ITERATIONS_FOR_COUPLINGS: usize = 15;
+
+/// A hidden joint that holds up a mechanism.
+///
+/// Where a link cannot move at all along a contact's tangent, rapier divides by nothing and loses the friction along
+/// the other. So a mechanism that keeps to a plane stands on a very stiff slide across it.
+struct Slide {
+    link: RigidBodyHandle,
+    axis: usize,
+}
+
+impl Physics {
+    pub(super) fn articulate(&mut self, assembly: &Assembly) {
+        let Assembly { tree, frames, parts, part_of } = assembly;
+        let (root, slide, mut scaffolding) = self.insert_root(assembly);
+        scaffolding.extend(parts.iter().filter(|part| tree.links[part.top].body.is_none()).map(|part| part.handle));
+        if let Some(owner) = tree.links.iter().find_map(|link| link.body).and_then(|id| self.members.get_mut(&id)) {
+            owner.scaffolding = scaffolding;
+        }
+        let linked = || parts.iter().filter(|part| part.role == Role::Link);
+        for part in linked() {
+            let link = &tree.links[part.top];
+            let parent = link.parent.map(|parent| &parts[part_of[parent]]).filter(|it| it.role != Role::Fixed);
+            let (parent, world_from_parent) = parent.map_or((root, DPose3::IDENTITY), |it| (it.handle, it.world_from_part));
+            let parent_from_joint = normalized(world_from_parent).inv_mul(&normalized(frames[part.top].joint));
+            self.rapier.insert_multibody_joint(parent, part.handle, tree_joint(link, parent_from_joint));
+        }
+
+        let carried = tree.carried(frames);
+        let places: Vec<_> = parts.iter().map(|part| link_index(&self.rapier, part.handle)).collect();
+        let slide = slide.map(|slide| (link_index(&self.rapier, slide.link), slide.axis));
+        let PhysicsWorld { multibody_joints, bodies, .. } = &mut self.rapier;
+        let index = multibody_joints.rigid_body_link(root).map(|link| link.multibody);
+        let Some(multibody) = index.and_then(|index| multibody_joints.get_multibody_mut(index)) else { return };
+        // Until this is called, a fixed base has six coordinates too.
+        multibody.forward_kinematics(bodies, true);
+        // Every turning coordinate comes with a damping of its own.
+        multibody.damping_mut().fill(0.0);
+        if let Some((link, axis)) = slide {
+            let kg = tree.links.iter().map(|link| link.mass.kg).sum::<f64>().max(1.0) as f32;
+            let first = first_coordinate(multibody, link);
+            multibody.armature_mut()[first + axis] = SLIDE_ARMATURE_PER_KG * kg;
+            multibody.links_mut().nth(link).into_iter().for_each(|it| it.joint.set_spring(axis, SLIDE_STIFFNESS_PER_KG * kg, 0.0));
+        }
+        if parts[0].role == Role::FloatingBase {
+            let (linear, angular) = (parts[0].twist.linear.as_vec3(), parts[0].twist.angular.as_vec3());
+            let angular = angular.to_array();
+            let turning = if self.planar { &angular[1..2] } else { &angular };
+            multibody.generalized_velocity_mut().as_mut_slice()[..3 + turning.len()]
+                .copy_from_slice(&[&linear.to_array(), turning].concat());
+        }
+
+        for (part, &place) in parts.iter().zip(&places).filter(|(part, _)| part.role == Role::Link) {
+            let link = &tree.links[part.top];
+            let Some(live) = link.joint.and_then(|id| self.joints.get_mut(&id)) else { continue };
+            let felt = tree.felt_inertia(frames, part.top, &carried[part.top]);
+            let first = first_coordinate(multibody, place);
+            for coordinate in first..first + if link.has_position() { 1 } else { 3 } {
+                multibody.armature_mut()[coordinate] = link.armature.max(least_armature(part, felt)) as f32;
+                multibody.damping_mut()[coordinate] = live.joint.damping as f32;
+                multibody.frictions_mut()[coordinate] = live.joint.friction as f32;
+            }
+            let is_coupled = link.mimic.is_some() || tree.links.iter().any(|it| it.mimic.is_some_and(|it| it.link == part.top));
+            let wraps = link.kind == JointKind::Revolute && link.limits.is_none() && !is_coupled;
+            live.seat = Seat::Link { part: part.handle, origin: link.reference, wraps };
+            live.placement = link.placement;
+            live.write_state(multibody, place);
+            if link.kind == JointKind::Spherical {
+                let turn = rotation_vector(link.placement.ball_rotation).as_vec3().to_array();
+                multibody.links_mut().nth(place).into_iter().for_each(|it| it.joint.apply_displacement(&turn));
+                let velocity = link.placement.ball_velocity.as_vec3().to_array();
+                multibody.generalized_velocity_mut().as_mut_slice()[first..first + 3].copy_from_slice(&velocity);
+            }
+            if let Some(mimic) = link.mimic {
+                let leader = &tree.links[mimic.link];
+                multibody.add_dof_coupling(MultibodyDofCoupling {
+                    link1: places[part_of[mimic.link]],
+                    dof1: 0,
+                    axis1: axis_of(leader.kind) as usize,
+                    link2: place,
+                    dof2: 0,
+                    axis2: axis_of(link.kind) as usize,
+                    coeff: mimic.multiplier as f32,
+                    offset: (mimic.multiplier * leader.reference + mimic.offset - link.reference) as f32,
+                });
+            }
+        }
+
+        multibody.forward_kinematics(bodies, false);
+        multibody.update_rigid_bodies(bodies, true);
+        let mobility = multibody.dof_inverse_inertia(bodies);
+        let has_couplings = !multibody.couplings().is_empty();
+        for (part, &place) in parts.iter().zip(&places).filter(|(part, _)| part.role == Role::Link) {
+            if let Some(live) = tree.links[part.top].joint.and_then(|id| self.joints.get_mut(&id)) {
+                live.least_inertia = f64::from(mobility[first_coordinate(multibody, place)]).recip();
+                live.read_link(multibody, place);
+            }
+            if has_couplings {
+                stiffen(bodies, part.handle);
+            }
+        }
+    }
+
+    /// What the first moving joints hang from, the hidden slide if there is one, and the bodies made for them.
+    fn insert_root(&mut self, assembly: &Assembly) -> (RigidBodyHandle, Option<Slide>, Vec<RigidBodyHandle>) {
+        let base = &assembly.parts[0];
+        if base.role == Role::FloatingBase && !self.planar {
+            return (base.handle, None, Vec::new());
+        }
+        let anchor = self.rapier.insert_body(RigidBodyBuilder::fixed());
+        if base.role == Role::FloatingBase {
+            let mut in_plane = GenericJoint::new(JointAxesMask::ANG_X | JointAxesMask::ANG_Z);
+            in_plane.set_local_anchor1(base.world_from_part.translation.as_vec3());
+            in_plane.set_local_frame2(Pose::from_rotation(base.world_from_part.rotation.inverse().as_quat()));
+            self.rapier.insert_multibody_joint(anchor, base.handle, in_plane);
+            return (anchor, Some(Slide { link: base.handle, axis: JointAxis::LinY as usize }), vec![anchor]);
+        }
+        let can_touch = assembly.parts.iter().any(|it| it.role == Role::Link && !self.rapier.bodies[it.handle].colliders().is_empty());
+        let Some(normal) = plane_of_motion(assembly).filter(|_| can_touch) else { return (anchor, None, vec![anchor]) };
+        let carrier = self.rapier.insert_body(RigidBodyBuilder::dynamic().can_sleep(false));
+        let mut across = GenericJoint::new(JointAxesMask::LOCKED_PRISMATIC_AXES);
+        let frame = Pose::from_rotation(DQuat::from_rotation_arc(DVec3::X, normal).as_quat());
+        across.set_local_frame1(frame).set_local_frame2(frame);
+        self.rapier.insert_multibody_joint(anchor, carrier, across);
+        (carrier, Some(Slide { link: carrier, axis: JointAxis::LinX as usize }), vec![anchor, carrier])
+    }
+
+    /// Moves the links of the multibody that holds `part` to where its coordinates say.
+    pub(super) fn settle_links(&mut self, part: RigidBodyHandle) {
+        let PhysicsWorld { multibody_joints, bodies, .. } = &mut self.rapier;
+        let index = multibody_joints.rigid_body_link(part).map(|link| link.multibody);
+        let Some(multibody) = index.and_then(|index| multibody_joints.get_multibody_mut(index)) else { return };
+        multibody.forward_kinematics(bodies, false);
+        multibody.update_rigid_bodies(bodies, true);
+        let links: Vec<_> = multibody.links().map(|link| link.rigid_body_handle()).collect();
+        links.into_iter().for_each(|link| refresh_colliders(&mut self.rapier, link));
+    }
+}
+
+pub fn stiffen(bodies: &mut rapier3d::prelude::RigidBodySet, part: RigidBodyHandle) {
+    bodies[part].set_additional_pgs_iterations(ITERATIONS_FOR_COUPLINGS);
+}
+
+pub fn first_coordinate(multibody: &Multibody, link: usize) -> usize {
+    multibody.link(link).map_or(0, |link| link.assembly_id())
+}
+
+fn link_index(rapier: &PhysicsWorld, part: RigidBodyHandle) -> usize {
+    rapier.multibody_joints.rigid_body_link(part).map_or(0, |link| link.id)
+}
+
+fn least_armature(part: &Part, felt_inertia: f64) -> f64 {
+    match felt_inertia {
+        ..1e-12 => IDLE_ARMATURE,
+        _ if part.mass.is_negligible() => MASSLESS_LINK_ARMATURE_SHARE * felt_inertia,
+        _ => 0.0,
+    }
+}
+
+fn tree_joint(link: &Link, parent_from_joint: DPose3) -> GenericJoint {
+    let mut joint = GenericJoint::new(locked_axes(link.kind));
+    joint.set_local_frame1(parent_from_joint.into()).set_local_frame2(link.placement.child_from_joint.into());
+    if let Some(Range { lower, upper }) = link.limits {
+        joint.set_limits(axis_of(link.kind), [lower, upper].map(|end| (end - link.reference).clamp(-1e30, 1e30) as f32));
+    }
+    joint
+}
+
+pub fn locked_axes(kind: JointKind) -> JointAxesMask {
+    match kind {
+        JointKind::Revolute => JointAxesMask::LOCKED_REVOLUTE_AXES,
+        JointKind::Prismatic => JointAxesMask::LOCKED_PRISMATIC_AXES,
+        JointKind::Spherical => JointAxesMask::LOCKED_SPHERICAL_AXES,
+        _ => JointAxesMask::LOCKED_FIXED_AXES,
+    }
+}
+
+/// The normal of a plane that no joint can take a link out of.
+fn plane_of_motion(Assembly { tree, frames, .. }: &Assembly) -> Option<DVec3> {
+    let axes = |kind| tree.links.iter().zip(frames).filter(move |(link, _)| link.kind == kind).map(|(_, it)| it.axis());
+    let across_slides = || {
+        let first = axes(JointKind::Prismatic).next()?;
+        let others = axes(JointKind::Prismatic).chain([DVec3::Z, DVec3::X]);
+        others.map(|other| first.cross(other)).find(|normal| normal.length() > 1e-2)
+    };
+    let normal = axes(JointKind::Revolute).next().or_else(across_slides)?.normalize();
+    let is_planar = axes(JointKind::Spherical).next().is_none()
+        && axes(JointKind::Revolute).all(|axis| axis.cross(normal).length() < 1e-2)
+        && axes(JointKind::Prismatic).all(|axis| axis.dot(normal).abs() < 1e-2);
+    is_planar.then_some(normal)
+}

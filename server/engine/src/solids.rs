@@ -1,0 +1,145 @@
+//! Shapes as rapier's, with the costly ones made once.
+
+use std::collections::HashMap;
+use std::f32::consts::FRAC_1_SQRT_2;
+use std::panic::catch_unwind;
+use std::sync::Arc;
+
+use prost::Message;
+use rapier3d::math::{Pose, Rotation, Vector};
+use rapier3d::parry::shape::{HeightFieldFlags, TriMeshFlags};
+use rapier3d::parry::transformation::vhacd::{VHACD, VHACDParameters};
+use rapier3d::parry::transformation::try_convex_hull;
+use rapier3d::parry::utils::Array2;
+use rapier3d::prelude::{Aabb, SharedShape};
+use tickd_proto::v1::{Heightfield, MeshCollision, MeshShape, Round, Shape, asset, shape::Kind};
+use tickd_proto::{Fault, MeshData};
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::layout::Layout;
+use crate::math::vector;
+
+/// rapier's cylinders and cones lie along Y, and ours along Z.
+const Z_FROM_Y: Rotation = Rotation::from_xyzw(FRAC_1_SQRT_2, 0.0, 0.0, FRAC_1_SQRT_2);
+/// rapier's heightfields rise along Y, and store their samples along Z, then X.
+const XYZ_FROM_ZXY: Rotation = Rotation::from_xyzw(0.5, 0.5, 0.5, 0.5);
+/// The thickness of a flat hull, as a share of its size.
+const FLAT_HULL_THICKNESS: f32 = 1e-4;
+
+#[derive(Default)]
+pub struct Solids(HashMap<u128, SharedShape>);
+
+impl Solids {
+    /// rapier's shape for a checked one, and its pose in that one's frame.
+    pub fn get(&mut self, shape: &Shape, layout: &Layout) -> Result<(SharedShape, Pose), Fault> {
+        let halved = |round: &Round| (round.length as f32 / 2.0, round.radius as f32);
+        let (solid, turn) = match shape.kind.as_ref().ok_or_else(|| Fault::invalid("", "is required"))? {
+            Kind::Box(extents) => {
+                let half = vector(Some(*extents)).as_vec3() / 2.0;
+                (SharedShape::cuboid(half.x, half.y, half.z), Rotation::IDENTITY)
+            }
+            Kind::Sphere(radius) => (SharedShape::ball(*radius as f32), Rotation::IDENTITY),
+            Kind::Capsule(round) => (SharedShape::capsule_z(halved(round).0, halved(round).1), Rotation::IDENTITY),
+            Kind::Cylinder(round) => (SharedShape::cylinder(halved(round).0, halved(round).1), Z_FROM_Y),
+            Kind::Cone(round) => (SharedShape::cone(halved(round).0, halved(round).1), Z_FROM_Y),
+            Kind::Plane(_) => (SharedShape::halfspace(Vector::Z), Rotation::IDENTITY),
+            Kind::Hull(it) => {
+                let points = || it.points.iter().map(|&point| vector(Some(point)).as_vec3()).collect::<Vec<_>>();
+                (self.cached(shape, || hull(&points()))?, Rotation::IDENTITY)
+            }
+            Kind::Mesh(it) => (self.cached(shape, || mesh(it, layout))?, Rotation::IDENTITY),
+            Kind::Heightfield(it) => (self.cached(shape, || Ok(heightfield(it)))?, XYZ_FROM_ZXY),
+        };
+        Ok((solid, Pose::from_rotation(turn)))
+    }
+
+    pub fn forget_unused(&mut self) {
+        self.0.retain(|_, solid| Arc::strong_count(&solid.0) > 1);
+    }
+
+    fn cached(
+        &mut self,
+        shape: &Shape,
+        make: impl FnOnce() -> Result<SharedShape, Fault>,
+    ) -> Result<SharedShape, Fault> {
+        let key = xxh3_128(&shape.encode_to_vec());
+        if let Some(solid) = self.0.get(&key) {
+            return Ok(solid.clone());
+        }
+        make().inspect(|solid| drop(self.0.insert(key, solid.clone())))
+    }
+}
+
+fn heightfield(field: &Heightfield) -> SharedShape {
+    let heights = Array2::new(field.columns as usize, field.rows as usize, field.heights.clone());
+    let scale = Vector::new(field.size_y as f32, 1.0, field.size_x as f32);
+    SharedShape::heightfield_with_flags(heights, scale, HeightFieldFlags::FIX_INTERNAL_EDGES)
+}
+
+/// A checked mesh shape's triangles, scaled.
+fn scaled_mesh(shape: &MeshShape, layout: &Layout) -> Result<(Vec<Vector>, Vec<[u32; 3]>), Fault> {
+    let Some(asset::Kind::Mesh(mesh)) = &layout.find_asset("asset", &shape.asset)?.kind else {
+        unreachable!("the door has checked that this is a mesh")
+    };
+    let MeshData { positions, mut triangles, .. } = MeshData::unpack(mesh)?;
+    let scale = shape.scale.map_or(Vector::ONE, |scale| vector(Some(scale)).as_vec3());
+    if scale.element_product() < 0.0 {
+        triangles.iter_mut().for_each(|corners| corners.swap(1, 2));
+    }
+    Ok((positions.into_iter().map(|point| Vector::from_array(point) * scale).collect(), triangles))
+}
+
+fn mesh(shape: &MeshShape, layout: &Layout) -> Result<SharedShape, Fault> {
+    let (points, triangles) = scaled_mesh(shape, layout)?;
+    match shape.collision() {
+        MeshCollision::Unspecified | MeshCollision::Hull => hull(&points),
+        MeshCollision::Decomposition => {
+            let whole = hull(&points)?;
+            let split = catch_unwind(|| {
+                VHACD::decompose(&VHACDParameters::default(), &points, &triangles, true)
+                    .compute_exact_convex_hulls(&points, &triangles)
+            });
+            let split = split.map_err(|_| Fault::invalid("collision", "this mesh cannot be decomposed"))?;
+            let pieces: Vec<_> = split.iter().flat_map(|(it, _)| hull(it)).map(|it| (Pose::IDENTITY, it)).collect();
+            Ok(if pieces.len() > 1 { SharedShape::compound(pieces) } else { whole })
+        }
+        MeshCollision::Triangles => {
+            let flags = TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED | TriMeshFlags::DELETE_DEGENERATE_TRIANGLES;
+            let solid = catch_unwind(|| SharedShape::trimesh_with_flags(points, triangles, flags).ok());
+            solid.ok().flatten().ok_or_else(|| Fault::invalid("", "has no triangle with an area"))
+        }
+    }
+}
+
+/// parry's hull fails or panics on flat and nearly coplanar points, which CAD meshes are full of. So points that it
+/// refuses are tried again, on ever coarser grids, and thickened.
+fn hull(points: &[Vector]) -> Result<SharedShape, Fault> {
+    let size = Aabb::from_points(points.iter().copied()).extents().max_element();
+    if !size.is_normal() {
+        return Err(Fault::invalid("", "has no size: its points all coincide"));
+    }
+    let snapped = |cells: f32| {
+        let mut grid: Vec<_> = points.iter().map(|point| (*point / size * cells).round().as_ivec3()).collect();
+        grid.sort_unstable_by_key(|cell| cell.to_array());
+        grid.dedup();
+        grid.into_iter().map(|cell| cell.as_vec3() * (size / cells)).collect::<Vec<_>>()
+    };
+    let thickened = |points: Vec<Vector>| {
+        let steps = Vector::AXES.map(|axis| axis * (size * FLAT_HULL_THICKNESS));
+        points.into_iter().flat_map(|it| steps.map(|step| [it + step, it - step])).flatten().collect::<Vec<_>>()
+    };
+    let repaired = |cells| solid_hull(&snapped(cells), size).or_else(|| solid_hull(&thickened(snapped(cells)), size));
+    let found = solid_hull(points, size).or_else(|| [8192.0, 1024.0, 128.0].into_iter().find_map(repaired));
+    found.ok_or_else(|| Fault::invalid("", "has no convex hull that can be found"))
+}
+
+fn solid_hull(points: &[Vector], size: f32) -> Option<SharedShape> {
+    let (corners, faces) = catch_unwind(|| try_convex_hull(points).ok()).ok()??;
+    let apex = *corners.first()?;
+    let volume = |face: &[u32; 3]| {
+        let [a, b, c] = face.map(|index| (corners[index as usize] - apex) / size);
+        a.cross(b).dot(c) / 6.0
+    };
+    let is_solid = faces.iter().map(volume).sum::<f32>() > 1e-9;
+    catch_unwind(|| SharedShape::convex_mesh(corners, &faces)).ok()?.filter(|_| is_solid)
+}
