@@ -5,6 +5,7 @@ mod grpc;
 mod input;
 mod limits;
 mod runner;
+mod uploads;
 mod worlds;
 
 use std::io::{self, Write};

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use tickd_engine::News;
 use tickd_proto::packed::{self, BodyRow};
 use tickd_proto::v1::{Encoding, Frame};
 
@@ -15,15 +16,23 @@ pub struct FrameFormat {
 }
 
 /// `sent` is the last picture that this watcher was sent.
-pub fn frame(sent: Option<&Picture>, picture: &Picture, format: FrameFormat) -> Frame {
+pub fn frame(sent: Option<&Picture>, picture: &Picture, news: News, format: FrameFormat) -> Frame {
     let now = &*picture.snapshot;
     let before = sent.map(|sent| &*sent.snapshot).filter(|before| before.name.epoch == now.name.epoch);
     let is_described = before.is_some_and(|before| Arc::ptr_eq(&before.contents, &now.contents));
     let mut frame = Frame {
         status: Some(picture.status.clone()),
         description: (!is_described).then(|| picture.describe()),
+        events: news.events,
+        missed_events: news.missed,
         ..Default::default()
     };
+    match format.encoding {
+        _ if !format.velocities => {}
+        Encoding::Unspecified | Encoding::Plain => frame.joints.extend(now.joints().map(|(name, row)| row.to_message(name))),
+        Encoding::Packed => frame.joint_columns = Some(packed::pack_joints(&now.joint_rows)),
+        Encoding::None => {}
+    }
 
     // Both lists rise by id, so one pass pairs them.
     let mut earlier = before.into_iter().flat_map(|before| before.rows.iter().zip(&before.teleports)).peekable();

@@ -2,27 +2,33 @@
 
 use std::sync::Arc;
 
+use tickd_engine::Query;
 use tickd_proto::v1::simulation_service_server::SimulationService;
-use tickd_proto::v1::{self, Command, RunPolicy, SceneSource, Timing, describe_response};
-use tickd_proto::{Fault, chunk};
-use tonic::{Request, Response};
+use tickd_proto::v1::{self, Command, RunPolicy, SceneSource, Timing, describe_response, get_asset_response};
+use tickd_proto::{Fault, FaultKind, chunk};
+use tickd_scene::Purpose;
+use tonic::{Request, Response, Streaming};
 
 use super::state::{checked_format, state_message};
 use super::watch::{self, WatchStream};
 use super::{encode, offload};
 use crate::input::{SceneInput, SpawnMaps};
+use crate::limits::MAX_FILE_BYTES;
 use crate::runner::{Amount, Changed, Stepped};
+use crate::uploads::Uploads;
 use crate::worlds::Worlds;
 
 type Answer<T> = tonic::Result<Response<T>>;
+type Pieces<T> = tokio_stream::Iter<std::vec::IntoIter<tonic::Result<T>>>;
 
 pub struct Service {
     worlds: Arc<Worlds>,
+    uploads: Arc<Uploads>,
 }
 
 impl Service {
     pub fn new(worlds: Arc<Worlds>) -> Self {
-        Self { worlds }
+        Self { worlds, uploads: Arc::default() }
     }
 
     async fn set_policy(&self, world: &str, policy: RunPolicy) -> Result<Changed, Fault> {
@@ -35,30 +41,51 @@ impl Service {
         commands: Vec<Command>,
         amount: Amount,
         format: Option<v1::StateFormat>,
+        events: bool,
     ) -> Result<v1::StepResponse, Fault> {
         let (world, format) = (self.worlds.get(world)?, checked_format(format)?);
-        let (commands, maps) = read_commands(commands).await?;
-        let stepped = world.call_later(move |runner, _, reply| runner.step(commands, amount, reply)).await;
-        let Stepped { snapshot, applied, .. } = stepped.map_err(|fault| maps.locate(fault))?;
+        let (commands, maps) = self.read_commands(commands).await?;
+        let stepped = world.call_later(move |runner, _, reply| runner.step(commands, amount, events, reply)).await;
+        let Stepped { snapshot, applied, news, .. } = stepped.map_err(|fault| maps.locate(fault))?;
         let state = state_message(snapshot, format).await?;
-        Ok(v1::StepResponse { state, spawned: applied.spawned, warnings: maps.report(applied.warnings) })
+        let (spawned, warnings) = (applied.spawned, maps.report(applied.warnings));
+        Ok(v1::StepResponse { state, spawned, warnings, events: news.events, missed_events: news.missed })
+    }
+
+    async fn read_scene(&self, source: SceneSource, overrides: Option<Timing>) -> Result<SceneInput, Fault> {
+        let uploads = self.uploads.clone();
+        let scene = offload(move || uploads.read(source, Purpose::World)).await??;
+        Ok(scene.with_timing(overrides.unwrap_or_default()))
+    }
+
+    async fn read_commands(&self, mut commands: Vec<Command>) -> Result<(Vec<Command>, SpawnMaps), Fault> {
+        if !SpawnMaps::any_in(&commands) {
+            return Ok((commands, SpawnMaps::default()));
+        }
+        let uploads = self.uploads.clone();
+        let read = move |source, purpose| uploads.read(source, purpose);
+        offload(move || SpawnMaps::read(&mut commands, read).map(|maps| (commands, maps))).await?
+    }
+
+    /// Answers a read between two ticks. `world` picks the world's name out of it.
+    async fn query<Q>(&self, request: Request<Q>, world: fn(&Q) -> &str) -> Answer<Q::Answer>
+    where
+        Q: Query<Answer: Send> + Send + 'static,
+    {
+        let query = request.into_inner();
+        let world = self.worlds.get(world(&query))?;
+        Ok(Response::new(world.call(move |runner, _| runner.query(&query)).await?))
     }
 }
 
-async fn read_scene(source: SceneSource, overrides: Option<Timing>) -> Result<SceneInput, Fault> {
-    offload(move || SceneInput::read(source, overrides.unwrap_or_default())).await?
-}
-
-async fn read_commands(mut commands: Vec<Command>) -> Result<(Vec<Command>, SpawnMaps), Fault> {
-    if !SpawnMaps::any_in(&commands) {
-        return Ok((commands, SpawnMaps::default()));
-    }
-    offload(move || SpawnMaps::read(&mut commands).map(|maps| (commands, maps))).await?
+fn pieces<T>(messages: impl Iterator<Item = T>) -> Answer<Pieces<T>> {
+    Ok(Response::new(tokio_stream::iter(messages.map(Ok).collect::<Vec<_>>())))
 }
 
 #[tonic::async_trait]
 impl SimulationService for Service {
-    type DescribeStream = tokio_stream::Iter<std::vec::IntoIter<tonic::Result<v1::DescribeResponse>>>;
+    type DescribeStream = Pieces<v1::DescribeResponse>;
+    type GetAssetStream = Pieces<v1::GetAssetResponse>;
     type WatchStream = WatchStream;
 
     async fn get_server_info(&self, _: Request<v1::GetServerInfoRequest>) -> Answer<v1::GetServerInfoResponse> {
@@ -68,7 +95,7 @@ impl SimulationService for Service {
 
     async fn create_world(&self, request: Request<v1::CreateWorldRequest>) -> Answer<v1::CreateWorldResponse> {
         let v1::CreateWorldRequest { world, source, timing, policy } = request.into_inner();
-        let scene = read_scene(source.unwrap_or(v1::Scene::default().into()), timing).await?;
+        let scene = self.read_scene(source.unwrap_or(v1::Scene::default().into()), timing).await?;
         let Changed { status, warnings } = self.worlds.create(&world, scene, policy.unwrap_or_default()).await?;
         Ok(Response::new(v1::CreateWorldResponse { status: Some(status), warnings }))
     }
@@ -84,7 +111,7 @@ impl SimulationService for Service {
 
     async fn load_scene(&self, request: Request<v1::LoadSceneRequest>) -> Answer<v1::LoadSceneResponse> {
         let v1::LoadSceneRequest { world, source, timing, policy } = request.into_inner();
-        let scene = read_scene(source.unwrap_or_default(), timing).await?;
+        let scene = self.read_scene(source.unwrap_or_default(), timing).await?;
         let Changed { status, warnings } = self.worlds.load(&world, scene, policy.unwrap_or_default()).await?;
         Ok(Response::new(v1::LoadSceneResponse { status: Some(status), warnings }))
     }
@@ -105,8 +132,7 @@ impl SimulationService for Service {
         let parts = encode(picture.snapshot.rows.len(), move || {
             chunk::split(picture.describe(), describe_response::Part::Description, describe_response::Part::Chunk)
         });
-        let replies = parts.await?.into_iter().map(|part| Ok(v1::DescribeResponse { part: Some(part) }));
-        Ok(Response::new(tokio_stream::iter(replies.collect::<Vec<_>>())))
+        pieces(parts.await?.into_iter().map(|part| v1::DescribeResponse { part: Some(part) }))
     }
 
     async fn watch(&self, request: Request<v1::WatchRequest>) -> Answer<Self::WatchStream> {
@@ -150,7 +176,7 @@ impl SimulationService for Service {
     async fn apply(&self, request: Request<v1::ApplyRequest>) -> Answer<v1::ApplyResponse> {
         let v1::ApplyRequest { world, commands } = request.into_inner();
         let world = self.worlds.get(&world)?;
-        let (commands, maps) = read_commands(commands).await?;
+        let (commands, maps) = self.read_commands(commands).await?;
         let outcome = world.call(|runner, now| Ok((runner.apply(now, commands)?, runner.status()))).await;
         let (applied, status) = outcome.map_err(|fault| maps.locate(fault))?;
         let warnings = maps.report(applied.warnings);
@@ -169,13 +195,82 @@ impl SimulationService for Service {
     }
 
     async fn step(&self, request: Request<v1::StepRequest>) -> Answer<v1::StepResponse> {
-        let v1::StepRequest { world, commands, ticks, format } = request.into_inner();
-        Ok(Response::new(self.run_step(&world, commands, Amount::Ticks(ticks.unwrap_or(1)), format).await?))
+        let v1::StepRequest { world, commands, ticks, format, events } = request.into_inner();
+        Ok(Response::new(self.run_step(&world, commands, Amount::Ticks(ticks.unwrap_or(1)), format, events).await?))
     }
 
     async fn advance(&self, request: Request<v1::AdvanceRequest>) -> Answer<v1::AdvanceResponse> {
-        let v1::AdvanceRequest { world, commands, seconds, format } = request.into_inner();
-        let reply = self.run_step(&world, commands, Amount::seconds(seconds)?, format).await?;
-        Ok(Response::new(v1::AdvanceResponse { state: reply.state, spawned: reply.spawned, warnings: reply.warnings }))
+        let v1::AdvanceRequest { world, commands, seconds, format, events } = request.into_inner();
+        let v1::StepResponse { state, spawned, warnings, events, missed_events } =
+            self.run_step(&world, commands, Amount::seconds(seconds)?, format, events).await?;
+        Ok(Response::new(v1::AdvanceResponse { state, spawned, warnings, events, missed_events }))
+    }
+
+    async fn list_references(&self, request: Request<v1::ListReferencesRequest>) -> Answer<v1::ListReferencesResponse> {
+        let source = request.into_inner().source.ok_or_else(|| Fault::invalid("source", "is required"))?;
+        let uploads = self.uploads.clone();
+        Ok(Response::new(offload(move || uploads.list(source)).await?))
+    }
+
+    async fn upload_file(&self, request: Request<Streaming<v1::UploadFileRequest>>) -> Answer<v1::UploadFileResponse> {
+        let (mut pieces, mut file) = (request.into_inner(), Vec::new());
+        while let Some(v1::UploadFileRequest { data }) = pieces.message().await? {
+            if file.len() + data.len() > MAX_FILE_BYTES {
+                let problem = format!("the file is over the limit of {} MiB", MAX_FILE_BYTES >> 20);
+                return Err(Fault::new(FaultKind::ResourceExhausted, problem).into());
+            }
+            file.extend(data);
+        }
+        let uploads = self.uploads.clone();
+        Ok(Response::new(v1::UploadFileResponse { sha256: offload(move || uploads.insert(file)).await? }))
+    }
+
+    async fn get_asset(&self, request: Request<v1::GetAssetRequest>) -> Answer<Self::GetAssetStream> {
+        let v1::GetAssetRequest { world, id } = request.into_inner();
+        let asset = self.worlds.get(&world)?.call(move |runner, _| runner.snapshot().contents.asset(&id)).await?;
+        let parts = offload(move || {
+            chunk::split(Arc::unwrap_or_clone(asset), get_asset_response::Part::Asset, get_asset_response::Part::Chunk)
+        });
+        pieces(parts.await?.into_iter().map(|part| v1::GetAssetResponse { part: Some(part) }))
+    }
+
+    async fn read_sensors(&self, request: Request<v1::ReadSensorsRequest>) -> Answer<v1::ReadSensorsResponse> {
+        self.query(request, |it| &it.world).await
+    }
+
+    async fn get_contacts(&self, request: Request<v1::GetContactsRequest>) -> Answer<v1::GetContactsResponse> {
+        self.query(request, |it| &it.world).await
+    }
+
+    async fn cast_rays(&self, request: Request<v1::CastRaysRequest>) -> Answer<v1::CastRaysResponse> {
+        self.query(request, |it| &it.world).await
+    }
+
+    async fn overlap(&self, request: Request<v1::OverlapRequest>) -> Answer<v1::OverlapResponse> {
+        self.query(request, |it| &it.world).await
+    }
+
+    async fn get_distance(&self, request: Request<v1::GetDistanceRequest>) -> Answer<v1::GetDistanceResponse> {
+        self.query(request, |it| &it.world).await
+    }
+
+    async fn forward_kinematics(&self, request: Request<v1::ForwardKinematicsRequest>) -> Answer<v1::ForwardKinematicsResponse> {
+        self.query(request, |it| &it.world).await
+    }
+
+    async fn inverse_kinematics(&self, request: Request<v1::InverseKinematicsRequest>) -> Answer<v1::InverseKinematicsResponse> {
+        self.query(request, |it| &it.world).await
+    }
+
+    async fn get_jacobian(&self, request: Request<v1::GetJacobianRequest>) -> Answer<v1::GetJacobianResponse> {
+        self.query(request, |it| &it.world).await
+    }
+
+    async fn get_mass_matrix(&self, request: Request<v1::GetMassMatrixRequest>) -> Answer<v1::GetMassMatrixResponse> {
+        self.query(request, |it| &it.world).await
+    }
+
+    async fn inverse_dynamics(&self, request: Request<v1::InverseDynamicsRequest>) -> Answer<v1::InverseDynamicsResponse> {
+        self.query(request, |it| &it.world).await
     }
 }

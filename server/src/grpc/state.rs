@@ -34,12 +34,15 @@ fn build(snapshot: &Snapshot, format: StateFormat) -> State {
     match format.encoding() {
         Encoding::Unspecified | Encoding::Plain => {
             state.bodies = snapshot.bodies().map(|(name, row)| row.to_message(name, true)).collect();
+            state.joints = snapshot.joints().map(|(name, row)| row.to_message(name)).collect();
         }
         Encoding::Packed => {
             state.columns = Some(packed::pack(&snapshot.rows, true));
+            state.joint_columns = Some(packed::pack_joints(&snapshot.joint_rows));
             state.names_key = snapshot.contents.names_key();
             if state.names_key != format.known_names_key {
                 state.names = snapshot.contents.names().map(str::to_owned).collect();
+                state.joint_names = snapshot.contents.joint_names().map(str::to_owned).collect();
             }
         }
         Encoding::None => {}

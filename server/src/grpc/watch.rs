@@ -19,7 +19,7 @@ type Item = tonic::Result<WatchResponse>;
 pub type WatchStream = ReceiverStream<Item>;
 
 pub fn start(world: WorldHandle, request: &WatchRequest) -> Result<WatchStream, Fault> {
-    let hz = request.hz;
+    let (hz, events) = (request.hz, request.events);
     if let Some(hz) = hz.filter(|hz| *hz != 0.0 && !RATE_HZ.contains(hz)) {
         let problem = format!("must be from {} to {}, or 0 for unlimited", RATE_HZ.start(), RATE_HZ.end());
         return Err(Fault::invalid("hz", problem).with_number(hz));
@@ -29,7 +29,7 @@ pub fn start(world: WorldHandle, request: &WatchRequest) -> Result<WatchStream, 
     let (out, stream) = mpsc::channel(1);
     tokio::spawn(async move {
         tokio::select! {
-            Err(fault) = feed(&world, hz, format, &out) => drop(out.send(Err(fault.into())).await),
+            Err(fault) = feed(&world, hz, events, format, &out) => drop(out.send(Err(fault.into())).await),
             () = out.closed() => {}
         }
         drop(seat);
@@ -41,21 +41,24 @@ pub fn start(world: WorldHandle, request: &WatchRequest) -> Result<WatchStream, 
 async fn feed(
     world: &WorldHandle,
     hz: Option<f64>,
+    events: bool,
     format: FrameFormat,
     out: &mpsc::Sender<Item>,
 ) -> Result<Infallible, Fault> {
     let mut sent: Option<Arc<Picture>> = None;
     let mut throttle = Throttle::default();
+    let mut cursor = if events { Some(world.call(|runner, _| Ok(runner.listen())).await?) } else { None };
     loop {
         drop(out.reserve().await);
         let seen = sent.as_ref().map(|picture| picture.version);
-        let picture = world.call_later(move |runner, _, reply| runner.watch(seen, reply)).await?;
+        let (picture, news) = world.call_later(move |runner, _, reply| runner.watch(seen, cursor, reply)).await?;
+        cursor = cursor.map(|_| news.cursor);
         let hz = hz.unwrap_or(picture.status.timing.unwrap_or_default().render_hz());
         let next_frame = throttle.sent(Instant::now(), hz);
 
         let before = sent.replace(picture.clone());
         let parts = super::encode(picture.snapshot.rows.len(), move || {
-            chunk::split(frame(before.as_deref(), &picture, format), Part::Frame, Part::Chunk)
+            chunk::split(frame(before.as_deref(), &picture, news, format), Part::Frame, Part::Chunk)
         });
         for part in parts.await? {
             let _ = out.send(Ok(WatchResponse { part: Some(part) })).await;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tickd_engine::Snapshot;
+use tickd_engine::{News, Snapshot};
 use tickd_proto::v1::{Description, WorldStatus};
 
 use super::{Reply, Runner};
@@ -23,12 +23,15 @@ impl Picture {
     }
 }
 
+/// A picture, and the events that led up to it.
+pub type Delivery = (Arc<Picture>, News);
+
 #[derive(Default)]
 pub struct Fanout {
     version: u64,
     snapshot: Option<Arc<Snapshot>>,
-    /// Watchers that have the newest picture, and wait for the next.
-    waiting: Vec<Reply<Arc<Picture>>>,
+    /// Watchers that have the newest picture, and wait for the next, with their cursors of events.
+    waiting: Vec<(Option<u64>, Reply<Delivery>)>,
 }
 
 impl Runner {
@@ -43,14 +46,23 @@ impl Runner {
         Arc::new(Picture { version, status: self.board.status(), snapshot: self.snapshot(), load_report })
     }
 
+    /// Gives the cursor of the next event.
+    pub fn listen(&mut self) -> u64 {
+        self.world.listen()
+    }
+
+    pub(super) fn news(&self, cursor: Option<u64>) -> News {
+        cursor.map(|cursor| self.world.events_since(cursor)).unwrap_or_default()
+    }
+
     /// Replies with a picture newer than the version `seen`, as soon as there is one.
-    pub fn watch(&mut self, seen: Option<u64>, reply: Reply<Arc<Picture>>) {
-        self.fanout.waiting.retain(|waiting| !waiting.is_closed());
+    pub fn watch(&mut self, seen: Option<u64>, cursor: Option<u64>, reply: Reply<Delivery>) {
+        self.fanout.waiting.retain(|(_, waiting)| !waiting.is_closed());
         if seen == Some(self.fanout.version) {
-            self.fanout.waiting.push(reply);
+            self.fanout.waiting.push((cursor, reply));
         } else {
             self.board.count_frame();
-            let _ = reply.send(Ok(self.picture()));
+            let _ = reply.send(Ok((self.picture(), self.news(cursor))));
         }
     }
 
@@ -60,9 +72,9 @@ impl Runner {
         self.board.post(self.build_status());
         if !self.fanout.waiting.is_empty() {
             let picture = self.picture();
-            for reply in self.fanout.waiting.drain(..) {
+            for (cursor, reply) in std::mem::take(&mut self.fanout.waiting) {
                 self.board.count_frame();
-                let _ = reply.send(Ok(picture.clone()));
+                let _ = reply.send(Ok((picture.clone(), self.news(cursor))));
             }
         }
     }

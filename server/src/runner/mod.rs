@@ -16,7 +16,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tickd_engine::time::{Clock, Pacer, SpeedMeter, TickLength};
-use tickd_engine::{Applied, Worker, World};
+use tickd_engine::{Applied, Query, Worker, World};
 use tickd_proto::Fault;
 use tickd_proto::v1::{Command, RunPolicy, SetStepDuration, StepPolicy, WorldStatus};
 use tokio::sync::oneshot;
@@ -54,6 +54,7 @@ pub struct Runner {
     name: String,
     world: World,
     load_report: Arc<[String]>,
+    scene_epoch: u64,
     policy: Policy,
     pause_at_tick: Option<u64>,
     clock: Clock,
@@ -83,6 +84,7 @@ impl Runner {
             clock_epoch: world.name().epoch,
             world,
             load_report: load_report.as_slice().into(),
+            scene_epoch: 0,
             policy,
             pause_at_tick: None,
             pacer: Pacer::default(),
@@ -101,6 +103,7 @@ impl Runner {
         let (policy, clamped) = self.policy.with(policy)?;
         let ((), load_report) = scene.load(|scene| self.world.load(scene).map(|warnings| ((), warnings)))?;
         (self.policy, self.pause_at_tick, self.load_report) = (policy, None, load_report.as_slice().into());
+        self.scene_epoch = self.world.name().epoch;
         tracing::info!(world = self.name, bodies = self.world.body_count(), "loaded a scene");
         Ok(self.changed(now, load_report, clamped))
     }
@@ -112,6 +115,10 @@ impl Runner {
         let applied = self.world.apply(commands);
         self.settle(now);
         applied
+    }
+
+    pub fn query<Q: Query>(&self, query: &Q) -> Result<Q::Answer, Fault> {
+        self.world.query(query)
     }
 
     pub fn status(&self) -> WorldStatus {
@@ -219,6 +226,7 @@ impl Runner {
         WorldStatus {
             world: self.name.clone(),
             epoch: state.epoch,
+            scene_epoch: self.scene_epoch,
             tick: state.tick,
             revision: state.revision,
             time: timeline.time(),

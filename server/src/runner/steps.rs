@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tickd_engine::limits::DURATION_S;
 use tickd_engine::time::{Span, Timeline};
-use tickd_engine::{Applied, Snapshot};
+use tickd_engine::{Applied, News, Snapshot};
 use tickd_proto::v1::{Command, Driver, WorldStatus};
 use tickd_proto::{Fault, FaultKind};
 
@@ -41,11 +41,13 @@ pub struct Stepped {
     pub status: WorldStatus,
     pub snapshot: Arc<Snapshot>,
     pub applied: Applied,
+    pub news: News,
 }
 
 pub struct StepJob {
     commands: Vec<Command>,
     amount: Amount,
+    wants_events: bool,
     /// A single step is a person's key press, which should not wait for the pace.
     is_single: bool,
     progress: Option<Progress>,
@@ -55,20 +57,22 @@ pub struct StepJob {
 struct Progress {
     epoch: u64,
     applied: Applied,
+    /// Of the first event of this step, if they are wanted.
+    cursor: Option<u64>,
     ticks_left: Span,
     /// The length of a tick when `ticks_left` was worked out.
     fixed_dt: f64,
 }
 
 impl Runner {
-    pub fn step(&mut self, commands: Vec<Command>, amount: Amount, reply: Reply<Stepped>) {
+    pub fn step(&mut self, commands: Vec<Command>, amount: Amount, wants_events: bool, reply: Reply<Stepped>) {
         if self.policy.server_plays() && self.world.failure().is_none() {
             let fault = Fault::new(FaultKind::FailedPrecondition, "the server's clock is running this world")
                 .with_remedy("pause it first, or set its driver to client");
             let _ = reply.send(Err(fault));
             return;
         }
-        self.enqueue(StepJob { commands, amount, is_single: false, progress: None, reply });
+        self.enqueue(StepJob { commands, amount, wants_events, is_single: false, progress: None, reply });
     }
 
     pub fn single_step(&mut self, now: Duration, reply: Reply<Stepped>) {
@@ -79,6 +83,7 @@ impl Runner {
         self.enqueue(StepJob {
             commands: Vec::new(),
             amount: Amount::Ticks(1),
+            wants_events: false,
             is_single: true,
             progress: None,
             reply,
@@ -108,7 +113,7 @@ impl Runner {
                 self.steps.push_front(job);
                 return next;
             }
-            Ok(None) => Ok(job.progress.map(|progress| progress.applied).unwrap_or_default()),
+            Ok(None) => Ok(job.progress.map(|progress| (progress.applied, progress.cursor)).unwrap_or_default()),
             Err(fault) => Err(fault),
         };
         self.pacer.interrupt();
@@ -117,7 +122,7 @@ impl Runner {
             self.clock.stop();
             self.settle(now);
         }
-        let stepped = applied.map(|applied| Stepped { status: self.status(), snapshot: self.snapshot(), applied });
+        let stepped = applied.map(|(applied, cursor)| Stepped { status: self.status(), snapshot: self.snapshot(), applied, news: self.news(cursor) });
         let _ = job.reply.send(stepped);
         Next::Now
     }
@@ -126,7 +131,7 @@ impl Runner {
     fn continue_step(&mut self, now: Duration, job: &mut StepJob) -> Result<Option<Next>, Fault> {
         let progress = match &mut job.progress {
             Some(progress) => progress,
-            unstarted => unstarted.insert(self.begin_step(now, std::mem::take(&mut job.commands), job.amount)?),
+            unstarted => unstarted.insert(self.begin_step(now, std::mem::take(&mut job.commands), job.amount, job.wants_events)?),
         };
         if progress.epoch != self.world.name().epoch {
             return Err(Fault::new(FaultKind::Aborted, "the world was reset or loaded during the step"));
@@ -151,10 +156,11 @@ impl Runner {
         Ok((!rest.is_empty()).then_some(Next::Now))
     }
 
-    fn begin_step(&mut self, now: Duration, commands: Vec<Command>, amount: Amount) -> Result<Progress, Fault> {
+    fn begin_step(&mut self, now: Duration, commands: Vec<Command>, amount: Amount, wants_events: bool) -> Result<Progress, Fault> {
+        let cursor = wants_events.then(|| self.listen());
         let applied = self.apply(now, commands)?;
         let timeline = self.world.timeline();
         let ticks_left = amount.span(timeline);
-        Ok(Progress { epoch: self.world.name().epoch, applied, ticks_left, fixed_dt: timeline.fixed_dt() })
+        Ok(Progress { epoch: self.world.name().epoch, applied, cursor, ticks_left, fixed_dt: timeline.fixed_dt() })
     }
 }

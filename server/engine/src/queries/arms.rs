@@ -53,16 +53,14 @@ impl View<'_> {
         if self.layout().joints[id].constraint { Err(loose()) } else { Ok(id) }
     }
 
-    fn by_joint(&self, field: &str, values: &HashMap<String, f64>, range: RangeInclusive<f64>) -> Result<ByJoint, Fault> {
-        // In order of name, so that the same request always gets the same error.
-        let values: BTreeMap<_, _> = values.iter().collect();
+    fn by_joint(&self, field: &str, values: &BTreeMap<String, f64>, range: RangeInclusive<f64>) -> Result<ByJoint, Fault> {
         let entry = |(name, &value): (&String, &f64)| {
             Ok((self.find_tree_joint(field, name)?, number(&format!("{field}[{name:?}]"), value, range.clone())?))
         };
-        values.into_iter().map(entry).collect()
+        values.iter().map(entry).collect()
     }
 
-    fn positions(&self, values: &HashMap<String, f64>) -> Result<ByJoint, Fault> {
+    fn positions(&self, values: &BTreeMap<String, f64>) -> Result<ByJoint, Fault> {
         self.by_joint("positions", values, JOINT_POSITION)
     }
 
