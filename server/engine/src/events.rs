@@ -74,9 +74,9 @@ impl Events {
 }
 
 fn pairs(physics: &Physics, before: &Pairs) -> Pairs {
-    let contacts = physics.contact_points().filter(|point| {
-        point.is_touching() || point.depth > -PARTED_M && before.contains_key(&(false, point.bodies))
-    });
+    let contacts = physics
+        .contact_points()
+        .filter(|point| point.is_touching() || point.depth > -PARTED_M && before.contains_key(&(false, point.bodies)));
     let mut pairs = Pairs::new();
     for key in contacts.map(|point| (false, point.bodies)).chain(physics.triggered().map(|bodies| (true, bodies))) {
         pairs.entry(key).or_insert_with(|| key.1.map(|body| physics.layout().bodies[body].clone()));

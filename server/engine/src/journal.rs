@@ -63,8 +63,7 @@ mod tests {
         let mut writer = JournalWriter::default();
         let lengths = [TickLength::Whole, TickLength::Whole, TickLength::Short(0.5), TickLength::Whole];
         lengths.into_iter().for_each(|length| writer.tick(length));
-        let kinds: Vec<_> =
-            writer.read(Scene::default()).unwrap().entries.into_iter().flat_map(|it| it.kind).collect();
+        let kinds: Vec<_> = writer.read(Scene::default()).unwrap().entries.into_iter().flat_map(|it| it.kind).collect();
         assert_eq!(kinds, [Kind::Ticks(2), Kind::ShortTick(0.5), Kind::Ticks(1)]);
     }
 

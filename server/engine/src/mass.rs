@@ -120,5 +120,6 @@ pub fn principal_axes(inertia: DMat3) -> (DVec3, DQuat) {
 
 /// The inertia of 1 kg at an offset.
 fn offset_inertia(offset: DVec3) -> DMat3 {
-    DMat3::IDENTITY * offset.length_squared() - DMat3::from_cols(offset * offset.x, offset * offset.y, offset * offset.z)
+    DMat3::IDENTITY * offset.length_squared()
+        - DMat3::from_cols(offset * offset.x, offset * offset.y, offset * offset.z)
 }

@@ -99,7 +99,8 @@ impl World {
             self.check_sound()?;
         }
         let (mut applied, Self { start, run, solids, .. }) = (Applied::default(), &mut *self);
-        let is_rebuild = |it: &Command| matches!(it.kind, Some(Kind::Spawn(_) | Kind::Remove(_) | Kind::RemoveModel(_)));
+        let is_rebuild =
+            |it: &Command| matches!(it.kind, Some(Kind::Spawn(_) | Kind::Remove(_) | Kind::RemoveModel(_)));
         let changes_shapes = commands.iter().any(is_rebuild);
         let (layout, dt) = (run.physics.layout(), run.timeline.physics_dt());
         let admitted = caught(|| admit_commands(commands, start, layout, solids, dt, &mut applied.warnings));
@@ -271,7 +272,8 @@ fn build(scene: Scene, pool: &Arc<ThreadPool>, solids: &mut Solids) -> Result<(S
 
 /// For work that changes no world, so that a panic in it need fail only the call.
 fn caught<T>(work: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| Err(Fault::new(FaultKind::Internal, panic_reason(&*panic))))
+    catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|panic| Err(Fault::new(FaultKind::Internal, panic_reason(&*panic))))
 }
 
 fn panic_reason(panic: &(dyn Any + Send)) -> String {

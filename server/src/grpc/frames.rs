@@ -29,7 +29,9 @@ pub fn frame(sent: Option<&Picture>, picture: &Picture, news: News, format: Fram
     };
     match format.encoding {
         _ if !format.velocities => {}
-        Encoding::Unspecified | Encoding::Plain => frame.joints.extend(now.joints().map(|(name, row)| row.to_message(name))),
+        Encoding::Unspecified | Encoding::Plain => {
+            frame.joints.extend(now.joints().map(|(name, row)| row.to_message(name)))
+        }
         Encoding::Packed => frame.joint_columns = Some(packed::pack_joints(&now.joint_rows)),
         Encoding::None => {}
     }

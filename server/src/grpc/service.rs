@@ -254,11 +254,17 @@ impl SimulationService for Service {
         self.query(request, |it| &it.world).await
     }
 
-    async fn forward_kinematics(&self, request: Request<v1::ForwardKinematicsRequest>) -> Answer<v1::ForwardKinematicsResponse> {
+    async fn forward_kinematics(
+        &self,
+        request: Request<v1::ForwardKinematicsRequest>,
+    ) -> Answer<v1::ForwardKinematicsResponse> {
         self.query(request, |it| &it.world).await
     }
 
-    async fn inverse_kinematics(&self, request: Request<v1::InverseKinematicsRequest>) -> Answer<v1::InverseKinematicsResponse> {
+    async fn inverse_kinematics(
+        &self,
+        request: Request<v1::InverseKinematicsRequest>,
+    ) -> Answer<v1::InverseKinematicsResponse> {
         self.query(request, |it| &it.world).await
     }
 
@@ -270,7 +276,10 @@ impl SimulationService for Service {
         self.query(request, |it| &it.world).await
     }
 
-    async fn inverse_dynamics(&self, request: Request<v1::InverseDynamicsRequest>) -> Answer<v1::InverseDynamicsResponse> {
+    async fn inverse_dynamics(
+        &self,
+        request: Request<v1::InverseDynamicsRequest>,
+    ) -> Answer<v1::InverseDynamicsResponse> {
         self.query(request, |it| &it.world).await
     }
 }

@@ -122,7 +122,12 @@ impl Runner {
             self.clock.stop();
             self.settle(now);
         }
-        let stepped = applied.map(|(applied, cursor)| Stepped { status: self.status(), snapshot: self.snapshot(), applied, news: self.news(cursor) });
+        let stepped = applied.map(|(applied, cursor)| Stepped {
+            status: self.status(),
+            snapshot: self.snapshot(),
+            applied,
+            news: self.news(cursor),
+        });
         let _ = job.reply.send(stepped);
         Next::Now
     }
@@ -131,7 +136,12 @@ impl Runner {
     fn continue_step(&mut self, now: Duration, job: &mut StepJob) -> Result<Option<Next>, Fault> {
         let progress = match &mut job.progress {
             Some(progress) => progress,
-            unstarted => unstarted.insert(self.begin_step(now, std::mem::take(&mut job.commands), job.amount, job.wants_events)?),
+            unstarted => unstarted.insert(self.begin_step(
+                now,
+                std::mem::take(&mut job.commands),
+                job.amount,
+                job.wants_events,
+            )?),
         };
         if progress.epoch != self.world.name().epoch {
             return Err(Fault::new(FaultKind::Aborted, "the world was reset or loaded during the step"));
@@ -156,7 +166,13 @@ impl Runner {
         Ok((!rest.is_empty()).then_some(Next::Now))
     }
 
-    fn begin_step(&mut self, now: Duration, commands: Vec<Command>, amount: Amount, wants_events: bool) -> Result<Progress, Fault> {
+    fn begin_step(
+        &mut self,
+        now: Duration,
+        commands: Vec<Command>,
+        amount: Amount,
+        wants_events: bool,
+    ) -> Result<Progress, Fault> {
         let cursor = wants_events.then(|| self.listen());
         let applied = self.apply(now, commands)?;
         let timeline = self.world.timeline();

@@ -49,7 +49,7 @@ impl Bench {
 
     fn step(&mut self, amount: Amount) -> Pending<Stepped> {
         let (reply, pending) = oneshot::channel();
-        self.runner.step(Vec::new(), amount, reply);
+        self.runner.step(Vec::new(), amount, false, reply);
         pending
     }
 

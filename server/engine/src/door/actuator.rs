@@ -17,7 +17,8 @@ pub fn admit_actuator(mut actuator: Actuator, layout: &Layout, warnings: &mut Ve
     })?;
     let gain = *actuator.gain.get_or_insert(1.0);
     let Actuator { bias, stiffness, damping, control, .. } = actuator;
-    let numbers = [("gain", gain), ("bias", bias), ("stiffness", stiffness), ("damping", damping), ("control", control)];
+    let numbers =
+        [("gain", gain), ("bias", bias), ("stiffness", stiffness), ("damping", damping), ("control", control)];
     for (field, value) in numbers {
         number(field, value, EFFORT)?;
     }

@@ -1,5 +1,7 @@
 use tickd_proto::Fault;
-use tickd_proto::v1::{Body, BodyKind, Collider, Color, Inertia, MeshCollision, Quaternion, Shape, Vec3, Visual, shape};
+use tickd_proto::v1::{
+    Body, BodyKind, Collider, Color, Inertia, MeshCollision, Quaternion, Shape, Vec3, Visual, shape,
+};
 
 use super::Draft;
 use super::shape::{admit_shape, check_image};
@@ -50,10 +52,14 @@ impl Draft<'_> {
     ) -> Result<(), Fault> {
         velocities(*linear, *angular, self.physics_dt, warnings)?;
         let in_plane = [DVec3::new(1.0, 0.0, 1.0), DVec3::Y];
-        for ((field, value), in_plane) in [("velocity", linear), ("angular_velocity", angular)].into_iter().zip(in_plane) {
+        for ((field, value), in_plane) in
+            [("velocity", linear), ("angular_velocity", angular)].into_iter().zip(in_plane)
+        {
             let given = math::vector(*value);
             if kind == BodyKind::Fixed && given != DVec3::ZERO {
-                return Err(Fault::invalid(field, "must be zero for a fixed body").with_remedy("make the body kinematic"));
+                return Err(
+                    Fault::invalid(field, "must be zero for a fixed body").with_remedy("make the body kinematic")
+                );
             }
             if self.planar && given * in_plane != given {
                 warnings.push(Fault::invalid(field, "leaves the plane of a planar scene, and that part is ignored"));

@@ -19,11 +19,14 @@ impl Draft<'_> {
     /// Adds everything in the scene but its settings.
     pub fn admit_contents(&mut self, scene: Scene, warnings: &mut Vec<Fault>) -> Result<(), Fault> {
         each("assets", scene.assets, warnings, |asset, _| admit_asset(asset, &mut self.layout))?;
-        each("models", scene.models, warnings, |it, _| name("name", &it.name).and_then(|()| self.layout.models.add(it)))?;
+        each("models", scene.models, warnings, |it, _| {
+            name("name", &it.name).and_then(|()| self.layout.models.add(it))
+        })?;
         let bodies = each("bodies", scene.bodies, warnings, |body, warnings| self.add_body(body, warnings))?;
 
         let first_joint = self.layout.joints.next_id();
-        let joints = each("joints", scene.joints, warnings, |it, warnings| self.admit_joint(it, first_joint, warnings))?;
+        let joints =
+            each("joints", scene.joints, warnings, |it, warnings| self.admit_joint(it, first_joint, warnings))?;
         let layout = &mut self.layout;
         each("joints", joints.clone(), warnings, |id, warnings| admit_mimic(id, layout, warnings))?;
         let mut checked = BTreeSet::new();
@@ -36,7 +39,9 @@ impl Draft<'_> {
         each("actuators", scene.actuators, warnings, |actuator, warnings| {
             admit_actuator(actuator, layout, warnings).and_then(|actuator| layout.actuators.add(actuator))
         })?;
-        each("sensors", scene.sensors, warnings, |it, _| admit_sensor(it, layout).and_then(|it| layout.sensors.add(it)))?;
+        each("sensors", scene.sensors, warnings, |it, _| {
+            admit_sensor(it, layout).and_then(|it| layout.sensors.add(it))
+        })?;
         Ok(())
     }
 

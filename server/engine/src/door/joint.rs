@@ -40,7 +40,8 @@ impl Draft<'_> {
         let turns_in_plane = self.planar && kind == JointKind::Revolute;
         let usual = if turns_in_plane { DVec3::Y } else { DVec3::Z };
         joint.axis = vector("axis", joint.axis, COORDINATE_M)?.or(math::vector_message(usual));
-        let axis = math::vector(joint.axis).try_normalize().ok_or_else(|| Fault::invalid("axis", "must not be zero"))?;
+        let axis =
+            math::vector(joint.axis).try_normalize().ok_or_else(|| Fault::invalid("axis", "must not be zero"))?;
         match axis.y.abs() {
             ..0.999_999 if turns_in_plane => Err(Fault::invalid("axis", "must lie along Y in a planar scene")),
             1e-3.. if self.planar && !turns_in_plane => Err(Fault::invalid("axis", "must have no Y in a planar scene")),
@@ -61,7 +62,8 @@ impl Draft<'_> {
         }
         if joint.in_series {
             let moves = |it: &Joint| !it.constraint && (has_position(it) || it.kind() == JointKind::Spherical);
-            let previous = layout.joints.get(layout.joints.next_id() - 1).filter(|_| layout.joints.next_id() > first_new);
+            let previous =
+                layout.joints.get(layout.joints.next_id() - 1).filter(|_| layout.joints.next_id() > first_new);
             let follows = |it: &Joint| moves(it) && (&it.parent, &it.child) == (&joint.parent, &joint.child);
             let problem = "needs this joint and the one before it to be moving tree joints between the same bodies";
             let is_sound = moves(joint) && previous.is_some_and(|it| follows(it));
@@ -121,7 +123,9 @@ fn check_numbers(joint: &Joint) -> Result<(), Fault> {
     number("velocity", joint.velocity, VELOCITY)?;
     range("limits", joint.limits)?;
     let Joint { damping, friction, armature, stiffness, .. } = *joint;
-    for (field, value) in [("damping", damping), ("friction", friction), ("armature", armature), ("stiffness", stiffness)] {
+    for (field, value) in
+        [("damping", damping), ("friction", friction), ("armature", armature), ("stiffness", stiffness)]
+    {
         number(field, value, COEFFICIENT)?;
     }
     check_limits(joint.max_effort, joint.max_velocity)?;

@@ -15,7 +15,9 @@ pub fn copies(body: &Body, repeat: &Repeat, layout: &Layout) -> Result<Vec<Body>
     layout.bodies.check_room(total).map_err(bad_count)?;
     if total * body.encoded_len() as u128 > MAX_REPEAT_BYTES as u128 {
         let problem = format!("would pass the limit of {} MiB for the copies of a body", MAX_REPEAT_BYTES >> 20);
-        return Err(bad_count(Fault::new(FaultKind::ResourceExhausted, problem).with_remedy("give its shape as a mesh")));
+        return Err(bad_count(
+            Fault::new(FaultKind::ResourceExhausted, problem).with_remedy("give its shape as a mesh"),
+        ));
     }
     let spacing = required("spacing", vector("spacing", repeat.spacing, COORDINATE_M)?)?;
     if (0..3).any(|axis| repeat.count[axis] > 1 && spacing.to_array()[axis] == 0.0) {

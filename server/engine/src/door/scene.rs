@@ -62,7 +62,9 @@ pub fn check_version(scene: &Scene) -> Result<(), Fault> {
 fn admit_background(background: Background, layout: &Layout) -> Result<Background, Fault> {
     let kind = match required("background.color", background.kind)? {
         background::Kind::Color(value) => background::Kind::Color(color("background.color", value)?),
-        background::Kind::Image(id) => check_image("background.image", &id, layout).map(|()| background::Kind::Image(id))?,
+        background::Kind::Image(id) => {
+            check_image("background.image", &id, layout).map(|()| background::Kind::Image(id))?
+        }
     };
     Ok(Background { kind: Some(kind) })
 }

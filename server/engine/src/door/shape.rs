@@ -36,7 +36,8 @@ fn admit_hull(hull: &mut Hull) -> Result<(), Fault> {
     }
     let points: Vec<_> = hull.points.iter().map(|&point| math::vector(Some(point)).as_vec3()).collect();
     let found = std::panic::catch_unwind(|| try_convex_hull(&points).ok()).ok().flatten();
-    let (corners, faces) = found.ok_or_else(|| Fault::invalid("points", "must be at least three, and not in a line"))?;
+    let (corners, faces) =
+        found.ok_or_else(|| Fault::invalid("points", "must be at least three, and not in a line"))?;
     // parry gives corners that it has scaled and scaled back, so they are matched by distance.
     let nearest = |corner| {
         let distances = points.iter().map(|point| point.distance_squared(corner));

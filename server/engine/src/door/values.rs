@@ -31,7 +31,8 @@ pub fn range(field: &str, value: Option<Range>) -> Result<(), Fault> {
     for (end, value) in [("lower", lower), ("upper", upper)] {
         number(end, value, f64::MIN..=f64::MAX).map_err(|fault| fault.within(field))?;
     }
-    let reversed = || Fault::invalid(field, "must give the lower end first").with_value(format_args!("{:?}", [lower, upper]));
+    let reversed =
+        || Fault::invalid(field, "must give the lower end first").with_value(format_args!("{:?}", [lower, upper]));
     if lower <= upper { Ok(()) } else { Err(reversed()) }
 }
 
@@ -129,6 +130,7 @@ pub fn each<T, U>(
     warnings: &mut Vec<Fault>,
     mut check: impl FnMut(T, &mut Vec<Fault>) -> Result<U, Fault>,
 ) -> Result<Vec<U>, Fault> {
-    let check_one = |(index, item)| within(format_args!("{field}[{index}]"), warnings, |warnings| check(item, warnings));
+    let check_one =
+        |(index, item)| within(format_args!("{field}[{index}]"), warnings, |warnings| check(item, warnings));
     items.into_iter().enumerate().map(check_one).collect()
 }

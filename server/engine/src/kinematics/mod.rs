@@ -135,7 +135,8 @@ impl Tree {
             unvisited.extend(children.into_iter().rev().map(|child| (child, Some(links.len() - 1))));
         }
 
-        let by_joint: HashMap<_, _> = links.iter().zip(0..).filter_map(|(it, index)| Some((it.joint?, index))).collect();
+        let by_joint: HashMap<_, _> =
+            links.iter().zip(0..).filter_map(|(it, index)| Some((it.joint?, index))).collect();
         for link in &mut links {
             link.mimic = link.joint.and_then(|joint| {
                 let (leader, mimic) = (layout.leader_of(joint)?, layout.joints[joint].mimic.as_ref()?);
@@ -183,7 +184,8 @@ impl Tree {
     pub fn follow(&self, values: &mut [f64], are_positions: bool, is_given: impl Fn(usize) -> bool) {
         for link in (0..values.len()).filter(|&link| !is_given(link)) {
             if let Some(source) = self.source_of(link, &is_given) {
-                values[link] = source.multiplier * values[source.link] + if are_positions { source.offset } else { 0.0 };
+                values[link] =
+                    source.multiplier * values[source.link] + if are_positions { source.offset } else { 0.0 };
             }
         }
     }

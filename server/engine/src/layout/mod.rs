@@ -9,8 +9,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rpds::{RedBlackTreeMapSync, RedBlackTreeSetSync};
-use tickd_proto::{Fault, FaultKind};
 use tickd_proto::v1::{Actuator, Asset, Body, BodyKind, Joint, JointKind, Model, Scene, Sensor};
+use tickd_proto::{Fault, FaultKind};
 
 pub use self::table::Table;
 

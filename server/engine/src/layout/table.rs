@@ -102,7 +102,10 @@ impl<T: Named + Clone> Table<T> {
             return Ok(());
         }
         let plural = if T::NOUN == "body" { "bodies".to_owned() } else { format!("{}s", T::NOUN) };
-        Err(Fault::new(FaultKind::ResourceExhausted, format!("would pass the limit of {} {plural} in a world", T::LIMIT)))
+        Err(Fault::new(
+            FaultKind::ResourceExhausted,
+            format!("would pass the limit of {} {plural} in a world", T::LIMIT),
+        ))
     }
 
     pub fn add(&mut self, row: T) -> Result<u32, Fault> {

@@ -11,7 +11,8 @@ use crate::math::{DPose3, DQuat};
 impl Physics {
     /// Does nothing to a constraint that is already there.
     pub(super) fn insert_constraint(&mut self, id: u32) {
-        if matches!(self.joints[&id].seat, Seat::Constraint { handle, .. } if self.rapier.impulse_joints.contains(handle)) {
+        if matches!(self.joints[&id].seat, Seat::Constraint { handle, .. } if self.rapier.impulse_joints.contains(handle))
+        {
             return;
         }
         let (parent, child) = self.layout.ends(id);
@@ -22,7 +23,8 @@ impl Physics {
         let Some(live) = self.joints.get_mut(&id) else { return };
         let parts = [part1, part2];
         live.seat = if part1 != part2 && parts.iter().any(|&part| self.rapier.bodies[part].is_dynamic()) {
-            let handle = self.rapier.insert_impulse_joint(part1, part2, constraint(live, part_from_parent, part_from_child));
+            let handle =
+                self.rapier.insert_impulse_joint(part1, part2, constraint(live, part_from_parent, part_from_child));
             Seat::Constraint { handle, parent, child }
         } else {
             Seat::Nowhere
@@ -43,7 +45,9 @@ fn constraint(live: &LiveJoint, part_from_parent: DPose3, part_from_child: DPose
     let (joint, kind) = (&live.joint, live.joint.kind());
     let mut near = part_from_parent * live.placement.parent_from_joint;
     let mut built = match kind {
-        JointKind::Spring => SpringJoint::new(live.rest_position() as f32, joint.stiffness as f32, joint.damping as f32).data,
+        JointKind::Spring => {
+            SpringJoint::new(live.rest_position() as f32, joint.stiffness as f32, joint.damping as f32).data
+        }
         _ => GenericJoint::new(locked_axes(kind)),
     };
     if let Some(Range { lower, upper }) = joint.limits {

@@ -24,7 +24,11 @@ impl ContactPoint {
 
     pub fn seen_from(self, body: u32) -> Self {
         let [first, second] = self.bodies;
-        if first == body { self } else { Self { bodies: [second, first], normal: -self.normal, force: -self.force, ..self } }
+        if first == body {
+            self
+        } else {
+            Self { bodies: [second, first], normal: -self.normal, force: -self.force, ..self }
+        }
     }
 }
 
@@ -54,14 +58,16 @@ impl Physics {
         // A collider that a command removed stays in its pairs until the next step.
         let body = |handle: ColliderHandle| self.rapier.colliders.get(handle).map(body_of);
         let bodies = body(pair.collider1).zip(body(pair.collider2));
-        let manifolds = bodies.into_iter().flat_map(|bodies| pair.solver_manifolds().iter().map(move |it| (bodies, it)));
+        let manifolds =
+            bodies.into_iter().flat_map(|bodies| pair.solver_manifolds().iter().map(move |it| (bodies, it)));
         manifolds.flat_map(|(bodies, manifold)| self.points_in(bodies.into(), manifold))
     }
 
     fn points_in<'a>(&'a self, bodies: [u32; 2], manifold: &'a ContactManifold) -> impl Iterator<Item = ContactPoint> {
         let (data, parameters) = (&manifold.data, &self.rapier.integration_parameters);
         let normal = -data.normal.as_dvec3();
-        let solved = || data.solver_contacts.iter().map(|it| (it, &manifold.points[it.contact_indices()[0] as usize].data));
+        let solved =
+            || data.solver_contacts.iter().map(|it| (it, &manifold.points[it.contact_indices()[0] as usize].data));
         let pressure: f32 = solved().map(|(_, point)| point.impulse).sum();
         let mut parts = [data.rigid_body1, data.rigid_body2].into_iter().flatten();
         let has_link = parts.any(|part| self.rapier.multibody_joints.rigid_body_link(part).is_some());

@@ -32,7 +32,8 @@ pub struct LiveActuator {
 
 impl LiveActuator {
     pub fn new(actuator: Arc<Actuator>, layout: &Layout) -> Self {
-        let joints = actuator.joints.iter().filter_map(|it| Some((layout.joints.id_of(&it.joint)?, it.gear()))).collect();
+        let joints =
+            actuator.joints.iter().filter_map(|it| Some((layout.joints.id_of(&it.joint)?, it.gear()))).collect();
         Self { joints, control: actuator.control, actuator }
     }
 
@@ -50,7 +51,8 @@ impl LiveActuator {
         let all_gears: f64 = self.joints.iter().map(|(_, gear)| gear.abs()).sum();
         for (id, gear) in &self.joints {
             let share = gear.abs() * all_gears;
-            let law = Law { effort: gear * force.effort, stiffness: share * force.stiffness, damping: share * force.damping };
+            let law =
+                Law { effort: gear * force.effort, stiffness: share * force.stiffness, damping: share * force.damping };
             joints.entry(*id).and_modify(|live| live.law = live.law + law);
         }
     }
@@ -80,7 +82,8 @@ impl Physics {
     }
 
     pub fn set_joint_state(&mut self, set: &SetJointState) {
-        let named: Vec<_> = set.joints.iter().filter_map(|it| Some((self.layout.joints.id_of(&it.joint)?, it))).collect();
+        let named: Vec<_> =
+            set.joints.iter().filter_map(|it| Some((self.layout.joints.id_of(&it.joint)?, it))).collect();
         for mechanism in self.layout.mechanisms(named.iter().map(|&(id, _)| self.layout.ends(id).1)) {
             let tree = self.tree(&mechanism);
             let [mut positions, mut velocities] = [tree.positions(), tree.velocities()];
@@ -143,7 +146,8 @@ impl Physics {
         let anchor = (self.motion(child).pose * live.placement.child_from_joint).translation;
         let reach_of = |end: usize| {
             let joints = tree.lineage(end).take_while(|&it| it != top).map(|it| frames[it].joint.translation);
-            let path: Vec<_> = [frames[end].link * tree.links[end].mass.center].into_iter().chain(joints).chain([anchor]).collect();
+            let path: Vec<_> =
+                [frames[end].link * tree.links[end].mass.center].into_iter().chain(joints).chain([anchor]).collect();
             path.windows(2).map(|pair| pair[0].distance(pair[1])).sum::<f64>()
         };
         let below = (0..tree.links.len()).filter(|&end| tree.lineage(end).any(|it| it == top));
@@ -162,7 +166,8 @@ impl Physics {
     pub(super) fn drive_joints(&mut self, dt: f64) {
         for live in self.joints.values_mut() {
             let (at, is_on) = (&live.placement, live.motor.is_on());
-            live.law = if is_on { live.motor.begin_step(at.position, at.velocity, live.least_inertia, dt) } else { Law::NONE };
+            live.law =
+                if is_on { live.motor.begin_step(at.position, at.velocity, live.least_inertia, dt) } else { Law::NONE };
         }
         for actuator in self.actuators.values() {
             actuator.begin_step(&mut self.joints);
@@ -179,7 +184,8 @@ impl Physics {
         for live in self.joints.values_mut() {
             let before = live.placement;
             read(live, &mut self.rapier, |rapier, body| self.members[&body].motion(rapier));
-            let effort = live.law.after(live.placement.position - before.position, live.placement.velocity - before.velocity);
+            let effort =
+                live.law.after(live.placement.position - before.position, live.placement.velocity - before.velocity);
             let max = live.motor.tuning.max_effort.unwrap_or(f64::INFINITY);
             live.effort = effort.clamp(-max, max) + 0.0;
         }
@@ -217,7 +223,10 @@ fn apply(live: &LiveJoint, rapier: &mut PhysicsWorld, dt: f64) {
         multibody.damping_mut()[first] = damping as f32;
         let stiffness = if effort == 0.0 { stiffness } else { stiffness.max(FAINT) };
         let rest = f64::from(live.coordinate(multibody, place)) + effort / stiffness.max(FAINT);
-        multibody.link_mut(place).into_iter().for_each(|it| it.joint.set_spring(axis as usize, stiffness as f32, rest as f32));
+        multibody
+            .link_mut(place)
+            .into_iter()
+            .for_each(|it| it.joint.set_spring(axis as usize, stiffness as f32, rest as f32));
     } else if let Seat::Constraint { handle, .. } = live.seat {
         let damping = damping + stiffness * dt;
         let damping = if effort == 0.0 { damping } else { damping.max(FAINT) };

@@ -35,7 +35,8 @@ impl Filter<'_> {
         let same_model = one.body.model == two.body.model;
         // Welded links of a model count as one. A thing that a gripper holds by a joint still meets its fingers.
         let shuns = |it: &Member, other: &Member, other_id: u32| {
-            let is_parent = |(parent, part)| part == other.part && (same_model || it.is_top_of_part && parent == other_id);
+            let is_parent =
+                |(parent, part)| part == other.part && (same_model || it.is_top_of_part && parent == other_id);
             it.hangs_from.is_some_and(is_parent) || it.body.ignore.contains(&other.body.name)
         };
         !(same_model && !one.collides_with_own_model || shuns(one, two, id2) || shuns(two, one, id1))

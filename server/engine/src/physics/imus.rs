@@ -44,7 +44,9 @@ impl Imus {
     }
 
     pub fn end_step(&mut self, members: &BTreeMap<u32, Member>, rapier: &PhysicsWorld, dt: f64) {
-        self.0.values_mut().for_each(|imu| imu.acceleration = (imu.velocity(members, rapier) - imu.velocity_before) / dt);
+        self.0
+            .values_mut()
+            .for_each(|imu| imu.acceleration = (imu.velocity(members, rapier) - imu.velocity_before) / dt);
     }
 
     /// In the world frame.

@@ -36,8 +36,16 @@ pub enum Seat {
     /// A weld, or a constraint between things that cannot move against each other.
     Nowhere,
     /// The joint above a link of a multibody. Its position is rapier's coordinate plus `origin`.
-    Link { part: RigidBodyHandle, origin: f64, wraps: bool },
-    Constraint { handle: ImpulseJointHandle, parent: Option<u32>, child: u32 },
+    Link {
+        part: RigidBodyHandle,
+        origin: f64,
+        wraps: bool,
+    },
+    Constraint {
+        handle: ImpulseJointHandle,
+        parent: Option<u32>,
+        child: u32,
+    },
 }
 
 pub fn axis_of(kind: JointKind) -> JointAxis {
@@ -47,7 +55,8 @@ pub fn axis_of(kind: JointKind) -> JointAxis {
 impl LiveJoint {
     /// Between bodies as they stand.
     pub fn new(joint: Arc<Joint>, parent: Option<Motion>, child: Motion, child_mass: Mass) -> Self {
-        let (world_from_parent, world_from_child) = (normalized(parent.unwrap_or_default().pose), normalized(child.pose));
+        let (world_from_parent, world_from_child) =
+            (normalized(parent.unwrap_or_default().pose), normalized(child.pose));
         let is_spring = joint.kind() == JointKind::Spring;
         let usual = parent.filter(|_| is_spring).map_or(child.pose.translation, |parent| parent.pose.translation);
         let anchor = joint.anchor.map_or(usual, |_| math::vector(joint.anchor));
@@ -67,14 +76,17 @@ impl LiveJoint {
         let mass = child_mass.moved(world_from_child);
         let parent_twist = parent.unwrap_or_default().twist;
         let linear = mass.kg * (child.twist.at(mass.center) - parent_twist.at(mass.center));
-        let angular = mass.inertia * (child.twist.angular - parent_twist.angular) + (mass.center - anchor).cross(linear);
+        let angular =
+            mass.inertia * (child.twist.angular - parent_twist.angular) + (mass.center - anchor).cross(linear);
         let inertia = mass.inertia_about(anchor);
         let felt = if joint.kind() == JointKind::Prismatic { mass.kg } else { axis.dot(inertia * axis) };
         if !child.twist.is_still() && felt > 0.0 {
             match joint.kind() {
                 JointKind::Revolute => placement.velocity += axis.dot(angular) / felt,
                 JointKind::Prismatic => placement.velocity += axis.dot(linear) / felt,
-                JointKind::Spherical if inertia.determinant() > 0.0 => placement.ball_velocity = inertia.inverse() * angular,
+                JointKind::Spherical if inertia.determinant() > 0.0 => {
+                    placement.ball_velocity = inertia.inverse() * angular
+                }
                 _ => {}
             }
         }

@@ -31,7 +31,11 @@ impl Law {
 
     pub fn within_range(self, Range { lower, upper }: Range) -> Self {
         let effort = self.effort.clamp(lower, upper);
-        if effort == self.effort { self } else { Self { effort, ..self.scaled((effort / self.effort).clamp(0.0, 1.0)) } }
+        if effort == self.effort {
+            self
+        } else {
+            Self { effort, ..self.scaled((effort / self.effort).clamp(0.0, 1.0)) }
+        }
     }
 
     /// Where a step could pass the limit, adds the damping that brings the effort to nothing there. That leaves the

@@ -53,7 +53,8 @@ impl Member {
     }
 
     pub fn motion(&self, rapier: &PhysicsWorld) -> Motion {
-        let (pose, [linear, angular]) = (DPose3::from(self.pose(rapier)), self.velocities(rapier).map(Vector::as_dvec3));
+        let (pose, [linear, angular]) =
+            (DPose3::from(self.pose(rapier)), self.velocities(rapier).map(Vector::as_dvec3));
         Motion { pose, twist: Twist { point: pose * self.center().as_dvec3(), linear, angular } }
     }
 

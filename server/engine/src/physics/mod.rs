@@ -29,8 +29,8 @@ use self::control::LiveActuator;
 use self::filter::Filter;
 use self::imus::Imus;
 use self::joints::LiveJoint;
-pub use self::members::{Motion, body_of};
 use self::members::{Member, refresh_colliders};
+pub use self::members::{Motion, body_of};
 use self::moves::Moves;
 use self::pushes::Pushes;
 use crate::kinematics::Tree;
@@ -170,11 +170,13 @@ impl Physics {
             return Ok(());
         }
         let is_lost = |part: RigidBodyHandle| {
-            quarantine.bodies().contains(&part) || wild.is_some_and(|it| it.links().any(|it| it.rigid_body_handle() == part))
+            quarantine.bodies().contains(&part)
+                || wild.is_some_and(|it| it.links().any(|it| it.rigid_body_handle() == part))
         };
         let lost = self.members.values().find(|member| is_lost(member.part));
         let name = lost.map_or("a body".to_owned(), |member| format!("body {:?}", member.body.name));
-        let how = if quarantine.is_empty() { "its joints move impossibly fast" } else { "its state is no longer finite" };
+        let how =
+            if quarantine.is_empty() { "its joints move impossibly fast" } else { "its state is no longer finite" };
         Err(format!("{name} blew up: {how}"))
     }
 
@@ -182,7 +184,8 @@ impl Physics {
         let Some(bounds) = self.bounds else { return };
         let [min, max] = [bounds.min, bounds.max].map(|corner| math::vector(corner).as_vec3());
         let is_free = |handle| self.rapier.multibody_joints.rigid_body_link(handle).is_none();
-        let outside = self.rapier.active_bodies().filter(|(_, part)| part.translation().clamp(min, max) != part.translation());
+        let outside =
+            self.rapier.active_bodies().filter(|(_, part)| part.translation().clamp(min, max) != part.translation());
         let strays: Vec<_> = outside.map(|(handle, _)| handle).filter(|&handle| is_free(handle)).collect();
         for handle in strays {
             let part = &mut self.rapier.bodies[handle];

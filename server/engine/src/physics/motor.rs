@@ -91,10 +91,12 @@ impl Motor {
     /// Fills in the gains that its targets need. A given kp gets the kd that damps it critically.
     pub fn pick_gains(&mut self, burden: &Burden) {
         // A huge effort limit is a way of giving none, and says nothing of the load.
-        let load = self.tuning.max_effort.filter(|&max| max > 0.0).map_or(burden.weight, |max| max.min(10.0 * burden.weight));
+        let load =
+            self.tuning.max_effort.filter(|&max| max > 0.0).map_or(burden.weight, |max| max.min(10.0 * burden.weight));
         let picked_kp = rounded(load / PICKED_SAG[usize::from(burden.slides)]);
         let critical = |kp: f64| 2.0 * (kp * burden.inertia).sqrt();
-        let kd = self.tuning.kp.filter(|&kp| kp > 0.0).map_or(critical(picked_kp).max(PICKED_LAG_S * picked_kp), critical);
+        let kd =
+            self.tuning.kp.filter(|&kp| kp > 0.0).map_or(critical(picked_kp).max(PICKED_LAG_S * picked_kp), critical);
         self.tuning.kd.get_or_insert(rounded(kd));
         if self.position.is_some() {
             self.tuning.kp.get_or_insert(picked_kp);
@@ -122,7 +124,17 @@ impl Motor {
 
     pub fn write_bytes(&self, bytes: &mut Vec<u8>) {
         let Tuning { kp, kd, ki, max_effort, max_velocity } = self.tuning;
-        let numbers = [kp, kd, Some(ki), max_effort, max_velocity, self.position, self.velocity, self.effort, Some(self.integral)];
+        let numbers = [
+            kp,
+            kd,
+            Some(ki),
+            max_effort,
+            max_velocity,
+            self.position,
+            self.velocity,
+            self.effort,
+            Some(self.integral),
+        ];
         bytes.extend(numbers.into_iter().flat_map(|number| number.unwrap_or(f64::INFINITY).to_le_bytes()));
     }
 }

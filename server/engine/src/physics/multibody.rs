@@ -43,7 +43,8 @@ impl Physics {
         for part in linked() {
             let link = &tree.links[part.top];
             let parent = link.parent.map(|parent| &parts[part_of[parent]]).filter(|it| it.role != Role::Fixed);
-            let (parent, world_from_parent) = parent.map_or((root, DPose3::IDENTITY), |it| (it.handle, it.world_from_part));
+            let (parent, world_from_parent) =
+                parent.map_or((root, DPose3::IDENTITY), |it| (it.handle, it.world_from_part));
             let parent_from_joint = normalized(world_from_parent).inv_mul(&normalized(frames[part.top].joint));
             self.rapier.insert_multibody_joint(parent, part.handle, tree_joint(link, parent_from_joint));
         }
@@ -62,7 +63,11 @@ impl Physics {
             let kg = tree.links.iter().map(|link| link.mass.kg).sum::<f64>().max(1.0) as f32;
             let first = first_coordinate(multibody, link);
             multibody.armature_mut()[first + axis] = SLIDE_ARMATURE_PER_KG * kg;
-            multibody.links_mut().nth(link).into_iter().for_each(|it| it.joint.set_spring(axis, SLIDE_STIFFNESS_PER_KG * kg, 0.0));
+            multibody
+                .links_mut()
+                .nth(link)
+                .into_iter()
+                .for_each(|it| it.joint.set_spring(axis, SLIDE_STIFFNESS_PER_KG * kg, 0.0));
         }
         if parts[0].role == Role::FloatingBase {
             let (linear, angular) = (parts[0].twist.linear.as_vec3(), parts[0].twist.angular.as_vec3());
@@ -82,7 +87,8 @@ impl Physics {
                 multibody.damping_mut()[coordinate] = live.joint.damping as f32;
                 multibody.frictions_mut()[coordinate] = live.joint.friction as f32;
             }
-            let is_coupled = link.mimic.is_some() || tree.links.iter().any(|it| it.mimic.is_some_and(|it| it.link == part.top));
+            let is_coupled =
+                link.mimic.is_some() || tree.links.iter().any(|it| it.mimic.is_some_and(|it| it.link == part.top));
             let wraps = link.kind == JointKind::Revolute && link.limits.is_none() && !is_coupled;
             live.seat = Seat::Link { part: part.handle, origin: link.reference, wraps };
             live.placement = link.placement;
@@ -137,7 +143,10 @@ impl Physics {
             self.rapier.insert_multibody_joint(anchor, base.handle, in_plane);
             return (anchor, Some(Slide { link: base.handle, axis: JointAxis::LinY as usize }), vec![anchor]);
         }
-        let can_touch = assembly.parts.iter().any(|it| it.role == Role::Link && !self.rapier.bodies[it.handle].colliders().is_empty());
+        let can_touch = assembly
+            .parts
+            .iter()
+            .any(|it| it.role == Role::Link && !self.rapier.bodies[it.handle].colliders().is_empty());
         let Some(normal) = plane_of_motion(assembly).filter(|_| can_touch) else { return (anchor, None, vec![anchor]) };
         let carrier = self.rapier.insert_body(RigidBodyBuilder::dynamic().can_sleep(false));
         let mut across = GenericJoint::new(JointAxesMask::LOCKED_PRISMATIC_AXES);
@@ -183,7 +192,8 @@ fn tree_joint(link: &Link, parent_from_joint: DPose3) -> GenericJoint {
     let mut joint = GenericJoint::new(locked_axes(link.kind));
     joint.set_local_frame1(parent_from_joint.into()).set_local_frame2(link.placement.child_from_joint.into());
     if let Some(Range { lower, upper }) = link.limits {
-        joint.set_limits(axis_of(link.kind), [lower, upper].map(|end| (end - link.reference).clamp(-1e30, 1e30) as f32));
+        joint
+            .set_limits(axis_of(link.kind), [lower, upper].map(|end| (end - link.reference).clamp(-1e30, 1e30) as f32));
     }
     joint
 }

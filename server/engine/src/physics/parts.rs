@@ -95,7 +95,8 @@ impl Physics {
         let top_from = |link: usize| normalized(world_from_top).inv_mul(&frames[link].link);
         let welded = links[1..].iter().map(|&link| tree.links[link].mass.moved(top_from(link)));
         let mut mass: Mass = std::iter::once(tree.links[top].mass).chain(welded).sum();
-        let weight = |link: &usize| tree.links[*link].mass.kg * self.body_at(tree, *link).map_or(0.0, Body::gravity_scale);
+        let weight =
+            |link: &usize| tree.links[*link].mass.kg * self.body_at(tree, *link).map_or(0.0, Body::gravity_scale);
         let gravity_scale = if mass.kg > 0.0 { links.iter().map(weight).sum::<f64>() / mass.kg } else { 1.0 };
         if mass.is_negligible() && matches!(role, Role::Free | Role::FloatingBase) {
             mass = stand_in(assembly, mass.center);
@@ -109,7 +110,8 @@ impl Physics {
         let twist = joint_twist(moving.collect(), in_world.center);
         // rapier moves a floating base's origin at the velocity of its centre of mass, so the two must be one point.
         let shift = if role == Role::FloatingBase { std::mem::take(&mut mass.center) } else { DVec3::ZERO };
-        let world_from_part = if shift == DVec3::ZERO { world_from_top } else { world_from_top.prepend_translation(shift) };
+        let world_from_part =
+            if shift == DVec3::ZERO { world_from_top } else { world_from_top.prepend_translation(shift) };
 
         let bodies = || links.iter().filter_map(|&link| self.body_at(tree, link));
         let mut builder = match (role, bodies().next()) {
@@ -206,7 +208,11 @@ impl Physics {
                 .position(member.part_from_body.map_or(body_from_solid, |it| it * body_from_solid))
                 .density(0.0)
                 .friction(collider.friction() as f32)
-                .friction_combine_rule(if larger_wins { CoefficientCombineRule::Max } else { CoefficientCombineRule::Min })
+                .friction_combine_rule(if larger_wins {
+                    CoefficientCombineRule::Max
+                } else {
+                    CoefficientCombineRule::Min
+                })
                 .restitution(collider.restitution() as f32)
                 .restitution_combine_rule(CoefficientCombineRule::Max)
                 .collision_groups(InteractionGroups::new(groups, others, InteractionTestMode::And))

@@ -42,15 +42,20 @@ impl Physics {
         let PhysicsWorld { multibody_joints, bodies, .. } = &mut self.rapier;
         let link = multibody_joints.rigid_body_link(member.part).copied();
         // A link takes no notice of rapier's impulses.
-        if let Some((multibody, link)) = link.and_then(|it| Some((multibody_joints.get_multibody_mut(it.multibody)?, it.id))) {
+        if let Some((multibody, link)) =
+            link.and_then(|it| Some((multibody_joints.get_multibody_mut(it.multibody)?, it.id)))
+        {
             // This leaves the plain mass matrix factorised, without the last step's gains.
             multibody.dof_inverse_inertia(bodies);
-            let mut change = multibody.body_jacobian(link).tr_mul(&Vector6::from_iterator([linear, angular].iter().flat_map(Vector::to_array)));
+            let mut change = multibody
+                .body_jacobian(link)
+                .tr_mul(&Vector6::from_iterator([linear, angular].iter().flat_map(Vector::to_array)));
             if multibody.inv_augmented_mass().solve_mut(&mut change) {
                 multibody.generalized_velocity_mut().axpy(1.0, &change, 1.0);
             }
         } else {
-            bodies[member.part].apply_impulse(linear * if self.planar { Vector::new(1.0, 0.0, 1.0) } else { Vector::ONE }, true);
+            bodies[member.part]
+                .apply_impulse(linear * if self.planar { Vector::new(1.0, 0.0, 1.0) } else { Vector::ONE }, true);
             bodies[member.part].apply_torque_impulse(angular, true);
         }
         self.read_joints_of(&self.layout.mechanism(body));
@@ -88,7 +93,9 @@ impl Pushes {
     pub fn write_bytes(&self, bytes: &mut Vec<u8>) {
         for push in &self.0 {
             bytes.extend(push.body.to_le_bytes());
-            bytes.extend([push.force, push.torque, push.point].iter().flat_map(Vector::to_array).flat_map(f32::to_le_bytes));
+            bytes.extend(
+                [push.force, push.torque, push.point].iter().flat_map(Vector::to_array).flat_map(f32::to_le_bytes),
+            );
             bytes.extend(push.until.unwrap_or(-1.0).to_le_bytes());
         }
     }

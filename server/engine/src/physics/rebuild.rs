@@ -29,7 +29,8 @@ impl Physics {
             let (parent, mass) = (parent.map(|parent| self.motion(parent)), Mass::of(&layout.bodies[child]));
             self.joints.insert(id, LiveJoint::new(layout.joints[id].clone(), parent, self.motion(child), mass));
         }
-        let (constraints, tree_joints): (Vec<u32>, Vec<u32>) = joints.iter().partition(|&&id| layout.joints[id].constraint);
+        let (constraints, tree_joints): (Vec<u32>, Vec<u32>) =
+            joints.iter().partition(|&&id| layout.joints[id].constraint);
         let touched = bodies.iter().copied().chain(tree_joints.iter().map(|&id| layout.ends(id).1));
         let arrivals = self.dismantle(layout.mechanisms(touched).into_iter().flatten());
         self.rebuild(&arrivals, old.joints.next_id(), solids);
@@ -50,7 +51,9 @@ impl Physics {
         let mut shaken: Vec<_> = around.iter().copied().filter(|&body| layout.bodies.get(body).is_none()).collect();
         for id in around.iter().flat_map(|&body| old.joints_of(body)).filter(|&id| layout.joints.get(id).is_none()) {
             match self.joints.remove(&id) {
-                Some(LiveJoint { seat: Seat::Constraint { handle, .. }, .. }) => _ = self.rapier.remove_impulse_joint(handle),
+                Some(LiveJoint { seat: Seat::Constraint { handle, .. }, .. }) => {
+                    _ = self.rapier.remove_impulse_joint(handle)
+                }
                 Some(live) if !live.joint.constraint => shaken.push(old.ends(id).1),
                 _ => {}
             }
@@ -70,7 +73,8 @@ impl Physics {
         let body = id(&set.body);
         let (old, is_teleport) = (self.motion(body), set.position.is_some() || set.rotation.is_some());
         let position = set.position.map_or(old.pose.translation, |_| math::vector(set.position));
-        let pose = DPose3::from_parts(position, set.rotation.map_or(old.pose.rotation, |_| math::rotation(set.rotation)));
+        let pose =
+            DPose3::from_parts(position, set.rotation.map_or(old.pose.rotation, |_| math::rotation(set.rotation)));
         let twist = Twist {
             point: pose * math::vector(self.layout.bodies[body].center_of_mass),
             linear: set.velocity.map_or(old.twist.linear, |_| math::vector(set.velocity)),
@@ -129,9 +133,11 @@ impl Physics {
     fn rebuild(&mut self, arrivals: &BTreeMap<u32, Arrival>, first_new_joint: u32, solids: &mut Solids) {
         let layout = self.layout.clone();
         for mechanism in layout.mechanisms(arrivals.keys().copied()) {
-            let mut tree = Tree::new(&layout, &mechanism, |it| arrivals[&it].motion.pose, |it| self.joints[&it].placement);
+            let mut tree =
+                Tree::new(&layout, &mechanism, |it| arrivals[&it].motion.pose, |it| self.joints[&it].placement);
             let [mut positions, mut velocities] = [tree.positions(), tree.velocities()];
-            let is_set = |link: usize| tree.links[link].mimic.is_none() || tree.links[link].joint < Some(first_new_joint);
+            let is_set =
+                |link: usize| tree.links[link].mimic.is_none() || tree.links[link].joint < Some(first_new_joint);
             tree.follow(&mut positions, true, is_set);
             tree.follow(&mut velocities, false, is_set);
             for (link, state) in tree.links.iter_mut().zip(positions.into_iter().zip(velocities)) {

@@ -56,7 +56,10 @@ impl Physics {
         let mut bytes: Vec<u8> = self.rapier.gravity.to_array().into_iter().flat_map(f32::to_le_bytes).collect();
         self.pushes.write_bytes(&mut bytes);
         self.moves.write_bytes(&mut bytes);
-        self.joints.values().filter(|live| has_position(&live.joint)).for_each(|live| live.motor.write_bytes(&mut bytes));
+        self.joints
+            .values()
+            .filter(|live| has_position(&live.joint))
+            .for_each(|live| live.motor.write_bytes(&mut bytes));
         bytes.extend(self.actuators.values().flat_map(|actuator| actuator.control.to_le_bytes()));
         bytes
     }

@@ -53,7 +53,12 @@ impl View<'_> {
         if self.layout().joints[id].constraint { Err(loose()) } else { Ok(id) }
     }
 
-    fn by_joint(&self, field: &str, values: &BTreeMap<String, f64>, range: RangeInclusive<f64>) -> Result<ByJoint, Fault> {
+    fn by_joint(
+        &self,
+        field: &str,
+        values: &BTreeMap<String, f64>,
+        range: RangeInclusive<f64>,
+    ) -> Result<ByJoint, Fault> {
         let entry = |(name, &value): (&String, &f64)| {
             Ok((self.find_tree_joint(field, name)?, number(&format!("{field}[{name:?}]"), value, range.clone())?))
         };
@@ -67,7 +72,8 @@ impl View<'_> {
     /// The links of the joints named, or of all that have a position, in the description's order.
     fn chosen(&self, arm: &Arm, names: &[String]) -> Result<Vec<usize>, Fault> {
         if names.is_empty() {
-            let mut links: Vec<_> = (0..arm.tree.links.len()).filter(|&link| arm.tree.links[link].has_position()).collect();
+            let mut links: Vec<_> =
+                (0..arm.tree.links.len()).filter(|&link| arm.tree.links[link].has_position()).collect();
             links.sort_by_key(|&link| arm.tree.links[link].joint);
             return Ok(links);
         }
@@ -84,7 +90,11 @@ impl View<'_> {
     }
 
     fn joint_names(&self, arm: &Arm, links: &[usize]) -> Vec<String> {
-        links.iter().filter_map(|&link| arm.tree.links[link].joint).map(|id| self.layout().joints[id].name.clone()).collect()
+        links
+            .iter()
+            .filter_map(|&link| arm.tree.links[link].joint)
+            .map(|id| self.layout().joints[id].name.clone())
+            .collect()
     }
 
     /// A body of the mechanism that a request means.
@@ -123,7 +133,8 @@ impl Query for v1::ForwardKinematicsRequest {
             }
         }
         let message = |body: u32| {
-            let (position, rotation) = (vector_message(poses[&body].translation), rotation_message(poses[&body].rotation));
+            let (position, rotation) =
+                (vector_message(poses[&body].translation), rotation_message(poses[&body].rotation));
             BodyPose { body: view.name(body), position, rotation }
         };
         Ok(Self::Answer { at: view.at, poses: bodies.into_iter().map(message).collect() })
@@ -188,7 +199,8 @@ impl Query for v1::GetMassMatrixRequest {
         let links = view.chosen(&arm, &self.joints)?;
         let columns: Vec<_> = links.iter().map(|&link| arm.tree.inertia_column(&arm.frames, link)).collect();
         // From one triangle, so that it is exactly symmetric.
-        let mass_matrix = matrix(links.len(), links.len(), |row, column| columns[row.min(column)][links[row.max(column)]]);
+        let mass_matrix =
+            matrix(links.len(), links.len(), |row, column| columns[row.min(column)][links[row.max(column)]]);
         Ok(Self::Answer { at: view.at, joints: view.joint_names(&arm, &links), mass_matrix })
     }
 }
@@ -206,7 +218,9 @@ impl Query for v1::InverseDynamicsRequest {
         let velocities = filled(tree, tree.velocities(), &velocities, false);
         let accelerations = filled(tree, vec![0.0; tree.links.len()], &accelerations, false);
         let gravity = |link: usize| {
-            tree.links[link].body.map_or(DVec3::ZERO, |it| view.physics.gravity() * view.layout().bodies[it].gravity_scale())
+            tree.links[link]
+                .body
+                .map_or(DVec3::ZERO, |it| view.physics.gravity() * view.layout().bodies[it].gravity_scale())
         };
         let efforts = tree.efforts(&arm.frames, &velocities, &accelerations, gravity);
         let efforts = links.iter().map(|&link| efforts[link]).collect();

@@ -21,7 +21,9 @@ pub struct Hit {
 /// Distances are in lengths of `ray.dir`. A ray that starts inside a solid hits it at 0.
 pub fn cast(queries: &QueryPipeline, ray: &Ray, max: f32) -> Hit {
     match queries.cast_ray_and_get_normal(ray, max, true) {
-        Some((handle, hit)) => Hit { distance: hit.time_of_impact, normal: hit.normal, body: body_of(&queries.colliders[handle]) },
+        Some((handle, hit)) => {
+            Hit { distance: hit.time_of_impact, normal: hit.normal, body: body_of(&queries.colliders[handle]) }
+        }
         None => Hit { distance: f32::INFINITY, normal: Vector::ZERO, body: 0 },
     }
 }
@@ -70,7 +72,11 @@ fn rays(request: &CastRaysRequest) -> Result<Vec<Ray>, Fault> {
         let read = |name, rows| column::rows(name, rows).map(|rows| rows.map(Vector::from_array).collect());
         (read("origins", &request.origins)?, read("directions", &request.directions)?)
     } else {
-        request.rays.iter().map(|ray| (math::vector(ray.origin).as_vec3(), math::vector(ray.direction).as_vec3())).unzip()
+        request
+            .rays
+            .iter()
+            .map(|ray| (math::vector(ray.origin).as_vec3(), math::vector(ray.direction).as_vec3()))
+            .unzip()
     };
     check_count(directions.len())?;
     if ![1, directions.len()].contains(&origins.len()) {

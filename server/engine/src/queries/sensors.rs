@@ -34,7 +34,8 @@ impl Query for ReadSensorsRequest {
             ids.extend(sensors.iter().map(|(id, _)| id));
         }
         let rays = ids.iter().filter_map(|&id| Scan::of(sensors[id].kind?)).map(|scan| scan.columns * scan.rows);
-        check_count(rays.map(|rays| rays as usize).sum()).map_err(|fault| fault.with_remedy("read fewer sensors at once"))?;
+        check_count(rays.map(|rays| rays as usize).sum())
+            .map_err(|fault| fault.with_remedy("read fewer sensors at once"))?;
         let read = |id: u32| SensorReading { name: sensors[id].name.clone(), kind: view.read_sensor(id) };
         Ok(ReadSensorsResponse { at: view.at, readings: ids.into_iter().map(read).collect() })
     }
@@ -69,7 +70,9 @@ impl View<'_> {
             Kind::Imu(_) => sensor_reading::Kind::Imu(ImuReading {
                 rotation: rotation_message(pose.rotation),
                 angular_velocity: vector_message(pose.inverse_transform_vector(motion.twist.angular)),
-                acceleration: vector_message(pose.inverse_transform_vector(self.physics.acceleration(id) - self.physics.gravity())),
+                acceleration: vector_message(
+                    pose.inverse_transform_vector(self.physics.acceleration(id) - self.physics.gravity()),
+                ),
             }),
             kind => sensor_reading::Kind::Ranges(self.scan(&Scan::of(kind)?, pose, body)),
         })
@@ -108,7 +111,9 @@ impl Scan {
     fn of(kind: Kind) -> Option<Self> {
         match kind {
             Kind::Contact(_) | Kind::Imu(_) => None,
-            Kind::Ray(ray) => Some(Self { columns: 1, rows: 1, min: 0.0, max: ray.max_range(), pitch: [0.0; 2], is_camera: false }),
+            Kind::Ray(ray) => {
+                Some(Self { columns: 1, rows: 1, min: 0.0, max: ray.max_range(), pitch: [0.0; 2], is_camera: false })
+            }
             Kind::Lidar(lidar) => Some(Self::of_lidar(lidar)),
             Kind::Camera(camera) => Some(Self::of_camera(camera)),
         }
@@ -131,7 +136,12 @@ impl Scan {
     /// A camera's has an X of 1, so that distances along it are depths.
     fn direction(&self, column: u32, row: u32) -> DVec3 {
         let from_middle = |index: u32, count: u32| f64::from(count - 1) / 2.0 - f64::from(index);
-        let (left, up) = (from_middle(column, self.columns) * self.pitch[0], from_middle(row, self.rows) * self.pitch[1]);
-        if self.is_camera { DVec3::new(1.0, left, up) } else { DQuat::from_rotation_z(left) * DQuat::from_rotation_y(-up) * DVec3::X }
+        let (left, up) =
+            (from_middle(column, self.columns) * self.pitch[0], from_middle(row, self.rows) * self.pitch[1]);
+        if self.is_camera {
+            DVec3::new(1.0, left, up)
+        } else {
+            DQuat::from_rotation_z(left) * DQuat::from_rotation_y(-up) * DVec3::X
+        }
     }
 }

@@ -20,7 +20,8 @@ impl Query for OverlapRequest {
         let (mut position, mut rotation) = (self.position, self.rotation);
         place(&mut position, &mut rotation)?;
         let shape = admit_shape(self.shape.clone(), view.layout())?;
-        let (solid, shape_from_solid) = Solids::default().get(&shape, view.layout()).map_err(|it| it.within("shape"))?;
+        let (solid, shape_from_solid) =
+            Solids::default().get(&shape, view.layout()).map_err(|it| it.within("shape"))?;
         let (solid, pose) = (measurable(&solid), Pose::from(math::pose(position, rotation)) * shape_from_solid);
         let queries = view.physics.queries(QueryFilter::new());
         let overlapping = queries.intersect_aabb_conservative(solid.compute_aabb(&pose)).filter(|(_, it)| {
@@ -42,7 +43,8 @@ impl Query for GetDistanceRequest {
         let (ours, theirs) = (view.solids_of(body), view.solids_of(other));
         let pairs = ours.iter().flat_map(|one| theirs.iter().map(move |two| (one, two)));
         let nearest = pairs.filter_map(|(one, two)| nearest(one, two)).min_by(|a, b| a.dist.total_cmp(&b.dist));
-        let unsupported = || Fault::new(FaultKind::FailedPrecondition, "the distance between these shapes cannot be measured");
+        let unsupported =
+            || Fault::new(FaultKind::FailedPrecondition, "the distance between these shapes cannot be measured");
         let Contact { dist, point1, point2, .. } = nearest.ok_or_else(unsupported)?;
         let (point, other_point) = (vector_message(point1.as_dvec3()), vector_message(point2.as_dvec3()));
         Ok(GetDistanceResponse { at: view.at, distance: dist.into(), point, other_point })
@@ -60,7 +62,9 @@ impl View<'_> {
 /// parry measures nothing against a heightfield, so that goes as its triangles.
 fn measurable(shape: &SharedShape) -> SharedShape {
     let triangles = shape.as_heightfield().map(|field| field.to_trimesh());
-    triangles.and_then(|(points, triangles)| SharedShape::trimesh(points, triangles).ok()).unwrap_or_else(|| shape.clone())
+    triangles
+        .and_then(|(points, triangles)| SharedShape::trimesh(points, triangles).ok())
+        .unwrap_or_else(|| shape.clone())
 }
 
 fn nearest((pose1, shape1): &(Pose, SharedShape), (pose2, shape2): &(Pose, SharedShape)) -> Option<Contact> {
