@@ -49,6 +49,12 @@ func RemoveJoint(joint string) Command {
 	return Command{message: &tickdv1.Command{Kind: &tickdv1.Command_RemoveJoint{RemoveJoint: remove}}}
 }
 
+// RemoveSensor removes a sensor.
+func RemoveSensor(sensor string) Command {
+	remove := &tickdv1.RemoveSensor{Sensor: sensor}
+	return Command{message: &tickdv1.Command{Kind: &tickdv1.Command_RemoveSensor{RemoveSensor: remove}}}
+}
+
 // RemoveModel removes all of a model's bodies, with their joints and sensors.
 func RemoveModel(model string) Command {
 	remove := &tickdv1.RemoveModel{Model: model}
@@ -184,6 +190,11 @@ func (w *World) Remove(ctx context.Context, body string) (*Applied, error) {
 // RemoveJoint applies the [RemoveJoint] command.
 func (w *World) RemoveJoint(ctx context.Context, joint string) (*Applied, error) {
 	return w.Apply(ctx, RemoveJoint(joint))
+}
+
+// RemoveSensor applies the [RemoveSensor] command.
+func (w *World) RemoveSensor(ctx context.Context, sensor string) (*Applied, error) {
+	return w.Apply(ctx, RemoveSensor(sensor))
 }
 
 // RemoveModel applies the [RemoveModel] command.

@@ -69,8 +69,7 @@ func (j Joint) message() *tickdv1.Joint {
 	}
 }
 
-// Sensor is a sensor on a body, which lasts as long as the body. It looks along its +X, with +Z up. Name and Kind are
-// required.
+// Sensor is a sensor on a body. It looks along its +X, with +Z up. Name and Kind are required.
 type Sensor struct {
 	Name string
 	// Body defaults to the world.

@@ -43,7 +43,8 @@ func TestEachKindOfSensorReads(t *testing.T) {
 	equal(t, "the number of contacts", len(contacts), len(touch.Contacts))
 	equal(t, "the bodies", contacts[0].Body+" "+contacts[0].Other, "floor crate")
 	near(t, "the normal", contacts[0].Normal, tickd.Vec3{Z: -1})
-	refusal(t, errorOf(world.ReadSensors(f.ctx, "ghost")), tickd.ErrNotFound)
+	must(world.RemoveSensor(f.ctx, "imu"))(t)
+	refusal(t, errorOf(world.ReadSensors(f.ctx, "imu")), tickd.ErrNotFound)
 }
 
 func TestRaysOverlapsAndDistances(t *testing.T) {

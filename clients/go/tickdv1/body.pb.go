@@ -97,7 +97,8 @@ type Body struct {
 	Velocity *Vec3 `protobuf:"bytes,6,opt,name=velocity,proto3" json:"velocity,omitempty"`
 	// In the world frame, in rad/s. Default 0.
 	AngularVelocity *Vec3 `protobuf:"bytes,7,opt,name=angular_velocity,json=angularVelocity,proto3" json:"angular_velocity,omitempty"`
-	// In kg. 0 is a massless frame, which needs a joint. Default: from density, else 1, or 0 with no collider or inertia.
+	// In kg. 0 is a massless frame, which needs a joint. Default: from density, else 1 for a dynamic body that has a
+	// collider or an inertia, else 0.
 	Mass *float64 `protobuf:"fixed64,8,opt,name=mass,proto3,oneof" json:"mass,omitempty"`
 	// The default for its colliders. Default 1.
 	Friction *float64 `protobuf:"fixed64,9,opt,name=friction,proto3,oneof" json:"friction,omitempty"`

@@ -42,6 +42,7 @@ type Command struct {
 	//	*Command_SetGains
 	//	*Command_SetJointState
 	//	*Command_MoveBody
+	//	*Command_RemoveSensor
 	Kind          isCommand_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -210,6 +211,15 @@ func (x *Command) GetMoveBody() *MoveBody {
 	return nil
 }
 
+func (x *Command) GetRemoveSensor() *RemoveSensor {
+	if x != nil {
+		if x, ok := x.Kind.(*Command_RemoveSensor); ok {
+			return x.RemoveSensor
+		}
+	}
+	return nil
+}
+
 type isCommand_Kind interface {
 	isCommand_Kind()
 }
@@ -284,6 +294,11 @@ type Command_MoveBody struct {
 	MoveBody *MoveBody `protobuf:"bytes,14,opt,name=move_body,json=moveBody,proto3,oneof"`
 }
 
+type Command_RemoveSensor struct {
+	// Removes a sensor.
+	RemoveSensor *RemoveSensor `protobuf:"bytes,15,opt,name=remove_sensor,json=removeSensor,proto3,oneof"`
+}
+
 func (*Command_Spawn) isCommand_Kind() {}
 
 func (*Command_Remove) isCommand_Kind() {}
@@ -311,6 +326,8 @@ func (*Command_SetGains) isCommand_Kind() {}
 func (*Command_SetJointState) isCommand_Kind() {}
 
 func (*Command_MoveBody) isCommand_Kind() {}
+
+func (*Command_RemoveSensor) isCommand_Kind() {}
 
 // Picks one body.
 type BodyRef struct {
@@ -859,7 +876,8 @@ func (x *SetStepDuration) GetSeconds() float64 {
 	return 0
 }
 
-// Removes a joint, with its actuators. What it held goes on with the velocity that it had.
+// Removes a joint, with its actuators and any joints in series with it. What it held goes on with the velocity that it
+// had.
 type RemoveJoint struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Its name. Required.
@@ -951,6 +969,52 @@ func (x *RemoveModel) GetModel() string {
 	return ""
 }
 
+// Removes a sensor.
+type RemoveSensor struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its name. Required.
+	Sensor        string `protobuf:"bytes,1,opt,name=sensor,proto3" json:"sensor,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RemoveSensor) Reset() {
+	*x = RemoveSensor{}
+	mi := &file_tickd_v1_command_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RemoveSensor) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RemoveSensor) ProtoMessage() {}
+
+func (x *RemoveSensor) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_command_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RemoveSensor.ProtoReflect.Descriptor instead.
+func (*RemoveSensor) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *RemoveSensor) GetSensor() string {
+	if x != nil {
+		return x.Sensor
+	}
+	return ""
+}
+
 // Sets targets and controls, which last until they are changed.
 type SetTargets struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -964,7 +1028,7 @@ type SetTargets struct {
 
 func (x *SetTargets) Reset() {
 	*x = SetTargets{}
-	mi := &file_tickd_v1_command_proto_msgTypes[12]
+	mi := &file_tickd_v1_command_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -976,7 +1040,7 @@ func (x *SetTargets) String() string {
 func (*SetTargets) ProtoMessage() {}
 
 func (x *SetTargets) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_command_proto_msgTypes[12]
+	mi := &file_tickd_v1_command_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -989,7 +1053,7 @@ func (x *SetTargets) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetTargets.ProtoReflect.Descriptor instead.
 func (*SetTargets) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_command_proto_rawDescGZIP(), []int{12}
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *SetTargets) GetJoints() []*JointTarget {
@@ -1025,7 +1089,7 @@ type JointTarget struct {
 
 func (x *JointTarget) Reset() {
 	*x = JointTarget{}
-	mi := &file_tickd_v1_command_proto_msgTypes[13]
+	mi := &file_tickd_v1_command_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1037,7 +1101,7 @@ func (x *JointTarget) String() string {
 func (*JointTarget) ProtoMessage() {}
 
 func (x *JointTarget) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_command_proto_msgTypes[13]
+	mi := &file_tickd_v1_command_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1050,7 +1114,7 @@ func (x *JointTarget) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JointTarget.ProtoReflect.Descriptor instead.
 func (*JointTarget) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_command_proto_rawDescGZIP(), []int{13}
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *JointTarget) GetJoint() string {
@@ -1101,7 +1165,7 @@ type ActuatorControl struct {
 
 func (x *ActuatorControl) Reset() {
 	*x = ActuatorControl{}
-	mi := &file_tickd_v1_command_proto_msgTypes[14]
+	mi := &file_tickd_v1_command_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1113,7 +1177,7 @@ func (x *ActuatorControl) String() string {
 func (*ActuatorControl) ProtoMessage() {}
 
 func (x *ActuatorControl) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_command_proto_msgTypes[14]
+	mi := &file_tickd_v1_command_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1126,7 +1190,7 @@ func (x *ActuatorControl) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ActuatorControl.ProtoReflect.Descriptor instead.
 func (*ActuatorControl) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_command_proto_rawDescGZIP(), []int{14}
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ActuatorControl) GetActuator() string {
@@ -1154,7 +1218,7 @@ type SetGains struct {
 
 func (x *SetGains) Reset() {
 	*x = SetGains{}
-	mi := &file_tickd_v1_command_proto_msgTypes[15]
+	mi := &file_tickd_v1_command_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1166,7 +1230,7 @@ func (x *SetGains) String() string {
 func (*SetGains) ProtoMessage() {}
 
 func (x *SetGains) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_command_proto_msgTypes[15]
+	mi := &file_tickd_v1_command_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1179,7 +1243,7 @@ func (x *SetGains) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetGains.ProtoReflect.Descriptor instead.
 func (*SetGains) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_command_proto_rawDescGZIP(), []int{15}
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *SetGains) GetJoints() []*JointGains {
@@ -1210,7 +1274,7 @@ type JointGains struct {
 
 func (x *JointGains) Reset() {
 	*x = JointGains{}
-	mi := &file_tickd_v1_command_proto_msgTypes[16]
+	mi := &file_tickd_v1_command_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1222,7 +1286,7 @@ func (x *JointGains) String() string {
 func (*JointGains) ProtoMessage() {}
 
 func (x *JointGains) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_command_proto_msgTypes[16]
+	mi := &file_tickd_v1_command_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1235,7 +1299,7 @@ func (x *JointGains) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JointGains.ProtoReflect.Descriptor instead.
 func (*JointGains) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_command_proto_rawDescGZIP(), []int{16}
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *JointGains) GetJoint() string {
@@ -1291,7 +1355,7 @@ type SetJointState struct {
 
 func (x *SetJointState) Reset() {
 	*x = SetJointState{}
-	mi := &file_tickd_v1_command_proto_msgTypes[17]
+	mi := &file_tickd_v1_command_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1303,7 +1367,7 @@ func (x *SetJointState) String() string {
 func (*SetJointState) ProtoMessage() {}
 
 func (x *SetJointState) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_command_proto_msgTypes[17]
+	mi := &file_tickd_v1_command_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1316,7 +1380,7 @@ func (x *SetJointState) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetJointState.ProtoReflect.Descriptor instead.
 func (*SetJointState) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_command_proto_rawDescGZIP(), []int{17}
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *SetJointState) GetJoints() []*JointValues {
@@ -1341,7 +1405,7 @@ type JointValues struct {
 
 func (x *JointValues) Reset() {
 	*x = JointValues{}
-	mi := &file_tickd_v1_command_proto_msgTypes[18]
+	mi := &file_tickd_v1_command_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1353,7 +1417,7 @@ func (x *JointValues) String() string {
 func (*JointValues) ProtoMessage() {}
 
 func (x *JointValues) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_command_proto_msgTypes[18]
+	mi := &file_tickd_v1_command_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1366,7 +1430,7 @@ func (x *JointValues) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JointValues.ProtoReflect.Descriptor instead.
 func (*JointValues) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_command_proto_rawDescGZIP(), []int{18}
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *JointValues) GetJoint() string {
@@ -1407,7 +1471,7 @@ type MoveBody struct {
 
 func (x *MoveBody) Reset() {
 	*x = MoveBody{}
-	mi := &file_tickd_v1_command_proto_msgTypes[19]
+	mi := &file_tickd_v1_command_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1419,7 +1483,7 @@ func (x *MoveBody) String() string {
 func (*MoveBody) ProtoMessage() {}
 
 func (x *MoveBody) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_command_proto_msgTypes[19]
+	mi := &file_tickd_v1_command_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1432,7 +1496,7 @@ func (x *MoveBody) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MoveBody.ProtoReflect.Descriptor instead.
 func (*MoveBody) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_command_proto_rawDescGZIP(), []int{19}
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *MoveBody) GetBody() *BodyRef {
@@ -1467,7 +1531,7 @@ var File_tickd_v1_command_proto protoreflect.FileDescriptor
 
 const file_tickd_v1_command_proto_rawDesc = "" +
 	"\n" +
-	"\x16tickd/v1/command.proto\x12\btickd.v1\x1a\x17tickd/v1/geometry.proto\x1a\x14tickd/v1/scene.proto\"\x93\x06\n" +
+	"\x16tickd/v1/command.proto\x12\btickd.v1\x1a\x17tickd/v1/geometry.proto\x1a\x14tickd/v1/scene.proto\"\xd2\x06\n" +
 	"\aCommand\x12'\n" +
 	"\x05spawn\x18\x01 \x01(\v2\x0f.tickd.v1.SpawnH\x00R\x05spawn\x12*\n" +
 	"\x06remove\x18\x02 \x01(\v2\x10.tickd.v1.RemoveH\x00R\x06remove\x12.\n" +
@@ -1486,7 +1550,8 @@ const file_tickd_v1_command_proto_rawDesc = "" +
 	"setTargets\x121\n" +
 	"\tset_gains\x18\f \x01(\v2\x12.tickd.v1.SetGainsH\x00R\bsetGains\x12A\n" +
 	"\x0fset_joint_state\x18\r \x01(\v2\x17.tickd.v1.SetJointStateH\x00R\rsetJointState\x121\n" +
-	"\tmove_body\x18\x0e \x01(\v2\x12.tickd.v1.MoveBodyH\x00R\bmoveBodyB\x06\n" +
+	"\tmove_body\x18\x0e \x01(\v2\x12.tickd.v1.MoveBodyH\x00R\bmoveBody\x12=\n" +
+	"\rremove_sensor\x18\x0f \x01(\v2\x16.tickd.v1.RemoveSensorH\x00R\fremoveSensorB\x06\n" +
 	"\x04kind\"8\n" +
 	"\aBodyRef\x12\x14\n" +
 	"\x04name\x18\x01 \x01(\tH\x00R\x04name\x12\x10\n" +
@@ -1524,7 +1589,9 @@ const file_tickd_v1_command_proto_rawDesc = "" +
 	"\vRemoveJoint\x12\x14\n" +
 	"\x05joint\x18\x01 \x01(\tR\x05joint\"#\n" +
 	"\vRemoveModel\x12\x14\n" +
-	"\x05model\x18\x01 \x01(\tR\x05model\"t\n" +
+	"\x05model\x18\x01 \x01(\tR\x05model\"&\n" +
+	"\fRemoveSensor\x12\x16\n" +
+	"\x06sensor\x18\x01 \x01(\tR\x06sensor\"t\n" +
 	"\n" +
 	"SetTargets\x12-\n" +
 	"\x06joints\x18\x01 \x03(\v2\x15.tickd.v1.JointTargetR\x06joints\x127\n" +
@@ -1584,7 +1651,7 @@ func file_tickd_v1_command_proto_rawDescGZIP() []byte {
 	return file_tickd_v1_command_proto_rawDescData
 }
 
-var file_tickd_v1_command_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
+var file_tickd_v1_command_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_tickd_v1_command_proto_goTypes = []any{
 	(*Command)(nil),         // 0: tickd.v1.Command
 	(*BodyRef)(nil),         // 1: tickd.v1.BodyRef
@@ -1598,17 +1665,18 @@ var file_tickd_v1_command_proto_goTypes = []any{
 	(*SetStepDuration)(nil), // 9: tickd.v1.SetStepDuration
 	(*RemoveJoint)(nil),     // 10: tickd.v1.RemoveJoint
 	(*RemoveModel)(nil),     // 11: tickd.v1.RemoveModel
-	(*SetTargets)(nil),      // 12: tickd.v1.SetTargets
-	(*JointTarget)(nil),     // 13: tickd.v1.JointTarget
-	(*ActuatorControl)(nil), // 14: tickd.v1.ActuatorControl
-	(*SetGains)(nil),        // 15: tickd.v1.SetGains
-	(*JointGains)(nil),      // 16: tickd.v1.JointGains
-	(*SetJointState)(nil),   // 17: tickd.v1.SetJointState
-	(*JointValues)(nil),     // 18: tickd.v1.JointValues
-	(*MoveBody)(nil),        // 19: tickd.v1.MoveBody
-	(*SceneSource)(nil),     // 20: tickd.v1.SceneSource
-	(*Vec3)(nil),            // 21: tickd.v1.Vec3
-	(*Quaternion)(nil),      // 22: tickd.v1.Quaternion
+	(*RemoveSensor)(nil),    // 12: tickd.v1.RemoveSensor
+	(*SetTargets)(nil),      // 13: tickd.v1.SetTargets
+	(*JointTarget)(nil),     // 14: tickd.v1.JointTarget
+	(*ActuatorControl)(nil), // 15: tickd.v1.ActuatorControl
+	(*SetGains)(nil),        // 16: tickd.v1.SetGains
+	(*JointGains)(nil),      // 17: tickd.v1.JointGains
+	(*SetJointState)(nil),   // 18: tickd.v1.SetJointState
+	(*JointValues)(nil),     // 19: tickd.v1.JointValues
+	(*MoveBody)(nil),        // 20: tickd.v1.MoveBody
+	(*SceneSource)(nil),     // 21: tickd.v1.SceneSource
+	(*Vec3)(nil),            // 22: tickd.v1.Vec3
+	(*Quaternion)(nil),      // 23: tickd.v1.Quaternion
 }
 var file_tickd_v1_command_proto_depIdxs = []int32{
 	2,  // 0: tickd.v1.Command.spawn:type_name -> tickd.v1.Spawn
@@ -1621,38 +1689,39 @@ var file_tickd_v1_command_proto_depIdxs = []int32{
 	9,  // 7: tickd.v1.Command.set_step_duration:type_name -> tickd.v1.SetStepDuration
 	10, // 8: tickd.v1.Command.remove_joint:type_name -> tickd.v1.RemoveJoint
 	11, // 9: tickd.v1.Command.remove_model:type_name -> tickd.v1.RemoveModel
-	12, // 10: tickd.v1.Command.set_targets:type_name -> tickd.v1.SetTargets
-	15, // 11: tickd.v1.Command.set_gains:type_name -> tickd.v1.SetGains
-	17, // 12: tickd.v1.Command.set_joint_state:type_name -> tickd.v1.SetJointState
-	19, // 13: tickd.v1.Command.move_body:type_name -> tickd.v1.MoveBody
-	20, // 14: tickd.v1.Spawn.source:type_name -> tickd.v1.SceneSource
-	1,  // 15: tickd.v1.Remove.body:type_name -> tickd.v1.BodyRef
-	1,  // 16: tickd.v1.SetBody.body:type_name -> tickd.v1.BodyRef
-	21, // 17: tickd.v1.SetBody.position:type_name -> tickd.v1.Vec3
-	22, // 18: tickd.v1.SetBody.rotation:type_name -> tickd.v1.Quaternion
-	21, // 19: tickd.v1.SetBody.velocity:type_name -> tickd.v1.Vec3
-	21, // 20: tickd.v1.SetBody.angular_velocity:type_name -> tickd.v1.Vec3
-	1,  // 21: tickd.v1.ApplyForce.body:type_name -> tickd.v1.BodyRef
-	21, // 22: tickd.v1.ApplyForce.force:type_name -> tickd.v1.Vec3
-	21, // 23: tickd.v1.ApplyForce.torque:type_name -> tickd.v1.Vec3
-	21, // 24: tickd.v1.ApplyForce.point:type_name -> tickd.v1.Vec3
-	1,  // 25: tickd.v1.ApplyImpulse.body:type_name -> tickd.v1.BodyRef
-	21, // 26: tickd.v1.ApplyImpulse.impulse:type_name -> tickd.v1.Vec3
-	21, // 27: tickd.v1.ApplyImpulse.angular_impulse:type_name -> tickd.v1.Vec3
-	21, // 28: tickd.v1.ApplyImpulse.point:type_name -> tickd.v1.Vec3
-	21, // 29: tickd.v1.SetGravity.gravity:type_name -> tickd.v1.Vec3
-	13, // 30: tickd.v1.SetTargets.joints:type_name -> tickd.v1.JointTarget
-	14, // 31: tickd.v1.SetTargets.actuators:type_name -> tickd.v1.ActuatorControl
-	16, // 32: tickd.v1.SetGains.joints:type_name -> tickd.v1.JointGains
-	18, // 33: tickd.v1.SetJointState.joints:type_name -> tickd.v1.JointValues
-	1,  // 34: tickd.v1.MoveBody.body:type_name -> tickd.v1.BodyRef
-	21, // 35: tickd.v1.MoveBody.position:type_name -> tickd.v1.Vec3
-	22, // 36: tickd.v1.MoveBody.rotation:type_name -> tickd.v1.Quaternion
-	37, // [37:37] is the sub-list for method output_type
-	37, // [37:37] is the sub-list for method input_type
-	37, // [37:37] is the sub-list for extension type_name
-	37, // [37:37] is the sub-list for extension extendee
-	0,  // [0:37] is the sub-list for field type_name
+	13, // 10: tickd.v1.Command.set_targets:type_name -> tickd.v1.SetTargets
+	16, // 11: tickd.v1.Command.set_gains:type_name -> tickd.v1.SetGains
+	18, // 12: tickd.v1.Command.set_joint_state:type_name -> tickd.v1.SetJointState
+	20, // 13: tickd.v1.Command.move_body:type_name -> tickd.v1.MoveBody
+	12, // 14: tickd.v1.Command.remove_sensor:type_name -> tickd.v1.RemoveSensor
+	21, // 15: tickd.v1.Spawn.source:type_name -> tickd.v1.SceneSource
+	1,  // 16: tickd.v1.Remove.body:type_name -> tickd.v1.BodyRef
+	1,  // 17: tickd.v1.SetBody.body:type_name -> tickd.v1.BodyRef
+	22, // 18: tickd.v1.SetBody.position:type_name -> tickd.v1.Vec3
+	23, // 19: tickd.v1.SetBody.rotation:type_name -> tickd.v1.Quaternion
+	22, // 20: tickd.v1.SetBody.velocity:type_name -> tickd.v1.Vec3
+	22, // 21: tickd.v1.SetBody.angular_velocity:type_name -> tickd.v1.Vec3
+	1,  // 22: tickd.v1.ApplyForce.body:type_name -> tickd.v1.BodyRef
+	22, // 23: tickd.v1.ApplyForce.force:type_name -> tickd.v1.Vec3
+	22, // 24: tickd.v1.ApplyForce.torque:type_name -> tickd.v1.Vec3
+	22, // 25: tickd.v1.ApplyForce.point:type_name -> tickd.v1.Vec3
+	1,  // 26: tickd.v1.ApplyImpulse.body:type_name -> tickd.v1.BodyRef
+	22, // 27: tickd.v1.ApplyImpulse.impulse:type_name -> tickd.v1.Vec3
+	22, // 28: tickd.v1.ApplyImpulse.angular_impulse:type_name -> tickd.v1.Vec3
+	22, // 29: tickd.v1.ApplyImpulse.point:type_name -> tickd.v1.Vec3
+	22, // 30: tickd.v1.SetGravity.gravity:type_name -> tickd.v1.Vec3
+	14, // 31: tickd.v1.SetTargets.joints:type_name -> tickd.v1.JointTarget
+	15, // 32: tickd.v1.SetTargets.actuators:type_name -> tickd.v1.ActuatorControl
+	17, // 33: tickd.v1.SetGains.joints:type_name -> tickd.v1.JointGains
+	19, // 34: tickd.v1.SetJointState.joints:type_name -> tickd.v1.JointValues
+	1,  // 35: tickd.v1.MoveBody.body:type_name -> tickd.v1.BodyRef
+	22, // 36: tickd.v1.MoveBody.position:type_name -> tickd.v1.Vec3
+	23, // 37: tickd.v1.MoveBody.rotation:type_name -> tickd.v1.Quaternion
+	38, // [38:38] is the sub-list for method output_type
+	38, // [38:38] is the sub-list for method input_type
+	38, // [38:38] is the sub-list for extension type_name
+	38, // [38:38] is the sub-list for extension extendee
+	0,  // [0:38] is the sub-list for field type_name
 }
 
 func init() { file_tickd_v1_command_proto_init() }
@@ -1677,23 +1746,24 @@ func file_tickd_v1_command_proto_init() {
 		(*Command_SetGains)(nil),
 		(*Command_SetJointState)(nil),
 		(*Command_MoveBody)(nil),
+		(*Command_RemoveSensor)(nil),
 	}
 	file_tickd_v1_command_proto_msgTypes[1].OneofWrappers = []any{
 		(*BodyRef_Name)(nil),
 		(*BodyRef_Id)(nil),
 	}
 	file_tickd_v1_command_proto_msgTypes[5].OneofWrappers = []any{}
-	file_tickd_v1_command_proto_msgTypes[13].OneofWrappers = []any{}
-	file_tickd_v1_command_proto_msgTypes[16].OneofWrappers = []any{}
-	file_tickd_v1_command_proto_msgTypes[18].OneofWrappers = []any{}
+	file_tickd_v1_command_proto_msgTypes[14].OneofWrappers = []any{}
+	file_tickd_v1_command_proto_msgTypes[17].OneofWrappers = []any{}
 	file_tickd_v1_command_proto_msgTypes[19].OneofWrappers = []any{}
+	file_tickd_v1_command_proto_msgTypes[20].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tickd_v1_command_proto_rawDesc), len(file_tickd_v1_command_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   20,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

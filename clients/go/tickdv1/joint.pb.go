@@ -101,9 +101,10 @@ type Joint struct {
 	Parent string `protobuf:"bytes,3,opt,name=parent,proto3" json:"parent,omitempty"`
 	// A body's name. Required.
 	Child string `protobuf:"bytes,4,opt,name=child,proto3" json:"child,omitempty"`
-	// In the world frame as the bodies stand when the joint is made, in m. Default: the child's origin.
+	// In the world frame as the bodies stand when the joint is made, in m. Default: the child's origin, or for a spring
+	// from a body that body's.
 	Anchor *Vec3 `protobuf:"bytes,5,opt,name=anchor,proto3" json:"anchor,omitempty"`
-	// In the same frame, of any length but 0. Default (0, 0, 1).
+	// In the same frame, of any length but 0. Default (0, 0, 1), or (0, 1, 0) for one that turns in a planar scene.
 	Axis *Vec3 `protobuf:"bytes,6,opt,name=axis,proto3" json:"axis,omitempty"`
 	// For a spring: its end on the child, in the same frame, in m. Default: the child's origin.
 	ChildAnchor *Vec3 `protobuf:"bytes,7,opt,name=child_anchor,json=childAnchor,proto3" json:"child_anchor,omitempty"`
@@ -389,7 +390,7 @@ func (x *Range) GetUpper() float64 {
 	return 0
 }
 
-// position = multiplier x the other joint's position + offset. Both joints feel it.
+// position = multiplier x the other joint's position + offset. Both joints feel it, and only the other's limits hold.
 type Mimic struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A joint of the same mechanism. Required.

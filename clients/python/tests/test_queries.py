@@ -35,7 +35,8 @@ def test_each_kind_of_sensor_reads(world):
     described = world.describe().sensors["camera"]
     assert (described.kind, described.body, described.settings["width"]) == ("camera", "world", 9)
     world.remove("crate")
-    assert list(world.read_sensors()) == ["ray", "lidar", "camera"]
+    world.remove_sensor("lidar")
+    assert list(world.read_sensors()) == ["ray", "camera"]
 
 
 def test_contacts_are_seen_from_the_body_asked_for(world):

@@ -77,7 +77,7 @@ class Changes(Handle):
         return self.apply([commands.add_joint(**keys)])
 
     def add_sensor(self, **keys: Any) -> Status:
-        """Puts a sensor on a body, for as long as the body lasts. The keywords are a sensor's keys in a scene file.
+        """Puts a sensor on a body. The keywords are a sensor's keys in a scene file.
 
         For example: `world.add_sensor(name="eye", body="arm/hand", camera={"width": 64, "height": 48})`.
         """
@@ -86,6 +86,10 @@ class Changes(Handle):
     def remove_joint(self, joint: str) -> Status:
         """Removes a joint, with its actuators. What it held goes on with the velocity that it had."""
         return self.apply([commands.remove_joint(joint)])
+
+    def remove_sensor(self, sensor: str) -> Status:
+        """Removes a sensor."""
+        return self.apply([commands.remove_sensor(sensor)])
 
     def remove_model(self, model: str) -> Status:
         """Removes all of a model's bodies, with their joints and sensors."""

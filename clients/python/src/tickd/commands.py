@@ -29,6 +29,7 @@ __all__ = [
     "remove",
     "remove_joint",
     "remove_model",
+    "remove_sensor",
     "reset",
     "set_body",
     "set_controls",
@@ -80,6 +81,11 @@ def add_sensor(**keys: Any) -> Command:
 def remove_joint(joint: str) -> Command:
     """Removes a joint: see `World.remove_joint`."""
     return Command(remove_joint=command_pb2.RemoveJoint(joint=arguments.text("joint", joint)))
+
+
+def remove_sensor(sensor: str) -> Command:
+    """Removes a sensor: see `World.remove_sensor`."""
+    return Command(remove_sensor=command_pb2.RemoveSensor(sensor=arguments.text("sensor", sensor)))
 
 
 def remove_model(model: str) -> Command:

@@ -91,7 +91,9 @@ class Body(google.protobuf.message.Message):
     kind: global___BodyKind.ValueType
     """Default BODY_KIND_DYNAMIC, or BODY_KIND_FIXED if it has a plane or a heightfield."""
     mass: builtins.float
-    """In kg. 0 is a massless frame, which needs a joint. Default: from density, else 1, or 0 with no collider or inertia."""
+    """In kg. 0 is a massless frame, which needs a joint. Default: from density, else 1 for a dynamic body that has a
+    collider or an inertia, else 0.
+    """
     friction: builtins.float
     """The default for its colliders. Default 1."""
     restitution: builtins.float

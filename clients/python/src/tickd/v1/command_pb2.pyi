@@ -34,6 +34,7 @@ class Command(google.protobuf.message.Message):
     SET_GAINS_FIELD_NUMBER: builtins.int
     SET_JOINT_STATE_FIELD_NUMBER: builtins.int
     MOVE_BODY_FIELD_NUMBER: builtins.int
+    REMOVE_SENSOR_FIELD_NUMBER: builtins.int
     @property
     def spawn(self) -> global___Spawn:
         """Adds bodies, joints, models and sensors."""
@@ -90,6 +91,10 @@ class Command(google.protobuf.message.Message):
     def move_body(self) -> global___MoveBody:
         """Moves a kinematic body to a target."""
 
+    @property
+    def remove_sensor(self) -> global___RemoveSensor:
+        """Removes a sensor."""
+
     def __init__(
         self,
         *,
@@ -107,10 +112,11 @@ class Command(google.protobuf.message.Message):
         set_gains: global___SetGains | None = ...,
         set_joint_state: global___SetJointState | None = ...,
         move_body: global___MoveBody | None = ...,
+        remove_sensor: global___RemoveSensor | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["apply_force", b"apply_force", "apply_impulse", b"apply_impulse", "kind", b"kind", "move_body", b"move_body", "remove", b"remove", "remove_joint", b"remove_joint", "remove_model", b"remove_model", "reset", b"reset", "set_body", b"set_body", "set_gains", b"set_gains", "set_gravity", b"set_gravity", "set_joint_state", b"set_joint_state", "set_step_duration", b"set_step_duration", "set_targets", b"set_targets", "spawn", b"spawn"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["apply_force", b"apply_force", "apply_impulse", b"apply_impulse", "kind", b"kind", "move_body", b"move_body", "remove", b"remove", "remove_joint", b"remove_joint", "remove_model", b"remove_model", "reset", b"reset", "set_body", b"set_body", "set_gains", b"set_gains", "set_gravity", b"set_gravity", "set_joint_state", b"set_joint_state", "set_step_duration", b"set_step_duration", "set_targets", b"set_targets", "spawn", b"spawn"]) -> None: ...
-    def WhichOneof(self, oneof_group: typing.Literal["kind", b"kind"]) -> typing.Literal["spawn", "remove", "set_body", "apply_force", "apply_impulse", "set_gravity", "reset", "set_step_duration", "remove_joint", "remove_model", "set_targets", "set_gains", "set_joint_state", "move_body"] | None: ...
+    def HasField(self, field_name: typing.Literal["apply_force", b"apply_force", "apply_impulse", b"apply_impulse", "kind", b"kind", "move_body", b"move_body", "remove", b"remove", "remove_joint", b"remove_joint", "remove_model", b"remove_model", "remove_sensor", b"remove_sensor", "reset", b"reset", "set_body", b"set_body", "set_gains", b"set_gains", "set_gravity", b"set_gravity", "set_joint_state", b"set_joint_state", "set_step_duration", b"set_step_duration", "set_targets", b"set_targets", "spawn", b"spawn"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["apply_force", b"apply_force", "apply_impulse", b"apply_impulse", "kind", b"kind", "move_body", b"move_body", "remove", b"remove", "remove_joint", b"remove_joint", "remove_model", b"remove_model", "remove_sensor", b"remove_sensor", "reset", b"reset", "set_body", b"set_body", "set_gains", b"set_gains", "set_gravity", b"set_gravity", "set_joint_state", b"set_joint_state", "set_step_duration", b"set_step_duration", "set_targets", b"set_targets", "spawn", b"spawn"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["kind", b"kind"]) -> typing.Literal["spawn", "remove", "set_body", "apply_force", "apply_impulse", "set_gravity", "reset", "set_step_duration", "remove_joint", "remove_model", "set_targets", "set_gains", "set_joint_state", "move_body", "remove_sensor"] | None: ...
 
 global___Command = Command
 
@@ -365,7 +371,9 @@ global___SetStepDuration = SetStepDuration
 
 @typing.final
 class RemoveJoint(google.protobuf.message.Message):
-    """Removes a joint, with its actuators. What it held goes on with the velocity that it had."""
+    """Removes a joint, with its actuators and any joints in series with it. What it held goes on with the velocity that it
+    had.
+    """
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
@@ -398,6 +406,24 @@ class RemoveModel(google.protobuf.message.Message):
     def ClearField(self, field_name: typing.Literal["model", b"model"]) -> None: ...
 
 global___RemoveModel = RemoveModel
+
+@typing.final
+class RemoveSensor(google.protobuf.message.Message):
+    """Removes a sensor."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    SENSOR_FIELD_NUMBER: builtins.int
+    sensor: builtins.str
+    """Its name. Required."""
+    def __init__(
+        self,
+        *,
+        sensor: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["sensor", b"sensor"]) -> None: ...
+
+global___RemoveSensor = RemoveSensor
 
 @typing.final
 class SetTargets(google.protobuf.message.Message):

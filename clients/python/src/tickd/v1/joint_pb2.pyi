@@ -126,11 +126,13 @@ class Joint(google.protobuf.message.Message):
     """Make it a constraint. That is much faster for a long chain. A description says which joints are. Default false."""
     @property
     def anchor(self) -> tickd.v1.geometry_pb2.Vec3:
-        """In the world frame as the bodies stand when the joint is made, in m. Default: the child's origin."""
+        """In the world frame as the bodies stand when the joint is made, in m. Default: the child's origin, or for a spring
+        from a body that body's.
+        """
 
     @property
     def axis(self) -> tickd.v1.geometry_pb2.Vec3:
-        """In the same frame, of any length but 0. Default (0, 0, 1)."""
+        """In the same frame, of any length but 0. Default (0, 0, 1), or (0, 1, 0) for one that turns in a planar scene."""
 
     @property
     def child_anchor(self) -> tickd.v1.geometry_pb2.Vec3:
@@ -214,7 +216,7 @@ global___Range = Range
 
 @typing.final
 class Mimic(google.protobuf.message.Message):
-    """position = multiplier x the other joint's position + offset. Both joints feel it."""
+    """position = multiplier x the other joint's position + offset. Both joints feel it, and only the other's limits hold."""
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
