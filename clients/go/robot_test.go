@@ -77,7 +77,7 @@ func TestTargetsAndControlsLastUntilTheyAreChanged(t *testing.T) {
 	f := start(t)
 	world := f.create(t, tickd.Parts{
 		Bodies:    []tickd.Body{{Name: "wheel", Shape: tickd.Sphere(0.5), Inertia: &tickd.Inertia{Xx: 2, Yy: 2, Zz: 2}}},
-		Joints:    []tickd.Joint{{Name: "axle", Kind: tickd.JointRevolute, Child: "wheel"}},
+		Joints:    []tickd.Joint{{Name: "axle", Kind: tickd.JointRevolute, Child: "wheel", Drive: &tickd.Drive{Kd: new(100.0)}}},
 		Actuators: []*tickd.Actuator{{Name: "motor", Joints: []*tickdv1.Transmission{{Joint: "axle", Gear: new(3.0)}}}},
 	})
 	var speeds []float64

@@ -37,7 +37,7 @@ def create(sim):
 def test_it_loads_through_a_server_that_cannot_see_it(create, models, file):
     world = create(models / file)
     description = world.describe()
-    assert any(body.kind == "dynamic" and body.mass > 0 for body in description.bodies.values())
+    assert any(body.colliders for body in description.bodies.values())
     assert not [warning for warning in description.warnings if "not sent" in warning]
     assert world.step(10).tick == 10
 

@@ -38,7 +38,8 @@ def test_a_position_beyond_a_limit_is_clamped_with_a_warning(arm):
 
 def test_the_first_target_brings_gains_that_hold_it(arm):
     assert arm.describe().joints["elbow"].kp is None
-    arm.set_targets(position={"shoulder": 0.3, "elbow": -0.2})
+    with pytest.warns(tickd.ServerWarning, match="gains were picked"):
+        arm.set_targets(position={"shoulder": 0.3, "elbow": -0.2})
     assert arm.advance(3).joints.positions == pytest.approx([0.3, -0.2], abs=0.01)
     assert arm.describe().joints["elbow"].kp > 0
 
@@ -56,6 +57,7 @@ def test_gains_set_the_sag_and_are_described(arm):
 
 
 def test_a_target_lasts_until_it_is_replaced_or_released(wheel):
+    wheel.set_gains(kd={"axle": 100})
     wheel.set_targets(velocity={"axle": 3})
     assert wheel.advance(2).joints["axle"].velocity == pytest.approx(3, rel=0.01)
     wheel.set_targets(effort={"axle": 4}, replace=True)
@@ -82,6 +84,7 @@ def test_the_description_gives_joints_and_links(arm):
     assert description.bodies["upper"].inertia == pytest.approx(np.eye(3) * 0.001)
 
 
+@pytest.mark.filterwarnings("ignore:gains were picked")
 def test_a_grasp_carries_a_body_until_it_is_removed(arm):
     arm.set_targets(position={"shoulder": 0, "elbow": 0})
     arm.spawn(name="cube", shape={"box": [0.1, 0.1, 0.1]}, position=[2.5, 0, 5], mass=0.1)

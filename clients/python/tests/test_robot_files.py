@@ -51,7 +51,7 @@ def test_a_missing_collider_lists_the_paths_tried_unless_it_is_allowed(sim, urdf
         sim.load(urdf)
     assert str(urdf.parent / "parts/Wedge.OBJ") in str(refusal.value)
     with pytest.warns(tickd.ServerWarning, match=r"Wedge\.OBJ"):
-        world = sim.load(urdf, allow_missing_meshes=True)
+        world = sim.load(urdf, fixed_base=True, allow_missing_meshes=True)
     assert any("Wedge.OBJ" in warning for warning in world.describe().warnings)
     with pytest.warns(tickd.ServerWarning, match=r"Wedge\.OBJ"):
         world.spawn_model(urdf, name="second", position=[3, 0, 0], allow_missing_meshes=True)
