@@ -31,6 +31,10 @@ impl World {
         self.apply_one(v1::RemoveJoint { joint: joint.to_owned() }).await
     }
 
+    pub async fn remove_sensor(&self, sensor: &str) -> Result<ApplyResponse, Error> {
+        self.apply_one(v1::RemoveSensor { sensor: sensor.to_owned() }).await
+    }
+
     /// Removes all of a model's bodies, with their joints and sensors.
     pub async fn remove_model(&self, model: &str) -> Result<ApplyResponse, Error> {
         self.apply_one(v1::RemoveModel { model: model.to_owned() }).await

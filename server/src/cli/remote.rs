@@ -58,7 +58,7 @@ pub enum Remote {
     },
     /// Add a robot, or a scene's bodies, to a world as it runs
     Spawn(Spawn),
-    /// Take a model, a body or a joint out of a world
+    /// Take a model, a body, a joint or a sensor out of a world
     Remove(Remove),
     /// Delete a world
     Delete {

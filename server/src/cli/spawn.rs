@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
 use serde_json::json;
-use tickd_proto::v1::{Command, Remove as RemoveBody, RemoveJoint, RemoveModel, SceneSource};
+use tickd_proto::v1::{Command, Remove as RemoveBody, RemoveJoint, RemoveModel, RemoveSensor, SceneSource};
 
 use super::file_flags::FileFlags;
 use super::remote::Target;
@@ -83,16 +83,20 @@ pub struct Remove {
     /// One joint instead
     #[arg(long, group = "what", value_name = "NAME")]
     joint: Option<String>,
+    /// One sensor instead
+    #[arg(long, group = "what", value_name = "NAME")]
+    sensor: Option<String>,
     #[command(flatten)]
     target: Target,
 }
 
 impl Remove {
     pub async fn call(self) -> anyhow::Result<()> {
-        let commands: [Option<Command>; 3] = [
+        let commands: [Option<Command>; 4] = [
             self.model.map(|model| RemoveModel { model }.into()),
             self.body.map(|body| RemoveBody { body: Some(body.as_str().into()) }.into()),
             self.joint.map(|joint| RemoveJoint { joint }.into()),
+            self.sensor.map(|sensor| RemoveSensor { sensor }.into()),
         ];
         let reply = self.target.world().await?.apply(commands.into_iter().flatten().collect()).await?;
         warn(&reply.warnings)?;

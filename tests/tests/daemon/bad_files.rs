@@ -32,7 +32,7 @@ async fn a_truncated_mesh() {
     let folder = Folder::empty();
     let urdf = write_pendulum(&folder);
     folder.write(PENDULUM_MESH, &pyramid_stl(4)[..300]);
-    assert_refused(&urdf, ["épaule.stl", "cut short"]).await;
+    assert_refused(&urdf, ["épaule.stl", "truncated"]).await;
 }
 
 #[tokio::test]

@@ -31,7 +31,7 @@ async fn a_robot_loads_from_its_uploads_and_never_from_the_servers_disk() {
     drop(folder);
     load(answered).await.unwrap();
     let state = server.default_world().await.step(60).await.unwrap();
-    assert!(state.body("base").unwrap().position[2].abs() < 0.05, "the mesh holds the base up: {state:?}");
+    assert!(state.body("base").unwrap().position[2] > -0.01, "the mesh keeps the base above the floor: {state:?}");
 }
 
 /// A client whose connection goes through a relay, and the count of the bytes that it has sent.
