@@ -80,6 +80,7 @@ bodies:
       - {shape: {sphere: 0.15}, position: [0, 0, -0.65]}
 
 joints:
-  - {name: motor, kind: revolute, parent: hub, child: paddle, max_effort: 600, drive: {velocity: 0.6, kd: 2000}}
+  # The integral term builds up whatever torque it takes to clear a jam.
+  - {name: motor, kind: revolute, parent: hub, child: paddle, drive: {velocity: 0.6, kd: 2000, ki: 4000}}
   - {name: swing, kind: revolute, parent: gantry, child: upper_rod, axis: [0, 1, 0], position: 1.5}
   - {name: elbow, kind: revolute, parent: upper_rod, child: lower_rod, axis: [0, 1, 0], position: 0.4}

@@ -21,10 +21,11 @@ def test_an_example_finds_its_images_and_stays_in_its_plane_and_bounds(load, nam
     world = load(name)
     description = world.describe()
     assert [it for it in description.warnings if "one coefficient of friction" not in it] == []
+    lowest, highest = description.bounds
     for _ in range(20):
-        positions = world.step(30).positions
-        assert (positions >= description.bounds.min - 1e-3).all()
-        assert (positions <= description.bounds.max + 1e-3).all()
+        positions = world.step(30).bodies.positions
+        assert (positions >= lowest - 1e-3).all()
+        assert (positions <= highest + 1e-3).all()
         assert abs(positions[:, 1]).max() < 1e-3
 
 
@@ -52,6 +53,6 @@ def test_the_box_beside_the_truck_comes_to_rest(load):
 @pytest.mark.parametrize(("name", "drop", "rest"), [("bucket_fill", 8, (8, 5.45)), ("chain_terrain", 9, (10, 2.46))])
 def test_nothing_moves_until_a_ball_is_dropped_into_the_hollow(load, name, drop, rest):
     world = load(name)
-    assert (world.state().positions == world.step(60).positions).all()
+    assert (world.state().bodies.positions == world.step(60).bodies.positions).all()
     world.spawn(name="ball", shape={"sphere": 0.25}, position=[drop, 0, 7], linear_damping=1)
     assert place(world.step(1200), "ball") == pytest.approx(rest, abs=0.1)

@@ -20,7 +20,7 @@ bodies:
     groups: [debris, 2]
     repeat: {count: [2, 1, 1], spacing: [1, 0, 0]}
 joints:
-  - {name: lead, kind: revolute, parent: base, child: chip.0, limits: {lower: -1, upper: 1}, drive: {kp: 10}}
+  - {name: lead, kind: revolute, parent: base, child: chip.0, limits: {lower: -1, upper: 1}, drive: {kp: 10, kd: 1}}
   - {name: follow, kind: revolute, parent: chip.0, child: chip.1, mimic: {joint: lead}}
 actuators:
   - {name: motor, joints: [{joint: lead, gear: 2}]}

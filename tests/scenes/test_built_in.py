@@ -82,7 +82,7 @@ def test_the_planar_ball_topples_the_stack_and_all_stays_in_the_plane(sim):
     assert state.bodies["ball"].position[0] > 4.2
     assert state.bodies["box.9"].position[2] < 2
     assert state.joints["mill_motor"].velocity == pytest.approx(1.5, abs=0.05)
-    assert abs(state.positions[:, 1]).max() < 1e-3
+    assert abs(state.bodies.positions[:, 1]).max() < 1e-3
 
 
 def test_a_robot_that_is_placed_as_a_model_moves_as_it_does_alone(sim):

@@ -40,9 +40,9 @@ def definitions(schema):
 
 
 def refusal(sim, scene):
-    with pytest.raises(tickd.InvalidArgument) as refused:
+    with pytest.raises(tickd.InvalidArgumentError) as refused:
         sim.create_world(scene)
-    return refused.value
+    return str(refused.value)
 
 
 def test_the_schema_is_valid_and_describes_every_key():
@@ -65,7 +65,7 @@ def test_the_reader_takes_the_keys_that_the_schema_lists(sim):
     for value, schema in maps:
         value["qqqqqqqqqqqq"] = 1
         assert not VALIDATOR.is_valid(scene)
-        keys = refusal(sim, scene).remedy.removeprefix("use ").split(", ")
+        keys = refusal(sim, scene).split("unknown key; ")[1].removeprefix("use ").split(", ")
         assert set(keys) - {"write `{}`"} == set(schema["properties"])
         del value["qqqqqqqqqqqq"]
 
@@ -75,7 +75,7 @@ def test_the_reader_requires_the_keys_that_the_schema_requires(sim):
     for value, schema in list(maps_in(scene, SCHEMA)):
         for key in schema.get("required", []):
             taken = value.pop(key)
-            assert f"{key}: is required" in str(refusal(sim, scene))
+            assert f"{key}: is required" in refusal(sim, scene)
             value[key] = taken
 
 
@@ -84,7 +84,7 @@ def test_the_reader_takes_the_words_that_the_schema_lists(sim):
     for value, schema in list(maps_in(scene, SCHEMA)):
         for key in [key for key, part in schema["properties"].items() if "enum" in part]:
             before, value[key] = value.get(key), "?"
-            assert str(refusal(sim, scene)).endswith("must be one of " + ", ".join(schema["properties"][key]["enum"]))
+            assert refusal(sim, scene).endswith("must be one of " + ", ".join(schema["properties"][key]["enum"]))
             value[key] = before
 
 

@@ -37,6 +37,8 @@ pub fn is_fx2d(root: &Value) -> bool {
 
 pub fn read(document: Document, path: &str, context: &Context, purpose: Purpose) -> Result<Reading, Fault> {
     let mut resources = Resources::new(path, context);
+    // As Fx2D's YAML library does.
+    let document = document.with_quoted_numbers();
     let root = document.root();
     resources.warnings.extend(root.unknown_keys(&["scene", "entities", "joints"])?.map(ignored));
     let mut scene = match purpose {

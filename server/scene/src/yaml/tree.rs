@@ -38,7 +38,13 @@ pub fn parse(text: &str, file_name: &str) -> Result<Node, Fault> {
     serde_saphyr::from_str_with_options(text, options).map_err(|error| {
         let (line, column) = error.location().map_or((1, 1), |place| (place.line(), place.column()));
         let problem = tickd_proto::printable(&UserMessageFormatter.format_message(error.original_error()));
-        Fault::invalid("", problem).at(Some(Location { file: file_name.to_owned(), line, column }))
+        // Text that is pasted from a web page has them, and they look like spaces.
+        let remedy = text
+            .lines()
+            .position(|it| it.contains('\u{a0}'))
+            .map(|index| format!("line {} has a no-break space, which YAML does not take as a space", index + 1));
+        let location = Location { file: file_name.to_owned(), line, column };
+        Fault::invalid("", problem).with_remedy(remedy.unwrap_or_default()).at(Some(location))
     })
 }
 

@@ -12,11 +12,17 @@ pub struct Document {
     root: Node,
     file_name: String,
     map: RefCell<SourceMap>,
+    takes_quoted_numbers: bool,
 }
 
 impl Document {
     pub fn new(root: Node, file_name: &str) -> Self {
-        Self { root, file_name: file_name.to_owned(), map: RefCell::default() }
+        Self { root, file_name: file_name.to_owned(), map: RefCell::default(), takes_quoted_numbers: false }
+    }
+
+    /// Has `"1.5"` count as a number where one is asked for.
+    pub fn with_quoted_numbers(self) -> Self {
+        Self { takes_quoted_numbers: true, ..self }
     }
 
     pub fn root(&self) -> Value<'_> {
@@ -94,10 +100,12 @@ impl<'a> Value<'a> {
     }
 
     pub fn number(&self) -> Result<f64, Fault> {
-        match self.node.value {
-            Tree::Number(value) => Ok(value),
-            _ => Err(self.fault("must be a number")),
-        }
+        let number = match &self.node.value {
+            Tree::Number(value) => Some(*value),
+            Tree::Text(text) if self.document.takes_quoted_numbers => text.parse().ok(),
+            _ => None,
+        };
+        number.ok_or_else(|| self.fault("must be a number"))
     }
 
     /// For a number that the reader computes with, so that the engine would never see it as written.

@@ -48,6 +48,11 @@ fn what_forces_cannot_move_is_fixed_unless_it_moves_itself() {
 }
 
 #[test]
+fn a_number_may_be_in_quotes() {
+    assert_eq!(entity("pose: ['1', \"2.5\", 0]"), entity("pose: [1, 2.5, 0]"));
+}
+
+#[test]
 fn inertia_comes_from_the_visual_shape() {
     // A 2 x 1 rectangle and a disc of radius 0.5, split and moved to its ends.
     let capsule = (2.0 * 5.0 / 12.0 + FRAC_PI_2 / 2.0 * 1.125 + 1.0 / 3.0) / (2.0 + FRAC_PI_2 / 2.0);

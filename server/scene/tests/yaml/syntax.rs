@@ -116,6 +116,7 @@ fn a_slip_is_refused_with_its_field_line_and_column() {
             "1:14: timing.dt = 0.004: is derived and cannot be set; give a rate, `timing: {physics_hz: 250}`",
         ),
         ("sleeping: true\nsleeping: false", "2:1: duplicate mapping key"),
+        ("bodies:\n  - name:\u{a0}a\n    mass: 1", "line 2 has a no-break space"),
         ("bodies: [", "1:9: unclosed bracket"),
         ("", "this is not a scene"),
     ];
