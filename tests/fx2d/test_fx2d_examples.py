@@ -21,7 +21,7 @@ def test_an_example_finds_its_images_and_stays_in_its_plane_and_bounds(load, nam
     world = load(name)
     description = world.describe()
     assert [it for it in description.warnings if "one coefficient of friction" not in it] == []
-    lowest, highest = description.bounds
+    lowest, highest = np.array(description.bounds)
     for _ in range(20):
         positions = world.step(30).bodies.positions
         assert (positions >= lowest - 1e-3).all()

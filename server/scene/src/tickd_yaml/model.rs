@@ -120,7 +120,11 @@ fn open(
     resources: &mut Resources,
     nesting: &Nesting,
 ) -> Result<Option<Source>, Fault> {
-    let built_in = builtin::scene(&name.text()?).ok();
+    let built_in = match builtin::scene(&name.text()?) {
+        // With no extension it cannot be a file's name.
+        Err(unknown) if !name.text()?.contains('.') => return Err(blamed(unknown, name)),
+        found => found.ok(),
+    };
     let is_built_in = built_in.is_some();
     let Some(file) = built_in.map_or_else(|| resources.open(name), |it| Ok(Some(it)))? else { return Ok(None) };
     let context = Context {

@@ -7,6 +7,10 @@ use tickd_proto::{Fault, Location};
 /// Room for the most bodies that a world holds, each written out in full.
 const MAX_NODES: usize = 3_000_000;
 
+/// What aliases may copy: this much in any file, and more for each byte of it. So a small bomb stops at once.
+const FREE_ALIAS_EVENTS: usize = 30_000;
+const ALIAS_EVENTS_PER_BYTE: usize = 20;
+
 pub type Node = Spanned<Tree>;
 
 #[derive(Debug)]
@@ -28,6 +32,9 @@ pub fn parse(text: &str, file_name: &str) -> Result<Node, Fault> {
             max_merge_keys: MAX_NODES,
             // One anchor that a thousand bodies share is ordinary here. The budget on replayed events stops a bomb.
             enforce_alias_anchor_ratio: false,
+        },
+        alias_limits: serde_saphyr::alias_limits! {
+            max_total_replayed_events: (FREE_ALIAS_EVENTS + ALIAS_EVENTS_PER_BYTE * text.len()).min(MAX_NODES),
         },
         // Or `axis: y` reads as true.
         strict_booleans: true,

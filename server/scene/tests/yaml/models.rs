@@ -102,6 +102,7 @@ fn a_slip_in_an_entry_is_named() {
         ("file: r.urdf, joints: {'x*': {}}", "its moving joints are [lead]"),
         ("file: r.urdf, joints: {lead: {kp: 1}}", "joints.lead.kp: unknown key"),
         ("file: r.urdf, rotation: {quaternion: [0, 0, 0, 0]}", "must be a unit quaternion"),
+        ("file: quadraped", "the built-in scenes are demo"),
         ("file: r.urdf, keyframe: home", "no keyframes"),
         ("file: cell.yaml, keyframe: home", "no keyframes"),
         ("file: pile.yaml, rotation: {rpy: [0, 0, 1]}", "cannot turn a scene that uses `repeat`"),

@@ -147,10 +147,11 @@ fn twenty_thousand_bodies_may_share_one_anchor() {
 #[test]
 fn an_alias_bomb_and_deep_nesting_are_refused() {
     let levels: String = (1..12).map(|n| format!("k{n}: &a{n} [{}]\n", format!("*a{},", n - 1).repeat(9))).collect();
-    for text in [format!("k0: &a0 [x]\n{levels}"), "[".repeat(100_000)] {
-        let fault = read_bytes(text.as_bytes()).unwrap_err();
-        assert!(fault.field().is_empty() && fault.location().is_some(), "{fault}");
-    }
+    let bomb = read_bytes(format!("k0: &a0 [x]\n{levels}").as_bytes()).unwrap_err();
+    // By the sixth line it has grown to 60,000 values.
+    assert!(bomb.problem().contains("alias") && bomb.location().unwrap().line <= 6, "{bomb}");
+    let deep = read_bytes("[".repeat(100_000).as_bytes()).unwrap_err();
+    assert!(deep.field().is_empty() && deep.location().is_some(), "{deep}");
 }
 
 #[test]
