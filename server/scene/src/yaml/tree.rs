@@ -1,7 +1,7 @@
 use std::fmt;
 
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
-use serde_saphyr::{MessageFormatter, NonFiniteFloatPolicy, Spanned, UserMessageFormatter};
+use serde_saphyr::{Error, MessageFormatter, NonFiniteFloatPolicy, Spanned, UserMessageFormatter};
 use tickd_proto::{Fault, Location};
 
 /// Room for the most bodies that a world holds, each written out in full.
@@ -44,7 +44,10 @@ pub fn parse(text: &str, file_name: &str) -> Result<Node, Fault> {
     };
     serde_saphyr::from_str_with_options(text, options).map_err(|error| {
         let (line, column) = error.location().map_or((1, 1), |place| (place.line(), place.column()));
-        let problem = tickd_proto::printable(&UserMessageFormatter.format_message(error.original_error()));
+        let problem = match error.original_error() {
+            Error::AliasReplayLimitExceeded { .. } => "its aliases copy too much for a file of this size".to_owned(),
+            other => tickd_proto::printable(&UserMessageFormatter.format_message(other)),
+        };
         // Text that is pasted from a web page has them, and they look like spaces.
         let remedy = text
             .lines()
