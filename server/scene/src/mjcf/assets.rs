@@ -8,6 +8,7 @@ use tickd_proto::v1::Asset;
 
 use super::document::{Document, file_name};
 use super::element::Element;
+use super::limits::MAX_BULK;
 use super::looks::Texture;
 use super::meshes::Mesh;
 use crate::{Context, File, mesh};
@@ -20,6 +21,7 @@ pub struct Assets<'a> {
     pub meshes: HashMap<&'a str, Result<Option<Rc<Mesh>>, Fault>>,
     pub textures: HashMap<&'a str, Texture>,
     stored: BTreeMap<String, Asset>,
+    bulk: usize,
     warnings: Vec<Fault>,
     /// The first collider whose file was not found. Reading goes on, so as to ask for the other files too.
     missing: Option<Fault>,
@@ -41,6 +43,7 @@ impl<'a> Assets<'a> {
             meshes: HashMap::new(),
             textures: HashMap::new(),
             stored: BTreeMap::new(),
+            bulk: 0,
             warnings: Vec::new(),
             missing: None,
         }
@@ -74,6 +77,15 @@ impl<'a> Assets<'a> {
             let is_included = asset.place.file != compiler.main_file;
             is_included.then(nearby).and_then(Result::ok).ok_or_else(|| asset.blame(fault))
         })
+    }
+
+    /// Counts what `cause` adds to the scene against the model's bound.
+    pub fn spend(&mut self, count: usize, cause: &Element) -> Result<(), Fault> {
+        self.bulk += count;
+        if self.bulk > MAX_BULK {
+            return Err(cause.fault("", format!("the model grows past {MAX_BULK} triangles, samples and exclusions")));
+        }
+        Ok(())
     }
 
     /// Gives the asset's id.

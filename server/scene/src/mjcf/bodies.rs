@@ -14,6 +14,9 @@ use super::joints::Kind;
 use super::tree::{Link, Tree, WORLD, normalized};
 use crate::Reading;
 
+/// A name takes about as much room as this many triangles.
+const NAME_BULK: usize = 10;
+
 /// The scene's bodies are the world's geoms, then the links, then the sites.
 pub fn write<'a>(
     document: &Document,
@@ -36,7 +39,7 @@ pub fn write<'a>(
         writer.link(index, geoms, tree)?;
     }
     writer.sites(document, tree, assets)?;
-    exclude(document, tree, scenery_count, &mut writer.reading.scene.bodies)
+    exclude(document, tree, scenery_count, &mut writer.reading.scene.bodies, assets)
 }
 
 struct Writer<'r> {
@@ -180,7 +183,13 @@ fn set_mass(body: &mut Body, link: &Link) -> Result<(), Fault> {
     Ok(())
 }
 
-fn exclude(document: &Document, tree: &Tree, scenery_count: usize, bodies: &mut [Body]) -> Result<(), Fault> {
+fn exclude(
+    document: &Document,
+    tree: &Tree,
+    scenery_count: usize,
+    bodies: &mut [Body],
+    assets: &mut Assets,
+) -> Result<(), Fault> {
     let mut done = HashSet::new();
     for element in document.section("contact").iter().filter(|element| element.tag == "exclude") {
         let (a, b) = (tree.link_index.find(element, "body1")?, tree.link_index.find(element, "body2")?);
@@ -192,6 +201,7 @@ fn exclude(document: &Document, tree: &Tree, scenery_count: usize, bodies: &mut 
             WORLD => Vec::from_iter(bodies[..scenery_count].iter().map(|body| body.name.clone())),
             _ => vec![tree.links[first].name.clone()],
         };
+        assets.spend(ignored.len() * NAME_BULK, element)?;
         bodies[scenery_count + second - 1].ignore.extend(ignored);
     }
     Ok(())

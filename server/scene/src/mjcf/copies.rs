@@ -15,8 +15,8 @@ use super::unread::NOT_SIMULATED;
 
 /// The sections whose elements refer to bodies and their parts. Each may also refer to those before it.
 const REFERRING_SECTIONS: [&str; 5] = ["tendon", "actuator", "equality", "contact", "sensor"];
-/// Longer than any name that a world takes, so that copies of copies cannot grow without bound.
-const MAX_AFFIX_BYTES: usize = 200;
+/// The bytes of attributes that count as one more element.
+const BYTES_PER_ELEMENT: usize = 500;
 
 type Sections = BTreeMap<String, Vec<Element>>;
 /// The kind and name of each thing that is being copied.
@@ -73,7 +73,7 @@ impl Copier<'_, '_> {
             copied.extend(moved.iter().filter_map(|item| Some((tag.to_owned(), item.name()?.to_owned()))));
             referrers.extend(moved.into_iter().map(|item| (tag, item)));
         }
-        let size = element.descendants().chain(referrers.iter().flat_map(|(_, item)| item.descendants())).count();
+        let size = bulk(element) + referrers.iter().map(|(_, item)| bulk(item)).sum::<usize>();
         self.loader.spend(size.saturating_mul(count), element)?;
 
         let digits = count.to_string().len();
@@ -107,7 +107,7 @@ impl Copier<'_, '_> {
         copied.extend(model.section("asset").iter().flat_map(definitions));
         for tag in ["asset"].into_iter().chain(REFERRING_SECTIONS) {
             for item in model.section(tag) {
-                self.loader.spend(item.descendants().count(), element)?;
+                self.loader.spend(bulk(item), element)?;
                 if references(item).all(|it| copied.contains(&it) || it.1 == "world") {
                     copied.extend(item.name().map(|name| (tag.to_owned(), name.to_owned())));
                     self.sections.entry(tag.to_owned()).or_default().push(renamed(item, &copied, &rename));
@@ -117,15 +117,21 @@ impl Copier<'_, '_> {
         for key in model.section("keyframe") {
             self.report.note_named("the keyframes of an attached model are left out", key);
         }
-        self.loader.spend(part.descendants().count(), element)?;
+        self.loader.spend(bulk(part), element)?;
         let copy = renamed(part, &copied, &rename);
         Ok(if copy.tag == "worldbody" { copy.children } else { vec![copy] })
     }
 }
 
+/// What a copy costs, in elements.
+fn bulk(element: &Element) -> usize {
+    let bytes = |element: &Element| element.attributes.iter().map(|it| 1 + it.value.len()).sum::<usize>();
+    element.descendants().map(|element| 1 + bytes(element) / BYTES_PER_ELEMENT).sum()
+}
+
 fn affix<'a>(element: &'a Element, name: &str) -> Result<&'a str, Fault> {
     match element.text(name).unwrap_or_default() {
-        text if text.len() > MAX_AFFIX_BYTES => Err(element.fault(name, "is too long")),
+        text if text.len() > BYTES_PER_ELEMENT => Err(element.fault(name, "is too long")),
         text => Ok(text),
     }
 }

@@ -7,6 +7,7 @@ use tickd_proto::Fault;
 
 use super::compiler::{Compiler, ORIENTATIONS};
 use super::element::{Attribute, Element};
+use super::limits::{MAX_DEFAULT_BYTES, MAX_DEFAULTS};
 
 const MAIN: &str = "main";
 
@@ -38,8 +39,13 @@ impl Defaults {
 
     fn define(&mut self, element: &Element, name: &str, mut class: Class) -> Result<(), Fault> {
         let (nested, own): (Vec<_>, Vec<_>) = element.children.iter().partition(|child| child.tag == "default");
+        for default in &own {
+            if let Some(long) = default.attributes.iter().find(|it| it.value.len() > MAX_DEFAULT_BYTES) {
+                return Err(default.fault(&long.name, "is too long for a default"));
+            }
+        }
         class.extend(own.into_iter().cloned().map(Rc::new));
-        if class.len() > super::limits::MAX_DEPTH {
+        if class.len() > MAX_DEFAULTS {
             return Err(element.fault("", "this class and its ancestors hold too many defaults"));
         }
         self.classes.insert(name.to_owned(), class.clone());

@@ -206,7 +206,11 @@ impl Form {
     fn with_heightfield(mut self, element: &Element, uses: Uses, assets: &mut Assets) -> Result<Self, Fault> {
         let asset = assets.named_by(element, "hfield")?.ok_or_else(|| element.fault("hfield", "is required"))?;
         match heightfield::read(asset, assets) {
-            Ok(field) => self.shape = field.map(|field| shape::Kind::Heightfield(field).into()),
+            Ok(None) => {}
+            Ok(Some(field)) => {
+                assets.spend(field.heights.len(), element)?;
+                self.shape = Some(shape::Kind::Heightfield(field).into());
+            }
             Err(fault) => uses.give_up(fault, assets)?,
         }
         let [half_x, half_y, height, base] = asset.padded("size", [0.0; 4])?;

@@ -28,7 +28,11 @@ impl<'a> Assets<'a> {
     pub fn mesh(&mut self, asset: &'a Element) -> Result<Option<Rc<Mesh>>, Fault> {
         let name = asset.name().unwrap_or_default();
         if !self.meshes.contains_key(name) {
+            self.spend(0, asset)?;
             let mesh = self.decode(asset).and_then(|data| data.map(|data| Mesh::new(data, asset)).transpose());
+            if let Ok(Some(mesh)) = &mesh {
+                self.spend(mesh.data.triangles.len().max(mesh.data.positions.len()), asset)?;
+            }
             self.meshes.insert(name, mesh.map(|mesh| mesh.map(Rc::new)));
         }
         self.meshes[name].clone()
