@@ -16,7 +16,8 @@ OWN_FILES = Path(__file__).parent / "files"
 SAMPLES = 5
 # Each file that has a torso to settle, and how near its height must come, in m.
 SETTLING = {"gymnasium/half_cheetah.xml": 0.01, "gymnasium/ant.xml": 0.03}
-SETTLING_SECONDS = 10
+# MuJoCo throws the ant, which starts outside its limits, and its feet then creep outward for 15 s.
+SETTLING_SECONDS = 25
 
 
 @dataclass
@@ -98,12 +99,15 @@ def compare(sim: tickd.Client, path: Path) -> Differences:
 
 def settled_heights(sim: tickd.Client, path: Path) -> tuple[float, float]:
     """The torso's, unpowered, in tickd and in MuJoCo."""
-    reference = Mujoco(path)
-    reference.run(SETTLING_SECONDS)
-    world = sim.create_world(path)
-    height = world.advance(SETTLING_SECONDS).bodies["torso"].position[2]
+    reference, world = Mujoco(path), sim.create_world(path)
+    heights = []
+    for seconds in (SETTLING_SECONDS - 1, 1):
+        reference.run(seconds)
+        ours = world.advance(seconds).bodies["torso"].position[2]
+        heights.append((float(ours), float(reference.poses()["torso"][0][2])))
     world.delete()
-    return float(height), float(reference.poses()["torso"][0][2])
+    assert np.allclose(*heights, rtol=0, atol=1e-4), f"still moving: {heights}"
+    return heights[-1]
 
 
 def print_tables(models: Path) -> None:

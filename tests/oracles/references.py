@@ -1,6 +1,7 @@
 """A robot file as MuJoCo or Pinocchio sees it. Joints go by name, and a floating base is held still."""
 
 import re
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol
@@ -54,6 +55,8 @@ class Mujoco:
 
     def __init__(self, path: Path) -> None:
         self.mujoco = pytest.importorskip("mujoco")
+        # Left to itself, it writes a log file into the working folder.
+        self.mujoco.set_mju_user_warning(lambda text: print(f"MuJoCo: {text}", file=sys.stderr))
         self.model = model = self.mujoco.MjModel.from_xml_path(str(path))
         self.data = self.mujoco.MjData(model)
         self._links = {model.body(index).name or f"body{index}": index for index in range(1, model.nbody)}

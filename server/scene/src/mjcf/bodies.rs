@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use glam::DMat3;
 use glamx::DPose3;
 use tickd_proto::Fault;
 use tickd_proto::v1::{Body, BodyKind, Inertia, Joint, JointKind, Quaternion, Vec3, shape};
@@ -168,9 +169,9 @@ fn parts(pose: DPose3) -> (Option<Vec3>, Option<Quaternion>) {
 fn set_mass(body: &mut Body, link: &Link) -> Result<(), Fault> {
     let solid = link.solid;
     body.mass = Some(solid.mass);
-    if solid.mass > 0.0 {
+    if solid.mass > 0.0 || solid.inertia != DMat3::ZERO {
         let [xx, xy, xz, _, yy, yz, _, _, zz] = solid.inertia.to_cols_array();
-        body.inertia = Some(Inertia { xx, yy, zz, xy, xz, yz });
+        body.inertia = solid.is_possible().then_some(Inertia { xx, yy, zz, xy, xz, yz });
         body.center_of_mass = Some(solid.center.to_array().into());
     }
     if body.kind() == BodyKind::Dynamic {

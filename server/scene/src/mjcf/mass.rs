@@ -24,6 +24,9 @@ pub fn weigh(tree: &mut Tree, geoms: &[Geom], compiler: &Compiler, report: &mut 
             link.solid.center = link.element.pose()?.translation;
         }
         link.solid = bounded(link, report);
+        if !link.solid.is_possible() {
+            report.note("an impossible inertia is derived from the geometry instead, for", link.element, &link.name);
+        }
     }
     let total: f64 = tree.links.iter().map(|link| link.solid.mass).sum();
     if compiler.total_mass > 0.0 && total > 0.0 {
@@ -55,7 +58,7 @@ fn explicit(inertial: Placed) -> Result<Solid, Fault> {
     Ok(Solid { mass, center: DVec3::ZERO, inertia }.moved(inertial.pose()?))
 }
 
-/// Applies `boundmass`, `boundinertia` and `balanceinertia`. The engine repairs an inertia that is still impossible.
+/// Applies `boundmass`, `boundinertia` and `balanceinertia`.
 fn bounded(link: &Link, report: &mut Report) -> Solid {
     let compiler = &link.element.compiler;
     let solid = Solid { mass: link.solid.mass.max(compiler.least_mass), ..link.solid };

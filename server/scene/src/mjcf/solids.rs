@@ -43,10 +43,10 @@ impl Solid {
 
     #[must_use]
     pub fn plus(self, other: Self) -> Self {
-        if self.mass == 0.0 || other.mass == 0.0 {
-            return if other.mass == 0.0 { self } else { other };
-        }
         let mass = self.mass + other.mass;
+        if mass == 0.0 {
+            return Self { inertia: self.inertia + other.inertia, ..self };
+        }
         let apart = other.center - self.center;
         let inertia = self.inertia + other.inertia + inertia_of(outer(apart)) * (self.mass * other.mass / mass);
         Self { mass, center: self.center + apart * (other.mass / mass), inertia }
@@ -74,6 +74,12 @@ impl Solid {
         order.sort_by(|a, b| b.0.total_cmp(&a.0));
         let [(first, x), (second, y), (third, _)] = order;
         (DVec3::new(first, second, third), DQuat::from_mat3(&DMat3::from_cols(x, y, x.cross(y))).normalize())
+    }
+
+    /// No principal moment is more than the sum of the other two, beyond what rounding a thin plate's would do.
+    pub fn is_possible(&self) -> bool {
+        let (moments, _) = self.principal();
+        moments.z >= -1e-9 * moments.x && (moments.y + moments.z) * 1.001 >= moments.x
     }
 
     /// The half sizes of the box that has the same mass and principal moments.

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use tickd_proto::v1::Body;
 
-use crate::model::{close, read, xyz};
+use crate::model::{close, read, report, xyz};
 
 fn lone(compiler: &str, contents: &str) -> Body {
     let mesh = r#"<mesh name="corner" vertex="0 0 0  1 0 0  0 1 0  0 0 1"/>"#;
@@ -51,6 +51,17 @@ fn the_compiler_decides_between_inertial_and_geoms() {
     close(mass_and_moments(&lone(r#"inertiafromgeom="true""#, both)), [5.0, 2.0, 2.0, 2.0]);
     assert_eq!(lone(r#"inertiafromgeom="true" inertiagrouprange="3 5""#, both).mass(), 7.0);
     assert_eq!(lone(r#"inertiafromgeom="false""#, r#"<geom size="1"/>"#).mass, Some(0.0));
+}
+
+#[test]
+fn an_impossible_inertia_is_left_to_be_derived_and_a_massless_one_is_kept() {
+    let thin = r#"<inertial mass="2" pos="0 0 0" diaginertia="1 2 6"/>"#;
+    assert_eq!((lone("", thin).mass, lone("", thin).inertia), (Some(2.0), None));
+    assert_eq!(
+        report(&format!("<worldbody><body name='b'>{thin}</body></worldbody>")),
+        ["an impossible inertia is derived from the geometry instead, for: b"]
+    );
+    close(mass_and_moments(&lone("", r#"<inertial mass="0" diaginertia="1 2 2"/>"#)), [0.0, 1.0, 2.0, 2.0]);
 }
 
 #[test]
