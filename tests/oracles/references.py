@@ -77,6 +77,12 @@ class Mujoco:
         self.mujoco.mj_step(self.model, self.data, round(seconds / self.model.opt.timestep))
         self.mujoco.mj_forward(self.model, self.data)
 
+    def cast_down(self, origin: Array) -> tuple[str, float]:
+        """Gives the name of the geom below a point, and how far down it is."""
+        geom = np.zeros(1, np.int32)
+        distance = self.mujoco.mj_ray(self.model, self.data, origin, np.array([0, 0, -1.0]), None, 1, -1, geom)
+        return self.model.geom(geom[0]).name, distance
+
     def positions(self) -> dict[str, float]:
         return {name: self.data.qpos[joint.qposadr[0]] for name, joint in self._joints.items()}
 

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 from agreement import OWN_FILES, SETTLING, compare, robot_files, settled_heights
 from references import Mujoco
@@ -47,3 +48,25 @@ def test_actuators_springs_and_couplings_move_an_arm_along_the_same_path(sim):
             joints = world.advance(0.1).joints
             found = {name: joints[name].position for name in reference.ranges}
             assert found == pytest.approx(reference.positions(), abs=0.01)
+
+
+def test_every_shape_has_the_same_surface(sim):
+    reference, world = Mujoco(OWN_FILES / "yard.xml"), sim.create_world(OWN_FILES / "yard.xml")
+    reference.move_to({})
+    origins = np.random.default_rng(0).uniform([-1.6, -1.6, 1], [1.6, 1.6, 1], (2000, 3))
+    names, distances = map(np.array, zip(*map(reference.cast_down, origins), strict=True))
+    errors = np.abs(world.cast_rays(origins, [[0, 0, -1]] * len(origins)).distances - distances)
+    assert len(set(names)) == reference.model.ngeom
+    assert errors[names != "egg"].max() < 1e-4
+    # An ellipsoid is a hull of flat faces.
+    assert 0 < np.median(errors[names == "egg"]) < 0.01
+
+
+def test_sensors_read_the_same(sim):
+    reference, world = Mujoco(OWN_FILES / "yard.xml"), sim.create_world(OWN_FILES / "yard.xml")
+    reference.run(0.2)
+    world.advance(0.2)
+    readings, sensor = world.read_sensors(), reference.data.sensor
+    assert np.ravel(readings["range"].distances) == pytest.approx(sensor("range").data, rel=0.01)
+    assert readings["gyro"].angular_velocity == pytest.approx(sensor("gyro").data, abs=0.02)
+    assert readings["accelerometer"].acceleration == pytest.approx(sensor("accelerometer").data, abs=0.1)
