@@ -35,7 +35,7 @@ pub fn read<'a>(
             "connect" | "weld" => loops.extend(close_loop(element, index, tree, report)?.map(|joint| (element, joint))),
             "joint" | "tendon" => {
                 let equation = equation(element, tree, tendons, report)?;
-                if !equation.is_some_and(|(terms, sum)| couple(tree, &mut leaders, &terms, sum)) {
+                if !equation.is_some_and(|equation| couple(tree, &mut leaders, &equation)) {
                     report.note_named("equalities that no mimic joint can stand for are left out", element);
                 }
             }
@@ -45,13 +45,14 @@ pub fn read<'a>(
     Ok(loops)
 }
 
-/// A coupling as terms, and the number that factor x (position - reference) adds up to over them.
-fn equation(
-    element: &Element,
-    tree: &Tree,
-    tendons: &Tendons,
-    report: &mut Report,
-) -> Result<Option<(Terms, f64)>, Fault> {
+/// Over its terms, factor x (position - reference) adds up to `sum`.
+struct Equation {
+    terms: Terms,
+    sum: f64,
+    is_exact: bool,
+}
+
+fn equation(element: &Element, tree: &Tree, tendons: &Tendons, report: &mut Report) -> Result<Option<Equation>, Fault> {
     let [offset, slope, higher @ ..] = element.padded("polycoef", [0.0, 1.0, 0.0, 0.0, 0.0])?;
     if higher != [0.0; 3] {
         report.note_named("only the linear part of polycoef couples the joints of", element);
@@ -68,12 +69,13 @@ fn equation(
         terms.extend(own.into_iter().map(|(joint, coefficient)| (joint, factor * coefficient)));
     }
     terms.retain(|&(_, factor)| factor != 0.0);
-    Ok(Some((terms, offset)))
+    Ok(Some(Equation { terms, sum: offset, is_exact: higher == [0.0; 3] }))
 }
 
 /// Locks one joint or ties two together, if it can. `leaders` holds the joint that each mimics.
-fn couple(tree: &mut Tree, leaders: &mut [Option<usize>], terms: &[(usize, f64)], sum: f64) -> bool {
-    let (first, second) = match *terms {
+fn couple(tree: &mut Tree, leaders: &mut [Option<usize>], equation: &Equation) -> bool {
+    let sum = equation.sum;
+    let (first, second) = match equation.terms[..] {
         [(joint, factor)] => {
             let spec = &mut tree.joints[joint].spec;
             let position = spec.reference + sum / factor;
@@ -85,7 +87,9 @@ fn couple(tree: &mut Tree, leaders: &mut [Option<usize>], terms: &[(usize, f64)]
     };
     let root = |joint: usize| tree.links[tree.joints[joint].link].root;
     let head = |joint| std::iter::successors(Some(joint), |&joint: &usize| leaders[joint]).last();
-    if root(first.0) != root(second.0) || head(first.0) == head(second.0) {
+    // A joint on a mocap body is a constraint, which cannot mimic.
+    let is_tree = |joint: usize| !tree.links[tree.links[tree.joints[joint].link].parent].is_mocap;
+    if root(first.0) != root(second.0) || !is_tree(first.0) || !is_tree(second.0) || head(first.0) == head(second.0) {
         return false;
     }
     let ((follower, own_factor), (leader, factor)) = match (leaders[first.0], leaders[second.0]) {
@@ -98,7 +102,26 @@ fn couple(tree: &mut Tree, leaders: &mut [Option<usize>], terms: &[(usize, f64)]
     let multiplier = -factor / own_factor;
     let offset = tree.joints[follower].spec.reference + sum / own_factor - multiplier * reference;
     tree.joints[follower].spec.mimic = Some(Mimic { joint: name.clone(), multiplier: Some(multiplier), offset });
+    if equation.is_exact {
+        pass_limits_up(tree, leaders, follower);
+    }
     true
+}
+
+/// In MuJoCo the limits of either joint stop both. Here only a leader's count, so they are narrowed to its follower's.
+fn pass_limits_up(tree: &mut Tree, leaders: &[Option<usize>], mut follower: usize) {
+    while let (Some(leader), Joint { limits: Some(own), mimic: Some(mimic), .. }) =
+        (leaders[follower], &tree.joints[follower].spec)
+    {
+        let [a, b] = [own.lower, own.upper].map(|end| (end - mimic.offset) / mimic.multiplier());
+        let limits = &mut tree.joints[leader].spec.limits;
+        let led = limits.unwrap_or(Range { lower: f64::MIN, upper: f64::MAX });
+        let both = Range { lower: led.lower.max(a.min(b)), upper: led.upper.min(a.max(b)) };
+        if both.lower > both.upper {
+            return;
+        }
+        (*limits, follower) = (Some(both), leader);
+    }
 }
 
 fn close_loop(element: &Element, index: usize, tree: &mut Tree, report: &mut Report) -> Result<Option<Joint>, Fault> {

@@ -11,6 +11,7 @@ use super::assets::Assets;
 use super::compiler::turn_z_to;
 use super::document::Document;
 use super::element::Element;
+use super::limits::LEAST_SIZE_M;
 use super::looks::Look;
 use super::report::Report;
 use super::solids::{Primitive, Solid};
@@ -84,7 +85,8 @@ impl<'a> Geom<'a> {
 
         let mut form = Form::read(part, Uses { collides, weighs, is_drawn: look.is_some() }, assets, report)?;
         let link = &tree.links[part.link];
-        if form.shape.as_ref().is_some_and(is_terrain) && link.mover != WORLD && !link.is_mocap {
+        let is_plane = matches!(form.shape, Some(Shape { kind: Some(shape::Kind::Plane(_)) }));
+        if form.shape.as_ref().is_some_and(is_terrain) && link.mover != WORLD && (is_plane || !link.is_mocap) {
             report.note_named("a plane or a heightfield on a moving body is left out", element);
             form.shape = None;
         }
@@ -191,6 +193,8 @@ impl Form {
         size: DVec3,
         assets: &mut Assets,
     ) -> Result<Self, Fault> {
+        let solid = if element.flag("shellinertia")? { kind.shell(size) } else { kind.solid(size) };
+        let size = size.max(DVec3::splat(LEAST_SIZE_M));
         let round = Round { radius: size.x, length: 2.0 * size.y };
         let shape = match kind {
             Primitive::Sphere => shape::Kind::Sphere(size.x).into(),
@@ -199,7 +203,6 @@ impl Form {
             Primitive::Box => shape::Kind::Box((2.0 * size).to_array().into()).into(),
             Primitive::Ellipsoid => meshes::ellipsoid(size, assets),
         };
-        let solid = if element.flag("shellinertia")? { kind.shell(size) } else { kind.solid(size) };
         Ok(Self { shape: Some(shape), solid, ..self })
     }
 

@@ -8,6 +8,7 @@ use tickd_proto::v1::{Camera, ContactSensor, Imu, RaySensor, Sensor, sensor};
 use super::document::Document;
 use super::element::Element;
 use super::geoms::site_pose;
+use super::limits::MAX_CAMERA_PIXELS;
 use super::names::{Index, Names};
 use super::report::Report;
 use super::tree::Tree;
@@ -66,7 +67,7 @@ pub fn read<'a>(
         }
         let name = names.fresh(element.name().unwrap_or(&format!("camera{index}")));
         let pose = part.pose()? * looking(DVec3::NEG_Z, DVec3::Y);
-        add(element, name, part.link, pose, sensor::Kind::Camera(camera(element)?));
+        add(element, name, part.link, pose, sensor::Kind::Camera(camera(element, report)?));
     }
     Ok(sensors)
 }
@@ -76,9 +77,13 @@ fn looking(forward: DVec3, up: DVec3) -> DQuat {
     DQuat::from_mat3(&DMat3::from_cols(forward, up.cross(forward), up))
 }
 
-fn camera(element: &Element) -> Result<Camera, Fault> {
+fn camera(element: &Element, report: &mut Report) -> Result<Camera, Fault> {
     let pixels = element.array("resolution")?.filter(|&pixels| pixels != [1.0; 2]);
-    let [width, height] = pixels.map_or([None; 2], |pixels| pixels.map(|count| Some(count as u32)));
+    let excess = pixels.map_or(1.0, |[width, height]| (width * height / MAX_CAMERA_PIXELS).sqrt().ceil().max(1.0));
+    if excess > 1.0 {
+        report.note_named("these cameras are scaled down to no more pixels than 640 x 480", element);
+    }
+    let [width, height] = pixels.map_or([None; 2], |pixels| pixels.map(|count| Some((count / excess) as u32)));
     // It is in degrees whatever the compiler's unit.
     let vertical_fov = Some(element.number_or("fovy", 45.0)?.to_radians());
     Ok(Camera { width, height, vertical_fov, ..Camera::default() })

@@ -98,6 +98,16 @@ fn a_coupling_becomes_a_mimic_measured_from_the_references() {
 }
 
 #[test]
+fn a_followers_limits_stop_its_leader() {
+    let scene = read(
+        r#"<worldbody><body><joint name="a" type="slide" range="-2 8"/><joint name="b" type="slide" range="-3 3"/></body></worldbody>
+        <equality><joint joint1="a" joint2="b" polycoef="0 -2"/></equality>"#,
+    );
+    let limits = joint(&scene, "b").limits.unwrap();
+    assert_eq!([limits.lower, limits.upper], [-3.0, 1.0]);
+}
+
+#[test]
 fn a_ring_of_couplings_is_cut_and_a_lone_joint_is_locked() {
     let sections = format!(
         r#"{SLIDES}<equality>

@@ -33,6 +33,12 @@ fn half_sizes_and_fromto_become_full_sizes() {
 }
 
 #[test]
+fn shapes_that_a_world_would_refuse_are_enlarged_or_left_out() {
+    let scene = read(r#"<worldbody><body mocap="true"><geom size="1e-9"/><geom type="plane"/></body></worldbody>"#);
+    assert_eq!((scene.bodies[0].colliders.len(), collider(&scene, 0)), (1, Kind::Sphere(1e-5)));
+}
+
+#[test]
 fn a_floor_is_drawn_endless_and_a_wall_at_its_size() {
     let scene = read(
         r#"<worldbody><geom type="plane" size="1 1 1"/><geom name="wall" type="plane" size="2 3 1" zaxis="1 0 0"/></worldbody>"#,

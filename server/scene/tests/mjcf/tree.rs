@@ -162,7 +162,7 @@ fn a_keyframe_may_be_short_but_not_long_or_unknown() {
 #[test]
 fn sensors_look_the_way_that_mujocos_do() {
     let scene = read(
-        r#"<worldbody><body name="b"><site name="s" pos="1 2 3"/><camera name="eye" fovy="90" resolution="4 3"/></body></worldbody>
+        r#"<worldbody><body name="b"><site name="s" pos="1 2 3"/><camera name="eye" fovy="90" resolution="1280 720"/></body></worldbody>
         <sensor><rangefinder site="s" cutoff="5"/><gyro name="g" site="s"/><touch site="s"/></sensor>"#,
     );
     let [ray, gyro, touch, camera] = &scene.sensors[..] else { panic!("{:?}", scene.sensors) };
@@ -171,5 +171,7 @@ fn sensors_look_the_way_that_mujocos_do() {
     assert_eq!((gyro.body.as_str(), xyz(gyro.position)), ("b", [1.0, 2.0, 3.0]));
     close(turned(ray.rotation, [1.0, 0.0, 0.0]), [0.0, 0.0, 1.0]);
     close(turned(camera.rotation, [1.0, 0.0, 2.0]), [0.0, 2.0, -1.0]);
-    assert!(matches!(camera.kind, Some(sensor::Kind::Camera(it)) if (it.width(), it.vertical_fov()) == (4, FRAC_PI_2)));
+    assert!(
+        matches!(camera.kind, Some(sensor::Kind::Camera(it)) if (it.width(), it.vertical_fov()) == (640, FRAC_PI_2))
+    );
 }
