@@ -16,7 +16,7 @@ use tickd_proto::v1::{Asset, Color};
 use tickd_proto::{Fault, FaultKind, MeshData, printable};
 
 pub use library::{Library, StoredPart};
-use surface::{Decoded, Material, Texture};
+use surface::{Decoded, Material, Surface, Texture};
 
 use crate::{Context, File};
 
@@ -83,7 +83,7 @@ fn decode(context: &Context, file: &File, name: &str) -> Result<Decoded, Fault> 
         return Err(corrupt(file, "the file is empty"));
     }
     let extension = name.rsplit('.').next().unwrap_or_default().trim().to_ascii_lowercase();
-    let decoded = match extension.as_str() {
+    let mut decoded = match extension.as_str() {
         "stl" | "stla" | "stlb" if is_listing => Decoded::default(),
         "stl" | "stla" | "stlb" => stl::decode(file)?,
         "obj" => obj::decode(file, is_listing)?,
@@ -93,11 +93,11 @@ fn decode(context: &Context, file: &File, name: &str) -> Result<Decoded, Fault> 
             return Err(unsupported(file, "this kind of mesh is not read").with_remedy("use STL, OBJ, DAE or glTF"));
         }
     };
-    for surface in decoded.surfaces.iter().filter(|surface| !surface.data.triangles.is_empty()) {
-        surface
-            .data
-            .check()
-            .map_err(|fault| corrupt(file, format_args!("its {} {}", fault.field(), fault.problem())))?;
+    for Surface { data, .. } in decoded.surfaces.iter_mut().filter(|surface| !surface.data.triangles.is_empty()) {
+        data.check().map_err(|fault| corrupt(file, format_args!("its {} {}", fault.field(), fault.problem())))?;
+        if !surface::has_area(data) {
+            *data = MeshData::default();
+        }
     }
     Ok(decoded)
 }

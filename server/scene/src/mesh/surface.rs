@@ -102,6 +102,14 @@ fn normalize(data: &mut MeshData) {
     data.normals = units.collect::<Option<Vec<_>>>().filter(|it| it.len() == data.positions.len()).unwrap_or_default();
 }
 
+/// A placeholder may be a point or a line.
+pub fn has_area(data: &MeshData) -> bool {
+    data.triangles.iter().any(|triangle| {
+        let [a, b, c] = triangle.map(|index| Vec3::from(data.positions[index as usize]).as_dvec3());
+        (b - a).cross(c - a).length_squared() > 0.0
+    })
+}
+
 pub fn transformed(mut data: MeshData, transform: DMat4) -> MeshData {
     for position in &mut data.positions {
         *position = transform.transform_point3(Vec3::from(*position).as_dvec3()).as_vec3().to_array();

@@ -72,10 +72,11 @@ fn a_broken_mesh_is_refused_by_name_and_cause_even_as_a_visual() {
 #[test]
 fn a_mesh_that_is_empty_or_cannot_be_had_is_only_a_warning_as_a_visual() {
     let empty = binary_stl("solid", &[]);
-    let cases: [(&str, &[u8], &str); 5] = [
+    let cases: [(&str, &[u8], &str); 6] = [
         ("m.stl", &empty, "no triangles"),
         ("m.stl", &empty[..80], "no triangles"),
         ("m.stl", b"version https://git-lfs.example/spec/v1\n", "git lfs pull"),
+        ("m.stl", &binary_stl("", &[[O, X, X]]), "no triangles"),
         ("m.ply", b"ply", "use STL, OBJ, DAE or glTF"),
         ("m.obj", b"v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3", "may be truncated"),
     ];
