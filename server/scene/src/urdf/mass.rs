@@ -65,6 +65,12 @@ pub fn plan(tree: &Tree, bodies: &[Body]) -> Result<Vec<Mass>, Fault> {
         }
         let source = match given[link] {
             Some(mass) if mass > 0.0 => Source::File(mass),
+            Some(_) if !is_static => {
+                if !part.has_mass && !part.has_unweighed_geometry && has_shapes(&bodies[link]) {
+                    element.note("has geometry and a joint that moves, but a mass of 0, which is kept");
+                }
+                Source::File(0.0)
+            }
             _ if !is_unweighed(link) || is_world => Source::Nothing,
             _ if part.has_mass || is_static => {
                 element.note("has geometry but no inertial mass, and adds none to what it is fixed to");
@@ -108,8 +114,12 @@ impl Mass {
                 let problem = match tensor(inertial)? {
                     Some(tensor) if is_possible(tensor) => {
                         body.inertia = Some(message(turn * tensor * turn.transpose()));
+                        if mass == 0.0 {
+                            inertial.note("has an inertia but no mass; both are kept, as in Pinocchio");
+                        }
                         return Ok(());
                     }
+                    _ if mass == 0.0 => return Ok(()),
                     Some(tensor) if tensor != DMat3::ZERO => "the inertia is impossible for any solid",
                     _ => "the inertia is missing or zero",
                 };

@@ -117,3 +117,15 @@ fn an_engines_refusal_names_the_link_and_its_line() {
     let fault = attached("fixed", "").0.map.locate(Fault::invalid("bodies[1].mass", "is wrong"));
     assert_eq!(fault.to_string(), "r.urdf:3:1: link \"b\".mass: is wrong");
 }
+
+#[test]
+fn a_mass_of_zero_is_kept_with_any_inertia_that_it_has() {
+    let zero = |moment| {
+        format!(r#"<inertial><mass value="0"/><inertia ixx="{moment}" iyy="{moment}" izz="{moment}"/></inertial>"#)
+    };
+    let flange = attached("fixed", &zero(0.1));
+    assert_eq!((flange.body("b").mass, flange.body("b").inertia.map(|it| it.xx)), (Some(0.0), Some(0.1)));
+    flange.assert_warns(&["an inertia but no mass"]);
+    attached("fixed", &zero(0.0)).assert_warns(&[]);
+    attached("continuous", &(zero(0.0) + BALL)).assert_warns(&["a mass of 0, which is kept"]);
+}
