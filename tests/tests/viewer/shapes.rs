@@ -41,8 +41,12 @@ fn cones_hulls_and_offset_visuals_have_their_outlines_and_colliders_are_hidden()
   - {name: ghost, shape: {sphere: 0.5}, invisible: true, color: '#ff00ff'}",
     );
     let [cone, wedge, pole, top] = [RED, GREEN, BLUE, YELLOW].map(|hue| Patch::find(&image, hue).unwrap());
-    assert_outline(cone, 0.5, 0.5);
-    assert!(has_hue(cone.at(&image, 0.15, 0.95), RED), "the tip is up");
+    // Its highlight is not red, so this counts what is drawn.
+    let drawn_across = |y| (cone.left..=cone.right).filter(|&x| image.get_pixel(x, y).0 != [0; 3]).count() as f64;
+    for down in [0.25, 0.5, 0.9] {
+        let width = drawn_across(cone.top + (down * cone.height()) as u32);
+        assert!((width / cone.height() - 0.5 * down).abs() < 0.02, "{cone:?} is {width} wide {down} of the way down");
+    }
     assert_outline(wedge, 2.0, 0.5);
     assert!(has_hue(wedge.at(&image, 0.1, 0.2), GREEN), "the right angle is on the left");
     assert_outline(pole, 0.25, 1.0);
@@ -89,8 +93,9 @@ fn a_heightfield_rises_where_its_heights_do() {
         "bodies: [{name: hill, shape: {heightfield: {size: [4, 1], heights: [[0, 0, 0], [0, 0, 1]]}}, color: '#00ff00'}]",
     );
     let slope = Patch::find(&image, GREEN).unwrap();
-    assert!(slope.left + 10 > image.width() / 2 && has_hue(slope.at(&image, 0.95, 0.2), GREEN), "{slope:?}");
-    assert_outline(slope, 2.0, 0.5);
+    assert!((slope.width() / slope.height() - 4.0).abs() < 0.2, "{slope:?}");
+    let is_drawn = |(across, down)| has_hue(slope.at(&image, across, down), GREEN);
+    assert_eq!([(0.25, 0.8), (0.7, 0.4), (0.8, 0.6), (0.95, 0.2)].map(is_drawn), [false, false, true, true]);
 }
 
 #[test]

@@ -59,13 +59,16 @@ struct Setter<'a> {
     assets: &'a Assets,
     inline_meshes: InlineMeshes,
     batcher: Batcher,
+    /// Even, which leaves the next one for a border.
+    next_rank: u8,
 }
 
 impl Stage {
     /// Sets the stage anew. A visual whose mesh is not among `assets` is left out, and one whose texture is not is plain.
     pub fn set(&mut self, description: &v1::Description, assets: &Assets) {
         let inline_meshes = std::mem::take(&mut self.inline_meshes).next();
-        let mut setter = Setter { planar: description.planar, assets, inline_meshes, batcher: Batcher::default() };
+        let mut setter =
+            Setter { planar: description.planar, assets, inline_meshes, batcher: Batcher::default(), next_rank: 0 };
         for (index, entry) in description.bodies.iter().enumerate() {
             let Some(body) = &entry.body else { continue };
             body.visuals.iter().for_each(|visual| setter.add_visual(index, entry.id, body, visual));
@@ -138,8 +141,9 @@ impl Setter<'_> {
             Some(_) => ([u8::MAX; 4], Marking::None, paint::mapping(&form)),
         };
         let carrier = || Carrier::Body { index, body_from_shape, is_fixed: body.kind() == BodyKind::Fixed };
-        // The fronts of a planar scene's bodies all lie at one depth, and later ones are drawn over earlier.
-        let rank = if self.planar { (2 * index) as u8 } else { 0 };
+        // Surfaces at one depth would speckle: the fronts of a planar scene, or a part that two links both draw.
+        let rank = self.next_rank;
+        self.next_rank = rank.wrapping_add(2);
 
         let is_convex = !matches!(shape, Kind::Plane(_) | Kind::Mesh(_) | Kind::Heightfield(_));
         if let Some(outline) = visual.outline.filter(|outline| is_convex && self.planar && outline.width > 0.0)
