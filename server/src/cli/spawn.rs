@@ -13,7 +13,7 @@ use super::{status, warn};
 
 #[derive(Args)]
 pub struct Spawn {
-    /// A URDF or MJCF file, or a scene whose bodies, joints and models are added
+    /// A URDF or MJCF file, or a scene or built-in scene whose bodies, joints and models are added
     file: PathBuf,
     /// Add a robot as the model NAME, whose links and joints are NAME/... [default: the file's own names]
     #[arg(long)]
@@ -56,7 +56,9 @@ impl Spawn {
     fn source(&self) -> anyhow::Result<SceneSource> {
         let file = self.files.source(&self.file)?;
         let Some(name) = &self.name else { return Ok(file) };
-        let mut model = json!({ "name": name, "file": std::path::absolute(&self.file)?.to_string_lossy() });
+        let is_builtin = file.file_name.is_empty();
+        let path = if is_builtin { self.file.clone() } else { std::path::absolute(&self.file)? };
+        let mut model = json!({ "name": name, "file": path.to_string_lossy() });
         if file.fixed_base {
             model["fixed_base"] = true.into();
         }

@@ -87,4 +87,5 @@ async fn spawn_and_remove_change_a_live_world() {
     assert!(fail(&mut remote("remove left")).contains("left"));
     succeed(&mut remote("remove --joint shoulder"));
     assert_eq!(json_of(&mut remote("remove --body arm"))["body_count"], 1);
+    assert_eq!(json_of(&mut remote("spawn cartpole --name toy"))["spawned"]["models"], json!(["toy"]));
 }
