@@ -36,7 +36,7 @@ impl FileFlags {
     /// Reads a scene in this process, from this machine's disk.
     pub fn read(&self, scene: &Path) -> anyhow::Result<SceneInput> {
         let source = self.source(scene)?;
-        let finder = FileFinder::new(&source, &self.package_path()).allowing_computed_names();
+        let finder = FileFinder::new(&source, &self.package_path());
         Ok(SceneInput::read(source, &LocalFiles(RefCell::new(finder)), Purpose::World)?)
     }
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
 use serde_json::json;
+use tickd_client::Error;
 use tickd_proto::v1::{Command, Remove as RemoveBody, RemoveJoint, RemoveModel, RemoveSensor, SceneSource};
 
 use super::file_flags::FileFlags;
@@ -34,7 +35,8 @@ impl Spawn {
     pub async fn call(self) -> anyhow::Result<()> {
         let source = self.source()?;
         let world = self.target.world().await?;
-        let reply = self.files.searching(world.client().clone()).world(world.name()).spawn(source).await?;
+        let reply = self.files.searching(world.client().clone()).world(world.name()).spawn(source).await;
+        let reply = reply.map_err(without_generated_place)?;
         warn(&reply.warnings)?;
 
         let spawned: HashSet<_> = reply.spawned.iter().collect();
@@ -70,6 +72,14 @@ impl Spawn {
         }
         let scene = SceneSource::text(json!({ "models": [model] }).to_string());
         Ok(SceneSource { allow_missing_meshes: file.allow_missing_meshes, ..scene })
+    }
+}
+
+/// A line and column in the scene that `--name` makes would mean nothing to the user.
+fn without_generated_place(error: Error) -> Error {
+    match error {
+        Error::Refused(fault) if fault.location().is_some_and(|place| place.file.is_empty()) => fault.at(None).into(),
+        other => other,
     }
 }
 

@@ -23,7 +23,6 @@ pub struct FileFinder {
     package_folders: Vec<PathBuf>,
     /// The scene by its `file_name`, and each file found by its path.
     given: HashMap<String, GivenFile>,
-    allows_computed_names: bool,
 }
 
 #[derive(Debug)]
@@ -48,13 +47,7 @@ impl FileFinder {
         let folder = environment.absolute(Path::new(&source.file_name).parent().unwrap_or(Path::new("")));
         let scene = GivenFile { folder, bytes: bytes.into(), mentions: OnceLock::new() };
         let given = HashMap::from([(source.file_name.clone(), scene)]);
-        Self { package_folders: environment.package_folders(package_path), given, allows_computed_names: false }
-    }
-
-    /// Also gives files whose names a xacro expression made. Only for a reader in this process, which is trusted.
-    #[must_use]
-    pub fn allowing_computed_names(self) -> Self {
-        Self { allows_computed_names: true, ..self }
+        Self { package_folders: environment.package_folders(package_path), given }
     }
 
     /// The path and bytes of the file that `referrer` calls `name`. The error is the paths tried, or why it is refused.
@@ -80,7 +73,6 @@ impl FileFinder {
         }
         let file_name = last_component(name);
         let is_named = file.mentions().include(file_name)
-            || (self.allows_computed_names && file.mentions().compute_names())
             // MJCF's paths start from the main file, even those that an included one holds.
             || (has_plain_extension(name) && self.given.values().any(|given| given.mentions().include(file_name)));
         if !is_named {

@@ -39,11 +39,6 @@ impl Mentions {
             })
         })
     }
-
-    /// Whether it has a xacro expression, which can make a name that is written nowhere.
-    pub fn compute_names(&self) -> bool {
-        self.0.iter().any(|text| text.contains("${") || text.contains("$(arg"))
-    }
 }
 
 fn decodings(content: &[u8]) -> Vec<Cow<'_, str>> {
