@@ -4,7 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use glam::{DAffine3, DQuat, DVec3};
-use tickd_proto::v1::{Body, BodyKind, Joint, JointKind, Plane, Quaternion, Scene, Shape, Vec3, asset, shape};
+use tickd_proto::v1::{
+    Body, BodyKind, Collider, Joint, JointKind, Plane, Quaternion, Scene, Shape, Vec3, asset, shape,
+};
 use tickd_proto::{Fault, MeshData, WORLD_FRAME};
 
 use crate::Reading;
@@ -27,8 +29,7 @@ pub fn add(reading: &mut Reading) {
         }
     }
     if has_free_base && scene.bodies.iter().all(|body| body.colliders.is_empty()) {
-        let problem = "no link has a collider, so the robot will fall through the floor";
-        reading.warnings.push(Fault::invalid("", problem).with_remedy("fix its base, with --fixed-base"));
+        reading.warnings.push(collide_as_drawn(scene));
     }
     let mut name = "floor".to_owned();
     while scene.bodies.iter().any(|body| body.name == name) {
@@ -41,6 +42,23 @@ pub fn add(reading: &mut Reading) {
         position: (is_placed && lowest != 0.0).then(|| [0.0, 0.0, lowest].into()),
         ..Body::default()
     });
+}
+
+/// Gives a robot that was written only to be looked at something to stand on, and says what came of it.
+fn collide_as_drawn(scene: &mut Scene) -> Fault {
+    for body in &mut scene.bodies {
+        body.colliders.extend(body.visuals.iter().map(|visual| Collider {
+            shape: visual.shape.clone(),
+            position: visual.position,
+            rotation: visual.rotation,
+            ..Collider::default()
+        }));
+    }
+    if scene.bodies.iter().any(|body| !body.colliders.is_empty()) {
+        return Fault::invalid("", "no link has a collider, so the visuals are used to stand the robot on the floor");
+    }
+    Fault::invalid("", "no link has a shape, so the robot will fall through the floor")
+        .with_remedy("fix its base, with --fixed-base")
 }
 
 /// Takes away the floor that an MJCF file brings: each body that is only a plane, and that nothing hangs from.

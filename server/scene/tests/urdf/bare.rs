@@ -50,7 +50,7 @@ fn a_robot_that_is_jointed_to_the_world_stays_put_and_the_floor_clears_it() {
 }
 
 #[test]
-fn the_floor_yields_its_name_and_a_robot_with_no_collider_is_told_of_it() {
+fn the_floor_yields_its_name_and_a_robot_with_no_shape_is_told_of_it() {
     let robot = world(&link("floor", ""), false);
     assert_eq!(robot.body("floor_").kind(), BodyKind::Fixed);
     robot.assert_warns(&["will fall through the floor"]);
@@ -80,4 +80,12 @@ fn fixing_a_base_leaves_a_loose_object_free() {
     package.options.fixed_base = true;
     let robot = package.read_as("m.xml", HOPPER_AND_CUBE, Purpose::World).unwrap();
     assert_eq!(["trunk", "leg", "cube"].map(|name| robot.body(name).kind() == BodyKind::Fixed), [true, false, false]);
+}
+
+#[test]
+fn a_free_robot_with_no_collider_stands_on_its_visuals() {
+    let robot = world(&link("a", &BALL.replace("collision", "visual")), false);
+    assert_eq!(robot.body("a").colliders[0].shape, robot.body("a").visuals[0].shape);
+    assert_at(robot.body("a").position, [0.0, 0.0, 0.1]);
+    robot.assert_warns(&["the visuals are used"]);
 }
