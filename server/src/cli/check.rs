@@ -36,19 +36,22 @@ impl Check {
         let (mut world, warnings) = input.load_with_every_warning(|scene| World::new(scene, &worker))?;
         let warnings: Vec<_> = warnings.iter().map(Fault::to_string).collect();
         let description = world.snapshot().contents.describe(Vec::new());
-        if self.json {
+        // A reader that stops early, as `head` does, must not hide the warnings or the verdict.
+        let printed = if self.json {
             let (bodies, joints, mass) = (description.bodies.len(), description.joints.len(), mass(&description));
-            print(json!({ "bodies": bodies, "joints": joints, "mass": mass, "warnings": warnings }))?;
+            print(json!({ "bodies": bodies, "joints": joints, "mass": mass, "warnings": warnings }))
         } else {
-            print(format_args!("{}: {}", self.scene.display(), summary(&description)))?;
-            let body_rows = bodies(&description).map(body_row).collect();
-            print_table(["BODY", "KIND", "MASS", "COLLIDERS", "VISUALS"], body_rows)?;
-            let joint_rows = description.joints.iter().map(joint_row).collect();
-            print_table(["JOINT", "KIND", "PARENT", "CHILD", "LIMITS", "MAX EFFORT", "MIMICS"], joint_rows)?;
-            super::warn(&warnings)?;
-        }
+            self.print_text(&description).and(super::warn(&warnings))
+        };
         ensure!(!self.strict || warnings.is_empty(), "the scene has warnings, and --strict allows none");
-        Ok(())
+        Ok(printed?)
+    }
+
+    fn print_text(&self, description: &Description) -> std::io::Result<()> {
+        print(format_args!("{}: {}", self.scene.display(), summary(description)))?;
+        print_table(["BODY", "KIND", "MASS", "COLLIDERS", "VISUALS"], bodies(description).map(body_row).collect())?;
+        let joint_rows = description.joints.iter().map(joint_row).collect();
+        print_table(["JOINT", "KIND", "PARENT", "CHILD", "LIMITS", "MAX EFFORT", "MIMICS"], joint_rows)
     }
 }
 

@@ -54,6 +54,9 @@ fn check_counts_and_warns_and_strict_fails_on_a_warning() {
     let warning = format!("{}:2:50: bodies[0].velocity: will be capped at 400 m/s", scene.path().display());
     assert_eq!(report, json!({"bodies": 1, "joints": 0, "mass": 1.0, "warnings": [warning]}));
     assert!(fail(tickd("check --strict").arg(scene.path())).contains(&warning));
+
+    let (_, unread) = std::io::pipe().unwrap();
+    assert!(fail(tickd("check --strict").arg(scene.path()).stdout(unread)).contains(&warning));
 }
 
 #[test]
