@@ -3,7 +3,7 @@
 use std::iter::Sum;
 
 use rapier3d::dynamics::MassProperties;
-use rapier3d::geometry::Shape;
+use rapier3d::geometry::{Shape, TypedShape};
 use rapier3d::na::Matrix3;
 use tickd_proto::v1::{Body, Inertia};
 
@@ -41,7 +41,7 @@ impl Mass {
         if let Some(compound) = shape.as_compound() {
             return compound.shapes().iter().map(|(pose, piece)| Self::of_shape(&**piece).moved((*pose).into())).sum();
         }
-        if let Some(hull) = shape.as_convex_polyhedron() {
+        if let TypedShape::ConvexPolyhedron(hull) = shape.as_typed_shape() {
             let (points, triangles) = hull.to_trimesh();
             let apex = points.first().copied().unwrap_or_default().as_dvec3();
             let corner = |index: u32| points[index as usize].as_dvec3();
@@ -64,7 +64,7 @@ impl Mass {
     }
 
     pub fn moved(self, to_from_own: DPose3) -> Self {
-        let turn = DMat3::from_quat(to_from_own.rotation);
+        let turn = DMat3::from_quat(to_from_own.rotation.normalize());
         Self { center: to_from_own * self.center, inertia: turn * self.inertia * turn.transpose(), ..self }
     }
 
@@ -82,12 +82,10 @@ impl Mass {
     }
 
     pub fn to_rapier(self) -> MassProperties {
-        if self.is_negligible() {
-            return MassProperties::new(self.center.as_vec3(), 0.0, Default::default());
-        }
         let (moments, axes) = principal_axes(self.inertia);
         let moments = moments.max(DVec3::splat(self.kg * LEAST_GYRATION_M * LEAST_GYRATION_M)).as_vec3();
-        MassProperties::with_principal_inertia_frame(self.center.as_vec3(), self.kg as f32, moments, axes.as_quat())
+        let kg = if self.is_negligible() { 0.0 } else { self.kg as f32 };
+        MassProperties::with_principal_inertia_frame(self.center.as_vec3(), kg, moments, axes.as_quat())
     }
 }
 

@@ -22,7 +22,7 @@ fn speed(factor: f64) -> RunPolicy {
 
 impl Bench {
     fn new(scene: &str, driver: Driver, run_mode: RunMode) -> Self {
-        let scene = SceneInput::read(SceneSource::text(scene), Default::default()).unwrap();
+        let scene = SceneInput::read(SceneSource::text(scene), &tickd_scene::NoFiles, tickd_scene::Purpose::World).unwrap();
         let policy = RunPolicy { driver: driver.into(), run_mode: run_mode.into(), ..Default::default() };
         let now = Duration::ZERO;
         let (runner, _) = Runner::new(now, "w".into(), scene, policy, &Worker::new().unwrap(), Arc::default()).unwrap();
@@ -68,9 +68,9 @@ impl Bench {
         self.runner.set_policy(self.now, change).unwrap()
     }
 
-    fn watch(&mut self, seen: Option<u64>) -> Pending<Arc<Picture>> {
+    fn watch(&mut self, seen: Option<u64>) -> Pending<fanout::Delivery> {
         let (reply, pending) = oneshot::channel();
-        self.runner.watch(seen, reply);
+        self.runner.watch(seen, None, reply);
         pending
     }
 }
@@ -252,7 +252,7 @@ fn the_run_policy_survives_a_reset() {
 #[test]
 fn watchers_share_a_snapshot_and_hear_of_a_change_of_status_alone() {
     let mut bench = Bench::paced(Driver::Client);
-    let first = answer(bench.watch(None)).unwrap();
+    let (first, _) = answer(bench.watch(None)).unwrap();
     let (mut one, other) = (bench.watch(Some(first.version)), bench.watch(Some(first.version)));
     bench.pass(1.0);
     assert!(one.try_recv().is_err());

@@ -26,7 +26,7 @@ pub fn admit_commands(
     physics_dt: f64,
     warnings: &mut Vec<Fault>,
 ) -> Result<Vec<Admitted>, Fault> {
-    let mut draft = Draft { layout: layout.clone(), solids, physics_dt, planar: start.settings.planar };
+    let mut draft = Draft::new(layout.clone(), solids, physics_dt, start.settings.planar);
     each("commands", commands, warnings, |command, warnings| {
         let empty = || Fault::invalid("", "is empty, or of a kind that this server does not know");
         let command = draft.admit(command.kind.ok_or_else(empty)?, start, warnings)?;

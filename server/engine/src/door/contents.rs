@@ -18,15 +18,15 @@ use crate::limits::{MAX_BODIES_PER_MECHANISM, MAX_COORDINATES_PER_MECHANISM};
 impl Draft<'_> {
     /// Adds everything in the scene but its settings.
     pub fn admit_contents(&mut self, scene: Scene, warnings: &mut Vec<Fault>) -> Result<(), Fault> {
+        (self.first_new_body, self.first_new_joint) = (self.layout.bodies.next_id(), self.layout.joints.next_id());
         each("assets", scene.assets, warnings, |asset, _| admit_asset(asset, &mut self.layout))?;
         each("models", scene.models, warnings, |it, _| {
             name("name", &it.name).and_then(|()| self.layout.models.add(it))
         })?;
         let bodies = each("bodies", scene.bodies, warnings, |body, warnings| self.add_body(body, warnings))?;
 
-        let first_joint = self.layout.joints.next_id();
         let joints =
-            each("joints", scene.joints, warnings, |it, warnings| self.admit_joint(it, first_joint, warnings))?;
+            each("joints", scene.joints, warnings, |it, warnings| self.admit_joint(it, warnings))?;
         let layout = &mut self.layout;
         each("joints", joints.clone(), warnings, |id, warnings| admit_mimic(id, layout, warnings))?;
         let mut checked = BTreeSet::new();

@@ -1,31 +1,60 @@
 use std::f64::consts::TAU;
 
-use tickd_proto::v1::{BodyKind, Drive, Joint, JointKind, Range};
+use rapier3d::math::Pose;
+use tickd_proto::v1::{BodyKind, Collider, Drive, Joint, JointKind, Range};
 use tickd_proto::{Fault, FaultKind, WORLD_FRAME, brief};
 
 use super::Draft;
 use super::control::find_movable;
 use super::values::{choice, name, number, optional, range, vector};
-use crate::layout::{Layout, has_position};
+use crate::layout::{Layout, has_position, passes_mujoco_filter};
 use crate::limits::{COEFFICIENT, COORDINATE_M, EFFORT, GEAR, JOINT_POSITION, MAX_BODIES_PER_MECHANISM, VELOCITY};
 use crate::math::{self, DVec3};
+use crate::solids::contact;
+
+const SUNK_M: f32 = 1e-4;
+const MAX_SHAPES_COMPARED: usize = 100;
 
 impl Draft<'_> {
-    /// Joints from `first_new` on came with this one.
-    pub fn admit_joint(&mut self, mut joint: Joint, first_new: u32, warnings: &mut Vec<Fault>) -> Result<u32, Fault> {
+    pub fn admit_joint(&mut self, mut joint: Joint, warnings: &mut Vec<Fault>) -> Result<u32, Fault> {
         name("name", &joint.name)?;
         if choice::<JointKind>("kind", joint.kind)? == JointKind::Unspecified {
             return Err(Fault::invalid("kind", "is required"));
         }
         check_numbers(&joint)?;
         self.admit_axis(&mut joint)?;
-        self.admit_ends(&mut joint, first_new)?;
+        self.admit_ends(&mut joint)?;
         drop_what_does_not_apply(&mut joint, warnings);
         joint.collide.get_or_insert(joint.kind == JointKind::Spring as i32);
+        if joint.collide() && self.is_sunk_in_parent(&joint) {
+            joint.collide = Some(false);
+            let problem = "is turned off: the child overlaps its parent where they are joined, and would jam";
+            warnings.push(Fault::invalid("collide", problem));
+        }
         if has_position(&joint) {
             admit_start(&mut joint, warnings);
         }
         self.layout.add_joint(joint)
+    }
+
+    /// A contact next to a pivot that cannot move gets an impulse without bound.
+    fn is_sunk_in_parent(&mut self, joint: &Joint) -> bool {
+        let layout = &self.layout;
+        let ends = layout.bodies.id_of(&joint.parent).zip(layout.bodies.id_of(&joint.child));
+        let turns = matches!(joint.kind(), JointKind::Revolute | JointKind::Spherical) && !joint.constraint;
+        let Some(ends) = ends.filter(|&(parent, child)| turns && parent.min(child) >= self.first_new_body) else { return false };
+        let [ours, theirs] = <[u32; 2]>::from(ends).map(|id| {
+            let body = &layout.bodies[id];
+            let placed = |collider: &'_ Collider| {
+                let (solid, body_from_solid) = self.solids.of_collider(collider, layout);
+                (Pose::from(math::pose(body.position, body.rotation)) * body_from_solid, solid, collider.mujoco_filter)
+            };
+            body.colliders.iter().filter(|it| !it.trigger).take(MAX_SHAPES_COMPARED).map(placed).collect::<Vec<_>>()
+        });
+        let mut pairs = ours.iter().flat_map(|one| theirs.iter().map(move |two| (one, two)));
+        pairs.any(|(one, two)| {
+            passes_mujoco_filter(one.2, two.2) && contact((&one.0, &one.1), (&two.0, &two.1), 0.0).is_some_and(|it| it.dist < -SUNK_M)
+        })
     }
 
     fn admit_axis(&self, joint: &mut Joint) -> Result<(), Fault> {
@@ -50,7 +79,7 @@ impl Draft<'_> {
     }
 
     /// Decides whether it joins a tree or is a constraint.
-    fn admit_ends(&self, joint: &mut Joint, first_new: u32) -> Result<(), Fault> {
+    fn admit_ends(&self, joint: &mut Joint) -> Result<(), Fault> {
         let layout = &self.layout;
         if joint.parent.is_empty() {
             WORLD_FRAME.clone_into(&mut joint.parent);
@@ -63,7 +92,7 @@ impl Draft<'_> {
         if joint.in_series {
             let moves = |it: &Joint| !it.constraint && (has_position(it) || it.kind() == JointKind::Spherical);
             let previous =
-                layout.joints.get(layout.joints.next_id() - 1).filter(|_| layout.joints.next_id() > first_new);
+                layout.joints.get(layout.joints.next_id() - 1).filter(|_| layout.joints.next_id() > self.first_new_joint);
             let follows = |it: &Joint| moves(it) && (&it.parent, &it.child) == (&joint.parent, &joint.child);
             let problem = "needs this joint and the one before it to be moving tree joints between the same bodies";
             let is_sound = moves(joint) && previous.is_some_and(|it| follows(it));

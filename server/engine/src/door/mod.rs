@@ -29,4 +29,13 @@ struct Draft<'a> {
     solids: &'a mut Solids,
     physics_dt: f64,
     planar: bool,
+    /// The ids from which bodies and joints belong to the scene or spawn that is being checked.
+    first_new_body: u32,
+    first_new_joint: u32,
+}
+
+impl<'a> Draft<'a> {
+    fn new(layout: Layout, solids: &'a mut Solids, physics_dt: f64, planar: bool) -> Self {
+        Self { layout, solids, physics_dt, planar, first_new_body: 0, first_new_joint: 0 }
+    }
 }

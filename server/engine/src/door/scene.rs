@@ -44,7 +44,7 @@ pub fn admit_scene(mut scene: Scene, solids: &mut Solids, warnings: &mut Vec<Fau
     };
     let background = scene.background.take();
     let physics_dt = Timeline::new(&timing).physics_dt();
-    let mut draft = Draft { layout: Layout::default(), solids, physics_dt, planar: scene.planar };
+    let mut draft = Draft::new(Layout::default(), solids, physics_dt, scene.planar);
     draft.admit_contents(scene, warnings)?;
     settings.background = background.map(|it| admit_background(it, &draft.layout)).transpose()?;
     Ok(Start { settings, layout: draft.layout })

@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rpds::{RedBlackTreeMapSync, RedBlackTreeSetSync};
-use tickd_proto::v1::{Actuator, Asset, Body, BodyKind, Joint, JointKind, Model, Scene, Sensor};
+use tickd_proto::v1::{Actuator, Asset, Body, BodyKind, Joint, JointKind, Model, MujocoFilter, Scene, Sensor};
 use tickd_proto::{Fault, FaultKind};
 
 pub use self::table::Table;
@@ -31,6 +31,10 @@ pub struct Layout {
 /// Whether a joint of this kind has one coordinate.
 pub fn has_position(joint: &Joint) -> bool {
     matches!(joint.kind(), JointKind::Revolute | JointKind::Prismatic)
+}
+
+pub fn passes_mujoco_filter(one: Option<MujocoFilter>, two: Option<MujocoFilter>) -> bool {
+    one.zip(two).is_none_or(|(one, two)| one.contype & two.conaffinity != 0 || two.contype & one.conaffinity != 0)
 }
 
 impl Layout {

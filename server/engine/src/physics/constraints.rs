@@ -1,6 +1,7 @@
 //! Joints that are not part of a tree, as rapier's impulse joints.
 
-use rapier3d::prelude::{GenericJoint, JointAxis, MotorModel, RigidBodyBuilder, RigidBodyHandle, SpringJoint};
+use rapier3d::math::{Rotation, Vector};
+use rapier3d::prelude::{GenericJoint, JointAxesMask, JointAxis, MotorModel, RigidBodyBuilder, RigidBodyHandle, SpringJoint};
 use tickd_proto::v1::{JointKind, Range};
 
 use super::Physics;
@@ -23,8 +24,11 @@ impl Physics {
         let Some(live) = self.joints.get_mut(&id) else { return };
         let parts = [part1, part2];
         live.seat = if part1 != part2 && parts.iter().any(|&part| self.rapier.bodies[part].is_dynamic()) {
-            let handle =
-                self.rapier.insert_impulse_joint(part1, part2, constraint(live, part_from_parent, part_from_child));
+            let mut built = constraint(live, part_from_parent, part_from_child);
+            if self.planar {
+                built.locked_axes &= axes_in_plane(*self.rapier.bodies[part1].rotation() * built.local_frame1.rotation);
+            }
+            let handle = self.rapier.insert_impulse_joint(part1, part2, built);
             Seat::Constraint { handle, parent, child }
         } else {
             Seat::Nowhere
@@ -63,4 +67,12 @@ fn constraint(live: &LiveJoint, part_from_parent: DPose3, part_from_child: DPose
     }
     built.set_local_frame1(near.into()).set_local_frame2((part_from_child * live.placement.child_from_joint).into());
     *built.set_contacts_enabled(joint.collide())
+}
+
+/// A lock on an axis that neither body can move along would swallow the joint's other rows, its motor's too.
+fn axes_in_plane(world_from_joint: Rotation) -> JointAxesMask {
+    let slides = [JointAxesMask::LIN_X, JointAxesMask::LIN_Y, JointAxesMask::LIN_Z];
+    let turns = [JointAxesMask::ANG_X, JointAxesMask::ANG_Y, JointAxesMask::ANG_Z];
+    let is_across = |axis: usize| (world_from_joint * Vector::AXES[axis]).y.abs() > 0.7;
+    (0..3).map(|axis| if is_across(axis) { turns[axis] } else { slides[axis] }).collect()
 }

@@ -12,7 +12,7 @@ use super::joints::{LiveJoint, Seat, axis_of};
 use super::law::Law;
 use super::members::Motion;
 use super::motor::Burden;
-use super::multibody::first_coordinate;
+use super::multibody::{first_coordinate, stiffen};
 use crate::layout::{Layout, has_position};
 use crate::mass::Mass;
 
@@ -231,10 +231,15 @@ fn apply(live: &LiveJoint, rapier: &mut PhysicsWorld, dt: f64) {
         let damping = damping + stiffness * dt;
         let damping = if effort == 0.0 { damping } else { damping.max(FAINT) };
         let wanted = ((effort / damping.max(FAINT)) as f32, damping as f32);
-        let motor = rapier.impulse_joints.get(handle).and_then(|it| it.data.motor(axis));
-        let is_driven = live.law != Law::NONE;
-        if (is_driven || motor.map_or((0.0, 0.0), |it| (it.target_vel, it.damping)) != wanted)
-            && let Some(constraint) = rapier.impulse_joints.get_mut(handle, is_driven)
+        let motor = rapier.impulse_joints.get(handle).and_then(|it| it.data.motor(axis)).copied();
+        if let Some(parts) = rapier.impulse_joints.get(handle).filter(|_| live.law != Law::NONE).map(|it| [it.body1(), it.body2()]) {
+            for part in parts.into_iter().filter(|&part| rapier.bodies[part].is_dynamic()).collect::<Vec<_>>() {
+                rapier.wake_up(part, true);
+                stiffen(&mut rapier.bodies, part);
+            }
+        }
+        if motor.map_or((0.0, 0.0), |it| (it.target_vel, it.damping)) != wanted
+            && let Some(constraint) = rapier.impulse_joints.get_mut(handle, false)
         {
             // rapier's default motor ignores inertia, and one with no damping is a lock.
             constraint.data.set_motor_model(axis, MotorModel::ForceBased).set_motor_velocity(axis, wanted.0, wanted.1);

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rapier3d::prelude::{PairFilterContext, PhysicsHooks, SolverFlags};
 
 use super::members::{Member, body_of, index_of};
+use crate::layout::passes_mujoco_filter;
 
 pub struct Filter<'a>(pub &'a BTreeMap<u32, Member>);
 
@@ -26,10 +27,7 @@ impl Filter<'_> {
             (body_of(collider), member, member.body.colliders[index_of(collider)].mujoco_filter)
         };
         let ((id1, one, bits1), (id2, two, bits2)) = (side(pair.collider1), side(pair.collider2));
-        if let (Some(a), Some(b)) = (bits1, bits2)
-            && a.contype & b.conaffinity == 0
-            && b.contype & a.conaffinity == 0
-        {
+        if !passes_mujoco_filter(bits1, bits2) {
             return false;
         }
         let same_model = one.body.model == two.body.model;

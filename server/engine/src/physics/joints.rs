@@ -10,7 +10,7 @@ use tickd_proto::v1::{Joint, JointKind};
 use super::law::Law;
 use super::members::Motion;
 use super::motor::Motor;
-use super::multibody::first_coordinate;
+use super::multibody::{first_coordinate, multibody_of};
 use crate::kinematics::Placement;
 use crate::layout::has_position;
 use crate::mass::Mass;
@@ -108,8 +108,7 @@ impl LiveJoint {
     /// Its multibody and its place there.
     pub fn link<'a>(&self, rapier: &'a mut PhysicsWorld) -> Option<(&'a mut Multibody, usize)> {
         let Seat::Link { part, .. } = self.seat else { return None };
-        let link = *rapier.multibody_joints.rigid_body_link(part)?;
-        Some((rapier.multibody_joints.get_multibody_mut(link.multibody)?, link.id))
+        multibody_of(&mut rapier.multibody_joints, part)
     }
 
     /// rapier's coordinate, which `origin` is added to.

@@ -32,6 +32,7 @@ use self::joints::LiveJoint;
 use self::members::{Member, refresh_colliders};
 pub use self::members::{Motion, body_of};
 use self::moves::Moves;
+use self::multibody::Slide;
 use self::pushes::Pushes;
 use crate::kinematics::Tree;
 use crate::layout::Layout;
@@ -48,6 +49,7 @@ pub struct Physics {
     imus: Imus,
     pushes: Pushes,
     moves: Moves,
+    slides: Vec<Slide>,
     ground: Option<RigidBodyHandle>,
     /// As it was given, where rapier holds it as f32.
     gravity: v1::Vec3,
@@ -81,6 +83,7 @@ impl Physics {
             imus,
             pushes,
             moves,
+            slides: Vec::new(),
             ground: None,
             gravity: settings.gravity.unwrap_or_default(),
             sleeping: settings.sleeping(),
@@ -88,6 +91,18 @@ impl Physics {
             bounds: settings.bounds,
             contents: None,
         };
+        //EXP
+        let e = |n: &str, d: f32| std::env::var(n).map_or(d, |v| v.parse().unwrap_or(d));
+        let ip = &mut physics.rapier.integration_parameters;
+        ip.contact_softness.natural_frequency = e("HZ", 30.0);
+        ip.static_contact_softness.natural_frequency = e("SHZ", 60.0);
+        ip.contact_softness.damping_ratio = e("ZETA", 10.0);
+        ip.static_contact_softness.damping_ratio = e("SZETA", 10.0);
+        ip.normalized_allowed_linear_error = e("SLOP", 0.005);
+        ip.friction_in_bias_pass = e("FB", 0.0) > 0.0;
+        ip.warmstart_joints = e("WJ", 0.0) > 0.0;
+        ip.num_internal_pgs_iterations = e("PGS", 1.0) as usize;
+        //END
         physics.set_pool(pool);
         physics
     }
@@ -148,6 +163,7 @@ impl Physics {
         self.drive_joints(step.dt);
         self.rapier.step_with_events(&Filter(&self.members), &());
         self.check_finite()?;
+        self.slides.retain(|slide| slide.put_back(&mut self.rapier));
         self.pushes.end_step(&self.members, &mut self.rapier, step.time + step.dt, step.dt);
         self.imus.end_step(&self.members, &self.rapier, step.dt);
         self.moves.end_step(&self.members, &mut self.rapier, step);

@@ -1,6 +1,6 @@
-//! Kinematic bodies on their way to a target.
+//! Kinematic bodies on their way to a target, or falling.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rapier3d::math::Vector;
 use rapier3d::prelude::PhysicsWorld;
@@ -11,7 +11,11 @@ use super::{Physics, Step, id};
 use crate::math::{self, DPose3, rotation_vector};
 
 #[derive(Default)]
-pub struct Moves(BTreeMap<u32, Move>);
+pub struct Moves {
+    journeys: BTreeMap<u32, Move>,
+    /// Those with a gravity scale, which rapier applies only to dynamic bodies.
+    falling: BTreeSet<u32>,
+}
 
 struct Move {
     target: DPose3,
@@ -35,17 +39,30 @@ impl Physics {
             position.map_or(now.translation, |_| math::vector(*position)),
             rotation.map_or(now.rotation, |_| math::rotation(*rotation)),
         );
-        self.moves.0.insert(body, Move { target, until: duration.map(|duration| time + duration) });
+        self.moves.journeys.insert(body, Move { target, until: duration.map(|duration| time + duration) });
     }
 }
 
 impl Moves {
     pub fn retain(&mut self, is_kept: impl Fn(u32) -> bool) {
-        self.0.retain(|&body, _| is_kept(body));
+        self.journeys.retain(|&body, _| is_kept(body));
+        self.falling.retain(|&body| is_kept(body));
+    }
+
+    pub fn cancel(&mut self, body: u32) {
+        self.journeys.remove(&body);
+    }
+
+    pub fn let_fall(&mut self, body: Option<u32>) {
+        self.falling.extend(body);
     }
 
     pub fn begin_step(&self, members: &BTreeMap<u32, Member>, rapier: &mut PhysicsWorld, step: Step) {
-        for (body, journey) in &self.0 {
+        for member in self.falling.iter().map(|body| &members[body]) {
+            let part = &mut rapier.bodies[member.part];
+            part.set_linvel(part.linvel() + rapier.gravity * (member.body.gravity_scale() * step.dt) as f32, true);
+        }
+        for (body, journey) in &self.journeys {
             let part = &mut rapier.bodies[members[body].part];
             let (now, center) = (DPose3::from(*part.position()), part.local_center_of_mass().as_dvec3());
             let share = journey.steps_left(step).recip();
@@ -59,7 +76,7 @@ impl Moves {
     }
 
     pub fn end_step(&mut self, members: &BTreeMap<u32, Member>, rapier: &mut PhysicsWorld, step: Step) {
-        for (body, journey) in self.0.extract_if(.., |_, journey| journey.steps_left(step) == 1.0) {
+        for (body, journey) in self.journeys.extract_if(.., |_, journey| journey.steps_left(step) == 1.0) {
             let handle = members[&body].part;
             let part = &mut rapier.bodies[handle];
             part.set_position(journey.target.into(), true);
@@ -70,7 +87,7 @@ impl Moves {
     }
 
     pub fn write_bytes(&self, bytes: &mut Vec<u8>) {
-        for (body, Move { target, until }) in &self.0 {
+        for (body, Move { target, until }) in &self.journeys {
             bytes.extend(body.to_le_bytes());
             let numbers = target.translation.to_array().into_iter().chain(target.rotation.to_array());
             bytes.extend(numbers.chain([until.unwrap_or(-1.0)]).flat_map(f64::to_le_bytes));

@@ -2,7 +2,7 @@
 
 use rapier3d::math::Pose;
 use rapier3d::prelude::{GenericJoint, JointAxesMask, JointAxis, Multibody, MultibodyDofCoupling, PhysicsWorld};
-use rapier3d::prelude::{RigidBodyBuilder, RigidBodyHandle};
+use rapier3d::prelude::{MultibodyJointSet, RigidBodyBuilder, RigidBodyHandle, RigidBodySet};
 use tickd_proto::v1::{JointKind, Range};
 
 use super::Physics;
@@ -16,19 +16,41 @@ use crate::math::{DPose3, DQuat, DVec3, normalized, rotation_vector};
 const IDLE_ARMATURE: f64 = 1e-4;
 /// So would two joints that line up about a massless link. As a share of the inertia that they carry.
 const MASSLESS_LINK_ARMATURE_SHARE: f64 = 1e-5;
-/// Of the hidden slide, for each kg on it. Under its own weight it gives by 0.1 um.
-const SLIDE_STIFFNESS_PER_KG: f32 = 1e8;
-const SLIDE_ARMATURE_PER_KG: f32 = 100.0;
-/// rapier's one iteration lets a heavy follower or a loop weaken the joint that drives it.
+/// Of the hidden slide, for each kg on it. Under its own weight it gives by 2 um in a step at 120 Hz.
+const SLIDE_ARMATURE_PER_KG: f32 = 200.0;
+/// rapier's one iteration lets a heavy follower or a loop weaken the joint that drives it, and a constraint's drive lag.
 const ITERATIONS_FOR_COUPLINGS: usize = 15;
 
 /// A hidden joint that holds up a mechanism.
 ///
 /// Where a link cannot move at all along a contact's tangent, rapier divides by nothing and loses the friction along
-/// the other. So a mechanism that keeps to a plane stands on a very stiff slide across it.
-struct Slide {
+/// the other. So a mechanism that keeps to a plane stands on a very heavy slide across it, which is put back after
+/// every step. A spring would not do: it feeds the friction's own sideways part, and the mechanism creeps.
+#[derive(Clone, Copy)]
+pub struct Slide {
     link: RigidBodyHandle,
     axis: usize,
+}
+
+impl Slide {
+    /// False if its mechanism is gone.
+    pub fn put_back(&self, rapier: &mut PhysicsWorld) -> bool {
+        let Some((multibody, place)) = multibody_of(&mut rapier.multibody_joints, self.link) else { return false };
+        let first = first_coordinate(multibody, place);
+        multibody.generalized_velocity_mut()[first + self.axis] = 0.0;
+        if let Some(link) = multibody.link_mut(place) {
+            let mut back = [0.0; 4];
+            back[self.axis] = -link.joint.coords()[self.axis];
+            link.joint.apply_displacement(&back);
+        }
+        true
+    }
+}
+
+/// The multibody that a part is a link of, and its place there.
+pub fn multibody_of(all: &mut MultibodyJointSet, part: RigidBodyHandle) -> Option<(&mut Multibody, usize)> {
+    let link = *all.rigid_body_link(part)?;
+    Some((all.get_multibody_mut(link.multibody)?, link.id))
 }
 
 impl Physics {
@@ -51,10 +73,10 @@ impl Physics {
 
         let carried = tree.carried(frames);
         let places: Vec<_> = parts.iter().map(|part| link_index(&self.rapier, part.handle)).collect();
+        self.slides.extend(slide);
         let slide = slide.map(|slide| (link_index(&self.rapier, slide.link), slide.axis));
         let PhysicsWorld { multibody_joints, bodies, .. } = &mut self.rapier;
-        let index = multibody_joints.rigid_body_link(root).map(|link| link.multibody);
-        let Some(multibody) = index.and_then(|index| multibody_joints.get_multibody_mut(index)) else { return };
+        let Some((multibody, _)) = multibody_of(multibody_joints, root) else { return };
         // Until this is called, a fixed base has six coordinates too.
         multibody.forward_kinematics(bodies, true);
         // Every turning coordinate comes with a damping of its own.
@@ -63,11 +85,6 @@ impl Physics {
             let kg = tree.links.iter().map(|link| link.mass.kg).sum::<f64>().max(1.0) as f32;
             let first = first_coordinate(multibody, link);
             multibody.armature_mut()[first + axis] = SLIDE_ARMATURE_PER_KG * kg;
-            multibody
-                .links_mut()
-                .nth(link)
-                .into_iter()
-                .for_each(|it| it.joint.set_spring(axis, SLIDE_STIFFNESS_PER_KG * kg, 0.0));
         }
         if parts[0].role == Role::FloatingBase {
             let (linear, angular) = (parts[0].twist.linear.as_vec3(), parts[0].twist.angular.as_vec3());
@@ -159,8 +176,7 @@ impl Physics {
     /// Moves the links of the multibody that holds `part` to where its coordinates say.
     pub(super) fn settle_links(&mut self, part: RigidBodyHandle) {
         let PhysicsWorld { multibody_joints, bodies, .. } = &mut self.rapier;
-        let index = multibody_joints.rigid_body_link(part).map(|link| link.multibody);
-        let Some(multibody) = index.and_then(|index| multibody_joints.get_multibody_mut(index)) else { return };
+        let Some((multibody, _)) = multibody_of(multibody_joints, part) else { return };
         multibody.forward_kinematics(bodies, false);
         multibody.update_rigid_bodies(bodies, true);
         let links: Vec<_> = multibody.links().map(|link| link.rigid_body_handle()).collect();
@@ -168,8 +184,10 @@ impl Physics {
     }
 }
 
-pub fn stiffen(bodies: &mut rapier3d::prelude::RigidBodySet, part: RigidBodyHandle) {
-    bodies[part].set_additional_pgs_iterations(ITERATIONS_FOR_COUPLINGS);
+pub fn stiffen(bodies: &mut RigidBodySet, part: RigidBodyHandle) {
+    if bodies[part].additional_pgs_iterations() == 0 {
+        bodies[part].set_additional_pgs_iterations(ITERATIONS_FOR_COUPLINGS);
+    }
 }
 
 pub fn first_coordinate(multibody: &Multibody, link: usize) -> usize {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rapier3d::math::{Pose, Vector};
+use rapier3d::math::Vector;
 use rapier3d::prelude::{ActiveCollisionTypes, ActiveHooks, CoefficientCombineRule, ColliderBuilder, GenericJoint};
 use rapier3d::prelude::{Group, InteractionGroups, InteractionTestMode, JointAxesMask};
 use rapier3d::prelude::{RigidBodyBuilder, RigidBodyHandle};
@@ -12,7 +12,7 @@ use super::Physics;
 use super::members::{Member, Motion, refresh_colliders, tag};
 use crate::kinematics::{Frames, Tree};
 use crate::mass::Mass;
-use crate::math::{self, DPose3, DVec3, Twist, normalized};
+use crate::math::{DMat3, DPose3, DVec3, Twist, normalized};
 use crate::solids::Solids;
 
 /// What a massless free part gets, as a share of its mechanism's mass. With none it could not be simulated.
@@ -117,7 +117,7 @@ impl Physics {
         let mut builder = match (role, bodies().next()) {
             (Role::Fixed, _) => RigidBodyBuilder::fixed(),
             (Role::Kinematic, _) => RigidBodyBuilder::kinematic_velocity_based().can_sleep(self.sleeping),
-            (Role::Free, Some(body)) => self.free_body(body),
+            (Role::Free, Some(body)) => self.free_body(body, &mass),
             // A joint that is driven slowly would fall asleep, and take no notice of its target.
             _ => RigidBodyBuilder::dynamic().can_sleep(false),
         };
@@ -130,6 +130,9 @@ impl Physics {
             .gravity_scale(gravity_scale as f32)
             .ccd_enabled(bodies().any(|body| body.ccd));
         let handle = self.rapier.insert_body(builder);
+        if role == Role::Kinematic && tree.links[top].body.is_some_and(|it| self.layout.bodies[it].gravity_scale() != 0.0) {
+            self.moves.let_fall(tree.links[top].body);
+        }
         if self.planar && role == Role::Free {
             self.hold_in_plane(handle, world_from_part, mass.center);
         }
@@ -150,14 +153,17 @@ impl Physics {
         tree.links[link].body.map(|id| &*self.layout.bodies[id])
     }
 
-    fn free_body(&self, body: &Body) -> RigidBodyBuilder {
+    fn free_body(&self, body: &Body, mass: &Mass) -> RigidBodyBuilder {
+        // rapier's gyroscopic step rounds the spin a little each time, so a body that has no such force is spared it.
+        let round = DMat3::IDENTITY * mass.inertia.x_axis.x;
+        let is_round = mass.inertia.abs_diff_eq(round, 1e-6 * round.x_axis.x);
         let turns = !body.lock_rotation;
         RigidBodyBuilder::dynamic()
             .can_sleep(self.sleeping)
             .linear_damping(body.linear_damping as f32)
             .angular_damping(body.angular_damping as f32)
             .enabled_rotations(turns && !self.planar, turns, turns && !self.planar)
-            .gyroscopic_forces_enabled(turns && !self.planar)
+            .gyroscopic_forces_enabled(turns && !self.planar && !is_round)
     }
 
     /// A body whose translation is locked loses its friction, so a joint holds it instead.
@@ -199,9 +205,7 @@ impl Physics {
         let hooks = ActiveHooks::FILTER_CONTACT_PAIRS | ActiveHooks::FILTER_INTERSECTION_PAIR;
         let hooks = if member.needs_filter() { hooks } else { ActiveHooks::empty() };
         for (index, collider) in member.body.colliders.iter().enumerate() {
-            let solid = collider.shape.as_ref().and_then(|shape| solids.get(shape, &self.layout).ok());
-            let Some((solid, shape_from_solid)) = solid else { unreachable!("the door has made this shape") };
-            let body_from_solid = Pose::from(math::pose(collider.position, collider.rotation)) * shape_from_solid;
+            let (solid, body_from_solid) = solids.of_collider(collider, &self.layout);
             let [groups, others] = [collider.groups(), collider.collides_with()].map(Group::from_bits_retain);
             let larger_wins = collider.larger_friction_wins;
             let mut builder = ColliderBuilder::new(solid)

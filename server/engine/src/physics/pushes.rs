@@ -9,6 +9,7 @@ use rapier3d::prelude::PhysicsWorld;
 use tickd_proto::v1::{ApplyForce, ApplyImpulse, Vec3};
 
 use super::members::Member;
+use super::multibody::multibody_of;
 use super::{Physics, id};
 use crate::math;
 
@@ -40,11 +41,8 @@ impl Physics {
         let arm = arm(member, local_point(member, strike.point, &self.rapier), &self.rapier);
         let angular = vector(strike.angular_impulse) + arm.cross(linear);
         let PhysicsWorld { multibody_joints, bodies, .. } = &mut self.rapier;
-        let link = multibody_joints.rigid_body_link(member.part).copied();
         // A link takes no notice of rapier's impulses.
-        if let Some((multibody, link)) =
-            link.and_then(|it| Some((multibody_joints.get_multibody_mut(it.multibody)?, it.id)))
-        {
+        if let Some((multibody, link)) = multibody_of(multibody_joints, member.part) {
             // This leaves the plain mass matrix factorised, without the last step's gains.
             multibody.dof_inverse_inertia(bodies);
             let mut change = multibody

@@ -81,7 +81,7 @@ impl Physics {
             angular: set.angular_velocity.map_or(old.twist.angular, |_| math::vector(set.angular_velocity)),
         };
         let mechanism = self.layout.mechanism(body);
-        self.moves.retain(|moved| moved != body);
+        self.moves.cancel(body);
         if is_teleport {
             mechanism.iter().for_each(|&body| self.count_teleport(body));
         }

@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use rapier3d::math::Pose;
-use rapier3d::parry::query::{self, Contact};
+use rapier3d::parry::query::Contact;
 use rapier3d::prelude::{QueryFilter, SharedShape};
 use tickd_proto::v1::{GetDistanceRequest, GetDistanceResponse, OverlapRequest, OverlapResponse};
 use tickd_proto::{Fault, FaultKind};
@@ -11,7 +11,7 @@ use crate::door::admit_shape;
 use crate::door::values::place;
 use crate::math::{self, vector_message};
 use crate::physics::body_of;
-use crate::solids::Solids;
+use crate::solids::{Solids, contact};
 
 impl Query for OverlapRequest {
     type Answer = OverlapResponse;
@@ -22,10 +22,10 @@ impl Query for OverlapRequest {
         let shape = admit_shape(self.shape.clone(), view.layout())?;
         let (solid, shape_from_solid) =
             Solids::default().get(&shape, view.layout()).map_err(|it| it.within("shape"))?;
-        let (solid, pose) = (measurable(&solid), Pose::from(math::pose(position, rotation)) * shape_from_solid);
+        let pose = Pose::from(math::pose(position, rotation)) * shape_from_solid;
         let queries = view.physics.queries(QueryFilter::new());
         let overlapping = queries.intersect_aabb_conservative(solid.compute_aabb(&pose)).filter(|(_, it)| {
-            matches!(query::contact(&pose, &*solid, it.position(), &*measurable(it.shared_shape()), 0.0), Ok(Some(_)))
+            contact((&pose, &solid), (it.position(), it.shared_shape()), 0.0).is_some()
         });
         let bodies: BTreeSet<_> = overlapping.map(|(_, collider)| body_of(collider)).collect();
         Ok(OverlapResponse { at: view.at, bodies: bodies.into_iter().map(|body| view.name(body)).collect() })
@@ -54,21 +54,12 @@ impl Query for GetDistanceRequest {
 impl View<'_> {
     fn solids_of(&self, body: u32) -> Vec<(Pose, SharedShape)> {
         let solid = self.physics.colliders_of(body).filter(|(_, collider)| !collider.is_sensor());
-        let solids: Vec<_> = solid.map(|(_, it)| (*it.position(), measurable(it.shared_shape()))).collect();
+        let solids: Vec<_> = solid.map(|(_, it)| (*it.position(), it.shared_shape().clone())).collect();
         if solids.is_empty() { vec![(self.physics.motion(body).pose.into(), SharedShape::ball(0.0))] } else { solids }
     }
 }
 
-/// parry measures nothing against a heightfield, so that goes as its triangles.
-fn measurable(shape: &SharedShape) -> SharedShape {
-    let triangles = shape.as_heightfield().map(|field| field.to_trimesh());
-    triangles
-        .and_then(|(points, triangles)| SharedShape::trimesh(points, triangles).ok())
-        .unwrap_or_else(|| shape.clone())
-}
-
+/// The search widens by steps, since it visits every triangle of a mesh that is within its reach.
 fn nearest((pose1, shape1): &(Pose, SharedShape), (pose2, shape2): &(Pose, SharedShape)) -> Option<Contact> {
-    // The gap bounds the search, which would otherwise visit every triangle of a mesh.
-    let gap = query::distance(pose1, &**shape1, pose2, &**shape2).ok()?.distance;
-    query::contact(pose1, &**shape1, pose2, &**shape2, gap * 1.01 + 1e-3).ok()?
+    [0.1, 3.0, 100.0, 1e7].into_iter().find_map(|reach| contact((pose1, shape1), (pose2, shape2), reach))
 }

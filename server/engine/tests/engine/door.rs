@@ -9,6 +9,7 @@ use crate::rig::{Rig, scene, set, spawn, vec3};
 #[test]
 fn a_bad_scene_names_its_field() {
     let ball = |keys: &str| format!("bodies: [{{name: a, shape: {{sphere: 1}}, {keys}}}]");
+    let hinge = |keys: &str| format!("{}\njoints: [{{name: j, kind: revolute, child: a, {keys}}}]", ball(""));
     let cases = [
         (ball("mass: -1"), "bodies[0].mass = -1: must be positive"),
         (ball("mass: 0"), "bodies[0].mass = 0: must be positive; for a body that never moves, set kind to fixed"),
@@ -30,6 +31,24 @@ fn a_bad_scene_names_its_field() {
         ("bodies: [{name: a}]".into(), "bodies[0].shape: is required"),
         ("bodies: [{name: \"a\\nb\", shape: plane}]".into(), "bodies[0].name = \"a\\nb\": must not hold control"),
         ("bodies: [{name: a, shape: plane}, {name: a, shape: plane}]".into(), "bodies[1].name = \"a\": another body"),
+        (ball("inertia: {xx: 1, yy: 1, zz: 1, xy: 2}"), "bodies[0].inertia = -1: has a negative principal moment"),
+        (ball("ignore: [b]"), "bodies[0].ignore[0] = \"b\": no such body"),
+        ("bodies: [{name: a, shape: {hull: [[0, 0, 0], [1, 0, 0]]}}]".into(), "shape.hull.points: must be at least"),
+        (
+            "bodies: [{name: a, shape: {heightfield: {size: [1, 1], heights: [[0]]}}}]".into(),
+            "heightfield.columns = 1: must be from 2",
+        ),
+        (hinge("parent: a"), "joints[0].child = \"a\": is also the parent"),
+        (hinge("parent: wrold"), "joints[0].parent = \"wrold\": no such body"),
+        (hinge("axis: [0, 0, 0]"), "joints[0].axis: must not be zero"),
+        (hinge("limits: [1, -1]"), "joints[0].limits = [1.0, -1.0]: must give the lower end first"),
+        (hinge("damping: -1"), "joints[0].damping = -1: must not be negative"),
+        (hinge("drive: {kp: .nan}"), "joints[0].drive.kp = NaN: must be a finite number"),
+        (hinge("mimic: j"), "joints[0].mimic.joint = \"j\": leads back to this joint"),
+        (hinge("in_series: true"), "joints[0].in_series: needs this joint and the one before it"),
+        (hinge("axis: [1, 0, 0]") + "\nplanar: true", "joints[0].axis: must lie along Y in a planar scene"),
+        ("sensors: [{name: s, camera: {width: 4000, height: 4000}}]".into(), "camera.height = 4000: must be from 1 to 125"),
+        ("sensors: [{name: s, contact: {}}]".into(), "sensors[0].body: is required"),
         ("timing: {physics_hz: 0}".into(), "timing.physics_hz = 0: must be positive"),
         ("timing: {fixed_update_hz: -60}".into(), "timing.fixed_update_hz = -60: must be positive"),
         ("timing: {max_catch_up_steps: 0}".into(), "timing.max_catch_up_steps = 0: must be positive"),

@@ -124,3 +124,35 @@ fn a_slow_kinematic_body_never_falls_asleep() {
     let mut rig = Rig::new("bodies: [{name: it, kind: kinematic, shape: {sphere: 1}, velocity: [0.001, 0, 0]}]");
     assert_near(rig.advance(10.0).body("it").position[0], 0.01, 1e-5);
 }
+
+#[test]
+fn a_box_in_a_planar_scene_slides_only_above_its_friction_angle() {
+    let (sin, cos) = 20_f64.to_radians().sin_cos();
+    let speed = |friction: f64| {
+        let mut rig = Rig::new(&format!(
+            "planar: true
+gravity: [{}, 0, {}]
+bodies:
+  - {{name: floor, shape: plane}}
+  - {{name: box, shape: {{box: [1, 1, 0.2]}}, position: [0, 0.5, 0.1], friction: {friction}}}",
+            9.81 * sin,
+            -9.81 * cos,
+        ));
+        rig.advance(2.0).body("box").velocity[0]
+    };
+    assert_near(speed(0.38), 0.0, 1e-3);
+    assert_near(speed(0.3), 2.0 * 9.81 * (sin - 0.3 * cos), 0.02);
+}
+
+#[test]
+fn damping_and_gravity_scale_set_a_terminal_velocity() {
+    let mut rig = Rig::new("bodies: [{name: it, shape: {sphere: 1}, linear_damping: 2, gravity_scale: 0.5}]");
+    assert_near(rig.advance(6.0).body("it").velocity[2], -9.81 * 0.5 / 2.0, 0.01);
+}
+
+#[test]
+fn a_kinematic_body_falls_only_if_it_is_given_a_gravity_scale() {
+    let fall = |keys| Rig::new(&format!("bodies: [{{name: it, kind: kinematic, {keys}}}]")).advance(1.0).body("it").velocity[2];
+    assert_eq!(fall(""), 0.0);
+    assert_near(fall("gravity_scale: 0.5"), -9.81 / 2.0, 1e-4);
+}

@@ -4,5 +4,11 @@
 mod commands;
 mod determinism;
 mod door;
+mod drives;
+mod joints;
+mod kinematics;
 mod laws;
+mod rebuilding;
 mod rig;
+mod sensors;
+mod shapes;

@@ -1,19 +1,38 @@
 //! A world, with short ways to poke it.
 
 use tickd_engine::time::Span;
-use tickd_engine::{Applied, Worker, World};
+use tickd_engine::{Applied, Query, Worker, World};
 use tickd_proto::Fault;
-use tickd_proto::packed::BodyRow;
-use tickd_proto::v1::{Command, Scene, SceneSource, SetBody, Spawn, Vec3};
+use tickd_proto::packed::{BodyRow, JointRow};
+use tickd_proto::v1::{Command, Description, JointTarget, JointValues, Scene, SceneSource, SetBody, SetJointState};
+use tickd_proto::v1::{SetTargets, Spawn, Vec3};
+use tickd_scene::{NoFiles, Purpose};
 
 pub struct Rig(pub World);
 
 pub fn scene(text: &str) -> Scene {
-    tickd_scene::read(SceneSource::text(text)).unwrap().scene
+    tickd_scene::read(SceneSource::text(text), &NoFiles, Purpose::World).unwrap().scene
 }
 
 pub fn spawn(body: &str) -> Command {
-    Spawn { source: Some(scene(&format!("bodies: [{body}]")).into()) }.into()
+    add(&format!("bodies: [{body}]"))
+}
+
+pub fn add(text: &str) -> Command {
+    Spawn { source: Some(scene(text).into()) }.into()
+}
+
+pub fn target(joint: &str) -> JointTarget {
+    JointTarget { joint: joint.into(), ..Default::default() }
+}
+
+pub fn aim(target: JointTarget) -> Command {
+    SetTargets { joints: vec![target], ..Default::default() }.into()
+}
+
+pub fn place(joint: &str, position: f64, velocity: f64) -> Command {
+    let values = JointValues { joint: joint.into(), position: Some(position), velocity: Some(velocity) };
+    SetJointState { joints: vec![values] }.into()
 }
 
 pub fn set(body: &str) -> SetBody {
@@ -30,13 +49,19 @@ pub fn assert_near(actual: impl Into<f64>, expected: f64, tolerance: f64) {
     assert!((actual - expected).abs() <= tolerance, "{actual} is not within {tolerance} of {expected}");
 }
 
+#[track_caller]
+pub fn assert_all_near<T: Into<f64> + Copy + std::fmt::Debug, const N: usize>(actual: [T; N], expected: [f64; N], tolerance: f64) {
+    let is_near = actual.iter().zip(expected).all(|(&actual, expected)| (actual.into() - expected).abs() <= tolerance);
+    assert!(is_near, "{actual:?} is not within {tolerance} of {expected:?}");
+}
+
 impl Rig {
     pub fn new(text: &str) -> Self {
         Self::of(scene(text))
     }
 
     pub fn builtin(name: &str) -> Self {
-        Self::of(tickd_scene::read(SceneSource::builtin(name)).unwrap().scene)
+        Self::of(tickd_scene::read(SceneSource::builtin(name), &NoFiles, Purpose::World).unwrap().scene)
     }
 
     pub fn of(scene: Scene) -> Self {
@@ -64,6 +89,33 @@ impl Rig {
 
     pub fn body(&mut self, name: &str) -> BodyRow {
         *self.0.snapshot().bodies().find(|(candidate, _)| *candidate == name).unwrap().1
+    }
+
+    pub fn joint(&mut self, name: &str) -> JointRow {
+        *self.0.snapshot().joints().find(|(candidate, _)| *candidate == name).unwrap().1
+    }
+
+    pub fn ask<Q: Query>(&self, query: Q) -> Q::Answer {
+        self.0.query(&query).unwrap()
+    }
+
+    pub fn describe(&mut self) -> Description {
+        self.0.snapshot().contents.describe(Vec::new())
+    }
+
+    /// Of every body, under Earth's gravity if the world has any.
+    pub fn energy(&mut self) -> f64 {
+        let description = self.describe();
+        let gravity = description.gravity.unwrap().z;
+        let energy = |(row, body): (&BodyRow, tickd_proto::v1::BodyDescription)| {
+            let (body, turn) = (body.body.unwrap(), glamx::Quat::from_array(row.rotation).as_dquat());
+            let [position, velocity, spin] = [row.position, row.velocity, row.angular_velocity].map(|it| glamx::Vec3::from(it).as_dvec3());
+            let height = (position + turn * glamx::DVec3::from(body.center_of_mass.unwrap().to_array())).z;
+            let (w, i) = (turn.inverse() * spin, body.inertia.unwrap());
+            let turning = (i.xx * w.x * w.x + i.yy * w.y * w.y + i.zz * w.z * w.z) / 2.0 + i.xy * w.x * w.y + i.xz * w.x * w.z + i.yz * w.y * w.z;
+            body.mass() * (velocity.length_squared() / 2.0 - gravity * height) + turning
+        };
+        self.0.snapshot().rows.iter().zip(description.bodies).map(energy).sum()
     }
 
     pub fn hash(&mut self) -> String {

@@ -1,5 +1,7 @@
 //! Shapes as rapier's, with the costly ones made once.
 
+mod hull;
+
 use std::collections::HashMap;
 use std::f32::consts::FRAC_1_SQRT_2;
 use std::panic::catch_unwind;
@@ -7,24 +9,23 @@ use std::sync::Arc;
 
 use prost::Message;
 use rapier3d::math::{Pose, Rotation, Vector};
+use rapier3d::parry::query::{self, Contact};
 use rapier3d::parry::shape::{HeightFieldFlags, TriMeshFlags};
-use rapier3d::parry::transformation::try_convex_hull;
 use rapier3d::parry::transformation::vhacd::{VHACD, VHACDParameters};
 use rapier3d::parry::utils::Array2;
-use rapier3d::prelude::{Aabb, SharedShape};
-use tickd_proto::v1::{Heightfield, MeshCollision, MeshShape, Round, Shape, asset, shape::Kind};
+use rapier3d::prelude::SharedShape;
+use tickd_proto::v1::{Collider, Heightfield, MeshCollision, MeshShape, Round, Shape, asset, shape::Kind};
 use tickd_proto::{Fault, MeshData};
 use xxhash_rust::xxh3::xxh3_128;
 
+use self::hull::hull;
 use crate::layout::Layout;
-use crate::math::vector;
+use crate::math::{pose, vector};
 
 /// rapier's cylinders and cones lie along Y, and ours along Z.
 const Z_FROM_Y: Rotation = Rotation::from_xyzw(FRAC_1_SQRT_2, 0.0, 0.0, FRAC_1_SQRT_2);
 /// rapier's heightfields rise along Y, and store their samples along Z, then X.
 const XYZ_FROM_ZXY: Rotation = Rotation::from_xyzw(0.5, 0.5, 0.5, 0.5);
-/// The thickness of a flat hull, as a share of its size.
-const FLAT_HULL_THICKNESS: f32 = 1e-4;
 
 #[derive(Default)]
 pub struct Solids(HashMap<u128, SharedShape>);
@@ -51,6 +52,13 @@ impl Solids {
             Kind::Heightfield(it) => (self.cached(shape, || Ok(heightfield(it)))?, XYZ_FROM_ZXY),
         };
         Ok((solid, Pose::from_rotation(turn)))
+    }
+
+    /// The same for a collider that has passed the door, with its pose in its body's frame.
+    pub fn of_collider(&mut self, collider: &Collider, layout: &Layout) -> (SharedShape, Pose) {
+        let solid = collider.shape.as_ref().and_then(|shape| self.get(shape, layout).ok());
+        let Some((solid, shape_from_solid)) = solid else { unreachable!("the door has made this shape") };
+        (solid, Pose::from(pose(collider.position, collider.rotation)) * shape_from_solid)
     }
 
     pub fn forget_unused(&mut self) {
@@ -111,35 +119,17 @@ fn mesh(shape: &MeshShape, layout: &Layout) -> Result<SharedShape, Fault> {
     }
 }
 
-/// parry's hull fails or panics on flat and nearly coplanar points, which CAD meshes are full of. So points that it
-/// refuses are tried again, on ever coarser grids, and thickened.
-fn hull(points: &[Vector]) -> Result<SharedShape, Fault> {
-    let size = Aabb::from_points(points.iter().copied()).extents().max_element();
-    if !size.is_normal() {
-        return Err(Fault::invalid("", "has no size: its points all coincide"));
+/// The nearest or deepest points of two shapes, if they are within `reach`.
+pub fn contact(one: (&Pose, &SharedShape), two: (&Pose, &SharedShape), reach: f32) -> Option<Contact> {
+    // parry gives nonsense for a plane that comes second.
+    if two.1.as_halfspace().is_some() && one.1.as_halfspace().is_none() {
+        return contact(two, one, reach).map(Contact::flipped);
     }
-    let snapped = |cells: f32| {
-        let mut grid: Vec<_> = points.iter().map(|point| (*point / size * cells).round().as_ivec3()).collect();
-        grid.sort_unstable_by_key(|cell| cell.to_array());
-        grid.dedup();
-        grid.into_iter().map(|cell| cell.as_vec3() * (size / cells)).collect::<Vec<_>>()
-    };
-    let thickened = |points: Vec<Vector>| {
-        let steps = Vector::AXES.map(|axis| axis * (size * FLAT_HULL_THICKNESS));
-        points.into_iter().flat_map(|it| steps.map(|step| [it + step, it - step])).flatten().collect::<Vec<_>>()
-    };
-    let repaired = |cells| solid_hull(&snapped(cells), size).or_else(|| solid_hull(&thickened(snapped(cells)), size));
-    let found = solid_hull(points, size).or_else(|| [8192.0, 1024.0, 128.0].into_iter().find_map(repaired));
-    found.ok_or_else(|| Fault::invalid("", "has no convex hull that can be found"))
+    query::contact(one.0, &*measurable(one.1), two.0, &*measurable(two.1), reach).ok()?
 }
 
-fn solid_hull(points: &[Vector], size: f32) -> Option<SharedShape> {
-    let (corners, faces) = catch_unwind(|| try_convex_hull(points).ok()).ok()??;
-    let apex = *corners.first()?;
-    let volume = |face: &[u32; 3]| {
-        let [a, b, c] = face.map(|index| (corners[index as usize] - apex) / size);
-        a.cross(b).dot(c) / 6.0
-    };
-    let is_solid = faces.iter().map(volume).sum::<f32>() > 1e-9;
-    catch_unwind(|| SharedShape::convex_mesh(corners, &faces)).ok()?.filter(|_| is_solid)
+/// parry measures nothing against a heightfield, so that goes as its triangles.
+fn measurable(shape: &SharedShape) -> SharedShape {
+    let triangles = shape.as_heightfield().map(|field| field.to_trimesh());
+    triangles.and_then(|(points, triangles)| SharedShape::trimesh(points, triangles).ok()).unwrap_or_else(|| shape.clone())
 }
