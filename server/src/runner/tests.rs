@@ -22,7 +22,8 @@ fn speed(factor: f64) -> RunPolicy {
 
 impl Bench {
     fn new(scene: &str, driver: Driver, run_mode: RunMode) -> Self {
-        let scene = SceneInput::read(SceneSource::text(scene), &tickd_scene::NoFiles, tickd_scene::Purpose::World).unwrap();
+        let scene =
+            SceneInput::read(SceneSource::text(scene), &tickd_scene::NoFiles, tickd_scene::Purpose::World).unwrap();
         let policy = RunPolicy { driver: driver.into(), run_mode: run_mode.into(), ..Default::default() };
         let now = Duration::ZERO;
         let (runner, _) = Runner::new(now, "w".into(), scene, policy, &Worker::new().unwrap(), Arc::default()).unwrap();

@@ -25,8 +25,7 @@ impl Draft<'_> {
         })?;
         let bodies = each("bodies", scene.bodies, warnings, |body, warnings| self.add_body(body, warnings))?;
 
-        let joints =
-            each("joints", scene.joints, warnings, |it, warnings| self.admit_joint(it, warnings))?;
+        let joints = each("joints", scene.joints, warnings, |it, warnings| self.admit_joint(it, warnings))?;
         let layout = &mut self.layout;
         each("joints", joints.clone(), warnings, |id, warnings| admit_mimic(id, layout, warnings))?;
         let mut checked = BTreeSet::new();

@@ -42,7 +42,9 @@ impl Draft<'_> {
         let layout = &self.layout;
         let ends = layout.bodies.id_of(&joint.parent).zip(layout.bodies.id_of(&joint.child));
         let turns = matches!(joint.kind(), JointKind::Revolute | JointKind::Spherical) && !joint.constraint;
-        let Some(ends) = ends.filter(|&(parent, child)| turns && parent.min(child) >= self.first_new_body) else { return false };
+        let Some(ends) = ends.filter(|&(parent, child)| turns && parent.min(child) >= self.first_new_body) else {
+            return false;
+        };
         let [ours, theirs] = <[u32; 2]>::from(ends).map(|id| {
             let body = &layout.bodies[id];
             let placed = |collider: &'_ Collider| {
@@ -53,7 +55,8 @@ impl Draft<'_> {
         });
         let mut pairs = ours.iter().flat_map(|one| theirs.iter().map(move |two| (one, two)));
         pairs.any(|(one, two)| {
-            passes_mujoco_filter(one.2, two.2) && contact((&one.0, &one.1), (&two.0, &two.1), 0.0).is_some_and(|it| it.dist < -SUNK_M)
+            passes_mujoco_filter(one.2, two.2)
+                && contact((&one.0, &one.1), (&two.0, &two.1), 0.0).is_some_and(|it| it.dist < -SUNK_M)
         })
     }
 
@@ -91,8 +94,10 @@ impl Draft<'_> {
         }
         if joint.in_series {
             let moves = |it: &Joint| !it.constraint && (has_position(it) || it.kind() == JointKind::Spherical);
-            let previous =
-                layout.joints.get(layout.joints.next_id() - 1).filter(|_| layout.joints.next_id() > self.first_new_joint);
+            let previous = layout
+                .joints
+                .get(layout.joints.next_id() - 1)
+                .filter(|_| layout.joints.next_id() > self.first_new_joint);
             let follows = |it: &Joint| moves(it) && (&it.parent, &it.child) == (&joint.parent, &joint.child);
             let problem = "needs this joint and the one before it to be moving tree joints between the same bodies";
             let is_sound = moves(joint) && previous.is_some_and(|it| follows(it));

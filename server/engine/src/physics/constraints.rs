@@ -1,7 +1,9 @@
 //! Joints that are not part of a tree, as rapier's impulse joints.
 
 use rapier3d::math::{Rotation, Vector};
-use rapier3d::prelude::{GenericJoint, JointAxesMask, JointAxis, MotorModel, RigidBodyBuilder, RigidBodyHandle, SpringJoint};
+use rapier3d::prelude::{
+    GenericJoint, JointAxesMask, JointAxis, MotorModel, RigidBodyBuilder, RigidBodyHandle, SpringJoint,
+};
 use tickd_proto::v1::{JointKind, Range};
 
 use super::Physics;

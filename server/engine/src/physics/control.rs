@@ -232,7 +232,9 @@ fn apply(live: &LiveJoint, rapier: &mut PhysicsWorld, dt: f64) {
         let damping = if effort == 0.0 { damping } else { damping.max(FAINT) };
         let wanted = ((effort / damping.max(FAINT)) as f32, damping as f32);
         let motor = rapier.impulse_joints.get(handle).and_then(|it| it.data.motor(axis)).copied();
-        if let Some(parts) = rapier.impulse_joints.get(handle).filter(|_| live.law != Law::NONE).map(|it| [it.body1(), it.body2()]) {
+        if let Some(parts) =
+            rapier.impulse_joints.get(handle).filter(|_| live.law != Law::NONE).map(|it| [it.body1(), it.body2()])
+        {
             for part in parts.into_iter().filter(|&part| rapier.bodies[part].is_dynamic()).collect::<Vec<_>>() {
                 rapier.wake_up(part, true);
                 stiffen(&mut rapier.bodies, part);

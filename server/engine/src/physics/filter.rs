@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use rapier3d::prelude::{PairFilterContext, PhysicsHooks, SolverFlags};
+use rapier3d::prelude::{ContactModificationContext, PairFilterContext, PhysicsHooks, SolverFlags};
 
 use super::members::{Member, body_of, index_of};
+use super::mobility::drop_immovable;
 use crate::layout::passes_mujoco_filter;
 
 pub struct Filter<'a>(pub &'a BTreeMap<u32, Member>);
@@ -44,6 +45,11 @@ impl Filter<'_> {
 impl PhysicsHooks for Filter<'_> {
     fn filter_contact_pair(&self, pair: &PairFilterContext) -> Option<SolverFlags> {
         self.may_touch(pair).then(SolverFlags::default)
+    }
+
+    fn modify_solver_contacts(&self, context: &mut ContactModificationContext) {
+        let sides = [context.collider1, context.collider2];
+        drop_immovable(context, sides.map(|it| self.0[&body_of(&context.colliders[it])].freedom.as_deref()));
     }
 
     fn filter_intersection_pair(&self, pair: &PairFilterContext) -> bool {

@@ -7,6 +7,7 @@ use rapier3d::prelude::{Collider, PhysicsWorld, RigidBodyHandle};
 use tickd_proto::packed::BodyRow;
 use tickd_proto::v1::Body;
 
+use super::mobility::Freedom;
 use crate::math::{self, DPose3, Twist};
 
 pub struct Member {
@@ -18,6 +19,8 @@ pub struct Member {
     pub scaffolding: Vec<RigidBodyHandle>,
     /// The parent, and the parent's part, of a joint that this body's part must not collide across.
     pub hangs_from: Option<(u32, RigidBodyHandle)>,
+    /// `None` for a part that no contact can move.
+    pub freedom: Option<Arc<Freedom>>,
     pub is_top_of_part: bool,
     pub collides_with_own_model: bool,
     /// Wraps. Watchers only ask whether it has changed.

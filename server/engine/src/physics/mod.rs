@@ -8,6 +8,7 @@ mod imus;
 mod joints;
 mod law;
 mod members;
+mod mobility;
 mod motor;
 mod moves;
 mod multibody;
@@ -39,6 +40,10 @@ use crate::layout::Layout;
 use crate::limits::VELOCITY;
 use crate::math::{self, DVec3};
 use crate::snapshot::Contents;
+
+/// A contact is a spring of this frequency on the mass that it moves. At rapier's 30 Hz a stack of ten boxes sinks by
+/// 25 mm and light fingers go through what they grip; at 240 Hz stacks tremble.
+const CONTACT_HZ: f32 = 120.0;
 
 pub struct Physics {
     rapier: PhysicsWorld,
@@ -91,18 +96,9 @@ impl Physics {
             bounds: settings.bounds,
             contents: None,
         };
-        //EXP
-        let e = |n: &str, d: f32| std::env::var(n).map_or(d, |v| v.parse().unwrap_or(d));
-        let ip = &mut physics.rapier.integration_parameters;
-        ip.contact_softness.natural_frequency = e("HZ", 30.0);
-        ip.static_contact_softness.natural_frequency = e("SHZ", 60.0);
-        ip.contact_softness.damping_ratio = e("ZETA", 10.0);
-        ip.static_contact_softness.damping_ratio = e("SZETA", 10.0);
-        ip.normalized_allowed_linear_error = e("SLOP", 0.005);
-        ip.friction_in_bias_pass = e("FB", 0.0) > 0.0;
-        ip.warmstart_joints = e("WJ", 0.0) > 0.0;
-        ip.num_internal_pgs_iterations = e("PGS", 1.0) as usize;
-        //END
+        let parameters = &mut physics.rapier.integration_parameters;
+        parameters.contact_softness.natural_frequency = CONTACT_HZ;
+        parameters.static_contact_softness.natural_frequency = CONTACT_HZ;
         physics.set_pool(pool);
         physics
     }

@@ -1,6 +1,7 @@
 //! Builds the rigid bodies and colliders of one mechanism, or of one body by itself.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use rapier3d::math::Vector;
 use rapier3d::prelude::{ActiveCollisionTypes, ActiveHooks, CoefficientCombineRule, ColliderBuilder, GenericJoint};
@@ -10,6 +11,7 @@ use tickd_proto::v1::{Body, BodyKind};
 
 use super::Physics;
 use super::members::{Member, Motion, refresh_colliders, tag};
+use super::mobility::Freedom;
 use crate::kinematics::{Frames, Tree};
 use crate::mass::Mass;
 use crate::math::{DMat3, DPose3, DVec3, Twist, normalized};
@@ -29,6 +31,7 @@ pub struct Part {
     pub mass: Mass,
     pub twist: Twist,
     pub role: Role,
+    freedom: Option<Arc<Freedom>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -130,13 +133,21 @@ impl Physics {
             .gravity_scale(gravity_scale as f32)
             .ccd_enabled(bodies().any(|body| body.ccd));
         let handle = self.rapier.insert_body(builder);
-        if role == Role::Kinematic && tree.links[top].body.is_some_and(|it| self.layout.bodies[it].gravity_scale() != 0.0) {
+        if role == Role::Kinematic
+            && tree.links[top].body.is_some_and(|it| self.layout.bodies[it].gravity_scale() != 0.0)
+        {
             self.moves.let_fall(tree.links[top].body);
         }
         if self.planar && role == Role::Free {
             self.hold_in_plane(handle, world_from_part, mass.center);
         }
-        Part { top, handle, world_from_part, mass: in_world, twist, role }
+        let link = &tree.links[top];
+        let freedom = (!matches!(role, Role::Fixed | Role::Kinematic)).then(|| {
+            let joint = link.moves().then(|| (link.kind, link.placement.child_from_joint.into()));
+            let above = link.parent.and_then(|parent| assembly.parts[assembly.part_of[parent]].freedom.clone());
+            Arc::new(Freedom { part: handle, joint, above })
+        });
+        Part { top, handle, world_from_part, mass: in_world, twist, role, freedom }
     }
 
     fn role(&self, tree: &Tree, top: usize) -> Role {
@@ -196,6 +207,7 @@ impl Physics {
             part_from_body: (!is_plain).then(|| part_from_body.into()),
             scaffolding: Vec::new(),
             hangs_from: parent.filter(|_| shuns_parent).map(|(parent, above)| (parent, parts[part_of[above]].handle)),
+            freedom: part.freedom.clone(),
             is_top_of_part: link == part.top,
             collides_with_own_model: model.is_none_or(|model| model.self_collision),
             teleports: arrivals[&id].teleports,
@@ -203,7 +215,8 @@ impl Physics {
         };
 
         let hooks = ActiveHooks::FILTER_CONTACT_PAIRS | ActiveHooks::FILTER_INTERSECTION_PAIR;
-        let hooks = if member.needs_filter() { hooks } else { ActiveHooks::empty() };
+        let mut hooks = if member.needs_filter() { hooks } else { ActiveHooks::empty() };
+        hooks.set(ActiveHooks::MODIFY_SOLVER_CONTACTS, part.role == Role::Link);
         for (index, collider) in member.body.colliders.iter().enumerate() {
             let (solid, body_from_solid) = solids.of_collider(collider, &self.layout);
             let [groups, others] = [collider.groups(), collider.collides_with()].map(Group::from_bits_retain);

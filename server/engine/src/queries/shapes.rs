@@ -24,9 +24,9 @@ impl Query for OverlapRequest {
             Solids::default().get(&shape, view.layout()).map_err(|it| it.within("shape"))?;
         let pose = Pose::from(math::pose(position, rotation)) * shape_from_solid;
         let queries = view.physics.queries(QueryFilter::new());
-        let overlapping = queries.intersect_aabb_conservative(solid.compute_aabb(&pose)).filter(|(_, it)| {
-            contact((&pose, &solid), (it.position(), it.shared_shape()), 0.0).is_some()
-        });
+        let overlapping = queries
+            .intersect_aabb_conservative(solid.compute_aabb(&pose))
+            .filter(|(_, it)| contact((&pose, &solid), (it.position(), it.shared_shape()), 0.0).is_some());
         let bodies: BTreeSet<_> = overlapping.map(|(_, collider)| body_of(collider)).collect();
         Ok(OverlapResponse { at: view.at, bodies: bodies.into_iter().map(|body| view.name(body)).collect() })
     }

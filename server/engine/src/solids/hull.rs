@@ -76,8 +76,11 @@ impl Hull {
         if sole.len() < 3 {
             let span = |first: u32, count: u32| first as usize..(first + count) as usize;
             let vertices = sole.iter().map(|&index| &hull.vertices()[index as usize]);
-            let around = vertices.flat_map(|it| &hull.faces_adj_to_vertex()[span(it.first_adj_face_or_edge, it.num_adj_faces_or_edge)]);
-            if let Some(face) = best(around.map(|&face| &hull.faces()[face as usize]), |face| face.normal.dot(direction)) {
+            let around = vertices
+                .flat_map(|it| &hull.faces_adj_to_vertex()[span(it.first_adj_face_or_edge, it.num_adj_faces_or_edge)]);
+            if let Some(face) =
+                best(around.map(|&face| &hull.faces()[face as usize]), |face| face.normal.dot(direction))
+            {
                 sole.extend(&hull.vertices_adj_to_face()[span(face.first_vertex_or_edge, face.num_vertices_or_edges)]);
             }
         }
@@ -93,7 +96,8 @@ impl PolygonalFeatureMap for Hull {
     /// The lowest vertex of the sole, the furthest from it, and the furthest to each side of those two.
     fn local_support_feature(&self, direction: Vector, feature: &mut PolygonalFeature) {
         let (sole, point) = (self.sole(direction), |index: u32| self.polyhedron.points()[index as usize]);
-        let pick = |score: &dyn Fn(Vector) -> f32| best(sole.iter().copied(), |&index| score(point(index))).unwrap_or(0);
+        let pick =
+            |score: &dyn Fn(Vector) -> f32| best(sole.iter().copied(), |&index| score(point(index))).unwrap_or(0);
         // Any direction that no face of a real part is likely to be square to.
         let bias = Vector::new(0.8, 0.5, 0.33) * LEVEL_SLOPE;
         let lowest = pick(&|it| it.dot(direction + bias));

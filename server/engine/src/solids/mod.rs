@@ -131,5 +131,7 @@ pub fn contact(one: (&Pose, &SharedShape), two: (&Pose, &SharedShape), reach: f3
 /// parry measures nothing against a heightfield, so that goes as its triangles.
 fn measurable(shape: &SharedShape) -> SharedShape {
     let triangles = shape.as_heightfield().map(|field| field.to_trimesh());
-    triangles.and_then(|(points, triangles)| SharedShape::trimesh(points, triangles).ok()).unwrap_or_else(|| shape.clone())
+    triangles
+        .and_then(|(points, triangles)| SharedShape::trimesh(points, triangles).ok())
+        .unwrap_or_else(|| shape.clone())
 }

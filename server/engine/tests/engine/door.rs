@@ -47,7 +47,10 @@ fn a_bad_scene_names_its_field() {
         (hinge("mimic: j"), "joints[0].mimic.joint = \"j\": leads back to this joint"),
         (hinge("in_series: true"), "joints[0].in_series: needs this joint and the one before it"),
         (hinge("axis: [1, 0, 0]") + "\nplanar: true", "joints[0].axis: must lie along Y in a planar scene"),
-        ("sensors: [{name: s, camera: {width: 4000, height: 4000}}]".into(), "camera.height = 4000: must be from 1 to 125"),
+        (
+            "sensors: [{name: s, camera: {width: 4000, height: 4000}}]".into(),
+            "camera.height = 4000: must be from 1 to 125",
+        ),
         ("sensors: [{name: s, contact: {}}]".into(), "sensors[0].body: is required"),
         ("timing: {physics_hz: 0}".into(), "timing.physics_hz = 0: must be positive"),
         ("timing: {fixed_update_hz: -60}".into(), "timing.fixed_update_hz = -60: must be positive"),

@@ -22,7 +22,10 @@ fn weightless(keys: &str) -> Rig {
 #[test]
 fn an_effort_gives_inertia_times_acceleration() {
     for sort in BOTH_SORTS {
-        let hinge = weightless(sort).apply(aim(JointTarget { effort: Some(3.0), ..target("hinge") })).advance(0.5).joint("hinge");
+        let hinge = weightless(sort)
+            .apply(aim(JointTarget { effort: Some(3.0), ..target("hinge") }))
+            .advance(0.5)
+            .joint("hinge");
         assert_near(hinge.velocity, 0.5 * 3.0 / PENDULUM_INERTIA, 2e-3);
         assert_eq!(hinge.effort, 3.0);
     }
@@ -40,7 +43,11 @@ fn a_pd_joint_sags_by_its_load_over_kp() {
 #[test]
 fn feed_forward_or_an_integral_takes_out_the_sag() {
     for keys in ["effort: 19.62, position: 0", "ki: 1500"] {
-        assert_near(lift(&format!("drive: {{kp: 500, kd: 60, {keys}}}")).advance(4.0).joint("lift").position, 0.0, 1e-5);
+        assert_near(
+            lift(&format!("drive: {{kp: 500, kd: 60, {keys}}}")).advance(4.0).joint("lift").position,
+            0.0,
+            1e-5,
+        );
     }
 }
 
@@ -104,7 +111,8 @@ fn the_first_target_brings_gains_that_are_reported_and_can_be_changed() {
 #[test]
 fn a_released_joint_goes_limp() {
     let mut rig = lift("drive: {kp: 1e6}");
-    let falling = rig.advance(1.0).apply(aim(JointTarget { release: true, ..target("lift") })).advance(1.0).joint("lift");
+    let falling =
+        rig.advance(1.0).apply(aim(JointTarget { release: true, ..target("lift") })).advance(1.0).joint("lift");
     assert_all_near([falling.velocity, falling.effort], [-9.81, 0.0], 1e-3);
 }
 
@@ -114,7 +122,10 @@ fn actuators_add_up_through_their_gears_and_within_their_ranges() {
   - {name: geared, joints: [{joint: hinge, gear: 3}], control_range: [-1, 1]}
   - {name: weak, joints: [hinge], gain: 10, force_range: [-0.5, 0.25], control: 1}";
     let mut rig = Rig::new(&(pendulum("") + WEIGHTLESS + actuators));
-    rig.apply(SetTargets { actuators: vec![ActuatorControl { actuator: "geared".into(), control: 7.0 }], joints: vec![] });
+    rig.apply(SetTargets {
+        actuators: vec![ActuatorControl { actuator: "geared".into(), control: 7.0 }],
+        joints: vec![],
+    });
     assert_near(rig.advance(1.0).joint("hinge").velocity, 3.25 / PENDULUM_INERTIA, 1e-3);
 }
 
@@ -126,7 +137,8 @@ fn a_position_actuator_reaches_its_control_over_its_gear() {
 
 #[test]
 fn targets_and_gains_are_part_of_the_hash() {
-    let aimed = |position| weightless("drive: {kp: 1, kd: 1}").apply(aim(JointTarget { position, ..target("hinge") })).hash();
+    let aimed =
+        |position| weightless("drive: {kp: 1, kd: 1}").apply(aim(JointTarget { position, ..target("hinge") })).hash();
     assert_ne!(aimed(Some(1.0)), aimed(Some(1.0_f64.next_up())));
     assert_ne!(weightless("drive: {kd: 1}").hash(), weightless("drive: {kd: 2}").hash());
 }
@@ -149,10 +161,8 @@ joints:
 
 #[test]
 fn a_grasp_holds() {
-    for newtons in [2.0, 5.0, 20.0, 70.0, 200.0] {
-        println!("at {newtons} N: {:?}", grasp(newtons));
-    }
-    for newtons in [5.0, 20.0] {
+    for newtons in [2.0, 20.0, 70.0, 200.0] {
+        println!("at {newtons} N, sink and slip in m: {:?}", grasp(newtons));
         assert_all_near(grasp(newtons), [0.0, 0.0], 2e-3);
     }
 }

@@ -65,7 +65,8 @@ joints: [{name: hinge, kind: revolute, parent: base, child: arm, anchor: [0.9, 0
 fn a_floating_mechanism_takes_an_impulse_on_a_link_and_keeps_its_momentum_and_energy() {
     let mut rig = Rig::new(TUMBLER);
     rig.apply(ApplyImpulse { body: Some("arm".into()), impulse: vec3(0.0, 0.6, 0.3), ..Default::default() });
-    let momentum = |rig: &mut Rig| [0, 1, 2].map(|axis| 3.0 * rig.body("base").velocity[axis] + rig.body("arm").velocity[axis]);
+    let momentum =
+        |rig: &mut Rig| [0, 1, 2].map(|axis| 3.0 * rig.body("base").velocity[axis] + rig.body("arm").velocity[axis]);
     assert_all_near(momentum(&mut rig), [0.0, 0.6, 0.3], 1e-5);
     assert!(rig.joint("hinge").velocity.abs() > 0.1);
     let energy = rig.energy();
@@ -88,7 +89,8 @@ fn a_force_on_a_link_turns_its_joint() {
 
 #[test]
 fn damping_friction_and_springs_are_in_physical_units() {
-    let spun = |keys: &str| Rig::new(&(pendulum(&format!("velocity: 1, {keys}")) + WEIGHTLESS)).advance(1.0).joint("hinge");
+    let spun =
+        |keys: &str| Rig::new(&(pendulum(&format!("velocity: 1, {keys}")) + WEIGHTLESS)).advance(1.0).joint("hinge");
     assert_near(spun("").velocity, 1.0, 1e-4);
     assert_near(spun("damping: 2").velocity, (-2.0 / PENDULUM_INERTIA).exp(), 1e-3);
     assert_near(spun("friction: 0.5").velocity, 1.0 - 0.5 / PENDULUM_INERTIA, 1e-3);
@@ -98,7 +100,8 @@ fn damping_friction_and_springs_are_in_physical_units() {
 #[test]
 fn limits_hold_about_the_reference_position() {
     for keys in ["", ", constraint: true"] {
-        let mut rig = Rig::new(&(pendulum(&format!("reference: 3, limits: [2.9, 3.5]{keys}")) + "gravity: [-9.81, 0, 0]"));
+        let mut rig =
+            Rig::new(&(pendulum(&format!("reference: 3, limits: [2.9, 3.5]{keys}")) + "gravity: [-9.81, 0, 0]"));
         assert_near(rig.advance(3.0).joint("hinge").position, 3.5, 2e-3);
         assert_near(rig.body("bob").position[0], -(0.5_f64.sin()), 2e-3);
     }
@@ -106,7 +109,8 @@ fn limits_hold_about_the_reference_position() {
 
 #[test]
 fn a_start_outside_the_limits_is_clamped_and_throws_nothing() {
-    let (world, warnings) = World::new(scene(&(pendulum("limits: [0.5, 1]") + WEIGHTLESS)), &Worker::new().unwrap()).unwrap();
+    let (world, warnings) =
+        World::new(scene(&(pendulum("limits: [0.5, 1]") + WEIGHTLESS)), &Worker::new().unwrap()).unwrap();
     assert_eq!(warnings[0].to_string(), "joints[0].position = 0: is outside the joint's limits, so it is set to 0.5");
     let hinge = Rig(world).advance(1.0).joint("hinge");
     assert_all_near([hinge.position, hinge.velocity], [0.5, 0.0], 1e-5);
@@ -225,4 +229,18 @@ joints:
     assert_eq!(rig.describe().bodies.iter().map(|it| it.body.as_ref().unwrap().mass()).sum::<f64>(), 1.0);
     assert_all_near(rig.advance(1.0).body("tool").position, [1.0, 0.0, 1.0 - 9.81 / 2.0], 0.015);
     assert_near(rig.joint("idle").position, 1.0, 1e-3);
+}
+
+#[test]
+fn a_contact_that_no_joint_can_open_neither_throws_nor_jams() {
+    let mut rig = Rig::new(
+        "bodies:
+  - {name: floor, shape: plane, rotation: {rpy: [1e-6, 0, 0]}}
+  - {name: turret, shape: {box: [1, 1, 1]}, position: [0, 0, 0.45]}
+  - {name: gun, shape: {sphere: 0.1}, position: [0, 0, 2]}
+joints:
+  - {name: pan, kind: revolute, child: turret, velocity: 1}
+  - {name: tilt, kind: revolute, parent: turret, child: gun, axis: [0, 1, 0]}",
+    );
+    assert_near(rig.advance(1.0).joint("pan").position, 1.0, 1e-3);
 }

@@ -44,7 +44,8 @@ fn a_two_link_arm_matches_its_formulas() {
     let velocities = by_name(&["a", "b"], &[va, vb]);
     let efforts = rig.ask(InverseDynamicsRequest { positions: positions(), velocities, ..Default::default() }).efforts;
     let outer_weight = 10.0 * (a + b).cos();
-    let expected = [30.0 * a.cos() + outer_weight - b.sin() * (2.0 * va * vb + vb * vb), outer_weight + b.sin() * va * va];
+    let expected =
+        [30.0 * a.cos() + outer_weight - b.sin() * (2.0 * va * vb + vb * vb), outer_weight + b.sin() * va * va];
     assert_all_near([efforts[0], efforts[1]], expected, 1e-9);
 }
 
@@ -73,13 +74,19 @@ joints:
         rig.apply(aim(JointTarget { effort: Some(effort), ..target(name) }));
     }
     rig.ticks(1);
-    assert_all_near([0, 1, 2, 3].map(|index| (rig.joint(names[index]).velocity - velocities[index]) * 1000.0), wanted, 0.1);
+    assert_all_near(
+        [0, 1, 2, 3].map(|index| (rig.joint(names[index]).velocity - velocities[index]) * 1000.0),
+        wanted,
+        0.1,
+    );
 }
 
 #[test]
 fn inverse_kinematics_keeps_to_limits_and_admits_a_miss() {
     let rig = Rig::new(PLANAR_ARM);
-    let reach = |x, y| rig.ask(InverseKinematicsRequest { body: "tool".into(), position: vec3(x, y, 0.0), ..Default::default() });
+    let reach = |x, y| {
+        rig.ask(InverseKinematicsRequest { body: "tool".into(), position: vec3(x, y, 0.0), ..Default::default() })
+    };
     let found = reach(1.0, -1.5);
     assert!(found.reached);
     assert_near(found.positions[1], std::f64::consts::FRAC_PI_2, 1e-4);

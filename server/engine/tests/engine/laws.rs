@@ -152,7 +152,23 @@ fn damping_and_gravity_scale_set_a_terminal_velocity() {
 
 #[test]
 fn a_kinematic_body_falls_only_if_it_is_given_a_gravity_scale() {
-    let fall = |keys| Rig::new(&format!("bodies: [{{name: it, kind: kinematic, {keys}}}]")).advance(1.0).body("it").velocity[2];
+    let fall = |keys| {
+        Rig::new(&format!("bodies: [{{name: it, kind: kinematic, {keys}}}]")).advance(1.0).body("it").velocity[2]
+    };
     assert_eq!(fall(""), 0.0);
     assert_near(fall("gravity_scale: 0.5"), -9.81 / 2.0, 1e-4);
+}
+
+#[test]
+fn a_stack_of_ten_boxes_stands_still_and_hardly_sinks() {
+    let top = Rig::new(
+        "sleeping: false
+bodies:
+  - {name: floor, shape: plane}
+  - {name: box, shape: {box: [0.5, 0.5, 0.5]}, position: [0, 0, 0.25], repeat: {count: [1, 1, 10], spacing: [0, 0, 0.5]}}",
+    )
+    .advance(10.0)
+    .body("box.9");
+    assert_near(top.position[2], 4.75, 0.002);
+    assert!(top.velocity.iter().all(|part| part.abs() < 1e-3), "{top:?}");
 }

@@ -15,7 +15,8 @@ fn a_link_picks_a_body_up_by_a_joint_and_throws_it() {
     let mut rig = Rig::new(&(pendulum("drive: {kp: 1e5, kd: 1e3}, max_velocity: 1") + WEIGHTLESS));
     rig.apply(spawn("{name: parcel, shape: {sphere: 0.1}, position: [0, 0, -1.2]}")).ticks(3);
     rig.apply(add("joints: [{name: grasp, kind: fixed, parent: bob, child: parcel}]"));
-    let angle = rig.apply(aim(JointTarget { position: Some(3.0), ..target("hinge") })).advance(1.0).joint("hinge").position;
+    let angle =
+        rig.apply(aim(JointTarget { position: Some(3.0), ..target("hinge") })).advance(1.0).joint("hinge").position;
     let held = rig.body("parcel");
     assert_all_near(held.position, [-1.2 * angle.sin(), 0.0, -1.2 * angle.cos()], 1e-5);
 
@@ -66,7 +67,11 @@ fn rebuilding_a_moving_mechanism_changes_none_of_its_motion() {
     rig.apply(SetBody { velocity: vec3(1.0, 0.0, 0.0), angular_velocity: vec3(1.0, 2.0, 0.5), ..set("base") });
     let before = rig.apply(place("shoulder", 0.3, 2.0)).advance(1.0).body("hand");
     let after = rig.apply(Remove { body: Some("badge".into()) }).body("hand");
-    for (after, before) in [(after.position, before.position), (after.velocity, before.velocity), (after.angular_velocity, before.angular_velocity)] {
+    for (after, before) in [
+        (after.position, before.position),
+        (after.velocity, before.velocity),
+        (after.angular_velocity, before.angular_velocity),
+    ] {
         assert_all_near(after, before.map(f64::from), 1e-4);
     }
 }
@@ -75,7 +80,11 @@ fn rebuilding_a_moving_mechanism_changes_none_of_its_motion() {
 fn removing_a_link_frees_what_hung_from_it_and_removing_a_model_leaves_nothing() {
     let mut rig = Rig::new(ROBOT);
     let before = rig.apply(place("shoulder", 0.0, 1.0)).body("hand").velocity;
-    assert_all_near(rig.apply(Remove { body: Some("arm".into()) }).ticks(5).body("hand").velocity, before.map(f64::from), 1e-5);
+    assert_all_near(
+        rig.apply(Remove { body: Some("arm".into()) }).ticks(5).body("hand").velocity,
+        before.map(f64::from),
+        1e-5,
+    );
     let left = rig.describe();
     assert_eq!((left.joints.len(), left.actuators.len(), left.sensors.len()), (1, 0, 1));
 
@@ -90,8 +99,14 @@ fn a_run_full_of_rebuilding_replays_and_resets_to_the_same_bits() {
     let start = rig.hash();
     let commands = [
         aim(JointTarget { position: Some(0.5), ..target("joint1") }),
-        add(&ROBOT.replace("name: base,", "name: foot,").replace("parent: base", "parent: foot").replace("hand", "paw").replace("position: [", "position: [1")),
-        add("joints: [{name: grasp, kind: fixed, parent: hand, child: block}, {name: leash, kind: spring, parent: paw, child: block, stiffness: 1}]"),
+        add(&ROBOT
+            .replace("name: base,", "name: foot,")
+            .replace("parent: base", "parent: foot")
+            .replace("hand", "paw")
+            .replace("position: [", "position: [1")),
+        add(
+            "joints: [{name: grasp, kind: fixed, parent: hand, child: block}, {name: leash, kind: spring, parent: paw, child: block, stiffness: 1}]",
+        ),
         place("joint2", 0.1, 0.0),
         unjoin("grasp"),
         Remove { body: Some("forearm".into()) }.into(),
@@ -112,7 +127,8 @@ fn a_kinematic_body_reaches_its_target_and_carries_its_load() {
   - {name: tray, kind: kinematic, shape: {box: [2, 2, 0.2]}}
   - {name: cup, shape: {box: [0.2, 0.2, 0.2]}, position: [0, 0, 0.2]}",
     );
-    let to = |x, duration| MoveBody { body: Some("tray".into()), position: vec3(x, 0.0, 0.0), duration, rotation: None };
+    let to =
+        |x, duration| MoveBody { body: Some("tray".into()), position: vec3(x, 0.0, 0.0), duration, rotation: None };
     assert_near(rig.advance(3.0).apply(to(0.5, Some(2.0))).advance(1.0).body("tray").velocity[0], 0.25, 1e-4);
     assert_eq!(rig.advance(2.0).body("tray").position, [0.5, 0.0, 0.0]);
     assert_near(rig.body("cup").position[0], 0.5, 0.01);

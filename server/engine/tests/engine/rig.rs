@@ -50,7 +50,11 @@ pub fn assert_near(actual: impl Into<f64>, expected: f64, tolerance: f64) {
 }
 
 #[track_caller]
-pub fn assert_all_near<T: Into<f64> + Copy + std::fmt::Debug, const N: usize>(actual: [T; N], expected: [f64; N], tolerance: f64) {
+pub fn assert_all_near<T: Into<f64> + Copy + std::fmt::Debug, const N: usize>(
+    actual: [T; N],
+    expected: [f64; N],
+    tolerance: f64,
+) {
     let is_near = actual.iter().zip(expected).all(|(&actual, expected)| (actual.into() - expected).abs() <= tolerance);
     assert!(is_near, "{actual:?} is not within {tolerance} of {expected:?}");
 }
@@ -109,10 +113,14 @@ impl Rig {
         let gravity = description.gravity.unwrap().z;
         let energy = |(row, body): (&BodyRow, tickd_proto::v1::BodyDescription)| {
             let (body, turn) = (body.body.unwrap(), glamx::Quat::from_array(row.rotation).as_dquat());
-            let [position, velocity, spin] = [row.position, row.velocity, row.angular_velocity].map(|it| glamx::Vec3::from(it).as_dvec3());
+            let [position, velocity, spin] =
+                [row.position, row.velocity, row.angular_velocity].map(|it| glamx::Vec3::from(it).as_dvec3());
             let height = (position + turn * glamx::DVec3::from(body.center_of_mass.unwrap().to_array())).z;
             let (w, i) = (turn.inverse() * spin, body.inertia.unwrap());
-            let turning = (i.xx * w.x * w.x + i.yy * w.y * w.y + i.zz * w.z * w.z) / 2.0 + i.xy * w.x * w.y + i.xz * w.x * w.z + i.yz * w.y * w.z;
+            let turning = (i.xx * w.x * w.x + i.yy * w.y * w.y + i.zz * w.z * w.z) / 2.0
+                + i.xy * w.x * w.y
+                + i.xz * w.x * w.z
+                + i.yz * w.y * w.z;
             body.mass() * (velocity.length_squared() / 2.0 - gravity * height) + turning
         };
         self.0.snapshot().rows.iter().zip(description.bodies).map(energy).sum()

@@ -3,7 +3,9 @@
 use tickd_engine::limits::MAX_EVENTS;
 use tickd_proto::column::numbers;
 use tickd_proto::v1::sensor_reading::Kind;
-use tickd_proto::v1::{CastRaysRequest, EventKind, GetContactsRequest, GetDistanceRequest, OverlapRequest, Ray, RayHit};
+use tickd_proto::v1::{
+    CastRaysRequest, EventKind, GetContactsRequest, GetDistanceRequest, OverlapRequest, Ray, RayHit,
+};
 use tickd_proto::v1::{ReadSensorsRequest, Remove, SetBody, shape};
 
 use crate::joints::{WEIGHTLESS, pendulum};
@@ -29,7 +31,9 @@ fn a_contact_sensor_feels_weight_and_friction() {
     let as_weld = "joints: [{name: mast, kind: fixed, parent: box, child: flag}]";
     for joints in [as_link, as_weld] {
         for order in ["FLOOR, BOX", "BOX, FLOOR"] {
-            let bodies = order.replace("FLOOR", "{name: floor, shape: plane}").replace("BOX", "{name: box, shape: {box: [1, 1, 0.2]}, mass: 2, position: [0, 0, 0.1]}");
+            let bodies = order
+                .replace("FLOOR", "{name: floor, shape: plane}")
+                .replace("BOX", "{name: box, shape: {box: [1, 1, 0.2]}, mass: 2, position: [0, 0, 0.1]}");
             let mut rig = Rig::new(&format!(
                 "gravity: [2, -1, -10]
 bodies: [{bodies}, {{name: flag, shape: {{sphere: 0.1}}, position: [0, 0, 0.3]}}]
@@ -47,14 +51,18 @@ sensors: [{{name: sole, body: box, contact: {{}}}}]
 
 #[test]
 fn bodies_that_are_only_near_have_no_contact() {
-    let mut rig = Rig::new("{gravity: [0, 0, 0], bodies: [{name: floor, shape: plane}, {name: ball, shape: {sphere: 1}, position: [0, 0, 1.005]}]}");
+    let mut rig = Rig::new(
+        "{gravity: [0, 0, 0], bodies: [{name: floor, shape: plane}, {name: ball, shape: {sphere: 1}, position: [0, 0, 1.005]}]}",
+    );
     assert_eq!(rig.ticks(2).ask(GetContactsRequest::default()).contacts, []);
 }
 
 #[test]
 fn an_imu_feels_gravity_at_rest_nothing_in_free_fall_and_the_pull_of_a_turn() {
     let felt = |scene: &str| {
-        let mut rig = Rig::new(&format!("{scene}sensors: [{{name: imu, body: bob, imu: {{}}, rotation: {{rpy_deg: [90, 0, 0]}}}}]"));
+        let mut rig = Rig::new(&format!(
+            "{scene}sensors: [{{name: imu, body: bob, imu: {{}}, rotation: {{rpy_deg: [90, 0, 0]}}}}]"
+        ));
         let Kind::Imu(imu) = read(rig.ticks(20), "imu") else { panic!("not an IMU") };
         [imu.acceleration, imu.angular_velocity].map(|it| it.unwrap().to_array())
     };
@@ -92,8 +100,15 @@ fn range_sensors_see_past_their_own_body_and_triggers() {
 #[test]
 fn rays_see_a_spawn_a_teleport_a_set_joint_and_a_removal_before_the_next_step() {
     let mut rig = Rig::new(&pendulum(""));
-    assert_eq!(look_down(rig.ticks(2).apply(spawn("{name: new, shape: {sphere: 1}, position: [5, 0, 0]}")), 5.0).body, "new");
-    assert_near(look_down(rig.apply(SetBody { position: vec3(50.0, 0.0, 2.0), ..set("new") }), 50.0).distance, 7.0, 1e-5);
+    assert_eq!(
+        look_down(rig.ticks(2).apply(spawn("{name: new, shape: {sphere: 1}, position: [5, 0, 0]}")), 5.0).body,
+        "new"
+    );
+    assert_near(
+        look_down(rig.apply(SetBody { position: vec3(50.0, 0.0, 2.0), ..set("new") }), 50.0).distance,
+        7.0,
+        1e-5,
+    );
     assert_eq!(look_down(rig.apply(place("hinge", -1.57, 0.0)), 1.0).body, "bob");
     assert_eq!(look_down(rig.apply(Remove { body: Some("new".into()) }), 50.0).distance, f64::INFINITY);
     rig.apply(place("hinge", -1.57, -20.0)).ticks(2);
@@ -113,13 +128,19 @@ fn overlaps_and_distances_are_measured_between_surfaces_of_any_shape() {
   - {name: ball, shape: {sphere: 0.5}, position: [0.9, 0, 0]}
   - {name: tool, kind: fixed, position: [0, -2, 0]}",
     );
-    let distance = |body: &str, other: &str| rig.ask(GetDistanceRequest { body: body.into(), other: other.into(), ..Default::default() });
+    let distance = |body: &str, other: &str| {
+        rig.ask(GetDistanceRequest { body: body.into(), other: other.into(), ..Default::default() })
+    };
     let others = ["floor", "hill", "sheet", "drum", "ball", "tool"];
     assert_all_near(others.map(|other| distance("box", other).distance), [2.5, 1.5, 3.5, 2.0, -0.1, 1.5], 1e-3);
     assert_all_near(others.map(|other| distance(other, "box").distance), [2.5, 1.5, 3.5, 2.0, -0.1, 1.5], 1e-3);
     assert_all_near(distance("box", "tool").point.unwrap().to_array(), [0.0, -0.5, 0.0], 1e-5);
 
-    let probe = OverlapRequest { shape: Some(shape::Kind::Sphere(1.0).into()), position: vec3(0.0, 0.0, -1.3), ..Default::default() };
+    let probe = OverlapRequest {
+        shape: Some(shape::Kind::Sphere(1.0).into()),
+        position: vec3(0.0, 0.0, -1.3),
+        ..Default::default()
+    };
     assert_eq!(rig.ask(probe).bodies, ["hill", "box"]);
 }
 

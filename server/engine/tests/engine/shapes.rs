@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use tickd_engine::{Worker, World};
-use tickd_proto::v1::{Body, ApplyImpulse};
+use tickd_proto::v1::{ApplyImpulse, Body};
 
 use crate::rig::{Rig, assert_all_near, assert_near, scene, vec3};
 
@@ -19,20 +19,27 @@ fn described(keys: &str) -> Body {
 }
 
 fn resting_height(ground: &str, at: [f64; 2]) -> f32 {
-    let ball = format!("{{name: ball, shape: {{sphere: 0.1}}, position: [{}, {}, 1.5], lock_rotation: true}}", at[0], at[1]);
-    Rig::new(&format!("bodies: [{{name: ground, kind: fixed, {ground}}}, {ball}]")).advance(1.5).body("ball").position[2]
+    let ball =
+        format!("{{name: ball, shape: {{sphere: 0.1}}, position: [{}, {}, 1.5], lock_rotation: true}}", at[0], at[1]);
+    Rig::new(&format!("bodies: [{{name: ground, kind: fixed, {ground}}}, {ball}]")).advance(1.5).body("ball").position
+        [2]
 }
 
 #[test]
 fn mass_and_inertia_come_from_the_shapes() {
     let cone = described("shape: {cone: {radius: 1, length: 2}}, density: 3");
-    assert_all_near([cone.mass(), cone.center_of_mass.unwrap().z, cone.inertia.unwrap().zz], [2.0 * PI, -0.5, 0.6 * PI], 1e-5);
+    assert_all_near(
+        [cone.mass(), cone.center_of_mass.unwrap().z, cone.inertia.unwrap().zz],
+        [2.0 * PI, -0.5, 0.6 * PI],
+        1e-5,
+    );
 
     let cube = described(&format!("shape: {{hull: {CUBE}}}, mass: 6"));
     let inertia = cube.inertia.unwrap();
     assert_all_near([cube.center_of_mass.unwrap().x, inertia.xx, inertia.zz, inertia.xy], [0.5, 1.0, 1.0, 0.0], 1e-5);
 
-    let ends = "colliders: [{shape: {sphere: 0.1}, position: [1, 1, 0]}, {shape: {sphere: 0.1}, position: [-1, -1, 0]}]";
+    let ends =
+        "colliders: [{shape: {sphere: 0.1}, position: [1, 1, 0]}, {shape: {sphere: 0.1}, position: [-1, -1, 0]}]";
     let inertia = described(&format!("{ends}, mass: 2")).inertia.unwrap();
     assert_all_near([inertia.xx, inertia.zz, inertia.xy], [2.008, 4.008, -2.0], 1e-5);
 }
@@ -47,8 +54,14 @@ fn a_given_inertia_with_products_is_the_one_simulated() {
 #[test]
 fn a_mesh_is_its_hull_unless_it_asks_to_stay_hollow() {
     let in_the_groove = 0.1 * 2_f64.sqrt();
-    for (collision, height, tolerance) in [("hull", 1.1, 2e-3), ("triangles", in_the_groove, 2e-3), ("decomposition", in_the_groove, 0.06)] {
-        assert_near(resting_height(&format!("shape: {{mesh: {{{TROUGH}, collision: {collision}}}}}"), [0.0; 2]), height, tolerance);
+    for (collision, height, tolerance) in
+        [("hull", 1.1, 2e-3), ("triangles", in_the_groove, 2e-3), ("decomposition", in_the_groove, 0.06)]
+    {
+        assert_near(
+            resting_height(&format!("shape: {{mesh: {{{TROUGH}, collision: {collision}}}}}"), [0.0; 2]),
+            height,
+            tolerance,
+        );
     }
     assert_near(resting_height(&format!("shape: {{mesh: {{{TROUGH}, scale: [-1, 1, 0.5]}}}}"), [0.0; 2]), 0.6, 2e-3);
 }
@@ -62,17 +75,24 @@ fn a_flat_mesh_still_has_a_hull() {
 #[test]
 fn a_heightfield_runs_along_x_then_y() {
     let terrain = "shape: {heightfield: {size: [6, 3], heights: [[0, 0, 0.2, 0.2], [0, 0, 0.2, 0.2], [0.4, 0.4, 0, 0], [0.4, 0.4, 0, 0]]}}";
-    assert_all_near([[-2.0, -1.0], [2.0, -1.0], [-2.0, 1.0]].map(|at| resting_height(terrain, at)), [0.1, 0.3, 0.5], 2e-3);
+    assert_all_near(
+        [[-2.0, -1.0], [2.0, -1.0], [-2.0, 1.0]].map(|at| resting_height(terrain, at)),
+        [0.1, 0.3, 0.5],
+        2e-3,
+    );
 }
 
 /// Whether `top` lands on `bottom`.
 fn collide(bottom: &str, top: &str, rest: &str) -> bool {
-    let mut rig = Rig::new(&format!(
-        "bodies:
+    let mut rig = Rig::new(
+        &format!(
+            "bodies:
   - {{name: bottom, kind: fixed, {bottom}}}
   - {{name: top, position: [0, 0, 1.1], {top}}}
 {rest}"
-    ).replace("BOX", "shape: {box: [1, 1, 1]}"));
+        )
+        .replace("BOX", "shape: {box: [1, 1, 1]}"),
+    );
     rig.advance(1.0).body("top").position[2] > 0.9
 }
 
@@ -86,7 +106,8 @@ fn groups_ignore_lists_models_and_joints_each_let_bodies_pass() {
         let model = format!("models: [{{name: m, self_collision: {flag}}}]");
         assert_eq!(collide("BOX, model: m", "BOX, model: m", &model), expected);
         for sort in ["constraint: false", "constraint: true"] {
-            let joint = format!("joints: [{{name: j, kind: prismatic, parent: bottom, child: top, collide: {flag}, {sort}}}]");
+            let joint =
+                format!("joints: [{{name: j, kind: prismatic, parent: bottom, child: top, collide: {flag}, {sort}}}]");
             assert_eq!(collide("BOX", "BOX", &joint), expected);
         }
     }
@@ -94,7 +115,9 @@ fn groups_ignore_lists_models_and_joints_each_let_bodies_pass() {
 
 #[test]
 fn mujocos_filter_needs_a_match_only_one_way_round() {
-    let bits = |contype, conaffinity| format!("colliders: [{{BOX, mujoco_filter: {{contype: {contype}, conaffinity: {conaffinity}}}}}]");
+    let bits = |contype, conaffinity| {
+        format!("colliders: [{{BOX, mujoco_filter: {{contype: {contype}, conaffinity: {conaffinity}}}}}]")
+    };
     assert!(collide(&bits(0, 1), &bits(1, 0), ""));
     assert!(!collide(&bits(1, 0), &bits(1, 0), ""));
     assert!(collide("BOX", &bits(1, 0), ""));
@@ -121,7 +144,12 @@ fn a_planar_body_stays_in_its_plane_and_stops_dead_at_the_bounds() {
 bounds: {min: [0, -9, 0], max: [4, 9, 9]}
 bodies: [{name: it, shape: {box: [1, 2, 3]}, position: [1, 0.5, 1], velocity: [9, 0, 0]}]",
     );
-    let strike = ApplyImpulse { body: Some("it".into()), impulse: vec3(0.0, 5.0, 0.0), angular_impulse: vec3(1.0, 1.0, 1.0), point: None };
+    let strike = ApplyImpulse {
+        body: Some("it".into()),
+        impulse: vec3(0.0, 5.0, 0.0),
+        angular_impulse: vec3(1.0, 1.0, 1.0),
+        point: None,
+    };
     let it = rig.apply(strike).advance(1.0).body("it");
     assert_all_near(it.position, [4.0, 0.5, 0.0], 1e-5);
     assert_all_near(it.angular_velocity, [0.0, 1.2, 0.0], 1e-4);
