@@ -1,5 +1,6 @@
 //! Robot files, of either format.
 
+pub mod extent;
 mod floor;
 
 use std::collections::{HashMap, HashSet};

@@ -76,14 +76,18 @@ pub fn open(context: &Context, referrer: &str, name: &str) -> Result<File, Fault
     Ok(file)
 }
 
+/// In lower case.
+pub fn extension(name: &str) -> String {
+    name.rsplit('.').next().unwrap_or_default().trim().to_ascii_lowercase()
+}
+
 /// While files are only being listed, this gives materials and no triangles.
 fn decode(context: &Context, file: &File, name: &str) -> Result<Decoded, Fault> {
     let is_listing = context.files.is_listing();
     if file.bytes.is_empty() {
         return Err(corrupt(file, "the file is empty"));
     }
-    let extension = name.rsplit('.').next().unwrap_or_default().trim().to_ascii_lowercase();
-    let mut decoded = match extension.as_str() {
+    let mut decoded = match extension(name).as_str() {
         "stl" | "stla" | "stlb" if is_listing => Decoded::default(),
         "stl" | "stla" | "stlb" => stl::decode(file)?,
         "obj" => obj::decode(file, is_listing)?,

@@ -3,12 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use glam::{DAffine3, DQuat, DVec3};
-use tickd_proto::v1::{
-    Body, BodyKind, Collider, Joint, JointKind, Plane, Quaternion, Scene, Shape, Vec3, asset, shape,
-};
-use tickd_proto::{Fault, MeshData, WORLD_FRAME};
+use glam::{DQuat, DVec3};
+use glamx::DPose3;
+use tickd_proto::v1::{Body, BodyKind, Collider, Joint, JointKind, Plane, Scene, Shape, shape};
+use tickd_proto::{Fault, WORLD_FRAME};
 
+use super::extent::{Extent, pose, vector};
 use crate::Reading;
 
 /// A fixed base may reach this far under the floor, as an arm's mounting plate does, and still keep its origin.
@@ -102,7 +102,7 @@ fn depths(scene: &Scene) -> Depths {
 
     let has_colliders = scene.bodies.iter().any(|body| !body.colliders.is_empty());
     let mut depths = Depths { fixed: f64::INFINITY, moving: f64::INFINITY, has_free_base: false };
-    let mut stack = vec![(WORLD_FRAME, DAffine3::IDENTITY, true)];
+    let mut stack = vec![(WORLD_FRAME, DPose3::IDENTITY, true)];
     while let Some((parent, parent_motion, is_parent_fixed)) = stack.pop() {
         for body in children.remove(parent).unwrap_or_default() {
             let joints = joints_to.remove(body.name.as_str()).unwrap_or_default();
@@ -114,8 +114,7 @@ fn depths(scene: &Scene) -> Depths {
             let visuals = body.visuals.iter().map(|it| (&it.shape, pose(it.position, it.rotation)));
             let lowest = if is_fixed { &mut depths.fixed } else { &mut depths.moving };
             for (shape, body_from_shape) in colliders.chain(visuals.filter(|_| !has_colliders)) {
-                let kind = shape.as_ref().and_then(|shape| shape.kind.as_ref());
-                *lowest = kind.map_or(*lowest, |it| lowest.min(bottom(scene, it, world_from_body * body_from_shape)));
+                *lowest = lowest.min(Extent::of(shape, world_from_body * body_from_shape, &scene.assets).min.z);
             }
             depths.has_free_base |= is_free;
             stack.push((&body.name, motion, is_fixed));
@@ -125,50 +124,20 @@ fn depths(scene: &Scene) -> Depths {
 }
 
 /// How a joint has moved its child at the start, when limits or a mimic keep it from zero.
-fn start_motion(joint: &Joint, by_name: &HashMap<&str, &Joint>) -> DAffine3 {
+fn start_motion(joint: &Joint, by_name: &HashMap<&str, &Joint>) -> DPose3 {
     let clamped =
         |joint: &Joint, position: f64| joint.limits.map_or(position, |it| position.max(it.lower).min(it.upper));
     let followed = joint.mimic.as_ref().and_then(|mimic| {
         Some(mimic.multiplier.unwrap_or(1.0) * clamped(by_name.get(mimic.joint.as_str())?, 0.0) + mimic.offset)
     });
-    let position = clamped(joint, followed.unwrap_or(0.0));
+    let position = followed.unwrap_or(clamped(joint, 0.0));
     let (anchor, axis) = (vector(joint.anchor), vector(joint.axis).normalize_or(DVec3::Z));
     match joint.kind() {
-        JointKind::Prismatic => DAffine3::from_translation(axis * position),
+        JointKind::Prismatic => DPose3::from_translation(axis * position),
         JointKind::Revolute if position != 0.0 => {
-            let turn = DAffine3::from_axis_angle(axis, position);
-            DAffine3::from_translation(anchor) * turn * DAffine3::from_translation(-anchor)
+            let turn = DPose3::from_rotation(DQuat::from_axis_angle(axis, position));
+            DPose3::from_translation(anchor) * turn * DPose3::from_translation(-anchor)
         }
-        _ => DAffine3::IDENTITY,
+        _ => DPose3::IDENTITY,
     }
-}
-
-/// The height of the lowest point of one of the shapes that a URDF has.
-fn bottom(scene: &Scene, shape: &shape::Kind, world_from_shape: DAffine3) -> f64 {
-    let down = world_from_shape.matrix3.transpose() * DVec3::NEG_Z;
-    let reach = match shape {
-        shape::Kind::Box(size) => down.abs().dot(vector(Some(*size))) / 2.0,
-        shape::Kind::Sphere(radius) => *radius,
-        shape::Kind::Capsule(round) => round.radius + down.z.abs() * round.length / 2.0,
-        shape::Kind::Cylinder(round) => round.radius * down.truncate().length() + down.z.abs() * round.length / 2.0,
-        shape::Kind::Mesh(mesh) => {
-            let data = match scene.assets.iter().find(|it| it.id == mesh.asset).and_then(|it| it.kind.as_ref()) {
-                Some(asset::Kind::Mesh(packed)) => MeshData::unpack(packed).unwrap_or_default(),
-                _ => MeshData::default(),
-            };
-            let down = down * mesh.scale.map_or(DVec3::ONE, |scale| scale.to_array().into());
-            data.positions.iter().map(|it| down.dot(it.map(f64::from).into())).fold(f64::NEG_INFINITY, f64::max)
-        }
-        _ => 0.0,
-    };
-    world_from_shape.translation.z - reach
-}
-
-fn vector(vector: Option<Vec3>) -> DVec3 {
-    vector.unwrap_or_default().to_array().into()
-}
-
-fn pose(position: Option<Vec3>, rotation: Option<Quaternion>) -> DAffine3 {
-    let rotation = DQuat::from_array(rotation.unwrap_or(Quaternion::IDENTITY).to_array());
-    DAffine3::from_rotation_translation(rotation, vector(position))
 }

@@ -40,10 +40,6 @@ pub fn apply(joints: &mut [Joint], sources: &[Element]) -> Result<(), Fault> {
             source.note("<mimic> is ignored, since it leads round in a cycle");
             continue;
         };
-        if contradicts(&joints[follower], &joints[tie.leader], tie) {
-            source.note("its limits would block the joint that it mimics, so they are ignored, as in ROS");
-            joints[follower].limits = None;
-        }
         let joint = joints[tie.leader].name.clone();
         joints[follower].mimic = Some(Mimic { joint, multiplier: Some(tie.multiplier), offset: tie.offset });
     }
@@ -72,13 +68,4 @@ fn with_prefix(joint: Element, name: &str, movable: &HashMap<&str, usize>) -> Op
     let leader = prefixed.find_map(|name| movable.get(name.as_str()).copied())?;
     joint.note("<mimic> names a joint without the prefix that both have, which is added");
     Some(leader)
-}
-
-/// Whether a follower's limits leave its leader less than half of its own travel. ROS never checks them, so many files
-/// have them with the wrong sign.
-fn contradicts(follower: &Joint, leader: &Joint, tie: Tie) -> bool {
-    let (Some(allowed), Some(travel)) = (follower.limits, leader.limits) else { return false };
-    let [one, other] = [travel.lower, travel.upper].map(|end| tie.multiplier * end + tie.offset);
-    let (lower, upper) = (one.min(other), one.max(other));
-    upper.min(allowed.upper) - lower.max(allowed.lower) < (upper - lower) / 2.0
 }

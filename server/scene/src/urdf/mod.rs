@@ -12,6 +12,7 @@ mod number;
 mod report;
 mod shapes;
 mod tree;
+mod up_axis;
 mod xacro;
 
 use tickd_proto::v1::{Body, Model};

@@ -1,5 +1,7 @@
 //! The links' colliders and visuals, and the report of any mesh that they lack.
 
+use std::collections::HashSet;
+
 use tickd_proto::v1::{Asset, Body, Collider, MeshCollision, MeshShape, Shape, Visual, shape::Kind};
 use tickd_proto::{Fault, FaultKind};
 
@@ -8,7 +10,7 @@ use super::geometry::{self, Geometry};
 use super::material::Materials;
 use super::report::{listed, quoted};
 use super::tree::Tree;
-use super::xacro;
+use super::{up_axis, xacro};
 use crate::Context;
 use crate::mesh::{self, Library};
 
@@ -26,10 +28,15 @@ pub fn add<'a>(
     }
     // RViz draws nothing for a link with no <visual>. One whose visual was lost is drawn as its colliders.
     let has_visuals = bodies.iter().any(|body| !body.visuals.is_empty());
-    for (link, body) in tree.links.iter().zip(bodies) {
+    for (link, body) in tree.links.iter().zip(&mut *bodies) {
         body.invisible = has_visuals && !body.colliders.is_empty() && link.element.child("visual").is_none();
     }
-    shapes.finish()
+    let gltf = std::mem::take(&mut shapes.gltf);
+    let assets = shapes.finish()?;
+    if up_axis::mend(bodies, &assets, &gltf) {
+        robot.note("its glTF meshes fit its colliders only with Z up, so they are read so, and not with glTF's Y up");
+    }
+    Ok(assets)
 }
 
 /// Takes from a link that moves what PyBullet, too, allows only on one that does not.
@@ -64,6 +71,8 @@ struct Shapes<'a> {
     missing_visuals: Vec<Absence<'a>>,
     /// Of meshes' materials and textures.
     warnings: Vec<Fault>,
+    /// The ids of the assets that came from glTF.
+    gltf: HashSet<String>,
 }
 
 /// A mesh that could not be had.
@@ -75,8 +84,18 @@ struct Absence<'a> {
 impl<'a> Shapes<'a> {
     fn new(robot: Element<'a>, context: &Context<'a>) -> Self {
         let (library, materials) = (Library::new(context), Materials::new(robot));
-        let (first_error, missing_colliders, missing_visuals, warnings) = Default::default();
-        Self { context: *context, library, materials, robot, first_error, missing_colliders, missing_visuals, warnings }
+        let (first_error, missing_colliders, missing_visuals, warnings, gltf) = Default::default();
+        Self {
+            context: *context,
+            library,
+            materials,
+            robot,
+            first_error,
+            missing_colliders,
+            missing_visuals,
+            warnings,
+            gltf,
+        }
     }
 
     fn add_collider(&mut self, collision: Element<'a>, body: &mut Body) -> Result<(), Fault> {
@@ -86,6 +105,7 @@ impl<'a> Shapes<'a> {
             Geometry::Mesh { element, name, scale } => {
                 let pieces = self.library.collision_pieces(&element.report.file.path, &name, &mut self.warnings);
                 let pieces = self.found(element, pieces, true);
+                self.gltf.extend(pieces.iter().filter(|_| is_gltf(&name)).cloned());
                 let how = mesh_collision(collision);
                 pieces.into_iter().map(|asset| mesh_shape(asset, scale, how)).collect()
             }
@@ -113,6 +133,7 @@ impl<'a> Shapes<'a> {
             Geometry::Mesh { element, name, scale } => {
                 let parts = self.library.visual(&element.report.file.path, &name, &mut self.warnings);
                 let parts = self.found(element, parts, false);
+                self.gltf.extend(parts.iter().filter(|_| is_gltf(&name)).map(|part| part.asset.clone()));
                 let shape = |asset: &String| mesh_shape(asset.clone(), scale, MeshCollision::Unspecified);
                 parts.iter().map(|part| (shape(&part.asset), look.of_part(part, parts.len() == 1))).collect()
             }
@@ -178,6 +199,10 @@ fn summary(absences: &[Absence], role: &str) -> Option<Fault> {
     let others = if rest.is_empty() { String::new() } else { format!("; so are those of {}", listed(&others)) };
     let summary = Fault::new(fault.kind(), format!("the {role} mesh is missing: {}{others}", fault.problem()));
     Some(summary.with_field(fault.field()).with_remedy(fault.remedy()).at(fault.location().cloned()))
+}
+
+fn is_gltf(name: &str) -> bool {
+    matches!(mesh::extension(name).as_str(), "gltf" | "glb")
 }
 
 fn mesh_shape(asset: String, scale: [f64; 3], collision: MeshCollision) -> Kind {

@@ -1,7 +1,9 @@
+use std::f64::consts::FRAC_1_SQRT_2;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use tickd_proto::v1::asset;
 
-use crate::package::{Package, assert_refused, corners, image};
+use crate::package::{Package, assert_refused, corners, image, link, mesh};
 
 /// Three positions, three texture coordinates, three indices, padding and an image.
 fn buffer() -> Vec<u8> {
@@ -79,5 +81,19 @@ fn no_flipped_byte_or_cut_panics() {
             robot.body("a").visuals.iter().for_each(|visual| assert_eq!(robot.mesh(&visual.shape).check(), Ok(())));
         }
         assert_refused(Package::of(&[("m.glb", &whole[..index])]).read_mesh("visual", "m.glb"), "m.glb: ");
+    }
+}
+
+#[test]
+fn meshes_that_fit_their_colliders_only_with_z_up_are_read_so() {
+    let package = Package::of(&[("m.glb", &glb(&json("")))]);
+    for (center, size, turn, warnings) in
+        [("1 -5 1", "2 0.1 2", 0.0, &[][..]), ("1 1 5", "2 2 0.1", -FRAC_1_SQRT_2, &["only with Z up"])]
+    {
+        let solid =
+            format!(r#"<collision><origin xyz="{center}"/><geometry><box size="{size}"/></geometry></collision>"#);
+        let robot = package.read(&link("a", &(solid + &mesh("visual", "m.glb")))).unwrap();
+        assert!((robot.body("a").visuals[0].rotation.unwrap().x - turn).abs() < 1e-9);
+        robot.assert_warns(warnings);
     }
 }

@@ -98,14 +98,6 @@ fn a_chain_of_mimics_follows_its_head() {
 }
 
 #[test]
-fn a_followers_limits_are_dropped_only_if_they_contradict_the_mimic() {
-    let follower = |sign| format!(r#"<limit lower="0" upper="0.9"/><mimic joint="head" multiplier="{sign}1"/>"#);
-    let robot = fan(&[("head", r#"<limit lower="0" upper="1"/>"#), ("same", &follower("+")), ("back", &follower("-"))]);
-    assert_eq!((robot.joint("same").limits.is_some(), robot.joint("back").limits), (true, None));
-    robot.assert_warns(&["joint \"back\": its limits would block"]);
-}
-
-#[test]
 fn a_mimic_that_lacks_its_prefix_finds_it_and_one_that_leads_nowhere_is_reported() {
     let of = |name| format!(r#"<limit lower="0" upper="1"/><mimic joint="{name}"/>"#);
     let head = r#"<limit lower="0" upper="1"/>"#;
