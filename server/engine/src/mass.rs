@@ -15,6 +15,10 @@ const NEGLIGIBLE_KG: f64 = 1e-9;
 const POINT_RADIUS_M: f64 = 0.01;
 /// rapier reads an inertia of 0 as an infinite one, so none is below this radius of gyration.
 const LEAST_GYRATION_M: f64 = 1e-4;
+/// It inverts a link's inertia twice in f32, which fails for smaller ones, and errs by the square of the ratio of the
+/// largest moment to the least.
+const LEAST_MOMENT_KG_M2: f64 = 1e-11;
+const MOST_SLENDER_LINK: f64 = 1000.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Mass {
@@ -81,9 +85,13 @@ impl Mass {
         Inertia { xx, yy, zz, xy, xz, yz }
     }
 
-    pub fn to_rapier(self) -> MassProperties {
+    pub fn to_rapier(self, is_link: bool) -> MassProperties {
         let (moments, axes) = principal_axes(self.inertia);
-        let moments = moments.max(DVec3::splat(self.kg * LEAST_GYRATION_M * LEAST_GYRATION_M)).as_vec3();
+        let mut least = self.kg * LEAST_GYRATION_M * LEAST_GYRATION_M;
+        if is_link {
+            least = least.max(moments.max_element() / MOST_SLENDER_LINK).max(LEAST_MOMENT_KG_M2);
+        }
+        let moments = moments.max(DVec3::splat(least)).as_vec3();
         let kg = if self.is_negligible() { 0.0 } else { self.kg as f32 };
         MassProperties::with_principal_inertia_frame(self.center.as_vec3(), kg, moments, axes.as_quat())
     }

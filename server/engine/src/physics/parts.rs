@@ -129,7 +129,7 @@ impl Physics {
         }
         let builder = builder
             .pose(world_from_part.into())
-            .additional_mass_properties(mass.to_rapier())
+            .additional_mass_properties(mass.to_rapier(matches!(role, Role::Link | Role::FloatingBase)))
             .gravity_scale(gravity_scale as f32)
             .ccd_enabled(bodies().any(|body| body.ccd));
         let handle = self.rapier.insert_body(builder);

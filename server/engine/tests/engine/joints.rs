@@ -244,3 +244,14 @@ joints:
     );
     assert_near(rig.advance(1.0).joint("pan").position, 1.0, 1e-3);
 }
+
+#[test]
+fn a_link_as_thin_as_a_line_swings_with_its_true_inertia() {
+    let mut rig = Rig::new(
+        "gravity: [0, 0, 0]
+bodies: [{name: needle, mass: 1, inertia: [1, 1, 0], rotation: {rpy: [0.6, 0.7, 0.8]}}]
+joints: [{name: hinge, kind: revolute, child: needle, drive: {effort: 1}}]",
+    );
+    let about_z = 1.0 - (0.6_f64.cos() * 0.7_f64.cos()).powi(2);
+    assert_near(rig.advance(2.0).joint("hinge").velocity, 2.0 / about_z, 0.005);
+}
