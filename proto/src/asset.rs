@@ -7,26 +7,9 @@ use xxhash_rust::xxh3::xxh3_128;
 use crate::v1::{Asset, Column, Mesh, asset::Kind};
 use crate::{Fault, column};
 
-/// The name of an uploaded file, worked out piece by piece.
-#[derive(Debug, Default)]
-pub struct FileHasher(Sha256);
-
-impl FileHasher {
-    pub fn update(&mut self, bytes: &[u8]) {
-        self.0.update(bytes);
-    }
-
-    /// In lower-case hexadecimal.
-    pub fn finish(self) -> String {
-        self.0.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
-    }
-}
-
-/// The name of an uploaded file.
+/// The name of an uploaded file, in lower-case hexadecimal.
 pub fn sha256(bytes: &[u8]) -> String {
-    let mut hasher = FileHasher::default();
-    hasher.update(bytes);
-    hasher.finish()
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// A mesh's columns as arrays.

@@ -9,7 +9,7 @@ mod fault;
 mod grpc_status;
 pub mod packed;
 
-pub use asset::{FileHasher, MeshData, sha256};
+pub use asset::{MeshData, sha256};
 pub use fault::{Fault, FaultKind, Location, brief, did_you_mean, printable, shortened};
 
 /// The `tickd.v1` package.

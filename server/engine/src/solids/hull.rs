@@ -18,8 +18,10 @@ use tickd_proto::Fault;
 const FLAT_HALF_THICKNESS: f32 = 1e-5;
 /// Vertices within this share of the hull's size of the lowest count as its sole.
 const SOLE_DEPTH: f32 = 2e-3;
-/// Among vertices that are level to within this slope the same one is picked, so that contacts last from step to step.
-const LEVEL_SLOPE: f32 = 1e-3;
+/// Among those within this share of the sole's depth the same one is picked, so that contacts last from step to step.
+const LEVEL_SHARE: f32 = 0.25;
+/// Breaks ties. No face of a real part is likely to be square to it.
+const FAVOURED: Vector = Vector::new(0.8, 0.5, 0.33);
 
 #[derive(Clone)]
 struct Hull {
@@ -98,9 +100,9 @@ impl PolygonalFeatureMap for Hull {
         let (sole, point) = (self.sole(direction), |index: u32| self.polyhedron.points()[index as usize]);
         let pick =
             |score: &dyn Fn(Vector) -> f32| best(sole.iter().copied(), |&index| score(point(index))).unwrap_or(0);
-        // Any direction that no face of a real part is likely to be square to.
-        let bias = Vector::new(0.8, 0.5, 0.33) * LEVEL_SLOPE;
-        let lowest = pick(&|it| it.dot(direction + bias));
+        let level = point(pick(&|it| it.dot(direction))).dot(direction) - LEVEL_SHARE * self.sole_depth;
+        let lowest = pick(&|it| if it.dot(direction) >= level { it.dot(FAVOURED) } else { f32::MIN });
+        let bias = FAVOURED * 1e-3;
         let furthest = pick(&|it| it.distance(point(lowest)) + it.dot(bias));
         let diagonal = point(furthest) - point(lowest);
         let beside = |side: Vector| {
