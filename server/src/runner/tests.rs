@@ -259,7 +259,7 @@ fn watchers_share_a_snapshot_and_hear_of_a_change_of_status_alone() {
     assert!(one.try_recv().is_err());
 
     bench.set(speed(2.0));
-    let (one, other) = (answer(one).unwrap(), answer(other).unwrap());
+    let (one, other) = (answer(one).unwrap().0, answer(other).unwrap().0);
     assert_eq!(one.status.real_time_factor, 2.0);
     assert!(Arc::ptr_eq(&one.snapshot, &other.snapshot) && Arc::ptr_eq(&one.snapshot, &first.snapshot));
 }
