@@ -43,6 +43,9 @@ type Command struct {
 	//	*Command_SetJointState
 	//	*Command_MoveBody
 	//	*Command_RemoveSensor
+	//	*Command_SetParameters
+	//	*Command_SetValues
+	//	*Command_Schedule
 	Kind          isCommand_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -220,6 +223,33 @@ func (x *Command) GetRemoveSensor() *RemoveSensor {
 	return nil
 }
 
+func (x *Command) GetSetParameters() *SetParameters {
+	if x != nil {
+		if x, ok := x.Kind.(*Command_SetParameters); ok {
+			return x.SetParameters
+		}
+	}
+	return nil
+}
+
+func (x *Command) GetSetValues() *SetValues {
+	if x != nil {
+		if x, ok := x.Kind.(*Command_SetValues); ok {
+			return x.SetValues
+		}
+	}
+	return nil
+}
+
+func (x *Command) GetSchedule() *Schedule {
+	if x != nil {
+		if x, ok := x.Kind.(*Command_Schedule); ok {
+			return x.Schedule
+		}
+	}
+	return nil
+}
+
 type isCommand_Kind interface {
 	isCommand_Kind()
 }
@@ -299,6 +329,21 @@ type Command_RemoveSensor struct {
 	RemoveSensor *RemoveSensor `protobuf:"bytes,15,opt,name=remove_sensor,json=removeSensor,proto3,oneof"`
 }
 
+type Command_SetParameters struct {
+	// Changes masses, friction, damping and armature.
+	SetParameters *SetParameters `protobuf:"bytes,16,opt,name=set_parameters,json=setParameters,proto3,oneof"`
+}
+
+type Command_SetValues struct {
+	// Sets numbers from a flat array.
+	SetValues *SetValues `protobuf:"bytes,17,opt,name=set_values,json=setValues,proto3,oneof"`
+}
+
+type Command_Schedule struct {
+	// Keeps commands for a later tick.
+	Schedule *Schedule `protobuf:"bytes,18,opt,name=schedule,proto3,oneof"`
+}
+
 func (*Command_Spawn) isCommand_Kind() {}
 
 func (*Command_Remove) isCommand_Kind() {}
@@ -328,6 +373,12 @@ func (*Command_SetJointState) isCommand_Kind() {}
 func (*Command_MoveBody) isCommand_Kind() {}
 
 func (*Command_RemoveSensor) isCommand_Kind() {}
+
+func (*Command_SetParameters) isCommand_Kind() {}
+
+func (*Command_SetValues) isCommand_Kind() {}
+
+func (*Command_Schedule) isCommand_Kind() {}
 
 // Picks one body.
 type BodyRef struct {
@@ -1015,13 +1066,16 @@ func (x *RemoveSensor) GetSensor() string {
 	return ""
 }
 
-// Sets targets and controls, which last until they are changed.
+// Sets targets and controls, which last until they are changed or expire.
 type SetTargets struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Default none.
 	Joints []*JointTarget `protobuf:"bytes,1,rep,name=joints,proto3" json:"joints,omitempty"`
 	// Default none.
-	Actuators     []*ActuatorControl `protobuf:"bytes,2,rep,name=actuators,proto3" json:"actuators,omitempty"`
+	Actuators []*ActuatorControl `protobuf:"bytes,2,rep,name=actuators,proto3" json:"actuators,omitempty"`
+	// Release these joints and actuators after this long, unless they get another target first. In simulated seconds,
+	// rounded to whole physics steps and at least one. Default: never.
+	Expiry        *float64 `protobuf:"fixed64,3,opt,name=expiry,proto3,oneof" json:"expiry,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1068,6 +1122,13 @@ func (x *SetTargets) GetActuators() []*ActuatorControl {
 		return x.Actuators
 	}
 	return nil
+}
+
+func (x *SetTargets) GetExpiry() float64 {
+	if x != nil && x.Expiry != nil {
+		return *x.Expiry
+	}
+	return 0
 }
 
 // New targets for one joint's drive.
@@ -1158,7 +1219,9 @@ type ActuatorControl struct {
 	// Its name. Required.
 	Actuator string `protobuf:"bytes,1,opt,name=actuator,proto3" json:"actuator,omitempty"`
 	// In the actuator's own unit. Default 0.
-	Control       float64 `protobuf:"fixed64,2,opt,name=control,proto3" json:"control,omitempty"`
+	Control float64 `protobuf:"fixed64,2,opt,name=control,proto3" json:"control,omitempty"`
+	// Switch it off instead, until its next control. Default false.
+	Release       bool `protobuf:"varint,3,opt,name=release,proto3" json:"release,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1205,6 +1268,13 @@ func (x *ActuatorControl) GetControl() float64 {
 		return x.Control
 	}
 	return 0
+}
+
+func (x *ActuatorControl) GetRelease() bool {
+	if x != nil {
+		return x.Release
+	}
+	return false
 }
 
 // Changes gains and limits until the next reset.
@@ -1393,14 +1463,19 @@ func (x *SetJointState) GetJoints() []*JointValues {
 // A new state for one joint.
 type JointValues struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// A revolute or prismatic joint that is not a constraint. Required.
+	// A joint that moves and is not a constraint. Required.
 	Joint string `protobuf:"bytes,1,opt,name=joint,proto3" json:"joint,omitempty"`
 	// In rad or m. One outside the limits is clamped, with a warning. Default: unchanged.
 	Position *float64 `protobuf:"fixed64,2,opt,name=position,proto3,oneof" json:"position,omitempty"`
 	// In rad/s or m/s. Default: unchanged.
-	Velocity      *float64 `protobuf:"fixed64,3,opt,name=velocity,proto3,oneof" json:"velocity,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Velocity *float64 `protobuf:"fixed64,3,opt,name=velocity,proto3,oneof" json:"velocity,omitempty"`
+	// For a spherical joint: how far the child has turned since the joint was made, along the axes that the world had
+	// then, carried by the parent. Default: unchanged.
+	Rotation *Quaternion `protobuf:"bytes,4,opt,name=rotation,proto3" json:"rotation,omitempty"`
+	// For a spherical joint, along the same axes, in rad/s. Default: unchanged.
+	AngularVelocity *Vec3 `protobuf:"bytes,5,opt,name=angular_velocity,json=angularVelocity,proto3" json:"angular_velocity,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *JointValues) Reset() {
@@ -1452,6 +1527,20 @@ func (x *JointValues) GetVelocity() float64 {
 		return *x.Velocity
 	}
 	return 0
+}
+
+func (x *JointValues) GetRotation() *Quaternion {
+	if x != nil {
+		return x.Rotation
+	}
+	return nil
+}
+
+func (x *JointValues) GetAngularVelocity() *Vec3 {
+	if x != nil {
+		return x.AngularVelocity
+	}
+	return nil
 }
 
 // Moves a kinematic body to a pose at a steady speed, and stops it there. It pushes and carries what it touches.
@@ -1527,11 +1616,344 @@ func (x *MoveBody) GetDuration() float64 {
 	return 0
 }
 
+// Changes what bodies and joints are made of, until the next reset. Everything keeps its pose and velocity.
+type SetParameters struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Default none.
+	Bodies []*BodyParameters `protobuf:"bytes,1,rep,name=bodies,proto3" json:"bodies,omitempty"`
+	// Default none.
+	Joints        []*JointParameters `protobuf:"bytes,2,rep,name=joints,proto3" json:"joints,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetParameters) Reset() {
+	*x = SetParameters{}
+	mi := &file_tickd_v1_command_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetParameters) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetParameters) ProtoMessage() {}
+
+func (x *SetParameters) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_command_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetParameters.ProtoReflect.Descriptor instead.
+func (*SetParameters) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *SetParameters) GetBodies() []*BodyParameters {
+	if x != nil {
+		return x.Bodies
+	}
+	return nil
+}
+
+func (x *SetParameters) GetJoints() []*JointParameters {
+	if x != nil {
+		return x.Joints
+	}
+	return nil
+}
+
+// New parameters for one body: see Body.
+type BodyParameters struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Required.
+	Body *BodyRef `protobuf:"bytes,1,opt,name=body,proto3" json:"body,omitempty"`
+	// In kg. Unless inertia is given too, that is scaled with it. Default: unchanged.
+	Mass *float64 `protobuf:"fixed64,2,opt,name=mass,proto3,oneof" json:"mass,omitempty"`
+	// In the body's frame, in m. Default: unchanged.
+	CenterOfMass *Vec3 `protobuf:"bytes,3,opt,name=center_of_mass,json=centerOfMass,proto3" json:"center_of_mass,omitempty"`
+	// Default: unchanged.
+	Inertia *Inertia `protobuf:"bytes,4,opt,name=inertia,proto3" json:"inertia,omitempty"`
+	// Of all of its colliders. Default: unchanged.
+	Friction *float64 `protobuf:"fixed64,5,opt,name=friction,proto3,oneof" json:"friction,omitempty"`
+	// Of all of its colliders. Default: unchanged.
+	Restitution   *float64 `protobuf:"fixed64,6,opt,name=restitution,proto3,oneof" json:"restitution,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BodyParameters) Reset() {
+	*x = BodyParameters{}
+	mi := &file_tickd_v1_command_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BodyParameters) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BodyParameters) ProtoMessage() {}
+
+func (x *BodyParameters) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_command_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BodyParameters.ProtoReflect.Descriptor instead.
+func (*BodyParameters) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *BodyParameters) GetBody() *BodyRef {
+	if x != nil {
+		return x.Body
+	}
+	return nil
+}
+
+func (x *BodyParameters) GetMass() float64 {
+	if x != nil && x.Mass != nil {
+		return *x.Mass
+	}
+	return 0
+}
+
+func (x *BodyParameters) GetCenterOfMass() *Vec3 {
+	if x != nil {
+		return x.CenterOfMass
+	}
+	return nil
+}
+
+func (x *BodyParameters) GetInertia() *Inertia {
+	if x != nil {
+		return x.Inertia
+	}
+	return nil
+}
+
+func (x *BodyParameters) GetFriction() float64 {
+	if x != nil && x.Friction != nil {
+		return *x.Friction
+	}
+	return 0
+}
+
+func (x *BodyParameters) GetRestitution() float64 {
+	if x != nil && x.Restitution != nil {
+		return *x.Restitution
+	}
+	return 0
+}
+
+// New parameters for one joint: see Joint.
+type JointParameters struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its name. Required.
+	Joint string `protobuf:"bytes,1,opt,name=joint,proto3" json:"joint,omitempty"`
+	// Default: unchanged.
+	Damping *float64 `protobuf:"fixed64,2,opt,name=damping,proto3,oneof" json:"damping,omitempty"`
+	// Default: unchanged.
+	Friction *float64 `protobuf:"fixed64,3,opt,name=friction,proto3,oneof" json:"friction,omitempty"`
+	// Default: unchanged.
+	Armature      *float64 `protobuf:"fixed64,4,opt,name=armature,proto3,oneof" json:"armature,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *JointParameters) Reset() {
+	*x = JointParameters{}
+	mi := &file_tickd_v1_command_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *JointParameters) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*JointParameters) ProtoMessage() {}
+
+func (x *JointParameters) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_command_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use JointParameters.ProtoReflect.Descriptor instead.
+func (*JointParameters) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *JointParameters) GetJoint() string {
+	if x != nil {
+		return x.Joint
+	}
+	return ""
+}
+
+func (x *JointParameters) GetDamping() float64 {
+	if x != nil && x.Damping != nil {
+		return *x.Damping
+	}
+	return 0
+}
+
+func (x *JointParameters) GetFriction() float64 {
+	if x != nil && x.Friction != nil {
+		return *x.Friction
+	}
+	return 0
+}
+
+func (x *JointParameters) GetArmature() float64 {
+	if x != nil && x.Armature != nil {
+		return *x.Armature
+	}
+	return 0
+}
+
+// Short for the commands that set these numbers. Parameters and gains are set first, then states, then targets and
+// forces. A force lasts one tick.
+type SetValues struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Default none.
+	Selectors []*Selector `protobuf:"bytes,1,rep,name=selectors,proto3" json:"selectors,omitempty"`
+	// One for each number that they pick.
+	Values        *Numbers `protobuf:"bytes,2,opt,name=values,proto3" json:"values,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetValues) Reset() {
+	*x = SetValues{}
+	mi := &file_tickd_v1_command_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetValues) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetValues) ProtoMessage() {}
+
+func (x *SetValues) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_command_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetValues.ProtoReflect.Descriptor instead.
+func (*SetValues) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *SetValues) GetSelectors() []*Selector {
+	if x != nil {
+		return x.Selectors
+	}
+	return nil
+}
+
+func (x *SetValues) GetValues() *Numbers {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
+// Applies commands, all or none, once the world has reached a tick and just before it runs the next.
+//
+// They are checked now, against the world as it is, and again then. If they are refused then, a warning event says why.
+// A reset drops them.
+type Schedule struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Not before the present tick. Default 0.
+	Tick uint64 `protobuf:"varint,1,opt,name=tick,proto3" json:"tick,omitempty"`
+	// Any but Reset, SetStepDuration and Schedule. Default none.
+	Commands      []*Command `protobuf:"bytes,2,rep,name=commands,proto3" json:"commands,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Schedule) Reset() {
+	*x = Schedule{}
+	mi := &file_tickd_v1_command_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Schedule) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Schedule) ProtoMessage() {}
+
+func (x *Schedule) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_command_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Schedule.ProtoReflect.Descriptor instead.
+func (*Schedule) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *Schedule) GetTick() uint64 {
+	if x != nil {
+		return x.Tick
+	}
+	return 0
+}
+
+func (x *Schedule) GetCommands() []*Command {
+	if x != nil {
+		return x.Commands
+	}
+	return nil
+}
+
 var File_tickd_v1_command_proto protoreflect.FileDescriptor
 
 const file_tickd_v1_command_proto_rawDesc = "" +
 	"\n" +
-	"\x16tickd/v1/command.proto\x12\btickd.v1\x1a\x17tickd/v1/geometry.proto\x1a\x14tickd/v1/scene.proto\"\xd2\x06\n" +
+	"\x16tickd/v1/command.proto\x12\btickd.v1\x1a\x13tickd/v1/body.proto\x1a\x17tickd/v1/geometry.proto\x1a\x14tickd/v1/scene.proto\x1a\x15tickd/v1/values.proto\"\xfc\a\n" +
 	"\aCommand\x12'\n" +
 	"\x05spawn\x18\x01 \x01(\v2\x0f.tickd.v1.SpawnH\x00R\x05spawn\x12*\n" +
 	"\x06remove\x18\x02 \x01(\v2\x10.tickd.v1.RemoveH\x00R\x06remove\x12.\n" +
@@ -1551,7 +1973,11 @@ const file_tickd_v1_command_proto_rawDesc = "" +
 	"\tset_gains\x18\f \x01(\v2\x12.tickd.v1.SetGainsH\x00R\bsetGains\x12A\n" +
 	"\x0fset_joint_state\x18\r \x01(\v2\x17.tickd.v1.SetJointStateH\x00R\rsetJointState\x121\n" +
 	"\tmove_body\x18\x0e \x01(\v2\x12.tickd.v1.MoveBodyH\x00R\bmoveBody\x12=\n" +
-	"\rremove_sensor\x18\x0f \x01(\v2\x16.tickd.v1.RemoveSensorH\x00R\fremoveSensorB\x06\n" +
+	"\rremove_sensor\x18\x0f \x01(\v2\x16.tickd.v1.RemoveSensorH\x00R\fremoveSensor\x12@\n" +
+	"\x0eset_parameters\x18\x10 \x01(\v2\x17.tickd.v1.SetParametersH\x00R\rsetParameters\x124\n" +
+	"\n" +
+	"set_values\x18\x11 \x01(\v2\x13.tickd.v1.SetValuesH\x00R\tsetValues\x120\n" +
+	"\bschedule\x18\x12 \x01(\v2\x12.tickd.v1.ScheduleH\x00R\bscheduleB\x06\n" +
 	"\x04kind\"8\n" +
 	"\aBodyRef\x12\x14\n" +
 	"\x04name\x18\x01 \x01(\tH\x00R\x04name\x12\x10\n" +
@@ -1591,11 +2017,13 @@ const file_tickd_v1_command_proto_rawDesc = "" +
 	"\vRemoveModel\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\"&\n" +
 	"\fRemoveSensor\x12\x16\n" +
-	"\x06sensor\x18\x01 \x01(\tR\x06sensor\"t\n" +
+	"\x06sensor\x18\x01 \x01(\tR\x06sensor\"\x9c\x01\n" +
 	"\n" +
 	"SetTargets\x12-\n" +
 	"\x06joints\x18\x01 \x03(\v2\x15.tickd.v1.JointTargetR\x06joints\x127\n" +
-	"\tactuators\x18\x02 \x03(\v2\x19.tickd.v1.ActuatorControlR\tactuators\"\xc1\x01\n" +
+	"\tactuators\x18\x02 \x03(\v2\x19.tickd.v1.ActuatorControlR\tactuators\x12\x1b\n" +
+	"\x06expiry\x18\x03 \x01(\x01H\x00R\x06expiry\x88\x01\x01B\t\n" +
+	"\a_expiry\"\xc1\x01\n" +
 	"\vJointTarget\x12\x14\n" +
 	"\x05joint\x18\x01 \x01(\tR\x05joint\x12\x1f\n" +
 	"\bposition\x18\x02 \x01(\x01H\x00R\bposition\x88\x01\x01\x12\x1f\n" +
@@ -1604,10 +2032,11 @@ const file_tickd_v1_command_proto_rawDesc = "" +
 	"\arelease\x18\x05 \x01(\bR\areleaseB\v\n" +
 	"\t_positionB\v\n" +
 	"\t_velocityB\t\n" +
-	"\a_effort\"G\n" +
+	"\a_effort\"a\n" +
 	"\x0fActuatorControl\x12\x1a\n" +
 	"\bactuator\x18\x01 \x01(\tR\bactuator\x12\x18\n" +
-	"\acontrol\x18\x02 \x01(\x01R\acontrol\"8\n" +
+	"\acontrol\x18\x02 \x01(\x01R\acontrol\x12\x18\n" +
+	"\arelease\x18\x03 \x01(\bR\arelease\"8\n" +
 	"\bSetGains\x12,\n" +
 	"\x06joints\x18\x01 \x03(\v2\x14.tickd.v1.JointGainsR\x06joints\"\xe2\x01\n" +
 	"\n" +
@@ -1625,11 +2054,13 @@ const file_tickd_v1_command_proto_rawDesc = "" +
 	"\v_max_effortB\x0f\n" +
 	"\r_max_velocity\">\n" +
 	"\rSetJointState\x12-\n" +
-	"\x06joints\x18\x01 \x03(\v2\x15.tickd.v1.JointValuesR\x06joints\"\x7f\n" +
+	"\x06joints\x18\x01 \x03(\v2\x15.tickd.v1.JointValuesR\x06joints\"\xec\x01\n" +
 	"\vJointValues\x12\x14\n" +
 	"\x05joint\x18\x01 \x01(\tR\x05joint\x12\x1f\n" +
 	"\bposition\x18\x02 \x01(\x01H\x00R\bposition\x88\x01\x01\x12\x1f\n" +
-	"\bvelocity\x18\x03 \x01(\x01H\x01R\bvelocity\x88\x01\x01B\v\n" +
+	"\bvelocity\x18\x03 \x01(\x01H\x01R\bvelocity\x88\x01\x01\x120\n" +
+	"\brotation\x18\x04 \x01(\v2\x14.tickd.v1.QuaternionR\brotation\x129\n" +
+	"\x10angular_velocity\x18\x05 \x01(\v2\x0e.tickd.v1.Vec3R\x0fangularVelocityB\v\n" +
 	"\t_positionB\v\n" +
 	"\t_velocity\"\xbd\x01\n" +
 	"\bMoveBody\x12%\n" +
@@ -1637,7 +2068,35 @@ const file_tickd_v1_command_proto_rawDesc = "" +
 	"\bposition\x18\x02 \x01(\v2\x0e.tickd.v1.Vec3R\bposition\x120\n" +
 	"\brotation\x18\x03 \x01(\v2\x14.tickd.v1.QuaternionR\brotation\x12\x1f\n" +
 	"\bduration\x18\x04 \x01(\x01H\x00R\bduration\x88\x01\x01B\v\n" +
-	"\t_durationB\x0fZ\rtickd/tickdv1b\x06proto3"
+	"\t_duration\"t\n" +
+	"\rSetParameters\x120\n" +
+	"\x06bodies\x18\x01 \x03(\v2\x18.tickd.v1.BodyParametersR\x06bodies\x121\n" +
+	"\x06joints\x18\x02 \x03(\v2\x19.tickd.v1.JointParametersR\x06joints\"\xa1\x02\n" +
+	"\x0eBodyParameters\x12%\n" +
+	"\x04body\x18\x01 \x01(\v2\x11.tickd.v1.BodyRefR\x04body\x12\x17\n" +
+	"\x04mass\x18\x02 \x01(\x01H\x00R\x04mass\x88\x01\x01\x124\n" +
+	"\x0ecenter_of_mass\x18\x03 \x01(\v2\x0e.tickd.v1.Vec3R\fcenterOfMass\x12+\n" +
+	"\ainertia\x18\x04 \x01(\v2\x11.tickd.v1.InertiaR\ainertia\x12\x1f\n" +
+	"\bfriction\x18\x05 \x01(\x01H\x01R\bfriction\x88\x01\x01\x12%\n" +
+	"\vrestitution\x18\x06 \x01(\x01H\x02R\vrestitution\x88\x01\x01B\a\n" +
+	"\x05_massB\v\n" +
+	"\t_frictionB\x0e\n" +
+	"\f_restitution\"\xae\x01\n" +
+	"\x0fJointParameters\x12\x14\n" +
+	"\x05joint\x18\x01 \x01(\tR\x05joint\x12\x1d\n" +
+	"\adamping\x18\x02 \x01(\x01H\x00R\adamping\x88\x01\x01\x12\x1f\n" +
+	"\bfriction\x18\x03 \x01(\x01H\x01R\bfriction\x88\x01\x01\x12\x1f\n" +
+	"\barmature\x18\x04 \x01(\x01H\x02R\barmature\x88\x01\x01B\n" +
+	"\n" +
+	"\b_dampingB\v\n" +
+	"\t_frictionB\v\n" +
+	"\t_armature\"h\n" +
+	"\tSetValues\x120\n" +
+	"\tselectors\x18\x01 \x03(\v2\x12.tickd.v1.SelectorR\tselectors\x12)\n" +
+	"\x06values\x18\x02 \x01(\v2\x11.tickd.v1.NumbersR\x06values\"M\n" +
+	"\bSchedule\x12\x12\n" +
+	"\x04tick\x18\x01 \x01(\x04R\x04tick\x12-\n" +
+	"\bcommands\x18\x02 \x03(\v2\x11.tickd.v1.CommandR\bcommandsB\x0fZ\rtickd/tickdv1b\x06proto3"
 
 var (
 	file_tickd_v1_command_proto_rawDescOnce sync.Once
@@ -1651,7 +2110,7 @@ func file_tickd_v1_command_proto_rawDescGZIP() []byte {
 	return file_tickd_v1_command_proto_rawDescData
 }
 
-var file_tickd_v1_command_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
+var file_tickd_v1_command_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
 var file_tickd_v1_command_proto_goTypes = []any{
 	(*Command)(nil),         // 0: tickd.v1.Command
 	(*BodyRef)(nil),         // 1: tickd.v1.BodyRef
@@ -1674,9 +2133,17 @@ var file_tickd_v1_command_proto_goTypes = []any{
 	(*SetJointState)(nil),   // 18: tickd.v1.SetJointState
 	(*JointValues)(nil),     // 19: tickd.v1.JointValues
 	(*MoveBody)(nil),        // 20: tickd.v1.MoveBody
-	(*SceneSource)(nil),     // 21: tickd.v1.SceneSource
-	(*Vec3)(nil),            // 22: tickd.v1.Vec3
-	(*Quaternion)(nil),      // 23: tickd.v1.Quaternion
+	(*SetParameters)(nil),   // 21: tickd.v1.SetParameters
+	(*BodyParameters)(nil),  // 22: tickd.v1.BodyParameters
+	(*JointParameters)(nil), // 23: tickd.v1.JointParameters
+	(*SetValues)(nil),       // 24: tickd.v1.SetValues
+	(*Schedule)(nil),        // 25: tickd.v1.Schedule
+	(*SceneSource)(nil),     // 26: tickd.v1.SceneSource
+	(*Vec3)(nil),            // 27: tickd.v1.Vec3
+	(*Quaternion)(nil),      // 28: tickd.v1.Quaternion
+	(*Inertia)(nil),         // 29: tickd.v1.Inertia
+	(*Selector)(nil),        // 30: tickd.v1.Selector
+	(*Numbers)(nil),         // 31: tickd.v1.Numbers
 }
 var file_tickd_v1_command_proto_depIdxs = []int32{
 	2,  // 0: tickd.v1.Command.spawn:type_name -> tickd.v1.Spawn
@@ -1694,34 +2161,47 @@ var file_tickd_v1_command_proto_depIdxs = []int32{
 	18, // 12: tickd.v1.Command.set_joint_state:type_name -> tickd.v1.SetJointState
 	20, // 13: tickd.v1.Command.move_body:type_name -> tickd.v1.MoveBody
 	12, // 14: tickd.v1.Command.remove_sensor:type_name -> tickd.v1.RemoveSensor
-	21, // 15: tickd.v1.Spawn.source:type_name -> tickd.v1.SceneSource
-	1,  // 16: tickd.v1.Remove.body:type_name -> tickd.v1.BodyRef
-	1,  // 17: tickd.v1.SetBody.body:type_name -> tickd.v1.BodyRef
-	22, // 18: tickd.v1.SetBody.position:type_name -> tickd.v1.Vec3
-	23, // 19: tickd.v1.SetBody.rotation:type_name -> tickd.v1.Quaternion
-	22, // 20: tickd.v1.SetBody.velocity:type_name -> tickd.v1.Vec3
-	22, // 21: tickd.v1.SetBody.angular_velocity:type_name -> tickd.v1.Vec3
-	1,  // 22: tickd.v1.ApplyForce.body:type_name -> tickd.v1.BodyRef
-	22, // 23: tickd.v1.ApplyForce.force:type_name -> tickd.v1.Vec3
-	22, // 24: tickd.v1.ApplyForce.torque:type_name -> tickd.v1.Vec3
-	22, // 25: tickd.v1.ApplyForce.point:type_name -> tickd.v1.Vec3
-	1,  // 26: tickd.v1.ApplyImpulse.body:type_name -> tickd.v1.BodyRef
-	22, // 27: tickd.v1.ApplyImpulse.impulse:type_name -> tickd.v1.Vec3
-	22, // 28: tickd.v1.ApplyImpulse.angular_impulse:type_name -> tickd.v1.Vec3
-	22, // 29: tickd.v1.ApplyImpulse.point:type_name -> tickd.v1.Vec3
-	22, // 30: tickd.v1.SetGravity.gravity:type_name -> tickd.v1.Vec3
-	14, // 31: tickd.v1.SetTargets.joints:type_name -> tickd.v1.JointTarget
-	15, // 32: tickd.v1.SetTargets.actuators:type_name -> tickd.v1.ActuatorControl
-	17, // 33: tickd.v1.SetGains.joints:type_name -> tickd.v1.JointGains
-	19, // 34: tickd.v1.SetJointState.joints:type_name -> tickd.v1.JointValues
-	1,  // 35: tickd.v1.MoveBody.body:type_name -> tickd.v1.BodyRef
-	22, // 36: tickd.v1.MoveBody.position:type_name -> tickd.v1.Vec3
-	23, // 37: tickd.v1.MoveBody.rotation:type_name -> tickd.v1.Quaternion
-	38, // [38:38] is the sub-list for method output_type
-	38, // [38:38] is the sub-list for method input_type
-	38, // [38:38] is the sub-list for extension type_name
-	38, // [38:38] is the sub-list for extension extendee
-	0,  // [0:38] is the sub-list for field type_name
+	21, // 15: tickd.v1.Command.set_parameters:type_name -> tickd.v1.SetParameters
+	24, // 16: tickd.v1.Command.set_values:type_name -> tickd.v1.SetValues
+	25, // 17: tickd.v1.Command.schedule:type_name -> tickd.v1.Schedule
+	26, // 18: tickd.v1.Spawn.source:type_name -> tickd.v1.SceneSource
+	1,  // 19: tickd.v1.Remove.body:type_name -> tickd.v1.BodyRef
+	1,  // 20: tickd.v1.SetBody.body:type_name -> tickd.v1.BodyRef
+	27, // 21: tickd.v1.SetBody.position:type_name -> tickd.v1.Vec3
+	28, // 22: tickd.v1.SetBody.rotation:type_name -> tickd.v1.Quaternion
+	27, // 23: tickd.v1.SetBody.velocity:type_name -> tickd.v1.Vec3
+	27, // 24: tickd.v1.SetBody.angular_velocity:type_name -> tickd.v1.Vec3
+	1,  // 25: tickd.v1.ApplyForce.body:type_name -> tickd.v1.BodyRef
+	27, // 26: tickd.v1.ApplyForce.force:type_name -> tickd.v1.Vec3
+	27, // 27: tickd.v1.ApplyForce.torque:type_name -> tickd.v1.Vec3
+	27, // 28: tickd.v1.ApplyForce.point:type_name -> tickd.v1.Vec3
+	1,  // 29: tickd.v1.ApplyImpulse.body:type_name -> tickd.v1.BodyRef
+	27, // 30: tickd.v1.ApplyImpulse.impulse:type_name -> tickd.v1.Vec3
+	27, // 31: tickd.v1.ApplyImpulse.angular_impulse:type_name -> tickd.v1.Vec3
+	27, // 32: tickd.v1.ApplyImpulse.point:type_name -> tickd.v1.Vec3
+	27, // 33: tickd.v1.SetGravity.gravity:type_name -> tickd.v1.Vec3
+	14, // 34: tickd.v1.SetTargets.joints:type_name -> tickd.v1.JointTarget
+	15, // 35: tickd.v1.SetTargets.actuators:type_name -> tickd.v1.ActuatorControl
+	17, // 36: tickd.v1.SetGains.joints:type_name -> tickd.v1.JointGains
+	19, // 37: tickd.v1.SetJointState.joints:type_name -> tickd.v1.JointValues
+	28, // 38: tickd.v1.JointValues.rotation:type_name -> tickd.v1.Quaternion
+	27, // 39: tickd.v1.JointValues.angular_velocity:type_name -> tickd.v1.Vec3
+	1,  // 40: tickd.v1.MoveBody.body:type_name -> tickd.v1.BodyRef
+	27, // 41: tickd.v1.MoveBody.position:type_name -> tickd.v1.Vec3
+	28, // 42: tickd.v1.MoveBody.rotation:type_name -> tickd.v1.Quaternion
+	22, // 43: tickd.v1.SetParameters.bodies:type_name -> tickd.v1.BodyParameters
+	23, // 44: tickd.v1.SetParameters.joints:type_name -> tickd.v1.JointParameters
+	1,  // 45: tickd.v1.BodyParameters.body:type_name -> tickd.v1.BodyRef
+	27, // 46: tickd.v1.BodyParameters.center_of_mass:type_name -> tickd.v1.Vec3
+	29, // 47: tickd.v1.BodyParameters.inertia:type_name -> tickd.v1.Inertia
+	30, // 48: tickd.v1.SetValues.selectors:type_name -> tickd.v1.Selector
+	31, // 49: tickd.v1.SetValues.values:type_name -> tickd.v1.Numbers
+	0,  // 50: tickd.v1.Schedule.commands:type_name -> tickd.v1.Command
+	51, // [51:51] is the sub-list for method output_type
+	51, // [51:51] is the sub-list for method input_type
+	51, // [51:51] is the sub-list for extension type_name
+	51, // [51:51] is the sub-list for extension extendee
+	0,  // [0:51] is the sub-list for field type_name
 }
 
 func init() { file_tickd_v1_command_proto_init() }
@@ -1729,8 +2209,10 @@ func file_tickd_v1_command_proto_init() {
 	if File_tickd_v1_command_proto != nil {
 		return
 	}
+	file_tickd_v1_body_proto_init()
 	file_tickd_v1_geometry_proto_init()
 	file_tickd_v1_scene_proto_init()
+	file_tickd_v1_values_proto_init()
 	file_tickd_v1_command_proto_msgTypes[0].OneofWrappers = []any{
 		(*Command_Spawn)(nil),
 		(*Command_Remove)(nil),
@@ -1747,23 +2229,29 @@ func file_tickd_v1_command_proto_init() {
 		(*Command_SetJointState)(nil),
 		(*Command_MoveBody)(nil),
 		(*Command_RemoveSensor)(nil),
+		(*Command_SetParameters)(nil),
+		(*Command_SetValues)(nil),
+		(*Command_Schedule)(nil),
 	}
 	file_tickd_v1_command_proto_msgTypes[1].OneofWrappers = []any{
 		(*BodyRef_Name)(nil),
 		(*BodyRef_Id)(nil),
 	}
 	file_tickd_v1_command_proto_msgTypes[5].OneofWrappers = []any{}
+	file_tickd_v1_command_proto_msgTypes[13].OneofWrappers = []any{}
 	file_tickd_v1_command_proto_msgTypes[14].OneofWrappers = []any{}
 	file_tickd_v1_command_proto_msgTypes[17].OneofWrappers = []any{}
 	file_tickd_v1_command_proto_msgTypes[19].OneofWrappers = []any{}
 	file_tickd_v1_command_proto_msgTypes[20].OneofWrappers = []any{}
+	file_tickd_v1_command_proto_msgTypes[22].OneofWrappers = []any{}
+	file_tickd_v1_command_proto_msgTypes[23].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tickd_v1_command_proto_rawDesc), len(file_tickd_v1_command_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   21,
+			NumMessages:   26,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -296,7 +296,11 @@ type CreateWorldRequest struct {
 	// Overrides the scene's timing, field by field. Default: no overrides.
 	Timing *Timing `protobuf:"bytes,3,opt,name=timing,proto3" json:"timing,omitempty"`
 	// Default: client-driven and as fast as possible.
-	Policy        *RunPolicy `protobuf:"bytes,4,opt,name=policy,proto3" json:"policy,omitempty"`
+	Policy *RunPolicy `protobuf:"bytes,4,opt,name=policy,proto3" json:"policy,omitempty"`
+	// No tick runs until controllers of these names have all joined. The world must be client-driven. Default none.
+	Controllers []string `protobuf:"bytes,5,rep,name=controllers,proto3" json:"controllers,omitempty"`
+	// As in ApplyRequest. Default none.
+	RequestId     string `protobuf:"bytes,6,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -357,6 +361,20 @@ func (x *CreateWorldRequest) GetPolicy() *RunPolicy {
 		return x.Policy
 	}
 	return nil
+}
+
+func (x *CreateWorldRequest) GetControllers() []string {
+	if x != nil {
+		return x.Controllers
+	}
+	return nil
+}
+
+func (x *CreateWorldRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
 }
 
 // The reply to CreateWorld.
@@ -455,7 +473,9 @@ func (*ListWorldsRequest) Descriptor() ([]byte, []int) {
 type ListWorldsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// In order of name.
-	Worlds        []*WorldStatus `protobuf:"bytes,1,rep,name=worlds,proto3" json:"worlds,omitempty"`
+	Worlds []*WorldStatus `protobuf:"bytes,1,rep,name=worlds,proto3" json:"worlds,omitempty"`
+	// In order of name. Their worlds are not in worlds.
+	Batches       []*BatchStatus `protobuf:"bytes,2,rep,name=batches,proto3" json:"batches,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -497,11 +517,20 @@ func (x *ListWorldsResponse) GetWorlds() []*WorldStatus {
 	return nil
 }
 
+func (x *ListWorldsResponse) GetBatches() []*BatchStatus {
+	if x != nil {
+		return x.Batches
+	}
+	return nil
+}
+
 // The request of DeleteWorld.
 type DeleteWorldRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Default "default".
-	World         string `protobuf:"bytes,1,opt,name=world,proto3" json:"world,omitempty"`
+	World string `protobuf:"bytes,1,opt,name=world,proto3" json:"world,omitempty"`
+	// As in ApplyRequest. Default none.
+	RequestId     string `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -539,6 +568,13 @@ func (*DeleteWorldRequest) Descriptor() ([]byte, []int) {
 func (x *DeleteWorldRequest) GetWorld() string {
 	if x != nil {
 		return x.World
+	}
+	return ""
+}
+
+func (x *DeleteWorldRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
 	}
 	return ""
 }
@@ -590,7 +626,11 @@ type LoadSceneRequest struct {
 	// Overrides the scene's timing, field by field. Default: no overrides.
 	Timing *Timing `protobuf:"bytes,3,opt,name=timing,proto3" json:"timing,omitempty"`
 	// Default: unchanged.
-	Policy        *RunPolicy `protobuf:"bytes,4,opt,name=policy,proto3" json:"policy,omitempty"`
+	Policy *RunPolicy `protobuf:"bytes,4,opt,name=policy,proto3" json:"policy,omitempty"`
+	// No tick runs until controllers of these names have all joined. The world must be client-driven. Default none.
+	Controllers []string `protobuf:"bytes,5,rep,name=controllers,proto3" json:"controllers,omitempty"`
+	// As in ApplyRequest. Default none.
+	RequestId     string `protobuf:"bytes,6,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -651,6 +691,20 @@ func (x *LoadSceneRequest) GetPolicy() *RunPolicy {
 		return x.Policy
 	}
 	return nil
+}
+
+func (x *LoadSceneRequest) GetControllers() []string {
+	if x != nil {
+		return x.Controllers
+	}
+	return nil
+}
+
+func (x *LoadSceneRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
 }
 
 // The reply to LoadScene.
@@ -1400,7 +1454,9 @@ func (x *PauseResponse) GetStatus() *WorldStatus {
 type SingleStepRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Default "default".
-	World         string `protobuf:"bytes,1,opt,name=world,proto3" json:"world,omitempty"`
+	World string `protobuf:"bytes,1,opt,name=world,proto3" json:"world,omitempty"`
+	// As in ApplyRequest. Default none.
+	RequestId     string `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1438,6 +1494,13 @@ func (*SingleStepRequest) Descriptor() ([]byte, []int) {
 func (x *SingleStepRequest) GetWorld() string {
 	if x != nil {
 		return x.World
+	}
+	return ""
+}
+
+func (x *SingleStepRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
 	}
 	return ""
 }
@@ -1714,7 +1777,10 @@ type ApplyRequest struct {
 	// Default "default".
 	World string `protobuf:"bytes,1,opt,name=world,proto3" json:"world,omitempty"`
 	// Applied in order. Default none.
-	Commands      []*Command `protobuf:"bytes,2,rep,name=commands,proto3" json:"commands,omitempty"`
+	Commands []*Command `protobuf:"bytes,2,rep,name=commands,proto3" json:"commands,omitempty"`
+	// Random text of at most 100 bytes. A request with the id of an earlier one that took effect does nothing, and gets
+	// that one's reply, or ALREADY_EXISTS if the server no longer has it. Default none.
+	RequestId     string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1761,6 +1827,13 @@ func (x *ApplyRequest) GetCommands() []*Command {
 		return x.Commands
 	}
 	return nil
+}
+
+func (x *ApplyRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
 }
 
 // The reply to Apply.
@@ -1833,7 +1906,9 @@ type ResetRequest struct {
 	// Default "default".
 	World string `protobuf:"bytes,1,opt,name=world,proto3" json:"world,omitempty"`
 	// Default: plain messages.
-	Format        *StateFormat `protobuf:"bytes,2,opt,name=format,proto3" json:"format,omitempty"`
+	Format *StateFormat `protobuf:"bytes,2,opt,name=format,proto3" json:"format,omitempty"`
+	// As in ApplyRequest. Default none.
+	RequestId     string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1880,6 +1955,13 @@ func (x *ResetRequest) GetFormat() *StateFormat {
 		return x.Format
 	}
 	return nil
+}
+
+func (x *ResetRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
 }
 
 // The reply to Reset.
@@ -1949,7 +2031,13 @@ type StepRequest struct {
 	// Default: plain messages.
 	Format *StateFormat `protobuf:"bytes,4,opt,name=format,proto3" json:"format,omitempty"`
 	// Whether to give the contact and trigger events of these ticks. Default false.
-	Events        bool `protobuf:"varint,5,opt,name=events,proto3" json:"events,omitempty"`
+	Events bool `protobuf:"varint,5,opt,name=events,proto3" json:"events,omitempty"`
+	// With this set and no request_id, the same request again is a retry. Default: any state.
+	Expect *Expectation `protobuf:"bytes,6,opt,name=expect,proto3" json:"expect,omitempty"`
+	// As in ApplyRequest. Default none.
+	RequestId string `protobuf:"bytes,7,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// Stop early, after the first tick at which any of these holds. Default none.
+	Until         []*Condition `protobuf:"bytes,8,rep,name=until,proto3" json:"until,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2019,6 +2107,27 @@ func (x *StepRequest) GetEvents() bool {
 	return false
 }
 
+func (x *StepRequest) GetExpect() *Expectation {
+	if x != nil {
+		return x.Expect
+	}
+	return nil
+}
+
+func (x *StepRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *StepRequest) GetUntil() []*Condition {
+	if x != nil {
+		return x.Until
+	}
+	return nil
+}
+
 // The reply to Step.
 type StepResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2031,7 +2140,9 @@ type StepResponse struct {
 	// If they were asked for: what happened, oldest first.
 	Events []*Event `protobuf:"bytes,4,rep,name=events,proto3" json:"events,omitempty"`
 	// How many events came before those and did not fit in the queue.
-	MissedEvents  uint64 `protobuf:"varint,5,opt,name=missed_events,json=missedEvents,proto3" json:"missed_events,omitempty"`
+	MissedEvents uint64 `protobuf:"varint,5,opt,name=missed_events,json=missedEvents,proto3" json:"missed_events,omitempty"`
+	// The index in until of the first condition that holds. Unset if the step ran to its end with none holding.
+	Met           *uint32 `protobuf:"varint,6,opt,name=met,proto3,oneof" json:"met,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2101,6 +2212,13 @@ func (x *StepResponse) GetMissedEvents() uint64 {
 	return 0
 }
 
+func (x *StepResponse) GetMet() uint32 {
+	if x != nil && x.Met != nil {
+		return *x.Met
+	}
+	return 0
+}
+
 // The request of Advance.
 type AdvanceRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2113,7 +2231,13 @@ type AdvanceRequest struct {
 	// Default: plain messages.
 	Format *StateFormat `protobuf:"bytes,4,opt,name=format,proto3" json:"format,omitempty"`
 	// Whether to give the contact and trigger events of these ticks. Default false.
-	Events        bool `protobuf:"varint,5,opt,name=events,proto3" json:"events,omitempty"`
+	Events bool `protobuf:"varint,5,opt,name=events,proto3" json:"events,omitempty"`
+	// With this set and no request_id, the same request again is a retry. Default: any state.
+	Expect *Expectation `protobuf:"bytes,6,opt,name=expect,proto3" json:"expect,omitempty"`
+	// As in ApplyRequest. Default none.
+	RequestId string `protobuf:"bytes,7,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// Stop early, after the first tick at which any of these holds. Default none.
+	Until         []*Condition `protobuf:"bytes,8,rep,name=until,proto3" json:"until,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2183,6 +2307,27 @@ func (x *AdvanceRequest) GetEvents() bool {
 	return false
 }
 
+func (x *AdvanceRequest) GetExpect() *Expectation {
+	if x != nil {
+		return x.Expect
+	}
+	return nil
+}
+
+func (x *AdvanceRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *AdvanceRequest) GetUntil() []*Condition {
+	if x != nil {
+		return x.Until
+	}
+	return nil
+}
+
 // The reply to Advance.
 type AdvanceResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2195,7 +2340,9 @@ type AdvanceResponse struct {
 	// If they were asked for: what happened, oldest first.
 	Events []*Event `protobuf:"bytes,4,rep,name=events,proto3" json:"events,omitempty"`
 	// How many events came before those and did not fit in the queue.
-	MissedEvents  uint64 `protobuf:"varint,5,opt,name=missed_events,json=missedEvents,proto3" json:"missed_events,omitempty"`
+	MissedEvents uint64 `protobuf:"varint,5,opt,name=missed_events,json=missedEvents,proto3" json:"missed_events,omitempty"`
+	// The index in until of the first condition that holds. Unset if the step ran to its end with none holding.
+	Met           *uint32 `protobuf:"varint,6,opt,name=met,proto3,oneof" json:"met,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2265,6 +2412,308 @@ func (x *AdvanceResponse) GetMissedEvents() uint64 {
 	return 0
 }
 
+func (x *AdvanceResponse) GetMet() uint32 {
+	if x != nil && x.Met != nil {
+		return *x.Met
+	}
+	return 0
+}
+
+// Something to run until.
+type Condition struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Required.
+	//
+	// Types that are valid to be assigned to Kind:
+	//
+	//	*Condition_Time
+	//	*Condition_Contact
+	//	*Condition_Trigger
+	//	*Condition_AtRest
+	Kind          isCondition_Kind `protobuf_oneof:"kind"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Condition) Reset() {
+	*x = Condition{}
+	mi := &file_tickd_v1_service_proto_msgTypes[38]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Condition) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Condition) ProtoMessage() {}
+
+func (x *Condition) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_service_proto_msgTypes[38]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Condition.ProtoReflect.Descriptor instead.
+func (*Condition) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{38}
+}
+
+func (x *Condition) GetKind() isCondition_Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return nil
+}
+
+func (x *Condition) GetTime() float64 {
+	if x != nil {
+		if x, ok := x.Kind.(*Condition_Time); ok {
+			return x.Time
+		}
+	}
+	return 0
+}
+
+func (x *Condition) GetContact() *BodyPair {
+	if x != nil {
+		if x, ok := x.Kind.(*Condition_Contact); ok {
+			return x.Contact
+		}
+	}
+	return nil
+}
+
+func (x *Condition) GetTrigger() *BodyPair {
+	if x != nil {
+		if x, ok := x.Kind.(*Condition_Trigger); ok {
+			return x.Trigger
+		}
+	}
+	return nil
+}
+
+func (x *Condition) GetAtRest() *AtRest {
+	if x != nil {
+		if x, ok := x.Kind.(*Condition_AtRest); ok {
+			return x.AtRest
+		}
+	}
+	return nil
+}
+
+type isCondition_Kind interface {
+	isCondition_Kind()
+}
+
+type Condition_Time struct {
+	// Simulated time has reached this, in seconds since the epoch began.
+	Time float64 `protobuf:"fixed64,1,opt,name=time,proto3,oneof"`
+}
+
+type Condition_Contact struct {
+	// Two bodies touch, or did in this tick.
+	Contact *BodyPair `protobuf:"bytes,2,opt,name=contact,proto3,oneof"`
+}
+
+type Condition_Trigger struct {
+	// A body is inside a trigger, or was in this tick. The pair's body is the one that has the trigger.
+	Trigger *BodyPair `protobuf:"bytes,3,opt,name=trigger,proto3,oneof"`
+}
+
+type Condition_AtRest struct {
+	// Bodies have come to rest.
+	AtRest *AtRest `protobuf:"bytes,4,opt,name=at_rest,json=atRest,proto3,oneof"`
+}
+
+func (*Condition_Time) isCondition_Kind() {}
+
+func (*Condition_Contact) isCondition_Kind() {}
+
+func (*Condition_Trigger) isCondition_Kind() {}
+
+func (*Condition_AtRest) isCondition_Kind() {}
+
+// Two patterns of names, as in Selector.
+type BodyPair struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Default: any body.
+	Body string `protobuf:"bytes,1,opt,name=body,proto3" json:"body,omitempty"`
+	// Default: any body.
+	Other         string `protobuf:"bytes,2,opt,name=other,proto3" json:"other,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BodyPair) Reset() {
+	*x = BodyPair{}
+	mi := &file_tickd_v1_service_proto_msgTypes[39]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BodyPair) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BodyPair) ProtoMessage() {}
+
+func (x *BodyPair) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_service_proto_msgTypes[39]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BodyPair.ProtoReflect.Descriptor instead.
+func (*BodyPair) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{39}
+}
+
+func (x *BodyPair) GetBody() string {
+	if x != nil {
+		return x.Body
+	}
+	return ""
+}
+
+func (x *BodyPair) GetOther() string {
+	if x != nil {
+		return x.Other
+	}
+	return ""
+}
+
+// Every dynamic body that matches has been slow for a while.
+type AtRest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// As in Selector. Default: all.
+	Bodies []string `protobuf:"bytes,1,rep,name=bodies,proto3" json:"bodies,omitempty"`
+	// In m/s. Default 0.01.
+	MaxSpeed *float64 `protobuf:"fixed64,2,opt,name=max_speed,json=maxSpeed,proto3,oneof" json:"max_speed,omitempty"`
+	// In rad/s. Default 0.05.
+	MaxAngularSpeed *float64 `protobuf:"fixed64,3,opt,name=max_angular_speed,json=maxAngularSpeed,proto3,oneof" json:"max_angular_speed,omitempty"`
+	// In simulated seconds, so that the top of a bounce does not count. Default 0.25.
+	Duration      *float64 `protobuf:"fixed64,4,opt,name=duration,proto3,oneof" json:"duration,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AtRest) Reset() {
+	*x = AtRest{}
+	mi := &file_tickd_v1_service_proto_msgTypes[40]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AtRest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AtRest) ProtoMessage() {}
+
+func (x *AtRest) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_service_proto_msgTypes[40]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AtRest.ProtoReflect.Descriptor instead.
+func (*AtRest) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{40}
+}
+
+func (x *AtRest) GetBodies() []string {
+	if x != nil {
+		return x.Bodies
+	}
+	return nil
+}
+
+func (x *AtRest) GetMaxSpeed() float64 {
+	if x != nil && x.MaxSpeed != nil {
+		return *x.MaxSpeed
+	}
+	return 0
+}
+
+func (x *AtRest) GetMaxAngularSpeed() float64 {
+	if x != nil && x.MaxAngularSpeed != nil {
+		return *x.MaxAngularSpeed
+	}
+	return 0
+}
+
+func (x *AtRest) GetDuration() float64 {
+	if x != nil && x.Duration != nil {
+		return *x.Duration
+	}
+	return 0
+}
+
+// The reply to EvictController.
+type EvictControllerResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// After the call.
+	Status        *WorldStatus `protobuf:"bytes,1,opt,name=status,proto3" json:"status,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EvictControllerResponse) Reset() {
+	*x = EvictControllerResponse{}
+	mi := &file_tickd_v1_service_proto_msgTypes[41]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EvictControllerResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EvictControllerResponse) ProtoMessage() {}
+
+func (x *EvictControllerResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_service_proto_msgTypes[41]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EvictControllerResponse.ProtoReflect.Descriptor instead.
+func (*EvictControllerResponse) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{41}
+}
+
+func (x *EvictControllerResponse) GetStatus() *WorldStatus {
+	if x != nil {
+		return x.Status
+	}
+	return nil
+}
+
 // The request of ListReferences.
 type ListReferencesRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2276,7 +2725,7 @@ type ListReferencesRequest struct {
 
 func (x *ListReferencesRequest) Reset() {
 	*x = ListReferencesRequest{}
-	mi := &file_tickd_v1_service_proto_msgTypes[38]
+	mi := &file_tickd_v1_service_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2288,7 +2737,7 @@ func (x *ListReferencesRequest) String() string {
 func (*ListReferencesRequest) ProtoMessage() {}
 
 func (x *ListReferencesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[38]
+	mi := &file_tickd_v1_service_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2301,7 +2750,7 @@ func (x *ListReferencesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListReferencesRequest.ProtoReflect.Descriptor instead.
 func (*ListReferencesRequest) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{38}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *ListReferencesRequest) GetSource() *SceneSource {
@@ -2324,7 +2773,7 @@ type ListReferencesResponse struct {
 
 func (x *ListReferencesResponse) Reset() {
 	*x = ListReferencesResponse{}
-	mi := &file_tickd_v1_service_proto_msgTypes[39]
+	mi := &file_tickd_v1_service_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2336,7 +2785,7 @@ func (x *ListReferencesResponse) String() string {
 func (*ListReferencesResponse) ProtoMessage() {}
 
 func (x *ListReferencesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[39]
+	mi := &file_tickd_v1_service_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2349,7 +2798,7 @@ func (x *ListReferencesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListReferencesResponse.ProtoReflect.Descriptor instead.
 func (*ListReferencesResponse) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{39}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *ListReferencesResponse) GetReferences() []*FileReference {
@@ -2377,7 +2826,7 @@ type UploadFileRequest struct {
 
 func (x *UploadFileRequest) Reset() {
 	*x = UploadFileRequest{}
-	mi := &file_tickd_v1_service_proto_msgTypes[40]
+	mi := &file_tickd_v1_service_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2389,7 +2838,7 @@ func (x *UploadFileRequest) String() string {
 func (*UploadFileRequest) ProtoMessage() {}
 
 func (x *UploadFileRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[40]
+	mi := &file_tickd_v1_service_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2402,7 +2851,7 @@ func (x *UploadFileRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UploadFileRequest.ProtoReflect.Descriptor instead.
 func (*UploadFileRequest) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{40}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *UploadFileRequest) GetData() []byte {
@@ -2423,7 +2872,7 @@ type UploadFileResponse struct {
 
 func (x *UploadFileResponse) Reset() {
 	*x = UploadFileResponse{}
-	mi := &file_tickd_v1_service_proto_msgTypes[41]
+	mi := &file_tickd_v1_service_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2435,7 +2884,7 @@ func (x *UploadFileResponse) String() string {
 func (*UploadFileResponse) ProtoMessage() {}
 
 func (x *UploadFileResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[41]
+	mi := &file_tickd_v1_service_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2448,7 +2897,7 @@ func (x *UploadFileResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UploadFileResponse.ProtoReflect.Descriptor instead.
 func (*UploadFileResponse) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{41}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *UploadFileResponse) GetSha256() string {
@@ -2471,7 +2920,7 @@ type GetAssetRequest struct {
 
 func (x *GetAssetRequest) Reset() {
 	*x = GetAssetRequest{}
-	mi := &file_tickd_v1_service_proto_msgTypes[42]
+	mi := &file_tickd_v1_service_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2483,7 +2932,7 @@ func (x *GetAssetRequest) String() string {
 func (*GetAssetRequest) ProtoMessage() {}
 
 func (x *GetAssetRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[42]
+	mi := &file_tickd_v1_service_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2496,7 +2945,7 @@ func (x *GetAssetRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetAssetRequest.ProtoReflect.Descriptor instead.
 func (*GetAssetRequest) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{42}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *GetAssetRequest) GetWorld() string {
@@ -2529,7 +2978,7 @@ type GetAssetResponse struct {
 
 func (x *GetAssetResponse) Reset() {
 	*x = GetAssetResponse{}
-	mi := &file_tickd_v1_service_proto_msgTypes[43]
+	mi := &file_tickd_v1_service_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2541,7 +2990,7 @@ func (x *GetAssetResponse) String() string {
 func (*GetAssetResponse) ProtoMessage() {}
 
 func (x *GetAssetResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[43]
+	mi := &file_tickd_v1_service_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2554,7 +3003,7 @@ func (x *GetAssetResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetAssetResponse.ProtoReflect.Descriptor instead.
 func (*GetAssetResponse) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{43}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *GetAssetResponse) GetPart() isGetAssetResponse_Part {
@@ -2604,7 +3053,7 @@ var File_tickd_v1_service_proto protoreflect.FileDescriptor
 
 const file_tickd_v1_service_proto_rawDesc = "" +
 	"\n" +
-	"\x16tickd/v1/service.proto\x12\btickd.v1\x1a\x14tickd/v1/asset.proto\x1a\x16tickd/v1/command.proto\x1a\x14tickd/v1/query.proto\x1a\x14tickd/v1/scene.proto\x1a\x14tickd/v1/state.proto\x1a\x15tickd/v1/status.proto\"/\n" +
+	"\x16tickd/v1/service.proto\x12\btickd.v1\x1a\x14tickd/v1/asset.proto\x1a\x14tickd/v1/batch.proto\x1a\x16tickd/v1/binding.proto\x1a\x16tickd/v1/command.proto\x1a\x14tickd/v1/query.proto\x1a\x14tickd/v1/scene.proto\x1a\x14tickd/v1/state.proto\x1a\x15tickd/v1/status.proto\"/\n" +
 	"\x05Chunk\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\x12\x12\n" +
 	"\x04last\x18\x02 \x01(\bR\x04last\"\xa6\x03\n" +
@@ -2623,26 +3072,35 @@ const file_tickd_v1_service_proto_rawDesc = "" +
 	"\x14GetServerInfoRequest\"I\n" +
 	"\x15GetServerInfoResponse\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\tR\aversion\x12\x16\n" +
-	"\x06engine\x18\x02 \x01(\tR\x06engine\"\xb0\x01\n" +
+	"\x06engine\x18\x02 \x01(\tR\x06engine\"\xf1\x01\n" +
 	"\x12CreateWorldRequest\x12\x14\n" +
 	"\x05world\x18\x01 \x01(\tR\x05world\x12-\n" +
 	"\x06source\x18\x02 \x01(\v2\x15.tickd.v1.SceneSourceR\x06source\x12(\n" +
 	"\x06timing\x18\x03 \x01(\v2\x10.tickd.v1.TimingR\x06timing\x12+\n" +
-	"\x06policy\x18\x04 \x01(\v2\x13.tickd.v1.RunPolicyR\x06policy\"`\n" +
+	"\x06policy\x18\x04 \x01(\v2\x13.tickd.v1.RunPolicyR\x06policy\x12 \n" +
+	"\vcontrollers\x18\x05 \x03(\tR\vcontrollers\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x06 \x01(\tR\trequestId\"`\n" +
 	"\x13CreateWorldResponse\x12-\n" +
 	"\x06status\x18\x01 \x01(\v2\x15.tickd.v1.WorldStatusR\x06status\x12\x1a\n" +
 	"\bwarnings\x18\x02 \x03(\tR\bwarnings\"\x13\n" +
-	"\x11ListWorldsRequest\"C\n" +
+	"\x11ListWorldsRequest\"t\n" +
 	"\x12ListWorldsResponse\x12-\n" +
-	"\x06worlds\x18\x01 \x03(\v2\x15.tickd.v1.WorldStatusR\x06worlds\"*\n" +
+	"\x06worlds\x18\x01 \x03(\v2\x15.tickd.v1.WorldStatusR\x06worlds\x12/\n" +
+	"\abatches\x18\x02 \x03(\v2\x15.tickd.v1.BatchStatusR\abatches\"I\n" +
 	"\x12DeleteWorldRequest\x12\x14\n" +
-	"\x05world\x18\x01 \x01(\tR\x05world\"\x15\n" +
-	"\x13DeleteWorldResponse\"\xae\x01\n" +
+	"\x05world\x18\x01 \x01(\tR\x05world\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x02 \x01(\tR\trequestId\"\x15\n" +
+	"\x13DeleteWorldResponse\"\xef\x01\n" +
 	"\x10LoadSceneRequest\x12\x14\n" +
 	"\x05world\x18\x01 \x01(\tR\x05world\x12-\n" +
 	"\x06source\x18\x02 \x01(\v2\x15.tickd.v1.SceneSourceR\x06source\x12(\n" +
 	"\x06timing\x18\x03 \x01(\v2\x10.tickd.v1.TimingR\x06timing\x12+\n" +
-	"\x06policy\x18\x04 \x01(\v2\x13.tickd.v1.RunPolicyR\x06policy\"^\n" +
+	"\x06policy\x18\x04 \x01(\v2\x13.tickd.v1.RunPolicyR\x06policy\x12 \n" +
+	"\vcontrollers\x18\x05 \x03(\tR\vcontrollers\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x06 \x01(\tR\trequestId\"^\n" +
 	"\x11LoadSceneResponse\x12-\n" +
 	"\x06status\x18\x01 \x01(\v2\x15.tickd.v1.WorldStatusR\x06status\x12\x1a\n" +
 	"\bwarnings\x18\x02 \x03(\tR\bwarnings\"(\n" +
@@ -2683,9 +3141,11 @@ const file_tickd_v1_service_proto_rawDesc = "" +
 	"\fPauseRequest\x12\x14\n" +
 	"\x05world\x18\x01 \x01(\tR\x05world\">\n" +
 	"\rPauseResponse\x12-\n" +
-	"\x06status\x18\x01 \x01(\v2\x15.tickd.v1.WorldStatusR\x06status\")\n" +
+	"\x06status\x18\x01 \x01(\v2\x15.tickd.v1.WorldStatusR\x06status\"H\n" +
 	"\x11SingleStepRequest\x12\x14\n" +
-	"\x05world\x18\x01 \x01(\tR\x05world\"C\n" +
+	"\x05world\x18\x01 \x01(\tR\x05world\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x02 \x01(\tR\trequestId\"C\n" +
 	"\x12SingleStepResponse\x12-\n" +
 	"\x06status\x18\x01 \x01(\v2\x15.tickd.v1.WorldStatusR\x06status\"t\n" +
 	"\x18SetRealTimeFactorRequest\x12\x14\n" +
@@ -2700,45 +3160,81 @@ const file_tickd_v1_service_proto_rawDesc = "" +
 	"\x06policy\x18\x02 \x01(\v2\x13.tickd.v1.RunPolicyR\x06policy\"a\n" +
 	"\x14SetRunPolicyResponse\x12-\n" +
 	"\x06status\x18\x01 \x01(\v2\x15.tickd.v1.WorldStatusR\x06status\x12\x1a\n" +
-	"\bwarnings\x18\x02 \x03(\tR\bwarnings\"S\n" +
+	"\bwarnings\x18\x02 \x03(\tR\bwarnings\"r\n" +
 	"\fApplyRequest\x12\x14\n" +
 	"\x05world\x18\x01 \x01(\tR\x05world\x12-\n" +
-	"\bcommands\x18\x02 \x03(\v2\x11.tickd.v1.CommandR\bcommands\"t\n" +
+	"\bcommands\x18\x02 \x03(\v2\x11.tickd.v1.CommandR\bcommands\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x03 \x01(\tR\trequestId\"t\n" +
 	"\rApplyResponse\x12-\n" +
 	"\x06status\x18\x01 \x01(\v2\x15.tickd.v1.WorldStatusR\x06status\x12\x18\n" +
 	"\aspawned\x18\x02 \x03(\rR\aspawned\x12\x1a\n" +
-	"\bwarnings\x18\x03 \x03(\tR\bwarnings\"S\n" +
+	"\bwarnings\x18\x03 \x03(\tR\bwarnings\"r\n" +
 	"\fResetRequest\x12\x14\n" +
 	"\x05world\x18\x01 \x01(\tR\x05world\x12-\n" +
-	"\x06format\x18\x02 \x01(\v2\x15.tickd.v1.StateFormatR\x06format\"e\n" +
+	"\x06format\x18\x02 \x01(\v2\x15.tickd.v1.StateFormatR\x06format\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x03 \x01(\tR\trequestId\"e\n" +
 	"\rResetResponse\x12-\n" +
 	"\x06status\x18\x01 \x01(\v2\x15.tickd.v1.WorldStatusR\x06status\x12%\n" +
-	"\x05state\x18\x02 \x01(\v2\x0f.tickd.v1.StateR\x05state\"\xbe\x01\n" +
+	"\x05state\x18\x02 \x01(\v2\x0f.tickd.v1.StateR\x05state\"\xb7\x02\n" +
 	"\vStepRequest\x12\x14\n" +
 	"\x05world\x18\x01 \x01(\tR\x05world\x12-\n" +
 	"\bcommands\x18\x02 \x03(\v2\x11.tickd.v1.CommandR\bcommands\x12\x19\n" +
 	"\x05ticks\x18\x03 \x01(\x04H\x00R\x05ticks\x88\x01\x01\x12-\n" +
 	"\x06format\x18\x04 \x01(\v2\x15.tickd.v1.StateFormatR\x06format\x12\x16\n" +
-	"\x06events\x18\x05 \x01(\bR\x06eventsB\b\n" +
-	"\x06_ticks\"\xb9\x01\n" +
+	"\x06events\x18\x05 \x01(\bR\x06events\x12-\n" +
+	"\x06expect\x18\x06 \x01(\v2\x15.tickd.v1.ExpectationR\x06expect\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\a \x01(\tR\trequestId\x12)\n" +
+	"\x05until\x18\b \x03(\v2\x13.tickd.v1.ConditionR\x05untilB\b\n" +
+	"\x06_ticks\"\xd8\x01\n" +
 	"\fStepResponse\x12%\n" +
 	"\x05state\x18\x01 \x01(\v2\x0f.tickd.v1.StateR\x05state\x12\x18\n" +
 	"\aspawned\x18\x02 \x03(\rR\aspawned\x12\x1a\n" +
 	"\bwarnings\x18\x03 \x03(\tR\bwarnings\x12'\n" +
 	"\x06events\x18\x04 \x03(\v2\x0f.tickd.v1.EventR\x06events\x12#\n" +
-	"\rmissed_events\x18\x05 \x01(\x04R\fmissedEvents\"\xb6\x01\n" +
+	"\rmissed_events\x18\x05 \x01(\x04R\fmissedEvents\x12\x15\n" +
+	"\x03met\x18\x06 \x01(\rH\x00R\x03met\x88\x01\x01B\x06\n" +
+	"\x04_met\"\xaf\x02\n" +
 	"\x0eAdvanceRequest\x12\x14\n" +
 	"\x05world\x18\x01 \x01(\tR\x05world\x12-\n" +
 	"\bcommands\x18\x02 \x03(\v2\x11.tickd.v1.CommandR\bcommands\x12\x18\n" +
 	"\aseconds\x18\x03 \x01(\x01R\aseconds\x12-\n" +
 	"\x06format\x18\x04 \x01(\v2\x15.tickd.v1.StateFormatR\x06format\x12\x16\n" +
-	"\x06events\x18\x05 \x01(\bR\x06events\"\xbc\x01\n" +
+	"\x06events\x18\x05 \x01(\bR\x06events\x12-\n" +
+	"\x06expect\x18\x06 \x01(\v2\x15.tickd.v1.ExpectationR\x06expect\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\a \x01(\tR\trequestId\x12)\n" +
+	"\x05until\x18\b \x03(\v2\x13.tickd.v1.ConditionR\x05until\"\xdb\x01\n" +
 	"\x0fAdvanceResponse\x12%\n" +
 	"\x05state\x18\x01 \x01(\v2\x0f.tickd.v1.StateR\x05state\x12\x18\n" +
 	"\aspawned\x18\x02 \x03(\rR\aspawned\x12\x1a\n" +
 	"\bwarnings\x18\x03 \x03(\tR\bwarnings\x12'\n" +
 	"\x06events\x18\x04 \x03(\v2\x0f.tickd.v1.EventR\x06events\x12#\n" +
-	"\rmissed_events\x18\x05 \x01(\x04R\fmissedEvents\"F\n" +
+	"\rmissed_events\x18\x05 \x01(\x04R\fmissedEvents\x12\x15\n" +
+	"\x03met\x18\x06 \x01(\rH\x00R\x03met\x88\x01\x01B\x06\n" +
+	"\x04_met\"\xb6\x01\n" +
+	"\tCondition\x12\x14\n" +
+	"\x04time\x18\x01 \x01(\x01H\x00R\x04time\x12.\n" +
+	"\acontact\x18\x02 \x01(\v2\x12.tickd.v1.BodyPairH\x00R\acontact\x12.\n" +
+	"\atrigger\x18\x03 \x01(\v2\x12.tickd.v1.BodyPairH\x00R\atrigger\x12+\n" +
+	"\aat_rest\x18\x04 \x01(\v2\x10.tickd.v1.AtRestH\x00R\x06atRestB\x06\n" +
+	"\x04kind\"4\n" +
+	"\bBodyPair\x12\x12\n" +
+	"\x04body\x18\x01 \x01(\tR\x04body\x12\x14\n" +
+	"\x05other\x18\x02 \x01(\tR\x05other\"\xc5\x01\n" +
+	"\x06AtRest\x12\x16\n" +
+	"\x06bodies\x18\x01 \x03(\tR\x06bodies\x12 \n" +
+	"\tmax_speed\x18\x02 \x01(\x01H\x00R\bmaxSpeed\x88\x01\x01\x12/\n" +
+	"\x11max_angular_speed\x18\x03 \x01(\x01H\x01R\x0fmaxAngularSpeed\x88\x01\x01\x12\x1f\n" +
+	"\bduration\x18\x04 \x01(\x01H\x02R\bduration\x88\x01\x01B\f\n" +
+	"\n" +
+	"_max_speedB\x14\n" +
+	"\x12_max_angular_speedB\v\n" +
+	"\t_duration\"H\n" +
+	"\x17EvictControllerResponse\x12-\n" +
+	"\x06status\x18\x01 \x01(\v2\x15.tickd.v1.WorldStatusR\x06status\"F\n" +
 	"\x15ListReferencesRequest\x12-\n" +
 	"\x06source\x18\x01 \x01(\v2\x15.tickd.v1.SceneSourceR\x06source\"k\n" +
 	"\x16ListReferencesResponse\x127\n" +
@@ -2756,7 +3252,7 @@ const file_tickd_v1_service_proto_rawDesc = "" +
 	"\x10GetAssetResponse\x12'\n" +
 	"\x05asset\x18\x01 \x01(\v2\x0f.tickd.v1.AssetH\x00R\x05asset\x12'\n" +
 	"\x05chunk\x18\x02 \x01(\v2\x0f.tickd.v1.ChunkH\x00R\x05chunkB\x06\n" +
-	"\x04part2\xe6\x11\n" +
+	"\x04part2\xe8\x15\n" +
 	"\x11SimulationService\x12P\n" +
 	"\rGetServerInfo\x12\x1e.tickd.v1.GetServerInfoRequest\x1a\x1f.tickd.v1.GetServerInfoResponse\x12J\n" +
 	"\vCreateWorld\x12\x1c.tickd.v1.CreateWorldRequest\x1a\x1d.tickd.v1.CreateWorldResponse\x12G\n" +
@@ -2777,7 +3273,15 @@ const file_tickd_v1_service_proto_rawDesc = "" +
 	"\x05Apply\x12\x16.tickd.v1.ApplyRequest\x1a\x17.tickd.v1.ApplyResponse\x128\n" +
 	"\x05Reset\x12\x16.tickd.v1.ResetRequest\x1a\x17.tickd.v1.ResetResponse\x125\n" +
 	"\x04Step\x12\x15.tickd.v1.StepRequest\x1a\x16.tickd.v1.StepResponse\x12>\n" +
-	"\aAdvance\x12\x18.tickd.v1.AdvanceRequest\x1a\x19.tickd.v1.AdvanceResponse\x12S\n" +
+	"\aAdvance\x12\x18.tickd.v1.AdvanceRequest\x1a\x19.tickd.v1.AdvanceResponse\x129\n" +
+	"\x04Bind\x12\x15.tickd.v1.BindRequest\x1a\x16.tickd.v1.BindResponse(\x010\x01\x12V\n" +
+	"\x0fEvictController\x12 .tickd.v1.EvictControllerRequest\x1a!.tickd.v1.EvictControllerResponse\x12F\n" +
+	"\tSubscribe\x12\x1a.tickd.v1.SubscribeRequest\x1a\x1b.tickd.v1.SubscribeResponse0\x01\x12G\n" +
+	"\n" +
+	"ReadValues\x12\x1b.tickd.v1.ReadValuesRequest\x1a\x1c.tickd.v1.ReadValuesResponse\x12J\n" +
+	"\vCreateBatch\x12\x1c.tickd.v1.CreateBatchRequest\x1a\x1d.tickd.v1.CreateBatchResponse\x12D\n" +
+	"\tStepBatch\x12\x1a.tickd.v1.StepBatchRequest\x1a\x1b.tickd.v1.StepBatchResponse\x12J\n" +
+	"\vDeleteBatch\x12\x1c.tickd.v1.DeleteBatchRequest\x1a\x1d.tickd.v1.DeleteBatchResponse\x12S\n" +
 	"\x0eListReferences\x12\x1f.tickd.v1.ListReferencesRequest\x1a .tickd.v1.ListReferencesResponse\x12I\n" +
 	"\n" +
 	"UploadFile\x12\x1b.tickd.v1.UploadFileRequest\x1a\x1c.tickd.v1.UploadFileResponse(\x01\x12C\n" +
@@ -2805,7 +3309,7 @@ func file_tickd_v1_service_proto_rawDescGZIP() []byte {
 	return file_tickd_v1_service_proto_rawDescData
 }
 
-var file_tickd_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 44)
+var file_tickd_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 48)
 var file_tickd_v1_service_proto_goTypes = []any{
 	(*Chunk)(nil),                     // 0: tickd.v1.Chunk
 	(*Frame)(nil),                     // 1: tickd.v1.Frame
@@ -2845,164 +3349,206 @@ var file_tickd_v1_service_proto_goTypes = []any{
 	(*StepResponse)(nil),              // 35: tickd.v1.StepResponse
 	(*AdvanceRequest)(nil),            // 36: tickd.v1.AdvanceRequest
 	(*AdvanceResponse)(nil),           // 37: tickd.v1.AdvanceResponse
-	(*ListReferencesRequest)(nil),     // 38: tickd.v1.ListReferencesRequest
-	(*ListReferencesResponse)(nil),    // 39: tickd.v1.ListReferencesResponse
-	(*UploadFileRequest)(nil),         // 40: tickd.v1.UploadFileRequest
-	(*UploadFileResponse)(nil),        // 41: tickd.v1.UploadFileResponse
-	(*GetAssetRequest)(nil),           // 42: tickd.v1.GetAssetRequest
-	(*GetAssetResponse)(nil),          // 43: tickd.v1.GetAssetResponse
-	(*WorldStatus)(nil),               // 44: tickd.v1.WorldStatus
-	(*Description)(nil),               // 45: tickd.v1.Description
-	(*BodyState)(nil),                 // 46: tickd.v1.BodyState
-	(*BodyColumns)(nil),               // 47: tickd.v1.BodyColumns
-	(*JointState)(nil),                // 48: tickd.v1.JointState
-	(*JointColumns)(nil),              // 49: tickd.v1.JointColumns
-	(*Event)(nil),                     // 50: tickd.v1.Event
-	(*SceneSource)(nil),               // 51: tickd.v1.SceneSource
-	(*Timing)(nil),                    // 52: tickd.v1.Timing
-	(*RunPolicy)(nil),                 // 53: tickd.v1.RunPolicy
-	(*StateFormat)(nil),               // 54: tickd.v1.StateFormat
-	(*State)(nil),                     // 55: tickd.v1.State
-	(Encoding)(0),                     // 56: tickd.v1.Encoding
-	(*Command)(nil),                   // 57: tickd.v1.Command
-	(*FileReference)(nil),             // 58: tickd.v1.FileReference
-	(*Asset)(nil),                     // 59: tickd.v1.Asset
-	(*ReadSensorsRequest)(nil),        // 60: tickd.v1.ReadSensorsRequest
-	(*GetContactsRequest)(nil),        // 61: tickd.v1.GetContactsRequest
-	(*CastRaysRequest)(nil),           // 62: tickd.v1.CastRaysRequest
-	(*OverlapRequest)(nil),            // 63: tickd.v1.OverlapRequest
-	(*GetDistanceRequest)(nil),        // 64: tickd.v1.GetDistanceRequest
-	(*ForwardKinematicsRequest)(nil),  // 65: tickd.v1.ForwardKinematicsRequest
-	(*InverseKinematicsRequest)(nil),  // 66: tickd.v1.InverseKinematicsRequest
-	(*GetJacobianRequest)(nil),        // 67: tickd.v1.GetJacobianRequest
-	(*GetMassMatrixRequest)(nil),      // 68: tickd.v1.GetMassMatrixRequest
-	(*InverseDynamicsRequest)(nil),    // 69: tickd.v1.InverseDynamicsRequest
-	(*ReadSensorsResponse)(nil),       // 70: tickd.v1.ReadSensorsResponse
-	(*GetContactsResponse)(nil),       // 71: tickd.v1.GetContactsResponse
-	(*CastRaysResponse)(nil),          // 72: tickd.v1.CastRaysResponse
-	(*OverlapResponse)(nil),           // 73: tickd.v1.OverlapResponse
-	(*GetDistanceResponse)(nil),       // 74: tickd.v1.GetDistanceResponse
-	(*ForwardKinematicsResponse)(nil), // 75: tickd.v1.ForwardKinematicsResponse
-	(*InverseKinematicsResponse)(nil), // 76: tickd.v1.InverseKinematicsResponse
-	(*GetJacobianResponse)(nil),       // 77: tickd.v1.GetJacobianResponse
-	(*GetMassMatrixResponse)(nil),     // 78: tickd.v1.GetMassMatrixResponse
-	(*InverseDynamicsResponse)(nil),   // 79: tickd.v1.InverseDynamicsResponse
+	(*Condition)(nil),                 // 38: tickd.v1.Condition
+	(*BodyPair)(nil),                  // 39: tickd.v1.BodyPair
+	(*AtRest)(nil),                    // 40: tickd.v1.AtRest
+	(*EvictControllerResponse)(nil),   // 41: tickd.v1.EvictControllerResponse
+	(*ListReferencesRequest)(nil),     // 42: tickd.v1.ListReferencesRequest
+	(*ListReferencesResponse)(nil),    // 43: tickd.v1.ListReferencesResponse
+	(*UploadFileRequest)(nil),         // 44: tickd.v1.UploadFileRequest
+	(*UploadFileResponse)(nil),        // 45: tickd.v1.UploadFileResponse
+	(*GetAssetRequest)(nil),           // 46: tickd.v1.GetAssetRequest
+	(*GetAssetResponse)(nil),          // 47: tickd.v1.GetAssetResponse
+	(*WorldStatus)(nil),               // 48: tickd.v1.WorldStatus
+	(*Description)(nil),               // 49: tickd.v1.Description
+	(*BodyState)(nil),                 // 50: tickd.v1.BodyState
+	(*BodyColumns)(nil),               // 51: tickd.v1.BodyColumns
+	(*JointState)(nil),                // 52: tickd.v1.JointState
+	(*JointColumns)(nil),              // 53: tickd.v1.JointColumns
+	(*Event)(nil),                     // 54: tickd.v1.Event
+	(*SceneSource)(nil),               // 55: tickd.v1.SceneSource
+	(*Timing)(nil),                    // 56: tickd.v1.Timing
+	(*RunPolicy)(nil),                 // 57: tickd.v1.RunPolicy
+	(*BatchStatus)(nil),               // 58: tickd.v1.BatchStatus
+	(*StateFormat)(nil),               // 59: tickd.v1.StateFormat
+	(*State)(nil),                     // 60: tickd.v1.State
+	(Encoding)(0),                     // 61: tickd.v1.Encoding
+	(*Command)(nil),                   // 62: tickd.v1.Command
+	(*Expectation)(nil),               // 63: tickd.v1.Expectation
+	(*FileReference)(nil),             // 64: tickd.v1.FileReference
+	(*Asset)(nil),                     // 65: tickd.v1.Asset
+	(*BindRequest)(nil),               // 66: tickd.v1.BindRequest
+	(*EvictControllerRequest)(nil),    // 67: tickd.v1.EvictControllerRequest
+	(*SubscribeRequest)(nil),          // 68: tickd.v1.SubscribeRequest
+	(*ReadValuesRequest)(nil),         // 69: tickd.v1.ReadValuesRequest
+	(*CreateBatchRequest)(nil),        // 70: tickd.v1.CreateBatchRequest
+	(*StepBatchRequest)(nil),          // 71: tickd.v1.StepBatchRequest
+	(*DeleteBatchRequest)(nil),        // 72: tickd.v1.DeleteBatchRequest
+	(*ReadSensorsRequest)(nil),        // 73: tickd.v1.ReadSensorsRequest
+	(*GetContactsRequest)(nil),        // 74: tickd.v1.GetContactsRequest
+	(*CastRaysRequest)(nil),           // 75: tickd.v1.CastRaysRequest
+	(*OverlapRequest)(nil),            // 76: tickd.v1.OverlapRequest
+	(*GetDistanceRequest)(nil),        // 77: tickd.v1.GetDistanceRequest
+	(*ForwardKinematicsRequest)(nil),  // 78: tickd.v1.ForwardKinematicsRequest
+	(*InverseKinematicsRequest)(nil),  // 79: tickd.v1.InverseKinematicsRequest
+	(*GetJacobianRequest)(nil),        // 80: tickd.v1.GetJacobianRequest
+	(*GetMassMatrixRequest)(nil),      // 81: tickd.v1.GetMassMatrixRequest
+	(*InverseDynamicsRequest)(nil),    // 82: tickd.v1.InverseDynamicsRequest
+	(*BindResponse)(nil),              // 83: tickd.v1.BindResponse
+	(*SubscribeResponse)(nil),         // 84: tickd.v1.SubscribeResponse
+	(*ReadValuesResponse)(nil),        // 85: tickd.v1.ReadValuesResponse
+	(*CreateBatchResponse)(nil),       // 86: tickd.v1.CreateBatchResponse
+	(*StepBatchResponse)(nil),         // 87: tickd.v1.StepBatchResponse
+	(*DeleteBatchResponse)(nil),       // 88: tickd.v1.DeleteBatchResponse
+	(*ReadSensorsResponse)(nil),       // 89: tickd.v1.ReadSensorsResponse
+	(*GetContactsResponse)(nil),       // 90: tickd.v1.GetContactsResponse
+	(*CastRaysResponse)(nil),          // 91: tickd.v1.CastRaysResponse
+	(*OverlapResponse)(nil),           // 92: tickd.v1.OverlapResponse
+	(*GetDistanceResponse)(nil),       // 93: tickd.v1.GetDistanceResponse
+	(*ForwardKinematicsResponse)(nil), // 94: tickd.v1.ForwardKinematicsResponse
+	(*InverseKinematicsResponse)(nil), // 95: tickd.v1.InverseKinematicsResponse
+	(*GetJacobianResponse)(nil),       // 96: tickd.v1.GetJacobianResponse
+	(*GetMassMatrixResponse)(nil),     // 97: tickd.v1.GetMassMatrixResponse
+	(*InverseDynamicsResponse)(nil),   // 98: tickd.v1.InverseDynamicsResponse
 }
 var file_tickd_v1_service_proto_depIdxs = []int32{
-	44, // 0: tickd.v1.Frame.status:type_name -> tickd.v1.WorldStatus
-	45, // 1: tickd.v1.Frame.description:type_name -> tickd.v1.Description
-	46, // 2: tickd.v1.Frame.bodies:type_name -> tickd.v1.BodyState
-	47, // 3: tickd.v1.Frame.columns:type_name -> tickd.v1.BodyColumns
-	48, // 4: tickd.v1.Frame.joints:type_name -> tickd.v1.JointState
-	49, // 5: tickd.v1.Frame.joint_columns:type_name -> tickd.v1.JointColumns
-	50, // 6: tickd.v1.Frame.events:type_name -> tickd.v1.Event
-	51, // 7: tickd.v1.CreateWorldRequest.source:type_name -> tickd.v1.SceneSource
-	52, // 8: tickd.v1.CreateWorldRequest.timing:type_name -> tickd.v1.Timing
-	53, // 9: tickd.v1.CreateWorldRequest.policy:type_name -> tickd.v1.RunPolicy
-	44, // 10: tickd.v1.CreateWorldResponse.status:type_name -> tickd.v1.WorldStatus
-	44, // 11: tickd.v1.ListWorldsResponse.worlds:type_name -> tickd.v1.WorldStatus
-	51, // 12: tickd.v1.LoadSceneRequest.source:type_name -> tickd.v1.SceneSource
-	52, // 13: tickd.v1.LoadSceneRequest.timing:type_name -> tickd.v1.Timing
-	53, // 14: tickd.v1.LoadSceneRequest.policy:type_name -> tickd.v1.RunPolicy
-	44, // 15: tickd.v1.LoadSceneResponse.status:type_name -> tickd.v1.WorldStatus
-	44, // 16: tickd.v1.GetStatusResponse.status:type_name -> tickd.v1.WorldStatus
-	54, // 17: tickd.v1.GetStateRequest.format:type_name -> tickd.v1.StateFormat
-	55, // 18: tickd.v1.GetStateResponse.state:type_name -> tickd.v1.State
-	45, // 19: tickd.v1.DescribeResponse.description:type_name -> tickd.v1.Description
-	0,  // 20: tickd.v1.DescribeResponse.chunk:type_name -> tickd.v1.Chunk
-	56, // 21: tickd.v1.WatchRequest.encoding:type_name -> tickd.v1.Encoding
-	1,  // 22: tickd.v1.WatchResponse.frame:type_name -> tickd.v1.Frame
-	0,  // 23: tickd.v1.WatchResponse.chunk:type_name -> tickd.v1.Chunk
-	44, // 24: tickd.v1.PlayResponse.status:type_name -> tickd.v1.WorldStatus
-	44, // 25: tickd.v1.PauseResponse.status:type_name -> tickd.v1.WorldStatus
-	44, // 26: tickd.v1.SingleStepResponse.status:type_name -> tickd.v1.WorldStatus
-	44, // 27: tickd.v1.SetRealTimeFactorResponse.status:type_name -> tickd.v1.WorldStatus
-	53, // 28: tickd.v1.SetRunPolicyRequest.policy:type_name -> tickd.v1.RunPolicy
-	44, // 29: tickd.v1.SetRunPolicyResponse.status:type_name -> tickd.v1.WorldStatus
-	57, // 30: tickd.v1.ApplyRequest.commands:type_name -> tickd.v1.Command
-	44, // 31: tickd.v1.ApplyResponse.status:type_name -> tickd.v1.WorldStatus
-	54, // 32: tickd.v1.ResetRequest.format:type_name -> tickd.v1.StateFormat
-	44, // 33: tickd.v1.ResetResponse.status:type_name -> tickd.v1.WorldStatus
-	55, // 34: tickd.v1.ResetResponse.state:type_name -> tickd.v1.State
-	57, // 35: tickd.v1.StepRequest.commands:type_name -> tickd.v1.Command
-	54, // 36: tickd.v1.StepRequest.format:type_name -> tickd.v1.StateFormat
-	55, // 37: tickd.v1.StepResponse.state:type_name -> tickd.v1.State
-	50, // 38: tickd.v1.StepResponse.events:type_name -> tickd.v1.Event
-	57, // 39: tickd.v1.AdvanceRequest.commands:type_name -> tickd.v1.Command
-	54, // 40: tickd.v1.AdvanceRequest.format:type_name -> tickd.v1.StateFormat
-	55, // 41: tickd.v1.AdvanceResponse.state:type_name -> tickd.v1.State
-	50, // 42: tickd.v1.AdvanceResponse.events:type_name -> tickd.v1.Event
-	51, // 43: tickd.v1.ListReferencesRequest.source:type_name -> tickd.v1.SceneSource
-	58, // 44: tickd.v1.ListReferencesResponse.references:type_name -> tickd.v1.FileReference
-	59, // 45: tickd.v1.GetAssetResponse.asset:type_name -> tickd.v1.Asset
-	0,  // 46: tickd.v1.GetAssetResponse.chunk:type_name -> tickd.v1.Chunk
-	2,  // 47: tickd.v1.SimulationService.GetServerInfo:input_type -> tickd.v1.GetServerInfoRequest
-	4,  // 48: tickd.v1.SimulationService.CreateWorld:input_type -> tickd.v1.CreateWorldRequest
-	6,  // 49: tickd.v1.SimulationService.ListWorlds:input_type -> tickd.v1.ListWorldsRequest
-	8,  // 50: tickd.v1.SimulationService.DeleteWorld:input_type -> tickd.v1.DeleteWorldRequest
-	10, // 51: tickd.v1.SimulationService.LoadScene:input_type -> tickd.v1.LoadSceneRequest
-	12, // 52: tickd.v1.SimulationService.GetStatus:input_type -> tickd.v1.GetStatusRequest
-	14, // 53: tickd.v1.SimulationService.GetState:input_type -> tickd.v1.GetStateRequest
-	16, // 54: tickd.v1.SimulationService.Describe:input_type -> tickd.v1.DescribeRequest
-	18, // 55: tickd.v1.SimulationService.Watch:input_type -> tickd.v1.WatchRequest
-	20, // 56: tickd.v1.SimulationService.Play:input_type -> tickd.v1.PlayRequest
-	22, // 57: tickd.v1.SimulationService.Pause:input_type -> tickd.v1.PauseRequest
-	24, // 58: tickd.v1.SimulationService.SingleStep:input_type -> tickd.v1.SingleStepRequest
-	26, // 59: tickd.v1.SimulationService.SetRealTimeFactor:input_type -> tickd.v1.SetRealTimeFactorRequest
-	28, // 60: tickd.v1.SimulationService.SetRunPolicy:input_type -> tickd.v1.SetRunPolicyRequest
-	30, // 61: tickd.v1.SimulationService.Apply:input_type -> tickd.v1.ApplyRequest
-	32, // 62: tickd.v1.SimulationService.Reset:input_type -> tickd.v1.ResetRequest
-	34, // 63: tickd.v1.SimulationService.Step:input_type -> tickd.v1.StepRequest
-	36, // 64: tickd.v1.SimulationService.Advance:input_type -> tickd.v1.AdvanceRequest
-	38, // 65: tickd.v1.SimulationService.ListReferences:input_type -> tickd.v1.ListReferencesRequest
-	40, // 66: tickd.v1.SimulationService.UploadFile:input_type -> tickd.v1.UploadFileRequest
-	42, // 67: tickd.v1.SimulationService.GetAsset:input_type -> tickd.v1.GetAssetRequest
-	60, // 68: tickd.v1.SimulationService.ReadSensors:input_type -> tickd.v1.ReadSensorsRequest
-	61, // 69: tickd.v1.SimulationService.GetContacts:input_type -> tickd.v1.GetContactsRequest
-	62, // 70: tickd.v1.SimulationService.CastRays:input_type -> tickd.v1.CastRaysRequest
-	63, // 71: tickd.v1.SimulationService.Overlap:input_type -> tickd.v1.OverlapRequest
-	64, // 72: tickd.v1.SimulationService.GetDistance:input_type -> tickd.v1.GetDistanceRequest
-	65, // 73: tickd.v1.SimulationService.ForwardKinematics:input_type -> tickd.v1.ForwardKinematicsRequest
-	66, // 74: tickd.v1.SimulationService.InverseKinematics:input_type -> tickd.v1.InverseKinematicsRequest
-	67, // 75: tickd.v1.SimulationService.GetJacobian:input_type -> tickd.v1.GetJacobianRequest
-	68, // 76: tickd.v1.SimulationService.GetMassMatrix:input_type -> tickd.v1.GetMassMatrixRequest
-	69, // 77: tickd.v1.SimulationService.InverseDynamics:input_type -> tickd.v1.InverseDynamicsRequest
-	3,  // 78: tickd.v1.SimulationService.GetServerInfo:output_type -> tickd.v1.GetServerInfoResponse
-	5,  // 79: tickd.v1.SimulationService.CreateWorld:output_type -> tickd.v1.CreateWorldResponse
-	7,  // 80: tickd.v1.SimulationService.ListWorlds:output_type -> tickd.v1.ListWorldsResponse
-	9,  // 81: tickd.v1.SimulationService.DeleteWorld:output_type -> tickd.v1.DeleteWorldResponse
-	11, // 82: tickd.v1.SimulationService.LoadScene:output_type -> tickd.v1.LoadSceneResponse
-	13, // 83: tickd.v1.SimulationService.GetStatus:output_type -> tickd.v1.GetStatusResponse
-	15, // 84: tickd.v1.SimulationService.GetState:output_type -> tickd.v1.GetStateResponse
-	17, // 85: tickd.v1.SimulationService.Describe:output_type -> tickd.v1.DescribeResponse
-	19, // 86: tickd.v1.SimulationService.Watch:output_type -> tickd.v1.WatchResponse
-	21, // 87: tickd.v1.SimulationService.Play:output_type -> tickd.v1.PlayResponse
-	23, // 88: tickd.v1.SimulationService.Pause:output_type -> tickd.v1.PauseResponse
-	25, // 89: tickd.v1.SimulationService.SingleStep:output_type -> tickd.v1.SingleStepResponse
-	27, // 90: tickd.v1.SimulationService.SetRealTimeFactor:output_type -> tickd.v1.SetRealTimeFactorResponse
-	29, // 91: tickd.v1.SimulationService.SetRunPolicy:output_type -> tickd.v1.SetRunPolicyResponse
-	31, // 92: tickd.v1.SimulationService.Apply:output_type -> tickd.v1.ApplyResponse
-	33, // 93: tickd.v1.SimulationService.Reset:output_type -> tickd.v1.ResetResponse
-	35, // 94: tickd.v1.SimulationService.Step:output_type -> tickd.v1.StepResponse
-	37, // 95: tickd.v1.SimulationService.Advance:output_type -> tickd.v1.AdvanceResponse
-	39, // 96: tickd.v1.SimulationService.ListReferences:output_type -> tickd.v1.ListReferencesResponse
-	41, // 97: tickd.v1.SimulationService.UploadFile:output_type -> tickd.v1.UploadFileResponse
-	43, // 98: tickd.v1.SimulationService.GetAsset:output_type -> tickd.v1.GetAssetResponse
-	70, // 99: tickd.v1.SimulationService.ReadSensors:output_type -> tickd.v1.ReadSensorsResponse
-	71, // 100: tickd.v1.SimulationService.GetContacts:output_type -> tickd.v1.GetContactsResponse
-	72, // 101: tickd.v1.SimulationService.CastRays:output_type -> tickd.v1.CastRaysResponse
-	73, // 102: tickd.v1.SimulationService.Overlap:output_type -> tickd.v1.OverlapResponse
-	74, // 103: tickd.v1.SimulationService.GetDistance:output_type -> tickd.v1.GetDistanceResponse
-	75, // 104: tickd.v1.SimulationService.ForwardKinematics:output_type -> tickd.v1.ForwardKinematicsResponse
-	76, // 105: tickd.v1.SimulationService.InverseKinematics:output_type -> tickd.v1.InverseKinematicsResponse
-	77, // 106: tickd.v1.SimulationService.GetJacobian:output_type -> tickd.v1.GetJacobianResponse
-	78, // 107: tickd.v1.SimulationService.GetMassMatrix:output_type -> tickd.v1.GetMassMatrixResponse
-	79, // 108: tickd.v1.SimulationService.InverseDynamics:output_type -> tickd.v1.InverseDynamicsResponse
-	78, // [78:109] is the sub-list for method output_type
-	47, // [47:78] is the sub-list for method input_type
-	47, // [47:47] is the sub-list for extension type_name
-	47, // [47:47] is the sub-list for extension extendee
-	0,  // [0:47] is the sub-list for field type_name
+	48, // 0: tickd.v1.Frame.status:type_name -> tickd.v1.WorldStatus
+	49, // 1: tickd.v1.Frame.description:type_name -> tickd.v1.Description
+	50, // 2: tickd.v1.Frame.bodies:type_name -> tickd.v1.BodyState
+	51, // 3: tickd.v1.Frame.columns:type_name -> tickd.v1.BodyColumns
+	52, // 4: tickd.v1.Frame.joints:type_name -> tickd.v1.JointState
+	53, // 5: tickd.v1.Frame.joint_columns:type_name -> tickd.v1.JointColumns
+	54, // 6: tickd.v1.Frame.events:type_name -> tickd.v1.Event
+	55, // 7: tickd.v1.CreateWorldRequest.source:type_name -> tickd.v1.SceneSource
+	56, // 8: tickd.v1.CreateWorldRequest.timing:type_name -> tickd.v1.Timing
+	57, // 9: tickd.v1.CreateWorldRequest.policy:type_name -> tickd.v1.RunPolicy
+	48, // 10: tickd.v1.CreateWorldResponse.status:type_name -> tickd.v1.WorldStatus
+	48, // 11: tickd.v1.ListWorldsResponse.worlds:type_name -> tickd.v1.WorldStatus
+	58, // 12: tickd.v1.ListWorldsResponse.batches:type_name -> tickd.v1.BatchStatus
+	55, // 13: tickd.v1.LoadSceneRequest.source:type_name -> tickd.v1.SceneSource
+	56, // 14: tickd.v1.LoadSceneRequest.timing:type_name -> tickd.v1.Timing
+	57, // 15: tickd.v1.LoadSceneRequest.policy:type_name -> tickd.v1.RunPolicy
+	48, // 16: tickd.v1.LoadSceneResponse.status:type_name -> tickd.v1.WorldStatus
+	48, // 17: tickd.v1.GetStatusResponse.status:type_name -> tickd.v1.WorldStatus
+	59, // 18: tickd.v1.GetStateRequest.format:type_name -> tickd.v1.StateFormat
+	60, // 19: tickd.v1.GetStateResponse.state:type_name -> tickd.v1.State
+	49, // 20: tickd.v1.DescribeResponse.description:type_name -> tickd.v1.Description
+	0,  // 21: tickd.v1.DescribeResponse.chunk:type_name -> tickd.v1.Chunk
+	61, // 22: tickd.v1.WatchRequest.encoding:type_name -> tickd.v1.Encoding
+	1,  // 23: tickd.v1.WatchResponse.frame:type_name -> tickd.v1.Frame
+	0,  // 24: tickd.v1.WatchResponse.chunk:type_name -> tickd.v1.Chunk
+	48, // 25: tickd.v1.PlayResponse.status:type_name -> tickd.v1.WorldStatus
+	48, // 26: tickd.v1.PauseResponse.status:type_name -> tickd.v1.WorldStatus
+	48, // 27: tickd.v1.SingleStepResponse.status:type_name -> tickd.v1.WorldStatus
+	48, // 28: tickd.v1.SetRealTimeFactorResponse.status:type_name -> tickd.v1.WorldStatus
+	57, // 29: tickd.v1.SetRunPolicyRequest.policy:type_name -> tickd.v1.RunPolicy
+	48, // 30: tickd.v1.SetRunPolicyResponse.status:type_name -> tickd.v1.WorldStatus
+	62, // 31: tickd.v1.ApplyRequest.commands:type_name -> tickd.v1.Command
+	48, // 32: tickd.v1.ApplyResponse.status:type_name -> tickd.v1.WorldStatus
+	59, // 33: tickd.v1.ResetRequest.format:type_name -> tickd.v1.StateFormat
+	48, // 34: tickd.v1.ResetResponse.status:type_name -> tickd.v1.WorldStatus
+	60, // 35: tickd.v1.ResetResponse.state:type_name -> tickd.v1.State
+	62, // 36: tickd.v1.StepRequest.commands:type_name -> tickd.v1.Command
+	59, // 37: tickd.v1.StepRequest.format:type_name -> tickd.v1.StateFormat
+	63, // 38: tickd.v1.StepRequest.expect:type_name -> tickd.v1.Expectation
+	38, // 39: tickd.v1.StepRequest.until:type_name -> tickd.v1.Condition
+	60, // 40: tickd.v1.StepResponse.state:type_name -> tickd.v1.State
+	54, // 41: tickd.v1.StepResponse.events:type_name -> tickd.v1.Event
+	62, // 42: tickd.v1.AdvanceRequest.commands:type_name -> tickd.v1.Command
+	59, // 43: tickd.v1.AdvanceRequest.format:type_name -> tickd.v1.StateFormat
+	63, // 44: tickd.v1.AdvanceRequest.expect:type_name -> tickd.v1.Expectation
+	38, // 45: tickd.v1.AdvanceRequest.until:type_name -> tickd.v1.Condition
+	60, // 46: tickd.v1.AdvanceResponse.state:type_name -> tickd.v1.State
+	54, // 47: tickd.v1.AdvanceResponse.events:type_name -> tickd.v1.Event
+	39, // 48: tickd.v1.Condition.contact:type_name -> tickd.v1.BodyPair
+	39, // 49: tickd.v1.Condition.trigger:type_name -> tickd.v1.BodyPair
+	40, // 50: tickd.v1.Condition.at_rest:type_name -> tickd.v1.AtRest
+	48, // 51: tickd.v1.EvictControllerResponse.status:type_name -> tickd.v1.WorldStatus
+	55, // 52: tickd.v1.ListReferencesRequest.source:type_name -> tickd.v1.SceneSource
+	64, // 53: tickd.v1.ListReferencesResponse.references:type_name -> tickd.v1.FileReference
+	65, // 54: tickd.v1.GetAssetResponse.asset:type_name -> tickd.v1.Asset
+	0,  // 55: tickd.v1.GetAssetResponse.chunk:type_name -> tickd.v1.Chunk
+	2,  // 56: tickd.v1.SimulationService.GetServerInfo:input_type -> tickd.v1.GetServerInfoRequest
+	4,  // 57: tickd.v1.SimulationService.CreateWorld:input_type -> tickd.v1.CreateWorldRequest
+	6,  // 58: tickd.v1.SimulationService.ListWorlds:input_type -> tickd.v1.ListWorldsRequest
+	8,  // 59: tickd.v1.SimulationService.DeleteWorld:input_type -> tickd.v1.DeleteWorldRequest
+	10, // 60: tickd.v1.SimulationService.LoadScene:input_type -> tickd.v1.LoadSceneRequest
+	12, // 61: tickd.v1.SimulationService.GetStatus:input_type -> tickd.v1.GetStatusRequest
+	14, // 62: tickd.v1.SimulationService.GetState:input_type -> tickd.v1.GetStateRequest
+	16, // 63: tickd.v1.SimulationService.Describe:input_type -> tickd.v1.DescribeRequest
+	18, // 64: tickd.v1.SimulationService.Watch:input_type -> tickd.v1.WatchRequest
+	20, // 65: tickd.v1.SimulationService.Play:input_type -> tickd.v1.PlayRequest
+	22, // 66: tickd.v1.SimulationService.Pause:input_type -> tickd.v1.PauseRequest
+	24, // 67: tickd.v1.SimulationService.SingleStep:input_type -> tickd.v1.SingleStepRequest
+	26, // 68: tickd.v1.SimulationService.SetRealTimeFactor:input_type -> tickd.v1.SetRealTimeFactorRequest
+	28, // 69: tickd.v1.SimulationService.SetRunPolicy:input_type -> tickd.v1.SetRunPolicyRequest
+	30, // 70: tickd.v1.SimulationService.Apply:input_type -> tickd.v1.ApplyRequest
+	32, // 71: tickd.v1.SimulationService.Reset:input_type -> tickd.v1.ResetRequest
+	34, // 72: tickd.v1.SimulationService.Step:input_type -> tickd.v1.StepRequest
+	36, // 73: tickd.v1.SimulationService.Advance:input_type -> tickd.v1.AdvanceRequest
+	66, // 74: tickd.v1.SimulationService.Bind:input_type -> tickd.v1.BindRequest
+	67, // 75: tickd.v1.SimulationService.EvictController:input_type -> tickd.v1.EvictControllerRequest
+	68, // 76: tickd.v1.SimulationService.Subscribe:input_type -> tickd.v1.SubscribeRequest
+	69, // 77: tickd.v1.SimulationService.ReadValues:input_type -> tickd.v1.ReadValuesRequest
+	70, // 78: tickd.v1.SimulationService.CreateBatch:input_type -> tickd.v1.CreateBatchRequest
+	71, // 79: tickd.v1.SimulationService.StepBatch:input_type -> tickd.v1.StepBatchRequest
+	72, // 80: tickd.v1.SimulationService.DeleteBatch:input_type -> tickd.v1.DeleteBatchRequest
+	42, // 81: tickd.v1.SimulationService.ListReferences:input_type -> tickd.v1.ListReferencesRequest
+	44, // 82: tickd.v1.SimulationService.UploadFile:input_type -> tickd.v1.UploadFileRequest
+	46, // 83: tickd.v1.SimulationService.GetAsset:input_type -> tickd.v1.GetAssetRequest
+	73, // 84: tickd.v1.SimulationService.ReadSensors:input_type -> tickd.v1.ReadSensorsRequest
+	74, // 85: tickd.v1.SimulationService.GetContacts:input_type -> tickd.v1.GetContactsRequest
+	75, // 86: tickd.v1.SimulationService.CastRays:input_type -> tickd.v1.CastRaysRequest
+	76, // 87: tickd.v1.SimulationService.Overlap:input_type -> tickd.v1.OverlapRequest
+	77, // 88: tickd.v1.SimulationService.GetDistance:input_type -> tickd.v1.GetDistanceRequest
+	78, // 89: tickd.v1.SimulationService.ForwardKinematics:input_type -> tickd.v1.ForwardKinematicsRequest
+	79, // 90: tickd.v1.SimulationService.InverseKinematics:input_type -> tickd.v1.InverseKinematicsRequest
+	80, // 91: tickd.v1.SimulationService.GetJacobian:input_type -> tickd.v1.GetJacobianRequest
+	81, // 92: tickd.v1.SimulationService.GetMassMatrix:input_type -> tickd.v1.GetMassMatrixRequest
+	82, // 93: tickd.v1.SimulationService.InverseDynamics:input_type -> tickd.v1.InverseDynamicsRequest
+	3,  // 94: tickd.v1.SimulationService.GetServerInfo:output_type -> tickd.v1.GetServerInfoResponse
+	5,  // 95: tickd.v1.SimulationService.CreateWorld:output_type -> tickd.v1.CreateWorldResponse
+	7,  // 96: tickd.v1.SimulationService.ListWorlds:output_type -> tickd.v1.ListWorldsResponse
+	9,  // 97: tickd.v1.SimulationService.DeleteWorld:output_type -> tickd.v1.DeleteWorldResponse
+	11, // 98: tickd.v1.SimulationService.LoadScene:output_type -> tickd.v1.LoadSceneResponse
+	13, // 99: tickd.v1.SimulationService.GetStatus:output_type -> tickd.v1.GetStatusResponse
+	15, // 100: tickd.v1.SimulationService.GetState:output_type -> tickd.v1.GetStateResponse
+	17, // 101: tickd.v1.SimulationService.Describe:output_type -> tickd.v1.DescribeResponse
+	19, // 102: tickd.v1.SimulationService.Watch:output_type -> tickd.v1.WatchResponse
+	21, // 103: tickd.v1.SimulationService.Play:output_type -> tickd.v1.PlayResponse
+	23, // 104: tickd.v1.SimulationService.Pause:output_type -> tickd.v1.PauseResponse
+	25, // 105: tickd.v1.SimulationService.SingleStep:output_type -> tickd.v1.SingleStepResponse
+	27, // 106: tickd.v1.SimulationService.SetRealTimeFactor:output_type -> tickd.v1.SetRealTimeFactorResponse
+	29, // 107: tickd.v1.SimulationService.SetRunPolicy:output_type -> tickd.v1.SetRunPolicyResponse
+	31, // 108: tickd.v1.SimulationService.Apply:output_type -> tickd.v1.ApplyResponse
+	33, // 109: tickd.v1.SimulationService.Reset:output_type -> tickd.v1.ResetResponse
+	35, // 110: tickd.v1.SimulationService.Step:output_type -> tickd.v1.StepResponse
+	37, // 111: tickd.v1.SimulationService.Advance:output_type -> tickd.v1.AdvanceResponse
+	83, // 112: tickd.v1.SimulationService.Bind:output_type -> tickd.v1.BindResponse
+	41, // 113: tickd.v1.SimulationService.EvictController:output_type -> tickd.v1.EvictControllerResponse
+	84, // 114: tickd.v1.SimulationService.Subscribe:output_type -> tickd.v1.SubscribeResponse
+	85, // 115: tickd.v1.SimulationService.ReadValues:output_type -> tickd.v1.ReadValuesResponse
+	86, // 116: tickd.v1.SimulationService.CreateBatch:output_type -> tickd.v1.CreateBatchResponse
+	87, // 117: tickd.v1.SimulationService.StepBatch:output_type -> tickd.v1.StepBatchResponse
+	88, // 118: tickd.v1.SimulationService.DeleteBatch:output_type -> tickd.v1.DeleteBatchResponse
+	43, // 119: tickd.v1.SimulationService.ListReferences:output_type -> tickd.v1.ListReferencesResponse
+	45, // 120: tickd.v1.SimulationService.UploadFile:output_type -> tickd.v1.UploadFileResponse
+	47, // 121: tickd.v1.SimulationService.GetAsset:output_type -> tickd.v1.GetAssetResponse
+	89, // 122: tickd.v1.SimulationService.ReadSensors:output_type -> tickd.v1.ReadSensorsResponse
+	90, // 123: tickd.v1.SimulationService.GetContacts:output_type -> tickd.v1.GetContactsResponse
+	91, // 124: tickd.v1.SimulationService.CastRays:output_type -> tickd.v1.CastRaysResponse
+	92, // 125: tickd.v1.SimulationService.Overlap:output_type -> tickd.v1.OverlapResponse
+	93, // 126: tickd.v1.SimulationService.GetDistance:output_type -> tickd.v1.GetDistanceResponse
+	94, // 127: tickd.v1.SimulationService.ForwardKinematics:output_type -> tickd.v1.ForwardKinematicsResponse
+	95, // 128: tickd.v1.SimulationService.InverseKinematics:output_type -> tickd.v1.InverseKinematicsResponse
+	96, // 129: tickd.v1.SimulationService.GetJacobian:output_type -> tickd.v1.GetJacobianResponse
+	97, // 130: tickd.v1.SimulationService.GetMassMatrix:output_type -> tickd.v1.GetMassMatrixResponse
+	98, // 131: tickd.v1.SimulationService.InverseDynamics:output_type -> tickd.v1.InverseDynamicsResponse
+	94, // [94:132] is the sub-list for method output_type
+	56, // [56:94] is the sub-list for method input_type
+	56, // [56:56] is the sub-list for extension type_name
+	56, // [56:56] is the sub-list for extension extendee
+	0,  // [0:56] is the sub-list for field type_name
 }
 
 func init() { file_tickd_v1_service_proto_init() }
@@ -3011,6 +3557,8 @@ func file_tickd_v1_service_proto_init() {
 		return
 	}
 	file_tickd_v1_asset_proto_init()
+	file_tickd_v1_batch_proto_init()
+	file_tickd_v1_binding_proto_init()
 	file_tickd_v1_command_proto_init()
 	file_tickd_v1_query_proto_init()
 	file_tickd_v1_scene_proto_init()
@@ -3028,7 +3576,16 @@ func file_tickd_v1_service_proto_init() {
 	file_tickd_v1_service_proto_msgTypes[20].OneofWrappers = []any{}
 	file_tickd_v1_service_proto_msgTypes[26].OneofWrappers = []any{}
 	file_tickd_v1_service_proto_msgTypes[34].OneofWrappers = []any{}
-	file_tickd_v1_service_proto_msgTypes[43].OneofWrappers = []any{
+	file_tickd_v1_service_proto_msgTypes[35].OneofWrappers = []any{}
+	file_tickd_v1_service_proto_msgTypes[37].OneofWrappers = []any{}
+	file_tickd_v1_service_proto_msgTypes[38].OneofWrappers = []any{
+		(*Condition_Time)(nil),
+		(*Condition_Contact)(nil),
+		(*Condition_Trigger)(nil),
+		(*Condition_AtRest)(nil),
+	}
+	file_tickd_v1_service_proto_msgTypes[40].OneofWrappers = []any{}
+	file_tickd_v1_service_proto_msgTypes[47].OneofWrappers = []any{
 		(*GetAssetResponse_Asset)(nil),
 		(*GetAssetResponse_Chunk)(nil),
 	}
@@ -3038,7 +3595,7 @@ func file_tickd_v1_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tickd_v1_service_proto_rawDesc), len(file_tickd_v1_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   44,
+			NumMessages:   48,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -37,6 +37,13 @@ const (
 	SimulationService_Reset_FullMethodName             = "/tickd.v1.SimulationService/Reset"
 	SimulationService_Step_FullMethodName              = "/tickd.v1.SimulationService/Step"
 	SimulationService_Advance_FullMethodName           = "/tickd.v1.SimulationService/Advance"
+	SimulationService_Bind_FullMethodName              = "/tickd.v1.SimulationService/Bind"
+	SimulationService_EvictController_FullMethodName   = "/tickd.v1.SimulationService/EvictController"
+	SimulationService_Subscribe_FullMethodName         = "/tickd.v1.SimulationService/Subscribe"
+	SimulationService_ReadValues_FullMethodName        = "/tickd.v1.SimulationService/ReadValues"
+	SimulationService_CreateBatch_FullMethodName       = "/tickd.v1.SimulationService/CreateBatch"
+	SimulationService_StepBatch_FullMethodName         = "/tickd.v1.SimulationService/StepBatch"
+	SimulationService_DeleteBatch_FullMethodName       = "/tickd.v1.SimulationService/DeleteBatch"
 	SimulationService_ListReferences_FullMethodName    = "/tickd.v1.SimulationService/ListReferences"
 	SimulationService_UploadFile_FullMethodName        = "/tickd.v1.SimulationService/UploadFile"
 	SimulationService_GetAsset_FullMethodName          = "/tickd.v1.SimulationService/GetAsset"
@@ -84,6 +91,8 @@ type SimulationServiceClient interface {
 	// Stops the server's clock.
 	Pause(ctx context.Context, in *PauseRequest, opts ...grpc.CallOption) (*PauseResponse, error)
 	// Lets one tick through a paused world, and replies after it. A world that is playing is paused first.
+	//
+	// If a binding is stepping the world, the tick is that binding's next. One with no name is waited for for 5 s.
 	SingleStep(ctx context.Context, in *SingleStepRequest, opts ...grpc.CallOption) (*SingleStepResponse, error)
 	// Changes the speed, at once.
 	SetRealTimeFactor(ctx context.Context, in *SetRealTimeFactorRequest, opts ...grpc.CallOption) (*SetRealTimeFactorResponse, error)
@@ -95,12 +104,27 @@ type SimulationServiceClient interface {
 	Reset(ctx context.Context, in *ResetRequest, opts ...grpc.CallOption) (*ResetResponse, error)
 	// Applies commands, runs ticks and gives the state after the last one.
 	//
-	// A pause never holds it. While the server's clock runs it is FAILED_PRECONDITION. Steps run in the order in which
-	// they came, and other calls are answered between their ticks. Cancelling one stops it after the present tick. A
-	// reset or load by someone else ends it with ABORTED.
+	// A pause never holds it. While the server's clock runs or controllers are joined it is FAILED_PRECONDITION. Steps
+	// run in the order in which they came, and other calls are answered between their ticks. Cancelling one stops it after
+	// the present tick, or half a second later if it could be retried. A reset or load by someone else ends it with
+	// ABORTED.
 	Step(ctx context.Context, in *StepRequest, opts ...grpc.CallOption) (*StepResponse, error)
 	// As Step, for a duration: whole ticks, then a shorter one. The fraction of a physics step left over is kept.
 	Advance(ctx context.Context, in *AdvanceRequest, opts ...grpc.CallOption) (*AdvanceResponse, error)
+	// Steps a world with flat arrays of actions and observations, alone or as one of several controllers.
+	Bind(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[BindRequest, BindResponse], error)
+	// Drops a controller, as its timeout would.
+	EvictController(ctx context.Context, in *EvictControllerRequest, opts ...grpc.CallOption) (*EvictControllerResponse, error)
+	// Streams an observation every so many ticks. They are queued, and those that do not fit are counted.
+	Subscribe(ctx context.Context, in *SubscribeRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[SubscribeResponse], error)
+	// Gives numbers as a flat array. The SetValues command sets them.
+	ReadValues(ctx context.Context, in *ReadValuesRequest, opts ...grpc.CallOption) (*ReadValuesResponse, error)
+	// Makes copies of a scene that are stepped together.
+	CreateBatch(ctx context.Context, in *CreateBatchRequest, opts ...grpc.CallOption) (*CreateBatchResponse, error)
+	// Resets some worlds of a batch and steps the rest, on all of its threads.
+	StepBatch(ctx context.Context, in *StepBatchRequest, opts ...grpc.CallOption) (*StepBatchResponse, error)
+	// Deletes a batch and its worlds.
+	DeleteBatch(ctx context.Context, in *DeleteBatchRequest, opts ...grpc.CallOption) (*DeleteBatchResponse, error)
 	// Says which files a scene names that the source has no answer for, and which answered ones the server lacks.
 	//
 	// Find the first, upload the second, and ask again until both lists are empty. Then load the source.
@@ -339,6 +363,88 @@ func (c *simulationServiceClient) Advance(ctx context.Context, in *AdvanceReques
 	return out, nil
 }
 
+func (c *simulationServiceClient) Bind(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[BindRequest, BindResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[2], SimulationService_Bind_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[BindRequest, BindResponse]{ClientStream: stream}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type SimulationService_BindClient = grpc.BidiStreamingClient[BindRequest, BindResponse]
+
+func (c *simulationServiceClient) EvictController(ctx context.Context, in *EvictControllerRequest, opts ...grpc.CallOption) (*EvictControllerResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(EvictControllerResponse)
+	err := c.cc.Invoke(ctx, SimulationService_EvictController_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *simulationServiceClient) Subscribe(ctx context.Context, in *SubscribeRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[SubscribeResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[3], SimulationService_Subscribe_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[SubscribeRequest, SubscribeResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type SimulationService_SubscribeClient = grpc.ServerStreamingClient[SubscribeResponse]
+
+func (c *simulationServiceClient) ReadValues(ctx context.Context, in *ReadValuesRequest, opts ...grpc.CallOption) (*ReadValuesResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ReadValuesResponse)
+	err := c.cc.Invoke(ctx, SimulationService_ReadValues_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *simulationServiceClient) CreateBatch(ctx context.Context, in *CreateBatchRequest, opts ...grpc.CallOption) (*CreateBatchResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CreateBatchResponse)
+	err := c.cc.Invoke(ctx, SimulationService_CreateBatch_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *simulationServiceClient) StepBatch(ctx context.Context, in *StepBatchRequest, opts ...grpc.CallOption) (*StepBatchResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(StepBatchResponse)
+	err := c.cc.Invoke(ctx, SimulationService_StepBatch_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *simulationServiceClient) DeleteBatch(ctx context.Context, in *DeleteBatchRequest, opts ...grpc.CallOption) (*DeleteBatchResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(DeleteBatchResponse)
+	err := c.cc.Invoke(ctx, SimulationService_DeleteBatch_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *simulationServiceClient) ListReferences(ctx context.Context, in *ListReferencesRequest, opts ...grpc.CallOption) (*ListReferencesResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ListReferencesResponse)
@@ -351,7 +457,7 @@ func (c *simulationServiceClient) ListReferences(ctx context.Context, in *ListRe
 
 func (c *simulationServiceClient) UploadFile(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[UploadFileRequest, UploadFileResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[2], SimulationService_UploadFile_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[4], SimulationService_UploadFile_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -364,7 +470,7 @@ type SimulationService_UploadFileClient = grpc.ClientStreamingClient[UploadFileR
 
 func (c *simulationServiceClient) GetAsset(ctx context.Context, in *GetAssetRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[GetAssetResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[3], SimulationService_GetAsset_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[5], SimulationService_GetAsset_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -513,6 +619,8 @@ type SimulationServiceServer interface {
 	// Stops the server's clock.
 	Pause(context.Context, *PauseRequest) (*PauseResponse, error)
 	// Lets one tick through a paused world, and replies after it. A world that is playing is paused first.
+	//
+	// If a binding is stepping the world, the tick is that binding's next. One with no name is waited for for 5 s.
 	SingleStep(context.Context, *SingleStepRequest) (*SingleStepResponse, error)
 	// Changes the speed, at once.
 	SetRealTimeFactor(context.Context, *SetRealTimeFactorRequest) (*SetRealTimeFactorResponse, error)
@@ -524,12 +632,27 @@ type SimulationServiceServer interface {
 	Reset(context.Context, *ResetRequest) (*ResetResponse, error)
 	// Applies commands, runs ticks and gives the state after the last one.
 	//
-	// A pause never holds it. While the server's clock runs it is FAILED_PRECONDITION. Steps run in the order in which
-	// they came, and other calls are answered between their ticks. Cancelling one stops it after the present tick. A
-	// reset or load by someone else ends it with ABORTED.
+	// A pause never holds it. While the server's clock runs or controllers are joined it is FAILED_PRECONDITION. Steps
+	// run in the order in which they came, and other calls are answered between their ticks. Cancelling one stops it after
+	// the present tick, or half a second later if it could be retried. A reset or load by someone else ends it with
+	// ABORTED.
 	Step(context.Context, *StepRequest) (*StepResponse, error)
 	// As Step, for a duration: whole ticks, then a shorter one. The fraction of a physics step left over is kept.
 	Advance(context.Context, *AdvanceRequest) (*AdvanceResponse, error)
+	// Steps a world with flat arrays of actions and observations, alone or as one of several controllers.
+	Bind(grpc.BidiStreamingServer[BindRequest, BindResponse]) error
+	// Drops a controller, as its timeout would.
+	EvictController(context.Context, *EvictControllerRequest) (*EvictControllerResponse, error)
+	// Streams an observation every so many ticks. They are queued, and those that do not fit are counted.
+	Subscribe(*SubscribeRequest, grpc.ServerStreamingServer[SubscribeResponse]) error
+	// Gives numbers as a flat array. The SetValues command sets them.
+	ReadValues(context.Context, *ReadValuesRequest) (*ReadValuesResponse, error)
+	// Makes copies of a scene that are stepped together.
+	CreateBatch(context.Context, *CreateBatchRequest) (*CreateBatchResponse, error)
+	// Resets some worlds of a batch and steps the rest, on all of its threads.
+	StepBatch(context.Context, *StepBatchRequest) (*StepBatchResponse, error)
+	// Deletes a batch and its worlds.
+	DeleteBatch(context.Context, *DeleteBatchRequest) (*DeleteBatchResponse, error)
 	// Says which files a scene names that the source has no answer for, and which answered ones the server lacks.
 	//
 	// Find the first, upload the second, and ask again until both lists are empty. Then load the source.
@@ -623,6 +746,27 @@ func (UnimplementedSimulationServiceServer) Step(context.Context, *StepRequest) 
 }
 func (UnimplementedSimulationServiceServer) Advance(context.Context, *AdvanceRequest) (*AdvanceResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Advance not implemented")
+}
+func (UnimplementedSimulationServiceServer) Bind(grpc.BidiStreamingServer[BindRequest, BindResponse]) error {
+	return status.Error(codes.Unimplemented, "method Bind not implemented")
+}
+func (UnimplementedSimulationServiceServer) EvictController(context.Context, *EvictControllerRequest) (*EvictControllerResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method EvictController not implemented")
+}
+func (UnimplementedSimulationServiceServer) Subscribe(*SubscribeRequest, grpc.ServerStreamingServer[SubscribeResponse]) error {
+	return status.Error(codes.Unimplemented, "method Subscribe not implemented")
+}
+func (UnimplementedSimulationServiceServer) ReadValues(context.Context, *ReadValuesRequest) (*ReadValuesResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ReadValues not implemented")
+}
+func (UnimplementedSimulationServiceServer) CreateBatch(context.Context, *CreateBatchRequest) (*CreateBatchResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method CreateBatch not implemented")
+}
+func (UnimplementedSimulationServiceServer) StepBatch(context.Context, *StepBatchRequest) (*StepBatchResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method StepBatch not implemented")
+}
+func (UnimplementedSimulationServiceServer) DeleteBatch(context.Context, *DeleteBatchRequest) (*DeleteBatchResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method DeleteBatch not implemented")
 }
 func (UnimplementedSimulationServiceServer) ListReferences(context.Context, *ListReferencesRequest) (*ListReferencesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListReferences not implemented")
@@ -994,6 +1138,114 @@ func _SimulationService_Advance_Handler(srv interface{}, ctx context.Context, de
 	return interceptor(ctx, in, info, handler)
 }
 
+func _SimulationService_Bind_Handler(srv interface{}, stream grpc.ServerStream) error {
+	return srv.(SimulationServiceServer).Bind(&grpc.GenericServerStream[BindRequest, BindResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type SimulationService_BindServer = grpc.BidiStreamingServer[BindRequest, BindResponse]
+
+func _SimulationService_EvictController_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(EvictControllerRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SimulationServiceServer).EvictController(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SimulationService_EvictController_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SimulationServiceServer).EvictController(ctx, req.(*EvictControllerRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SimulationService_Subscribe_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(SubscribeRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(SimulationServiceServer).Subscribe(m, &grpc.GenericServerStream[SubscribeRequest, SubscribeResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type SimulationService_SubscribeServer = grpc.ServerStreamingServer[SubscribeResponse]
+
+func _SimulationService_ReadValues_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReadValuesRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SimulationServiceServer).ReadValues(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SimulationService_ReadValues_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SimulationServiceServer).ReadValues(ctx, req.(*ReadValuesRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SimulationService_CreateBatch_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CreateBatchRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SimulationServiceServer).CreateBatch(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SimulationService_CreateBatch_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SimulationServiceServer).CreateBatch(ctx, req.(*CreateBatchRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SimulationService_StepBatch_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(StepBatchRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SimulationServiceServer).StepBatch(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SimulationService_StepBatch_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SimulationServiceServer).StepBatch(ctx, req.(*StepBatchRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SimulationService_DeleteBatch_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DeleteBatchRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SimulationServiceServer).DeleteBatch(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SimulationService_DeleteBatch_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SimulationServiceServer).DeleteBatch(ctx, req.(*DeleteBatchRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _SimulationService_ListReferences_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ListReferencesRequest)
 	if err := dec(in); err != nil {
@@ -1282,6 +1534,26 @@ var SimulationService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _SimulationService_Advance_Handler,
 		},
 		{
+			MethodName: "EvictController",
+			Handler:    _SimulationService_EvictController_Handler,
+		},
+		{
+			MethodName: "ReadValues",
+			Handler:    _SimulationService_ReadValues_Handler,
+		},
+		{
+			MethodName: "CreateBatch",
+			Handler:    _SimulationService_CreateBatch_Handler,
+		},
+		{
+			MethodName: "StepBatch",
+			Handler:    _SimulationService_StepBatch_Handler,
+		},
+		{
+			MethodName: "DeleteBatch",
+			Handler:    _SimulationService_DeleteBatch_Handler,
+		},
+		{
 			MethodName: "ListReferences",
 			Handler:    _SimulationService_ListReferences_Handler,
 		},
@@ -1335,6 +1607,17 @@ var SimulationService_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "Watch",
 			Handler:       _SimulationService_Watch_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "Bind",
+			Handler:       _SimulationService_Bind_Handler,
+			ServerStreams: true,
+			ClientStreams: true,
+		},
+		{
+			StreamName:    "Subscribe",
+			Handler:       _SimulationService_Subscribe_Handler,
 			ServerStreams: true,
 		},
 		{

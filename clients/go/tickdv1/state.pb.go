@@ -92,6 +92,8 @@ const (
 	EventKind_EVENT_KIND_TRIGGER_ENTER EventKind = 3
 	// It left, or one was removed.
 	EventKind_EVENT_KIND_TRIGGER_EXIT EventKind = 4
+	// Scheduled commands were refused, or were repaired.
+	EventKind_EVENT_KIND_WARNING EventKind = 5
 )
 
 // Enum value maps for EventKind.
@@ -102,6 +104,7 @@ var (
 		2: "EVENT_KIND_CONTACT_END",
 		3: "EVENT_KIND_TRIGGER_ENTER",
 		4: "EVENT_KIND_TRIGGER_EXIT",
+		5: "EVENT_KIND_WARNING",
 	}
 	EventKind_value = map[string]int32{
 		"EVENT_KIND_UNSPECIFIED":   0,
@@ -109,6 +112,7 @@ var (
 		"EVENT_KIND_CONTACT_END":   2,
 		"EVENT_KIND_TRIGGER_ENTER": 3,
 		"EVENT_KIND_TRIGGER_EXIT":  4,
+		"EVENT_KIND_WARNING":       5,
 	}
 )
 
@@ -676,7 +680,7 @@ func (x *JointColumns) GetEfforts() *Column {
 	return nil
 }
 
-// Something that happened between two bodies.
+// Something that happened in a tick.
 type Event struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// What happened.
@@ -690,7 +694,9 @@ type Event struct {
 	// For a trigger event, the body that has the trigger. Otherwise the one with the lower id.
 	Body string `protobuf:"bytes,5,opt,name=body,proto3" json:"body,omitempty"`
 	// The other body.
-	Other         string `protobuf:"bytes,6,opt,name=other,proto3" json:"other,omitempty"`
+	Other string `protobuf:"bytes,6,opt,name=other,proto3" json:"other,omitempty"`
+	// For a warning, which has no bodies: its text.
+	Message       string `protobuf:"bytes,7,opt,name=message,proto3" json:"message,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -767,6 +773,13 @@ func (x *Event) GetOther() string {
 	return ""
 }
 
+func (x *Event) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
 var File_tickd_v1_state_proto protoreflect.FileDescriptor
 
 const file_tickd_v1_state_proto_rawDesc = "" +
@@ -819,25 +832,27 @@ const file_tickd_v1_state_proto_rawDesc = "" +
 	"\n" +
 	"velocities\x18\x02 \x01(\v2\x10.tickd.v1.ColumnR\n" +
 	"velocities\x12*\n" +
-	"\aefforts\x18\x03 \x01(\v2\x10.tickd.v1.ColumnR\aefforts\"\x98\x01\n" +
+	"\aefforts\x18\x03 \x01(\v2\x10.tickd.v1.ColumnR\aefforts\"\xb2\x01\n" +
 	"\x05Event\x12'\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x13.tickd.v1.EventKindR\x04kind\x12\x14\n" +
 	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12\x12\n" +
 	"\x04tick\x18\x03 \x01(\x04R\x04tick\x12\x12\n" +
 	"\x04time\x18\x04 \x01(\x01R\x04time\x12\x12\n" +
 	"\x04body\x18\x05 \x01(\tR\x04body\x12\x14\n" +
-	"\x05other\x18\x06 \x01(\tR\x05other*`\n" +
+	"\x05other\x18\x06 \x01(\tR\x05other\x12\x18\n" +
+	"\amessage\x18\a \x01(\tR\amessage*`\n" +
 	"\bEncoding\x12\x18\n" +
 	"\x14ENCODING_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eENCODING_PLAIN\x10\x01\x12\x13\n" +
 	"\x0fENCODING_PACKED\x10\x02\x12\x11\n" +
-	"\rENCODING_NONE\x10\x03*\x9c\x01\n" +
+	"\rENCODING_NONE\x10\x03*\xb4\x01\n" +
 	"\tEventKind\x12\x1a\n" +
 	"\x16EVENT_KIND_UNSPECIFIED\x10\x00\x12\x1c\n" +
 	"\x18EVENT_KIND_CONTACT_BEGIN\x10\x01\x12\x1a\n" +
 	"\x16EVENT_KIND_CONTACT_END\x10\x02\x12\x1c\n" +
 	"\x18EVENT_KIND_TRIGGER_ENTER\x10\x03\x12\x1b\n" +
-	"\x17EVENT_KIND_TRIGGER_EXIT\x10\x04B\x0fZ\rtickd/tickdv1b\x06proto3"
+	"\x17EVENT_KIND_TRIGGER_EXIT\x10\x04\x12\x16\n" +
+	"\x12EVENT_KIND_WARNING\x10\x05B\x0fZ\rtickd/tickdv1b\x06proto3"
 
 var (
 	file_tickd_v1_state_proto_rawDescOnce sync.Once

@@ -259,9 +259,15 @@ type WorldStatus struct {
 	// States handed to watchers since the world was made. A watcher that does not read takes none.
 	FramesServed uint64 `protobuf:"varint,23,opt,name=frames_served,json=framesServed,proto3" json:"frames_served,omitempty"`
 	// The epoch in which the scene was loaded. It tells a load from a reset.
-	SceneEpoch    uint64 `protobuf:"varint,24,opt,name=scene_epoch,json=sceneEpoch,proto3" json:"scene_epoch,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	SceneEpoch uint64 `protobuf:"varint,24,opt,name=scene_epoch,json=sceneEpoch,proto3" json:"scene_epoch,omitempty"`
+	// The controllers that have joined, in order of name.
+	Controllers []string `protobuf:"bytes,25,rep,name=controllers,proto3" json:"controllers,omitempty"`
+	// Those that the next tick is waiting for: ones that have yet to join, and ones that keep another waiting.
+	WaitingFor []string `protobuf:"bytes,26,rep,name=waiting_for,json=waitingFor,proto3" json:"waiting_for,omitempty"`
+	// By name: why each controller was dropped, until it joins again.
+	DroppedControllers map[string]string `protobuf:"bytes,27,rep,name=dropped_controllers,json=droppedControllers,proto3" json:"dropped_controllers,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *WorldStatus) Reset() {
@@ -462,6 +468,27 @@ func (x *WorldStatus) GetSceneEpoch() uint64 {
 	return 0
 }
 
+func (x *WorldStatus) GetControllers() []string {
+	if x != nil {
+		return x.Controllers
+	}
+	return nil
+}
+
+func (x *WorldStatus) GetWaitingFor() []string {
+	if x != nil {
+		return x.WaitingFor
+	}
+	return nil
+}
+
+func (x *WorldStatus) GetDroppedControllers() map[string]string {
+	if x != nil {
+		return x.DroppedControllers
+	}
+	return nil
+}
+
 var File_tickd_v1_status_proto protoreflect.FileDescriptor
 
 const file_tickd_v1_status_proto_rawDesc = "" +
@@ -476,7 +503,7 @@ const file_tickd_v1_status_proto_rawDesc = "" +
 	"\x11_real_time_factorB\t\n" +
 	"\a_pausedB\n" +
 	"\n" +
-	"\b_threads\"\xc7\x06\n" +
+	"\b_threads\"\xb1\b\n" +
 	"\vWorldStatus\x12\x14\n" +
 	"\x05world\x18\x01 \x01(\tR\x05world\x12\x14\n" +
 	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12\x12\n" +
@@ -507,7 +534,14 @@ const file_tickd_v1_status_proto_rawDesc = "" +
 	"\bwatchers\x18\x16 \x01(\rR\bwatchers\x12#\n" +
 	"\rframes_served\x18\x17 \x01(\x04R\fframesServed\x12\x1f\n" +
 	"\vscene_epoch\x18\x18 \x01(\x04R\n" +
-	"sceneEpochB\x10\n" +
+	"sceneEpoch\x12 \n" +
+	"\vcontrollers\x18\x19 \x03(\tR\vcontrollers\x12\x1f\n" +
+	"\vwaiting_for\x18\x1a \x03(\tR\n" +
+	"waitingFor\x12^\n" +
+	"\x13dropped_controllers\x18\x1b \x03(\v2-.tickd.v1.WorldStatus.DroppedControllersEntryR\x12droppedControllers\x1aE\n" +
+	"\x17DroppedControllersEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x10\n" +
 	"\x0e_pause_at_tick*F\n" +
 	"\x06Driver\x12\x16\n" +
 	"\x12DRIVER_UNSPECIFIED\x10\x00\x12\x11\n" +
@@ -531,25 +565,27 @@ func file_tickd_v1_status_proto_rawDescGZIP() []byte {
 }
 
 var file_tickd_v1_status_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_tickd_v1_status_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_tickd_v1_status_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_tickd_v1_status_proto_goTypes = []any{
 	(Driver)(0),         // 0: tickd.v1.Driver
 	(RunMode)(0),        // 1: tickd.v1.RunMode
 	(*RunPolicy)(nil),   // 2: tickd.v1.RunPolicy
 	(*WorldStatus)(nil), // 3: tickd.v1.WorldStatus
-	(*Timing)(nil),      // 4: tickd.v1.Timing
+	nil,                 // 4: tickd.v1.WorldStatus.DroppedControllersEntry
+	(*Timing)(nil),      // 5: tickd.v1.Timing
 }
 var file_tickd_v1_status_proto_depIdxs = []int32{
 	0, // 0: tickd.v1.RunPolicy.driver:type_name -> tickd.v1.Driver
 	1, // 1: tickd.v1.RunPolicy.run_mode:type_name -> tickd.v1.RunMode
 	0, // 2: tickd.v1.WorldStatus.driver:type_name -> tickd.v1.Driver
 	1, // 3: tickd.v1.WorldStatus.run_mode:type_name -> tickd.v1.RunMode
-	4, // 4: tickd.v1.WorldStatus.timing:type_name -> tickd.v1.Timing
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	5, // 4: tickd.v1.WorldStatus.timing:type_name -> tickd.v1.Timing
+	4, // 5: tickd.v1.WorldStatus.dropped_controllers:type_name -> tickd.v1.WorldStatus.DroppedControllersEntry
+	6, // [6:6] is the sub-list for method output_type
+	6, // [6:6] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_tickd_v1_status_proto_init() }
@@ -566,7 +602,7 @@ func file_tickd_v1_status_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tickd_v1_status_proto_rawDesc), len(file_tickd_v1_status_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   2,
+			NumMessages:   3,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
