@@ -101,7 +101,7 @@ impl Client {
     ) -> Result<Loaded, Error> {
         let (timing, policy) = (Some(options.timing), Some(options.policy));
         let source = Some(self.upload(source).await?);
-        let request = v1::CreateWorldRequest { world: name.to_owned(), source, timing, policy };
+        let request = v1::CreateWorldRequest { world: name.to_owned(), source, timing, policy, ..Default::default() };
         let reply = self.reply(self.stub().create_world(request).await)?;
         self.loaded(reply.status, reply.warnings)
     }
@@ -112,7 +112,7 @@ impl Client {
     pub async fn load(&self, name: &str, source: v1::SceneSource, options: WorldOptions) -> Result<Loaded, Error> {
         let (timing, policy) = (Some(options.timing), Some(options.policy));
         let source = Some(self.upload(source).await?);
-        let request = v1::LoadSceneRequest { world: name.to_owned(), source, timing, policy };
+        let request = v1::LoadSceneRequest { world: name.to_owned(), source, timing, policy, ..Default::default() };
         let reply = self.reply(self.stub().load_scene(request).await)?;
         self.loaded(reply.status, reply.warnings)
     }

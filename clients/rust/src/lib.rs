@@ -14,7 +14,7 @@
 /// Calls an RPC on a [`World`], with any further fields of its request.
 macro_rules! call {
     ($self:ident.$rpc:ident($request:ident $(, $field:ident)*)) => {{
-        let request = v1::$request { world: $self.name().to_owned(), $($field),* };
+        let request = v1::$request { world: $self.name().to_owned(), $($field,)* ..Default::default() };
         $self.client().reply($self.client().stub().$rpc(request).await)
     }};
 }

@@ -100,7 +100,7 @@ async fn joint_commands_and_queries_agree_with_the_pendulums_arithmetic() {
     let inertia = world.mass_matrix(v1::GetMassMatrixRequest { body: body(), ..Default::default() }).await;
     near(inertia.unwrap().mass_matrix.unwrap().values[0], 0.01 + 0.5 * 0.3 * 0.3);
 
-    let teleport = v1::JointValues { joint: joint(), position: Some(1.0), velocity: None };
+    let teleport = v1::JointValues { joint: joint(), position: Some(1.0), ..Default::default() };
     world.set_joint_state(v1::SetJointState { joints: vec![teleport] }).await.unwrap();
     near(world.state().await.unwrap().joint("shoulder").unwrap().position, 1.0);
 
