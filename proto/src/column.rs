@@ -1,7 +1,7 @@
 //! Tables of little-endian numbers.
 
 use crate::Fault;
-use crate::v1::{Column, NumberType};
+use crate::v1::{Column, NumberType, Numbers};
 
 /// A column that is missing, or not of the type, width or length that the schema gives it.
 #[derive(Debug, thiserror::Error, PartialEq, Eq)]
@@ -56,6 +56,21 @@ impl Column {
     /// For a width that is only known at run time, such as an image's.
     pub fn from_numbers<N: Number>(width: u32, numbers: impl IntoIterator<Item = N>) -> Self {
         Self { width, ..Self::from_rows(numbers.into_iter().map(|number| [number])) }
+    }
+}
+
+impl Numbers {
+    pub fn packed(width: u32, values: impl IntoIterator<Item = f64>) -> Self {
+        Self { packed: Some(Column::from_numbers(width, values)), plain: Vec::new() }
+    }
+
+    /// Row after row, from whichever form it is in.
+    pub fn into_values(self) -> Result<Vec<f64>, BadColumn> {
+        match &self.packed {
+            None => Ok(self.plain),
+            Some(_) if !self.plain.is_empty() => Err(BadColumn("plain")),
+            Some(_) => numbers("packed", &self.packed),
+        }
     }
 }
 

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
+use crate::v1::Refusal;
 use crate::{Fault, FaultKind, Location};
 
 const DOMAIN: &str = "tickd";
@@ -20,10 +21,25 @@ const KINDS: [(FaultKind, Code, &str); 8] = [
     (FaultKind::Internal, Code::Internal, "INTERNAL"),
 ];
 
+fn code_and_reason(fault: &Fault) -> (Code, &'static str) {
+    let known = KINDS.iter().find(|(kind, ..)| *kind == fault.kind());
+    known.map_or((Code::Unknown, "UNKNOWN"), |&(_, code, reason)| (code, reason))
+}
+
 impl From<Fault> for Status {
     fn from(fault: Fault) -> Self {
-        let known = KINDS.iter().find(|(kind, ..)| *kind == fault.kind());
-        let (code, reason) = known.map_or((Code::Unknown, "UNKNOWN"), |&(_, code, reason)| (code, reason));
+        let (code, reason) = code_and_reason(&fault);
+        let Refusal { message, metadata, .. } = fault.into();
+        Status::with_error_details(
+            code,
+            message,
+            ErrorDetails::with_error_info(reason, DOMAIN, HashMap::from_iter(metadata)),
+        )
+    }
+}
+
+impl From<Fault> for Refusal {
+    fn from(fault: Fault) -> Self {
         let mut metadata = vec![
             ("field", fault.field().to_owned()),
             ("value", fault.value().to_owned()),
@@ -33,12 +49,12 @@ impl From<Fault> for Status {
         if let Some(Location { file, line, column }) = fault.location() {
             metadata.extend([("file", file.clone()), ("line", line.to_string()), ("column", column.to_string())]);
         }
-        let metadata: HashMap<_, _> = metadata
+        let metadata = metadata
             .into_iter()
             .filter(|(_, value)| !value.is_empty())
             .map(|(key, value)| (key.to_owned(), value))
             .collect();
-        Status::with_error_details(code, fault.to_string(), ErrorDetails::with_error_info(reason, DOMAIN, metadata))
+        Self { code: code_and_reason(&fault).0.into(), message: fault.to_string(), metadata }
     }
 }
 
@@ -46,8 +62,14 @@ impl Fault {
     /// The fault that a tickd server sent. `None` for a status from anywhere else, such as the transport.
     pub fn from_status(status: &Status) -> Option<Self> {
         let info = status.get_details_error_info().filter(|info| info.domain == DOMAIN)?;
-        let &(kind, ..) = KINDS.iter().find(|(_, code, _)| *code == status.code())?;
-        let text = |key: &str| info.metadata.get(key).cloned().unwrap_or_default();
+        let metadata = info.metadata.into_iter().collect();
+        Self::from_refusal(&Refusal { code: status.code().into(), message: String::new(), metadata })
+    }
+
+    /// `None` for a code that tickd never sends.
+    pub fn from_refusal(refusal: &Refusal) -> Option<Self> {
+        let &(kind, ..) = KINDS.iter().find(|(_, code, _)| i32::from(*code) == refusal.code)?;
+        let text = |key: &str| refusal.metadata.get(key).cloned().unwrap_or_default();
         let place = text("line").parse().ok().zip(text("column").parse().ok());
         let location = place.map(|(line, column)| Location { file: text("file"), line, column });
         let fault = Fault::new(kind, text("problem")).with_field(text("field")).with_value(text("value"));
