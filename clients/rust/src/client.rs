@@ -6,6 +6,7 @@ use tonic::service::{Interceptor, interceptor::InterceptedService};
 use tonic::transport::{Channel, Endpoint};
 
 use crate::error::required;
+use crate::retry::fresh_id;
 use crate::{Error, World};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -24,11 +25,13 @@ pub struct Client {
 }
 
 /// What to change about a world as its scene is loaded.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct WorldOptions {
     /// Overrides the scene's timing, field by field.
     pub timing: v1::Timing,
     pub policy: v1::RunPolicy,
+    /// No tick runs until controllers of these names have all joined. The world must be client-driven.
+    pub controllers: Vec<String>,
 }
 
 /// A world that has just been given a scene.
@@ -77,7 +80,7 @@ impl Client {
 
     /// The server's version and engine fingerprint.
     pub async fn server_info(&self) -> Result<v1::GetServerInfoResponse, Error> {
-        self.reply(self.stub().get_server_info(v1::GetServerInfoRequest {}).await)
+        send!(self, get_server_info, v1::GetServerInfoRequest {})
     }
 
     /// A handle to a world by name. Whether it exists shows at the first call.
@@ -85,9 +88,14 @@ impl Client {
         World::new(self.clone(), name)
     }
 
-    /// The status of every world, in order of name.
+    /// The status of every world that is not in a batch, in order of name.
     pub async fn worlds(&self) -> Result<Vec<v1::WorldStatus>, Error> {
-        Ok(self.reply(self.stub().list_worlds(v1::ListWorldsRequest {}).await)?.worlds)
+        Ok(self.list().await?.worlds)
+    }
+
+    /// Every world and every batch, each in order of name.
+    pub async fn list(&self) -> Result<v1::ListWorldsResponse, Error> {
+        send!(self, list_worlds, v1::ListWorldsRequest {})
     }
 
     /// Makes a world, by default client-driven and as fast as possible. With an empty name the server picks one.
@@ -99,10 +107,11 @@ impl Client {
         source: v1::SceneSource,
         options: WorldOptions,
     ) -> Result<Loaded, Error> {
-        let (timing, policy) = (Some(options.timing), Some(options.policy));
-        let source = Some(self.upload(source).await?);
-        let request = v1::CreateWorldRequest { world: name.to_owned(), source, timing, policy, ..Default::default() };
-        let reply = self.reply(self.stub().create_world(request).await)?;
+        let (timing, policy, controllers) = (Some(options.timing), Some(options.policy), options.controllers);
+        let (source, request_id) = (Some(self.upload(source).await?), fresh_id()?);
+        let request =
+            v1::CreateWorldRequest { world: name.to_owned(), source, timing, policy, controllers, request_id };
+        let reply = send!(self, create_world, request)?;
         self.loaded(reply.status, reply.warnings)
     }
 
@@ -110,10 +119,10 @@ impl Client {
     ///
     /// It uploads the files that the scene names.
     pub async fn load(&self, name: &str, source: v1::SceneSource, options: WorldOptions) -> Result<Loaded, Error> {
-        let (timing, policy) = (Some(options.timing), Some(options.policy));
-        let source = Some(self.upload(source).await?);
-        let request = v1::LoadSceneRequest { world: name.to_owned(), source, timing, policy, ..Default::default() };
-        let reply = self.reply(self.stub().load_scene(request).await)?;
+        let (timing, policy, controllers) = (Some(options.timing), Some(options.policy), options.controllers);
+        let (source, request_id) = (Some(self.upload(source).await?), fresh_id()?);
+        let request = v1::LoadSceneRequest { world: name.to_owned(), source, timing, policy, controllers, request_id };
+        let reply = send!(self, load_scene, request)?;
         self.loaded(reply.status, reply.warnings)
     }
 

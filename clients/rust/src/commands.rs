@@ -45,6 +45,11 @@ impl World {
         self.apply_one(v1::SetGravity { gravity: Some(gravity.into()) }).await
     }
 
+    /// Keeps commands for when the world has reached a tick. If they are refused then, a warning event says why.
+    pub async fn schedule(&self, tick: u64, commands: Vec<Command>) -> Result<ApplyResponse, Error> {
+        self.apply_one(v1::Schedule { tick, commands }).await
+    }
+
     commands! {
         /// Sets a body's pose or velocity.
         set_body(SetBody);
@@ -54,12 +59,14 @@ impl World {
         apply_force(ApplyForce);
         /// Strikes a body.
         apply_impulse(ApplyImpulse);
-        /// Sets joints' targets and actuators' controls, which last until they are changed.
+        /// Sets joints' targets and actuators' controls, which last until they are changed or expire.
         set_targets(SetTargets);
         /// Changes joints' gains and limits until the next reset.
         set_gains(SetGains);
         /// Teleports joints.
         set_joint_state(SetJointState);
+        /// Changes masses, friction, damping and armature until the next reset.
+        set_parameters(SetParameters);
     }
 
     async fn apply_one(&self, command: impl Into<Command>) -> Result<ApplyResponse, Error> {

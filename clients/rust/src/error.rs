@@ -1,7 +1,7 @@
 use std::{error::Error as _, io, path::PathBuf};
 
-use tickd_proto::Fault;
-use tonic::Code;
+use tickd_proto::{Fault, FaultKind};
+use tonic::{Code, Status};
 
 /// Why a call failed.
 #[derive(Debug, thiserror::Error)]
@@ -10,7 +10,7 @@ pub enum Error {
     /// The server said no, and why.
     #[error(transparent)]
     Refused(#[from] Fault),
-    /// No server answered, or the connection broke.
+    /// No server answered, the connection broke, or the server is shutting down.
     #[error("cannot reach tickd at {address}: {reason}")]
     Unreachable { address: String, reason: String },
     /// The address or token cannot be used.
@@ -25,16 +25,17 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn from_status(status: &tonic::Status, address: &str) -> Self {
-        if let Some(fault) = Fault::from_status(status) {
-            return Self::Refused(fault);
+    pub(crate) fn from_status(status: &Status, address: &str) -> Self {
+        match (Fault::from_status(status), status.source()) {
+            (Some(fault), _) => Self::from_fault(fault, address),
+            (None, Some(cause)) => Self::unreachable(address, cause),
+            _ if is_cut(status) => Self::Unreachable { address: address.to_owned(), reason: status.message().into() },
+            _ => Self::Protocol(format!("{:?} from {address}: {}", status.code(), status.message())),
         }
-        // Only a status made on this side, by the transport, has a source.
-        match status.source() {
-            Some(cause) => Self::unreachable(address, cause),
-            None if status.code() == Code::Unavailable => Self::unreachable(address, status),
-            None => Self::Protocol(format!("{:?} from {address}: {}", status.code(), status.message())),
-        }
+    }
+
+    pub(crate) fn from_fault(fault: Fault, address: &str) -> Self {
+        if fault.kind() == FaultKind::Unavailable { Self::unreachable(address, &fault) } else { Self::Refused(fault) }
     }
 
     /// The outer layers of a transport error only say "transport error", so this keeps the innermost.
@@ -48,6 +49,11 @@ impl Error {
     pub(crate) fn protocol(cause: impl ToString) -> Self {
         Self::Protocol(cause.to_string())
     }
+}
+
+/// Whether the connection failed, as opposed to tickd answering. Only a status that the transport made has a source.
+pub(crate) fn is_cut(status: &Status) -> bool {
+    Fault::from_status(status).is_none() && (status.source().is_some() || status.code() == Code::Unavailable)
 }
 
 /// A field that the schema says is always set.

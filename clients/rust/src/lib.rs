@@ -10,15 +10,42 @@
 //! # Ok(())
 //! # }
 //! ```
+//!
+//! A control loop binds its actions and observations once, and then steps with flat arrays:
+//!
+//! ```no_run
+//! # async fn example(world: tickd_client::World) -> Result<(), tickd_client::Error> {
+//! use tickd_client::{BindOptions, select::joints};
+//!
+//! let (act, observe) = (vec![joints("slider").effort()], vec![joints("hinge").position()]);
+//! let mut binding = world.bind(BindOptions { act, observe, ..Default::default() }).await?;
+//! for _ in 0..500 {
+//!     let lean = binding.observation().values[0];
+//!     binding.step(&[40.0 * lean]).await?;
+//! }
+//! binding.close().await
+//! # }
+//! ```
+//!
+//! When its connection is cut, a call is sent again for up to 1.5 s and still acts only once. After that it is
+//! [`Error::Unreachable`]. A watch or a subscription ends with that error at once.
 
-/// Calls an RPC on a [`World`], with any further fields of its request.
-macro_rules! call {
-    ($self:ident.$rpc:ident($request:ident $(, $field:ident)*)) => {{
-        let request = v1::$request { world: $self.name().to_owned(), $($field,)* ..Default::default() };
-        $self.client().reply($self.client().stub().$rpc(request).await)
-    }};
+/// Calls an RPC that is safe to repeat.
+macro_rules! send {
+    ($client:expr, $rpc:ident, $request:expr) => {
+        $client.retrying($request, |mut stub, request| async move { stub.$rpc(request).await }).await
+    };
 }
 
+/// Calls an RPC on a [`World`], with the further fields of its request.
+macro_rules! call {
+    ($self:ident.$rpc:ident($request:ident $(, $field:ident)*)) => {
+        send!($self.client(), $rpc, v1::$request { world: $self.name().to_owned(), $($field),* })
+    };
+}
+
+mod batch;
+mod binding;
 mod client;
 mod commands;
 mod error;
@@ -26,16 +53,25 @@ mod events;
 mod files;
 mod limits;
 mod queries;
+mod retry;
+pub mod select;
 mod state;
+mod stepping;
+pub mod until;
+mod values;
 mod watch;
 mod world;
 
+pub use batch::{Batch, BatchObservations, BatchOptions, BatchStep};
+pub use binding::{BindOptions, Binding, BindingStep};
 pub use client::{Client, Loaded, WorldOptions};
 pub use error::Error;
 pub use events::Events;
 pub use files::{Environment, FileFinder, scene_source};
 pub use state::State;
+pub use stepping::{Outcome, StepOptions};
 pub use tickd_proto::packed::{BodyRow, JointRow};
 pub use tickd_proto::{DEFAULT_ADDRESS, DEFAULT_WORLD, Fault, FaultKind, MeshData, column, v1};
+pub use values::{Observation, Sample, Subscription};
 pub use watch::{View, WatchOptions, Watcher};
 pub use world::World;

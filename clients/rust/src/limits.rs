@@ -1,5 +1,13 @@
 //! The bound on every queue and loop in the client.
 
+use std::time::Duration;
+
+/// How long a call is tried again after its connection is cut. A server that has gone is then reported within 2 s.
+pub const RETRY_WINDOW: Duration = Duration::from_millis(1500);
+/// Between attempts to connect again. The first is made at once.
+pub const RETRY_INTERVAL: Duration = Duration::from_millis(25);
+/// Of one call. It ends one that the transport breaks every time, though the server is there.
+pub const MAX_RETRIES: usize = 32;
 /// Each round goes one level deeper into files that name files. Real robots need about five.
 pub const MAX_LISTING_ROUNDS: usize = 64;
 /// Enough to show where a search went, in an error that must fit in a header.

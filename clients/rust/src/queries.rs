@@ -10,7 +10,7 @@ macro_rules! queries {
         $(#[$doc])*
         pub async fn $method(&self, request: v1::$request) -> Result<v1::$response, Error> {
             let request = v1::$request { world: self.name().to_owned(), ..request };
-            self.client().reply(self.client().stub().$rpc(request).await)
+            send!(self.client(), $rpc, request)
         }
     )*};
 }

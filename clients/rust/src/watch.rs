@@ -12,6 +12,7 @@ use tonic::Streaming;
 use crate::error::required;
 use crate::events::EventQueue;
 use crate::state::joint_rows;
+use crate::values::next_message;
 use crate::{Client, Error, Events};
 
 /// What to watch, and how often.
@@ -96,9 +97,8 @@ async fn drain(
     let mut joiner = Joiner::default();
     let mut last: Option<Arc<View>> = None;
     loop {
-        let reply = stream.message().await.map_err(|status| client.error(&status))?;
-        let ended = || Error::Unreachable { address: client.address().to_owned(), reason: "the stream ended".into() };
-        let frame = match required(reply.ok_or_else(ended)?.part, "the frame")? {
+        let reply = next_message(&mut stream).await.map_err(|status| client.error(&status))?;
+        let frame = match required(reply.part, "the frame")? {
             Part::Frame(frame) => Some(frame),
             Part::Chunk(chunk) => joiner.push(&chunk).map_err(Error::protocol)?,
         };

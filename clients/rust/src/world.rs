@@ -6,8 +6,9 @@ use tickd_proto::v1::{self, Command, WorldStatus, describe_response, get_asset_r
 use tonic::Streaming;
 
 use crate::error::required;
+use crate::retry::fresh_id;
 use crate::state::KnownNames;
-use crate::{Client, Error, Events, State, WatchOptions, Watcher};
+use crate::{Client, Error, State, WatchOptions, Watcher};
 
 /// A handle to one world on a server. Every call returns once its effect is in the world.
 #[derive(Clone, Debug)]
@@ -114,9 +115,10 @@ impl World {
         required(call!(self.pause(PauseRequest))?.status, "status")
     }
 
-    /// Lets one tick through, and leaves the world paused.
+    /// Lets one tick through, and leaves the world paused. If a binding steps the world, it waits for that one's next.
     pub async fn single_step(&self) -> Result<WorldStatus, Error> {
-        required(call!(self.single_step(SingleStepRequest))?.status, "status")
+        let request_id = fresh_id()?;
+        required(call!(self.single_step(SingleStepRequest, request_id))?.status, "status")
     }
 
     /// Changes the speed. The reply warns if it was clamped to [0.01, 10].
@@ -133,63 +135,24 @@ impl World {
 
     /// Applies commands between two ticks: all of them, or none.
     pub async fn apply(&self, commands: Vec<Command>) -> Result<v1::ApplyResponse, Error> {
-        call!(self.apply(ApplyRequest, commands))
+        let request_id = fresh_id()?;
+        call!(self.apply(ApplyRequest, commands, request_id))
     }
 
     /// Starts the scene again, and gives tick 0 of the new epoch.
     pub async fn reset(&self) -> Result<State, Error> {
         let names = self.known_names().clone();
-        let format = names.format();
-        self.read_state(names, call!(self.reset(ResetRequest, format))?.state, Vec::new())
-    }
-
-    /// Runs ticks, and gives the state after the last. Dropping the future cancels the rest.
-    pub async fn step(&self, ticks: u64) -> Result<State, Error> {
-        self.step_with(Vec::new(), ticks).await
-    }
-
-    /// Applies commands and runs ticks, in one round trip.
-    pub async fn step_with(&self, commands: Vec<Command>, ticks: u64) -> Result<State, Error> {
-        Ok(self.run_ticks(commands, ticks, false).await?.0)
-    }
-
-    /// As [`Self::step_with`], and gives the contact and trigger events of those ticks.
-    pub async fn step_with_events(&self, commands: Vec<Command>, ticks: u64) -> Result<(State, Events), Error> {
-        self.run_ticks(commands, ticks, true).await
-    }
-
-    async fn run_ticks(&self, commands: Vec<Command>, ticks: u64, events: bool) -> Result<(State, Events), Error> {
-        let names = self.known_names().clone();
-        let (ticks, format) = (Some(ticks), names.format());
-        let reply = call!(self.step(StepRequest, commands, ticks, format, events))?;
-        let events = Events { events: reply.events, missed: reply.missed_events };
-        Ok((self.read_state(names, reply.state, reply.warnings)?, events))
-    }
-
-    /// Runs for a simulated duration. The fraction of a physics step left over is kept for the next call.
-    pub async fn advance(&self, seconds: f64) -> Result<State, Error> {
-        Ok(self.run_for(Vec::new(), seconds, false).await?.0)
-    }
-
-    /// Applies commands, runs as [`Self::advance`] does, and gives the contact and trigger events of that time.
-    pub async fn advance_with_events(&self, commands: Vec<Command>, seconds: f64) -> Result<(State, Events), Error> {
-        self.run_for(commands, seconds, true).await
-    }
-
-    async fn run_for(&self, commands: Vec<Command>, seconds: f64, events: bool) -> Result<(State, Events), Error> {
-        let names = self.known_names().clone();
-        let format = names.format();
-        let reply = call!(self.advance(AdvanceRequest, commands, seconds, format, events))?;
-        let events = Events { events: reply.events, missed: reply.missed_events };
-        Ok((self.read_state(names, reply.state, reply.warnings)?, events))
+        let (format, request_id) = (names.format(), fresh_id()?);
+        self.read_state(names, call!(self.reset(ResetRequest, format, request_id))?.state, Vec::new())
     }
 
     pub async fn delete(&self) -> Result<(), Error> {
-        call!(self.delete_world(DeleteWorldRequest)).map(drop)
+        let request_id = fresh_id()?;
+        call!(self.delete_world(DeleteWorldRequest, request_id)).map(drop)
     }
 
     /// `names` is the copy that the request spoke of: another task may have replaced the shared one since.
-    fn read_state(
+    pub(crate) fn read_state(
         &self,
         mut names: KnownNames,
         state: Option<v1::State>,
@@ -200,7 +163,7 @@ impl World {
         Ok(state)
     }
 
-    fn known_names(&self) -> MutexGuard<'_, KnownNames> {
+    pub(crate) fn known_names(&self) -> MutexGuard<'_, KnownNames> {
         self.known_names.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,10 +1,9 @@
 use std::time::Duration;
 
 use rustix::process::Signal;
-use tickd_client::{Error, FaultKind, WatchOptions};
+use tickd_client::{Error, WatchOptions};
 use tickd_tests::{Server, binary, eventually};
 
-use crate::refusal;
 use crate::watch::stalled_watcher;
 
 #[tokio::test]
@@ -22,9 +21,10 @@ async fn sigint_and_sigterm_end_it_cleanly_with_streams_open() {
         // Ten times the 1 s that it is meant to take.
         let exit = tokio::time::timeout(Duration::from_secs(10), server.process.exit()).await.unwrap();
         assert!(exit.success() && !server.log().contains("panic"), "{exit}: {}", server.log());
-        assert_eq!(refusal(endless_step.await.unwrap()).kind(), FaultKind::Unavailable);
+        let farewell = format!("cannot reach tickd at {}: the server is shutting down", server.address);
+        assert_eq!(endless_step.await.unwrap().unwrap_err().to_string(), farewell);
         let ended = eventually("the watch ends", async || watcher.next().await.err()).await;
-        assert_eq!(ended.to_string(), "the server is shutting down");
+        assert_eq!(ended.to_string(), farewell);
         assert!(matches!(world.status().await, Err(Error::Unreachable { address, .. }) if address == server.address));
     }
 }

@@ -47,7 +47,8 @@ async fn a_watch_that_skips_frames_still_gets_every_event_of_a_step() {
     let mut watcher = world.watch(WatchOptions { hz: Some(2.0), events: true, ..Default::default() }).await.unwrap();
     watcher.next().await.unwrap();
 
-    let (state, stepped) = world.step_with_events(Vec::new(), 90).await.unwrap();
+    let options = tickd_client::StepOptions { events: true, ..Default::default() };
+    let tickd_client::Outcome { state, events: stepped, .. } = world.run_ticks(90, options).await.unwrap();
     let story: Vec<_> = stepped.events.iter().map(|it| (it.kind(), it.body.as_str(), it.other.as_str())).collect();
     let expected = [
         (EventKind::TriggerEnter, "gate", "ball"),

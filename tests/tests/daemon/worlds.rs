@@ -11,13 +11,13 @@ async fn worlds_are_created_listed_and_deleted() {
     let client = server.client().await;
     let options =
         WorldOptions { timing: Timing { physics_hz: Some(240.0), ..Default::default() }, ..Default::default() };
-    let made = client.create_world("cell", SceneSource::text(BALL), options).await.unwrap();
+    let made = client.create_world("cell", SceneSource::text(BALL), options.clone()).await.unwrap();
     assert_eq!((made.status.driver(), made.status.run_mode()), (Driver::Client, RunMode::HeadlessFast));
     assert_eq!((made.status.physics_dt, made.status.fixed_dt, made.status.decimation), (1.0 / 240.0, 1.0 / 60.0, 4.0));
     let names = async || client.worlds().await.unwrap().into_iter().map(|status| status.world).collect::<Vec<_>>();
     assert_eq!(names().await, ["cell", "default"]);
 
-    let again = async |name| refusal(client.create_world(name, SceneSource::text(BALL), options).await).kind();
+    let again = async |name| refusal(client.create_world(name, SceneSource::text(BALL), options.clone()).await).kind();
     assert_eq!((again("cell").await, again("../x").await), (FaultKind::AlreadyExists, FaultKind::InvalidArgument));
     assert_eq!(refusal(client.world("cel").status().await).remedy(), "did you mean \"cell\"?");
 

@@ -7,6 +7,7 @@ use tickd_proto::v1::{self, FileReference, FoundFile, SceneSource, scene_source:
 use tickd_proto::{chunk::CHUNK_BYTES, sha256, shortened};
 
 use super::FileFinder;
+use crate::client::Stub;
 use crate::limits::MAX_LISTING_ROUNDS;
 use crate::{Client, Error};
 
@@ -30,8 +31,7 @@ impl Client {
         let mut offer = Offer { finder, source, bytes_by_hash: HashMap::new(), hash_by_path: HashMap::new() };
         for _ in 0..MAX_LISTING_ROUNDS {
             let request = v1::ListReferencesRequest { source: Some(offer.source.clone()) };
-            let v1::ListReferencesResponse { references, mut missing } =
-                self.reply(self.stub().list_references(request).await)?;
+            let v1::ListReferencesResponse { references, mut missing } = send!(self, list_references, request)?;
             if references.is_empty() && missing.is_empty() {
                 return Ok(offer.source);
             }
@@ -46,10 +46,13 @@ impl Client {
     }
 
     async fn upload_file(&self, bytes: Arc<[u8]>, hash: &str) -> Result<(), Error> {
-        let pieces = (0..bytes.len()).step_by(CHUNK_BYTES).map(move |start| v1::UploadFileRequest {
-            data: bytes[start..bytes.len().min(start + CHUNK_BYTES)].to_vec(),
-        });
-        let reply = self.reply(self.stub().upload_file(tokio_stream::iter(pieces)).await)?;
+        let send = |mut stub: Stub, bytes: Arc<[u8]>| {
+            let pieces = (0..bytes.len()).step_by(CHUNK_BYTES).map(move |start| v1::UploadFileRequest {
+                data: bytes[start..bytes.len().min(start + CHUNK_BYTES)].to_vec(),
+            });
+            async move { stub.upload_file(tokio_stream::iter(pieces)).await }
+        };
+        let reply = self.retrying(bytes, send).await?;
         if reply.sha256 == hash { Ok(()) } else { Err(Error::protocol("an uploaded file arrived with another hash")) }
     }
 }
