@@ -1,4 +1,4 @@
-use clap::builder::BoolishValueParser;
+use clap::builder::{ArgPredicate, BoolishValueParser};
 use clap::{Args, ValueEnum};
 use tickd_proto::v1::{self, RunPolicy};
 
@@ -11,8 +11,9 @@ pub struct PolicyFlags {
     /// Simulated seconds per wall second, from 0.01 to 10 [default: 1, or as the world has it]
     #[arg(long, env = "TICKD_RTF", value_name = "X", allow_negative_numbers = true)]
     rtf: Option<f64>,
-    /// Who makes time pass
+    /// Who makes time pass. With --controller the default is client
     #[arg(long, env = "TICKD_DRIVER", default_value = "server")]
+    #[arg(default_value_if("controllers", ArgPredicate::IsPresent, "client"))]
     driver: Driver,
     /// Whether ticks wait for the wall clock
     #[arg(long, env = "TICKD_RUN_MODE", default_value = "paced")]
@@ -20,6 +21,9 @@ pub struct PolicyFlags {
     /// Threads that step the world; they never change a result [default: by its size]
     #[arg(long, env = "TICKD_THREADS", value_name = "N")]
     threads: Option<u32>,
+    /// A controller that must join before any tick runs. May be given more than once
+    #[arg(long = "controller", env = "TICKD_CONTROLLERS", value_name = "NAME", value_delimiter = ',')]
+    pub controllers: Vec<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -16,7 +16,7 @@ use super::{print, status, warn};
 pub enum Remote {
     /// Show a world's status
     Status(Target),
-    /// List the server's worlds
+    /// List the server's worlds and batches
     Worlds(Connection),
     /// Let a world run
     Play {
@@ -60,9 +60,19 @@ pub enum Remote {
     Spawn(Spawn),
     /// Take a model, a body, a joint or a sensor out of a world
     Remove(Remove),
-    /// Delete a world
+    /// Drop a controller, so that the world no longer waits for it
+    Evict {
+        /// Its name, as `tickd status` shows it
+        controller: String,
+        #[command(flatten)]
+        target: Target,
+    },
+    /// Delete a world or a batch
     Delete {
-        world: String,
+        name: String,
+        /// NAME is a batch
+        #[arg(long)]
+        batch: bool,
         #[command(flatten)]
         connection: Connection,
     },
@@ -120,9 +130,8 @@ impl Remote {
         match self {
             Self::Status(target) => target.show(&target.world().await?.status().await?),
             Self::Worlds(connection) => {
-                let worlds = connection.client().await?.worlds().await?;
-                let json = || serde_json::Value::from_iter(worlds.iter().map(status::json)).to_string();
-                Ok(print(if connection.json { json() } else { status::table(&worlds) })?)
+                let list = connection.client().await?.list().await?;
+                Ok(print(if connection.json { status::list_json(&list).to_string() } else { status::tables(&list) })?)
             }
             Self::Play { pause_at_tick: None, target } => target.show(&target.world().await?.play().await?),
             Self::Play { pause_at_tick: Some(tick), target } => {
@@ -147,7 +156,8 @@ impl Remote {
             }
             Self::Load { scene, files, policy, target } => {
                 let source = files.source(&scene)?;
-                let options = WorldOptions { policy: policy.policy(), ..Default::default() };
+                let options =
+                    WorldOptions { policy: policy.policy(), controllers: policy.controllers, ..Default::default() };
                 let client = files.searching(target.client().await?);
                 let loaded = client.load(&target.world, source, options).await?;
                 warn(&loaded.warnings)?;
@@ -155,10 +165,12 @@ impl Remote {
             }
             Self::Spawn(spawn) => spawn.call().await,
             Self::Remove(remove) => remove.call().await,
-            Self::Delete { world, connection } => {
-                connection.client().await?.world(&world).delete().await?;
-                let json = serde_json::json!({ "deleted": world }).to_string();
-                Ok(print(if connection.json { json } else { format!("deleted {world}") })?)
+            Self::Evict { controller, target } => target.show(&target.world().await?.evict(&controller).await?),
+            Self::Delete { name, batch, connection } => {
+                let client = connection.client().await?;
+                if batch { client.delete_batch(&name).await } else { client.world(&name).delete().await }?;
+                let json = serde_json::json!({ "deleted": name }).to_string();
+                Ok(print(if connection.json { json } else { format!("deleted {name}") })?)
             }
         }
     }

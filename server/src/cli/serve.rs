@@ -61,7 +61,8 @@ impl Serve {
             tracing::warn!("anyone who can reach {address} can control this server");
         }
         let worlds = Arc::new(Worlds::default());
-        worlds.create(DEFAULT_WORLD, self.files.read(&self.scene)?, self.policy.policy()).await?;
+        let scene = self.files.read(&self.scene)?.with_controllers(self.policy.controllers.clone());
+        worlds.create(DEFAULT_WORLD, scene, self.policy.policy()).await?;
 
         let stop = stop_signal().context("cannot handle signals")?;
         if let Err(error) = super::print(format_args!("listening on {address}")) {

@@ -1,7 +1,7 @@
 //! A world's status, for people and for scripts.
 
 use serde_json::{Value, json};
-use tickd_proto::v1::{Driver, RunMode, StepPolicy, WorldStatus};
+use tickd_proto::v1::{BatchStatus, Driver, ListWorldsResponse, RunMode, StepPolicy, WorldStatus};
 
 pub fn json(status: &WorldStatus) -> Value {
     let timing = status.timing.unwrap_or_default();
@@ -37,6 +37,9 @@ pub fn json(status: &WorldStatus) -> Value {
         "threads": status.threads,
         "watchers": status.watchers,
         "frames_served": status.frames_served,
+        "controllers": status.controllers,
+        "waiting_for": status.waiting_for,
+        "dropped_controllers": status.dropped_controllers,
     })
 }
 
@@ -51,11 +54,30 @@ pub fn text(status: &WorldStatus) -> String {
         format!("watchers  {watchers}"),
     ];
     lines.extend(status.pause_at_tick.map(|tick| format!("pauses    at tick {tick}")));
+    for (label, names) in [("joined   ", &status.controllers), ("waits for", &status.waiting_for)] {
+        lines.extend((!names.is_empty()).then(|| format!("{label} {}", names.join(", "))));
+    }
+    lines.extend(status.dropped_controllers.iter().map(|(name, why)| format!("dropped   {name}: {why}")));
     lines.extend((!status.failure.is_empty()).then(|| format!("failure   {}", status.failure)));
     lines.join("\n")
 }
 
-pub fn table(worlds: &[WorldStatus]) -> String {
+/// One array: the worlds, then the batches, which have a `batch` in place of a `world`.
+pub fn list_json(list: &ListWorldsResponse) -> Value {
+    let batch = |it: &BatchStatus| json!({ "batch": it.batch, "count": it.count, "threads": it.threads });
+    list.worlds.iter().map(json).chain(list.batches.iter().map(batch)).collect()
+}
+
+pub fn tables(ListWorldsResponse { worlds, batches }: &ListWorldsResponse) -> String {
+    if batches.is_empty() {
+        return world_table(worlds);
+    }
+    let row = |it: &BatchStatus| [it.batch.clone(), it.count.to_string(), it.threads.to_string()];
+    let batches = super::table::aligned(["BATCH", "WORLDS", "THREADS"], batches.iter().map(row));
+    format!("{}\n\n{batches}", world_table(worlds))
+}
+
+fn world_table(worlds: &[WorldStatus]) -> String {
     let row = |status: &WorldStatus| {
         let [activity, driver, mode] = [activity(status), driver(status), run_mode(status)].map(str::to_owned);
         let WorldStatus { world, body_count, tick, time, .. } = status;
@@ -68,6 +90,7 @@ fn activity(status: &WorldStatus) -> &'static str {
     match status {
         _ if !status.failure.is_empty() => "failed",
         WorldStatus { paused: true, .. } => "paused",
+        _ if !status.waiting_for.is_empty() => "waiting",
         _ => "playing",
     }
 }
