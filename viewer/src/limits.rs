@@ -5,6 +5,12 @@ use std::time::Duration;
 /// Control requests not yet sent. More than anyone presses during one slow round trip.
 pub const MAX_QUEUED_REQUESTS: usize = 64;
 
+/// How long later requests wait behind a step. One that takes longer is waiting for a script, which may never act.
+pub const STEP_PATIENCE: Duration = Duration::from_millis(250);
+
+/// Steps that wait on the server for a script. Each holds a stream of the connection.
+pub const MAX_WAITING_STEPS: usize = 32;
+
 /// Frames that wait for the window. Half a second at the default rate; the oldest go first.
 pub const MAX_WAITING_VIEWS: usize = 32;
 

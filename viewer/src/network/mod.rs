@@ -1,5 +1,6 @@
 //! The link to the server, on a thread of its own. The window never waits for it.
 
+mod playback;
 mod requests;
 mod session;
 
@@ -23,6 +24,11 @@ pub struct Source {
 }
 
 impl Source {
+    /// Only the worlds of a batch have a slash in their names.
+    pub fn is_in_batch(&self) -> bool {
+        self.world.contains('/')
+    }
+
     pub async fn watch(&self) -> Result<(World, Watcher), Error> {
         let world = Client::connect(&self.address).await?.world(&self.world);
         let watcher = world.watch(WatchOptions::default()).await?;

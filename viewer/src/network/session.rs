@@ -5,7 +5,8 @@ use std::{collections::VecDeque, convert::Infallible, sync::Arc};
 use tickd_client::{Error, FaultKind, Watcher, World, v1::Description};
 use tokio::sync::watch;
 
-use super::{Connection, Notice, Request, Shared, Source, lock};
+use super::playback::send_requests;
+use super::{Connection, Notice, Shared, Source, lock};
 use crate::{assets::Assets, limits::RETRY_INTERVAL};
 
 /// Returns only if the address or token can never work.
@@ -80,28 +81,4 @@ async fn fetch_assets(
         assets.follow(world, &description, arrived).await?;
         described.changed().await.map_err(|ended| Error::Protocol(ended.to_string()))?;
     }
-}
-
-async fn send_requests(world: &World, shared: &Shared) -> Infallible {
-    loop {
-        match send(world, shared.requests.next().await).await {
-            Ok(warnings) => warnings.into_iter().for_each(|warning| shared.notify(Notice::Warning(warning))),
-            Err(error) => shared.notify(Notice::Refusal(error.to_string())),
-        }
-    }
-}
-
-/// Gives the server's warnings. The new status reaches the panel through the stream, like anyone else's change.
-async fn send(world: &World, request: Request) -> Result<Vec<String>, Error> {
-    // The keys ask for the status, since the stream may not show the last press yet, or another client's.
-    match request {
-        Request::Toggle if world.status().await?.paused => world.play().await?,
-        Request::PauseOrStep if world.status().await?.paused => world.single_step().await?,
-        Request::Toggle | Request::PauseOrStep | Request::Pause => world.pause().await?,
-        Request::Play => world.play().await?,
-        Request::Step => world.single_step().await?,
-        Request::Reset => return world.reset().await.map(|_| Vec::new()),
-        Request::SetRealTimeFactor(factor) => return Ok(world.set_real_time_factor(factor).await?.warnings),
-    };
-    Ok(Vec::new())
 }

@@ -64,7 +64,10 @@ impl Panel {
         let status = view.map(|view| &view.status);
         let mut actions = Vec::new();
         header(ui, source, status);
-        ui.add_enabled_ui(status.is_some(), |ui| {
+        if source.is_in_batch() {
+            ui.weak("Only its batch steps this world, so there is no playback to control.");
+        }
+        ui.add_enabled_ui(status.is_some() && !source.is_in_batch(), |ui| {
             actions.extend(transport(ui, status).map(Action::Send));
             section(ui, "Real-time factor");
             match self.speed.show(ui, status.map(|status| status.real_time_factor)) {
@@ -72,6 +75,7 @@ impl Panel {
                 Err(problem) => self.notify(Notice::Refusal(problem)),
             }
         });
+        status.into_iter().for_each(|status| controllers(ui, status));
         self.problems(ui, view);
         readouts(ui, status);
         section(ui, "View");
@@ -80,7 +84,7 @@ impl Panel {
         }
         let mouse = [("Drag", "orbit"), ("Right drag", "pan"), ("Scroll", "zoom")];
         let keys = [("Enter", "play or pause"), ("Space", "pause, then step")];
-        for (input, effect) in mouse.into_iter().chain(keys.into_iter().filter(|_| hotkeys)) {
+        for (input, effect) in mouse.into_iter().chain(keys.into_iter().filter(|_| hotkeys && !source.is_in_batch())) {
             row(ui, input, RichText::new(effect).weak());
         }
         actions
@@ -121,6 +125,7 @@ fn header(ui: &mut Ui, source: &Source, status: Option<&WorldStatus>) {
     let (state, color) = match status {
         None => ("Not connected", WARNING),
         Some(status) if !status.failure.is_empty() => ("Failed", BAD),
+        Some(_) if source.is_in_batch() => ("In a batch", GOOD),
         Some(status) if status.paused => ("Paused", WARNING),
         Some(status) if status.driver() == Driver::Client => ("Client-driven", GOOD),
         Some(_) => ("Playing", GOOD),
@@ -156,6 +161,22 @@ fn transport(ui: &mut Ui, status: Option<&WorldStatus>) -> Option<Request> {
         }
     });
     clicked
+}
+
+/// The line for whoever is awaited is always there: in a brisk loop its text changes with every frame.
+fn controllers(ui: &mut Ui, status: &WorldStatus) {
+    let WorldStatus { controllers, waiting_for, dropped_controllers, .. } = status;
+    if controllers.is_empty() && waiting_for.is_empty() && dropped_controllers.is_empty() {
+        return;
+    }
+    section(ui, "Controllers");
+    let list = |names: &[String]| if names.is_empty() { "nobody".to_owned() } else { names.join(", ") };
+    ui.label(format!("Joined: {}", list(controllers)));
+    let waiting = RichText::new(format!("Waiting for {}", list(waiting_for)));
+    ui.add(egui::Label::new(if waiting_for.is_empty() { waiting.weak() } else { waiting.color(WARNING) }).truncate());
+    for (name, why) in dropped_controllers {
+        ui.colored_label(BAD, format!("Dropped {name}: {why}"));
+    }
 }
 
 fn readouts(ui: &mut Ui, status: Option<&WorldStatus>) {
