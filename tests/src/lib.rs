@@ -1,7 +1,9 @@
 //! What the end-to-end tests share: real processes, and waiting on conditions.
 
+pub mod cartpole;
 mod folder;
 mod process;
+mod proxy;
 pub mod robots;
 pub mod scenes;
 mod server;
@@ -9,5 +11,6 @@ mod wait;
 
 pub use folder::Folder;
 pub use process::{Process, binary};
+pub use proxy::Proxy;
 pub use server::Server;
-pub use wait::{PATIENCE, eventually};
+pub use wait::{PATIENCE, eventually, status_when};

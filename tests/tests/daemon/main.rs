@@ -2,14 +2,21 @@
 #![cfg(test)]
 
 mod bad_files;
+mod batches;
+mod bindings;
 mod cli;
+mod cli_control;
 mod cli_robots;
+mod controllers;
 mod determinism;
 mod lifecycle;
 mod nosy_server;
 mod protocol;
+mod real_time;
+mod retries;
 mod robots;
 mod uploads;
+mod values;
 mod watch;
 mod worlds;
 

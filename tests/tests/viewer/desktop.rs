@@ -110,13 +110,22 @@ impl Desktop {
         self.input(&["key", "--delay", "1"].into_iter().chain(keys.split(' ')).collect::<Vec<_>>());
     }
 
-    /// The part of the screen that is beside the panel. Xvfb keeps the screen in a file, in the XWD format.
+    /// The part of the screen that is beside the panel.
     pub fn scene_pixels(&self) -> RgbImage {
+        self.pixels(SCENE_LEFT, WINDOW[0])
+    }
+
+    pub fn panel_pixels(&self) -> RgbImage {
+        self.pixels(0, SCENE_LEFT)
+    }
+
+    /// Xvfb keeps the screen in a file, in the XWD format.
+    fn pixels(&self, left: u32, right: u32) -> RgbImage {
         let xwd = fs::read(self.display.folder.path().join("Xvfb_screen0")).expect("the screen's file");
         let field = |index: usize| u32::from_be_bytes(xwd.as_chunks().0[index]);
         let (header_bytes, row_bytes, colormap_bytes) = (field(0), field(12), 12 * field(19));
-        RgbImage::from_fn(WINDOW[0] - SCENE_LEFT, WINDOW[1], |x, y| {
-            let at = (header_bytes + colormap_bytes + y * row_bytes + 4 * (SCENE_LEFT + x)) as usize;
+        RgbImage::from_fn(right - left, WINDOW[1], |x, y| {
+            let at = (header_bytes + colormap_bytes + y * row_bytes + 4 * (left + x)) as usize;
             Rgb([xwd[at + 2], xwd[at + 1], xwd[at]])
         })
     }

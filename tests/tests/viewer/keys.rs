@@ -1,17 +1,12 @@
 //! Requests reach the server in order, so a later one that shows there proves that the earlier keys have been handled.
 
-use tickd_client::{World, v1::WorldStatus};
-use tickd_tests::eventually;
+use tickd_tests::{eventually, status_when};
 
 use crate::desktop::Desktop;
 use crate::scenes::{SHAPES, serve_paused};
 
 /// Past Play, Step, Reset and the slider.
-const TO_THE_SPEED_FIELD: &str = "Tab Tab Tab Tab Tab";
-
-async fn status_when(world: &World, what: &str, holds: impl Fn(&WorldStatus) -> bool) -> WorldStatus {
-    eventually(what, async || Some(world.status().await.expect("the server answers")).filter(&holds)).await
-}
+pub const TO_THE_SPEED_FIELD: &str = "Tab Tab Tab Tab Tab";
 
 #[tokio::test]
 async fn enter_toggles_and_space_pauses_then_steps() {

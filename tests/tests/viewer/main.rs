@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod connection;
+mod control;
 mod desktop;
 mod keys;
 mod picture;
