@@ -23,14 +23,18 @@ type chunkedReply[R any] interface {
 func fetchWhole[Request, R, M any, Reply chunkedReply[R], P messagePointer[M]](ctx context.Context, c *Client,
 	call func(context.Context, Request, ...grpc.CallOption) (grpc.ServerStreamingClient[R], error),
 	request Request, wholeOf func(Reply) P,
-) (P, error) {
+) (whole P, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	stream, err := call(ctx, request)
-	if err != nil {
-		return nil, c.typedError(ctx, err)
-	}
-	return receiveWhole(ctx, c, stream, wholeOf)
+	err = c.retry(ctx, func() error {
+		stream, err := call(ctx, request)
+		if err != nil {
+			return c.typedError(ctx, err)
+		}
+		whole, err = receiveWhole(ctx, c, stream, wholeOf)
+		return err
+	})
+	return whole, err
 }
 
 // receiveWhole reads the next message of a stream whose replies each hold a whole message or a chunk of one.

@@ -31,9 +31,10 @@ const (
 
 const (
 	connectTimeout = 5 * time.Second
-	// gRPC's own backoff grows to two minutes, which would hide a restarted server for as long.
-	firstReconnectDelay   = 100 * time.Millisecond
-	longestReconnectDelay = time.Second
+	// gRPC's own backoff grows to two minutes, which would hide a restarted server for as long. These allow
+	// several tries within a retry's window.
+	firstReconnectDelay   = 20 * time.Millisecond
+	longestReconnectDelay = 250 * time.Millisecond
 	// Pings find a server that vanished without closing the socket. The timeout outlasts a debugger's short stop.
 	pingInterval = 10 * time.Second
 	pingTimeout  = 20 * time.Second
@@ -48,13 +49,16 @@ type ConnectOptions struct {
 	OnWarning func(Warning)
 }
 
-// Client is a connection to a server. It reconnects by itself, but never repeats a call that the server got.
+// Client is a connection to a server. When the connection is cut it reconnects and repeats its calls, for up to
+// 1.5 s. Each change carries an id, so that none acts twice.
 type Client struct {
 	address   string
 	conn      *grpc.ClientConn
 	stub      tickdv1.SimulationServiceClient
 	onWarning func(Warning)
 	closed    atomic.Bool
+	// greeted is false while Connect runs, which does not retry.
+	greeted bool
 }
 
 // Connect connects to the server at address, which is HOST:PORT. An empty address means $TICKD_ADDRESS, or else
@@ -94,6 +98,7 @@ func Connect(ctx context.Context, address string, options *ConnectOptions) (*Cli
 	if err := c.greet(ctx); err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
+	c.greeted = true
 	return c, nil
 }
 
@@ -125,12 +130,14 @@ func (c *Client) greet(ctx context.Context) error {
 	}
 }
 
-// intercept sees every unary call, so that none can forget to type its error or pass on its warnings.
+// intercept sees every unary call, so that none can forget its id, its retries, its error's type or its warnings.
 func (c *Client) intercept(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn,
 	invoke grpc.UnaryInvoker, options ...grpc.CallOption,
 ) error {
-	if err := invoke(ctx, method, request, reply, conn, options...); err != nil {
-		return c.typedError(ctx, err)
+	giveRequestID(request)
+	attempt := func() error { return c.typedError(ctx, invoke(ctx, method, request, reply, conn, options...)) }
+	if err := c.retry(ctx, attempt); err != nil {
+		return err
 	}
 	for _, warning := range warningsOf(request, reply) {
 		c.onWarning(warning)
@@ -138,7 +145,7 @@ func (c *Client) intercept(ctx context.Context, method string, request, reply an
 	return nil
 }
 
-// Close ends the connection. Calls and watches, running or later, fail with [ErrClosed]. Worlds stay on the server.
+// Close ends the connection. Calls, watches and bindings, running or later, fail with [ErrClosed]. Worlds stay on the server.
 func (c *Client) Close() error {
 	if c.closed.Swap(true) {
 		return nil
@@ -173,6 +180,8 @@ type WorldOptions struct {
 	Timing *Timing
 	// Policy overrides the call's run policy, field by field.
 	Policy *RunPolicy
+	// Controllers must all join before the first tick runs: see [Controller].
+	Controllers []string
 }
 
 // CreateWorld makes a new world. By default the server picks its name, and it is client-driven and steps as fast
@@ -185,6 +194,7 @@ func (c *Client) CreateWorld(ctx context.Context, scene Scene, options *WorldOpt
 	}
 	return c.worldOf(c.stub.CreateWorld(ctx, &tickdv1.CreateWorldRequest{
 		World: options.Name, Source: source, Timing: options.Timing, Policy: options.Policy,
+		Controllers: options.Controllers,
 	}))
 }
 
@@ -199,7 +209,7 @@ func (c *Client) Load(ctx context.Context, scene Scene, options *WorldOptions) (
 	policy := &RunPolicy{Driver: DriverClient, RunMode: RunModePaced, Paused: new(false)}
 	proto.Merge(policy, options.Policy)
 	return c.worldOf(c.stub.LoadScene(ctx, &tickdv1.LoadSceneRequest{
-		World: options.Name, Source: source, Timing: options.Timing, Policy: policy,
+		World: options.Name, Source: source, Timing: options.Timing, Policy: policy, Controllers: options.Controllers,
 	}))
 }
 

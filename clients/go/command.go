@@ -12,6 +12,8 @@ type Command struct {
 	message *tickdv1.Command
 	// spawn stands in for the message of a [Spawn], whose files have to be sent first.
 	spawn *source
+	// schedule does so for a [Schedule], which may hold one.
+	schedule *schedule
 }
 
 func (c *Client) messagesOf(ctx context.Context, commands []Command) ([]*tickdv1.Command, error) {
@@ -24,6 +26,12 @@ func (c *Client) messagesOf(ctx context.Context, commands []Command) ([]*tickdv1
 				return nil, err
 			}
 			messages[i] = &tickdv1.Command{Kind: &tickdv1.Command_Spawn{Spawn: &tickdv1.Spawn{Source: source}}}
+		}
+		if command.schedule != nil {
+			var err error
+			if messages[i], err = c.scheduleMessage(ctx, command.schedule); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return messages, nil

@@ -38,6 +38,11 @@ type Targets struct {
 	Effort ByName
 	// Replace first drops these joints' other targets, as when going from position control to effort.
 	Replace bool
+	// Controls are those of actuators, as in [SetControls].
+	Controls ByName
+	// Expiry releases all of these after so many simulated seconds, unless they get another target first. So a program
+	// that crashes leaves no torque on. Default: never.
+	Expiry *float64
 }
 
 // SetTargets drives joints. One with no gains gets some, which [World.Describe] reports.
@@ -49,6 +54,10 @@ func SetTargets(t Targets) Command {
 				Release: t.Replace,
 			}
 		}),
+		Actuators: each(namesIn(t.Controls), func(actuator string) *tickdv1.ActuatorControl {
+			return &tickdv1.ActuatorControl{Actuator: actuator, Control: t.Controls[actuator]}
+		}),
+		Expiry: t.Expiry,
 	})
 }
 
@@ -59,10 +68,13 @@ func Release(joints ...string) Command {
 }
 
 // SetControls sets the controls of actuators, such as an MJCF file's. They last until they are changed.
-func SetControls(controls ByName) Command {
+func SetControls(controls ByName) Command { return SetTargets(Targets{Controls: controls}) }
+
+// ReleaseActuators switches actuators off until their next control.
+func ReleaseActuators(actuators ...string) Command {
 	return targetsCommand(&tickdv1.SetTargets{
-		Actuators: each(namesIn(controls), func(actuator string) *tickdv1.ActuatorControl {
-			return &tickdv1.ActuatorControl{Actuator: actuator, Control: controls[actuator]}
+		Actuators: each(actuators, func(actuator string) *tickdv1.ActuatorControl {
+			return &tickdv1.ActuatorControl{Actuator: actuator, Release: true}
 		}),
 	})
 }
@@ -98,6 +110,15 @@ func SetJointState(change JointChange) Command {
 	return Command{message: &tickdv1.Command{Kind: &tickdv1.Command_SetJointState{SetJointState: set}}}
 }
 
+// SetSphericalJoint teleports a spherical joint. The rotation is how far the child has turned since the joint was made,
+// and the angular velocity is in rad/s. What is nil stays as it is.
+func SetSphericalJoint(joint string, rotation *Quaternion, angularVelocity *Vec3) Command {
+	set := &tickdv1.SetJointState{Joints: []*tickdv1.JointValues{
+		{Joint: joint, Rotation: rotation.message(), AngularVelocity: angularVelocity.message()},
+	}}
+	return Command{message: &tickdv1.Command{Kind: &tickdv1.Command_SetJointState{SetJointState: set}}}
+}
+
 // SetTargets applies the [SetTargets] command.
 func (w *World) SetTargets(ctx context.Context, targets Targets) (*Applied, error) {
 	return w.Apply(ctx, SetTargets(targets))
@@ -113,6 +134,11 @@ func (w *World) SetControls(ctx context.Context, controls ByName) (*Applied, err
 	return w.Apply(ctx, SetControls(controls))
 }
 
+// ReleaseActuators applies the [ReleaseActuators] command.
+func (w *World) ReleaseActuators(ctx context.Context, actuators ...string) (*Applied, error) {
+	return w.Apply(ctx, ReleaseActuators(actuators...))
+}
+
 // SetGains applies the [SetGains] command.
 func (w *World) SetGains(ctx context.Context, gains Gains) (*Applied, error) {
 	return w.Apply(ctx, SetGains(gains))
@@ -121,4 +147,10 @@ func (w *World) SetGains(ctx context.Context, gains Gains) (*Applied, error) {
 // SetJointState applies the [SetJointState] command.
 func (w *World) SetJointState(ctx context.Context, change JointChange) (*Applied, error) {
 	return w.Apply(ctx, SetJointState(change))
+}
+
+// SetSphericalJoint applies the [SetSphericalJoint] command.
+func (w *World) SetSphericalJoint(ctx context.Context, joint string, rotation *Quaternion, angularVelocity *Vec3,
+) (*Applied, error) {
+	return w.Apply(ctx, SetSphericalJoint(joint, rotation, angularVelocity))
 }

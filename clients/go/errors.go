@@ -11,6 +11,8 @@ import (
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+
+	"tickd/tickdv1"
 )
 
 // Kinds of failure, for [errors.Is]. A call that its context ends matches [context.Canceled] or
@@ -26,14 +28,19 @@ var (
 	ErrFailedPrecondition = errors.New("failed precondition")
 	// ErrResourceExhausted is a limit of the server.
 	ErrResourceExhausted = errors.New("resource exhausted")
-	// ErrAborted is a step that someone else's reset or load ended.
+	// ErrAborted is a step that someone else's reset or load ended, or that of a controller that was dropped.
 	ErrAborted = errors.New("aborted")
 	// ErrUnavailable is a server that is not there, or is shutting down. See [UnreachableError].
 	ErrUnavailable = errors.New("unavailable")
-	// ErrClosed is a call on a client that was closed.
-	ErrClosed = errors.New("the tickd client is closed")
+	// ErrClosed is a call on a client or a binding that was closed.
+	ErrClosed = errors.New("closed")
 	// ErrProtocol is a reply that breaks tickd's protocol.
 	ErrProtocol = errors.New("unexpected reply from tickd")
+)
+
+var (
+	errClientClosed  = fmt.Errorf("the tickd client is %w", ErrClosed)
+	errBindingClosed = fmt.Errorf("the binding is %w", ErrClosed)
 )
 
 var kindOfCode = map[codes.Code]error{
@@ -74,6 +81,8 @@ func (e *Error) GRPCStatus() *status.Status { return status.New(e.Code, e.Messag
 type UnreachableError struct {
 	Address string
 	Err     error
+	// cut is false when it was the server that said so, which a retry would not change.
+	cut bool
 }
 
 func (e *UnreachableError) Error() string {
@@ -85,8 +94,11 @@ func (e *UnreachableError) Is(target error) bool { return target == ErrUnavailab
 
 func (e *UnreachableError) Unwrap() error { return e.Err }
 
-// typedError turns the error of a gRPC call or stream into one of this package.
+// typedError turns the error of a gRPC call or stream into one of this package. Nil stays nil.
 func (c *Client) typedError(ctx context.Context, err error) error {
+	if err == nil {
+		return nil
+	}
 	refusal, fromTickd := refusalOf(status.Convert(err))
 	if !fromTickd {
 		if ctx.Err() != nil {
@@ -97,34 +109,46 @@ func (c *Client) typedError(ctx context.Context, err error) error {
 			return context.DeadlineExceeded
 		}
 		if c.closed.Load() {
-			return ErrClosed
+			return errClientClosed
 		}
 	}
 	switch {
 	case errors.Is(err, io.EOF):
 		return &UnreachableError{Address: c.address, Err: errors.New("the stream ended")}
 	case refusal.Code == codes.Unavailable:
-		return &UnreachableError{Address: c.address, Err: refusal}
+		return &UnreachableError{Address: c.address, Err: refusal, cut: !fromTickd}
 	default:
 		return refusal
 	}
 }
 
 func refusalOf(s *status.Status) (refusal *Error, fromTickd bool) {
-	refusal = &Error{Code: s.Code(), Message: s.Message()}
 	for _, detail := range s.Details() {
 		if info, ok := detail.(*errdetails.ErrorInfo); ok && info.Domain == "tickd" {
-			parts := info.Metadata
-			refusal.Field, refusal.Value = parts["field"], parts["value"]
-			refusal.Problem, refusal.Remedy = parts["problem"], parts["remedy"]
-			refusal.File = parts["file"]
-			// A part that is absent stays 0.
-			refusal.Line, _ = strconv.Atoi(parts["line"])
-			refusal.Column, _ = strconv.Atoi(parts["column"])
-			return refusal, true
+			return newRefusal(s.Code(), s.Message(), info.Metadata), true
 		}
 	}
-	return refusal, false
+	return newRefusal(s.Code(), s.Message(), nil), false
+}
+
+func newRefusal(code codes.Code, message string, parts map[string]string) *Error {
+	refusal := &Error{
+		Code: code, Message: message, Field: parts["field"], Value: parts["value"], Problem: parts["problem"],
+		Remedy: parts["remedy"], File: parts["file"],
+	}
+	// A part that is absent stays 0.
+	refusal.Line, _ = strconv.Atoi(parts["line"])
+	refusal.Column, _ = strconv.Atoi(parts["column"])
+	return refusal
+}
+
+// refusalInReply types an error that came as a message, and so did not end its stream.
+func (c *Client) refusalInReply(message *tickdv1.Refusal) error {
+	refusal := newRefusal(codes.Code(message.Code), message.Message, message.Metadata)
+	if refusal.Code == codes.Unavailable {
+		return &UnreachableError{Address: c.address, Err: refusal}
+	}
+	return refusal
 }
 
 // invalidArgument is a refusal made on this side, worded as the server's are.

@@ -29,7 +29,7 @@ type (
 	Actuator = tickdv1.Actuator
 	// Asset is a mesh or an image.
 	Asset = tickdv1.Asset
-	// Event says that two bodies began or ceased to touch.
+	// Event says that two bodies began or ceased to touch, or warns of scheduled commands.
 	Event = tickdv1.Event
 )
 
@@ -66,6 +66,7 @@ const (
 	ContactEnd   = tickdv1.EventKind_EVENT_KIND_CONTACT_END
 	TriggerEnter = tickdv1.EventKind_EVENT_KIND_TRIGGER_ENTER
 	TriggerExit  = tickdv1.EventKind_EVENT_KIND_TRIGGER_EXIT
+	WarningEvent = tickdv1.EventKind_EVENT_KIND_WARNING
 )
 
 // The values of Body.Kind, which says what moves a body.

@@ -39,7 +39,7 @@ func (c *Client) sendFiles(ctx context.Context, scene source) (*tickdv1.SceneSou
 			if !ok {
 				return nil, protocolError("the server asks for the file %.80q, which was never offered", hash)
 			}
-			if err := c.upload(ctx, content, hash); err != nil {
+			if err := c.retry(ctx, func() error { return c.upload(ctx, content, hash) }); err != nil {
 				return nil, err
 			}
 		}

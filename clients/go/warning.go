@@ -1,10 +1,15 @@
 package tickd
 
-import "log/slog"
+import (
+	"log/slog"
+
+	"tickd/tickdv1"
+)
 
 // Warning says what the server clamped, repaired or ignored in a call that succeeded.
 // See [ConnectOptions.OnWarning].
 type Warning struct {
+	// World is the name of the world, or of the batch.
 	World   string
 	Message string
 }
@@ -18,16 +23,26 @@ func warningsOf(request, reply any) []Warning {
 	if !ok {
 		return nil
 	}
-	var world string
-	// The reply comes first, as the server may have picked the name.
-	if reply, ok := reply.(statusReply); ok {
-		world = reply.GetStatus().GetWorld()
-	} else if request, ok := request.(interface{ GetWorld() string }); ok {
-		world = request.GetWorld()
-	}
 	var warnings []Warning
 	for _, message := range warned.GetWarnings() {
-		warnings = append(warnings, Warning{World: world, Message: message})
+		warnings = append(warnings, Warning{World: subjectOf(request, reply), Message: message})
 	}
 	return warnings
+}
+
+func subjectOf(request, reply any) string {
+	// The reply comes first, as the server may have picked the name.
+	switch reply := reply.(type) {
+	case statusReply:
+		return reply.GetStatus().GetWorld()
+	case *tickdv1.CreateBatchResponse:
+		return reply.GetStatus().GetBatch()
+	}
+	switch request := request.(type) {
+	case interface{ GetWorld() string }:
+		return request.GetWorld()
+	case *tickdv1.StepBatchRequest:
+		return request.Batch
+	}
+	return ""
 }

@@ -14,14 +14,20 @@ type World struct {
 	// knownNames are those of the last state read, which the server need not send again.
 	knownNames atomic.Pointer[stateNames]
 	events     bool
+	expect     *Expectation
 }
 
 // Name is the world's name on the server.
 func (w *World) Name() string { return w.name }
 
 // WithEvents gives a handle to the same world, whose steps also report their contact and trigger events.
-func (w *World) WithEvents() *World {
-	handle := &World{client: w.client, name: w.name, events: true}
+func (w *World) WithEvents() *World { return w.with(true, w.expect) }
+
+// Expecting gives a handle to the same world, whose steps must begin in this state.
+func (w *World) Expecting(state Expectation) *World { return w.with(w.events, &state) }
+
+func (w *World) with(events bool, expect *Expectation) *World {
+	handle := &World{client: w.client, name: w.name, events: events, expect: expect}
 	handle.knownNames.Store(w.knownNames.Load())
 	return handle
 }
@@ -65,7 +71,7 @@ func (w *World) Asset(ctx context.Context, id string) (*Asset, error) {
 
 // Step applies any commands, runs ticks and gives the state after the last, in one round trip. With 0 ticks it only
 // applies and reads. While the server's clock runs it fails with [ErrFailedPrecondition]: pause first. Ending the
-// context stops it after the present tick.
+// context stops it half a second later, which is how long the server waits for a retry.
 func (w *World) Step(ctx context.Context, ticks uint64, commands ...Command) (*State, error) {
 	messages, err := w.client.messagesOf(ctx, commands)
 	if err != nil {
@@ -74,6 +80,7 @@ func (w *World) Step(ctx context.Context, ticks uint64, commands ...Command) (*S
 	names := w.knownNames.Load()
 	reply, err := w.client.stub.Step(ctx, &tickdv1.StepRequest{
 		World: w.name, Commands: messages, Ticks: &ticks, Format: names.format(), Events: w.events,
+		Expect: w.expect.message(),
 	})
 	if err != nil {
 		return nil, err
@@ -90,6 +97,7 @@ func (w *World) Advance(ctx context.Context, seconds float64, commands ...Comman
 	names := w.knownNames.Load()
 	reply, err := w.client.stub.Advance(ctx, &tickdv1.AdvanceRequest{
 		World: w.name, Commands: messages, Seconds: seconds, Format: names.format(), Events: w.events,
+		Expect: w.expect.message(),
 	})
 	if err != nil {
 		return nil, err

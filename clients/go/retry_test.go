@@ -1,0 +1,142 @@
+package tickd_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"tickd"
+	"tickd/tickdv1"
+)
+
+// scriptedRun is the run that every client's tests make. It gives the hash.
+func scriptedRun(t *testing.T, sim *tickd.Client, controller *tickd.Controller) string {
+	ctx := bounded(t)
+	world := must(sim.CreateWorld(ctx, cartpole, nil))(t)
+	io := bind(t, world, &tickd.BindOptions{Act: pushCart, Observe: jointMotion, Controller: controller})
+	for i := range 300 {
+		if i == 100 {
+			must(world.ApplyImpulse(ctx, "pole", tickd.Impulse{Linear: tickd.Vec3{X: 0.5}}))(t)
+		}
+		if tick := must(io.Step(ctx, []float64{float64(i%7-3) * 2.5}))(t).At.Tick; tick != uint64(i+1) {
+			t.Fatalf("step %d gave tick %d", i, tick)
+		}
+	}
+	equal(t, "the result of Close", io.Close(), nil)
+	hasControllers(t, must(world.Status(ctx))(t).Controllers)
+	return must(world.Hash(ctx))(t)
+}
+
+func scriptedHash(t *testing.T) string {
+	return strings.TrimSpace(string(must(os.ReadFile("../../tests/scripted_run.hash"))(t)))
+}
+
+func TestTheScriptedRunGivesEveryClientsHash(t *testing.T) {
+	equal(t, "the hash", scriptedRun(t, start(t).sim, nil), scriptedHash(t))
+}
+
+func TestCutConnectionsLeaveTheHashUnchanged(t *testing.T) {
+	f := start(t)
+	for seed, controller := range []*tickd.Controller{nil, nil, {Name: "pilot", Timeout: patience}} {
+		sim, proxy := f.throughProxy(t, uint64(seed), 500, 2000)
+		equal(t, fmt.Sprint("the hash with seed ", seed), scriptedRun(t, sim, controller), scriptedHash(t))
+		proxy.hasCut(t, 10)
+	}
+}
+
+func TestCutConnectionsRepeatNoChange(t *testing.T) {
+	f := start(t)
+	run := func(sim *tickd.Client, name string) string {
+		var results []any
+		for round := range 8 {
+			options := &tickd.WorldOptions{Name: fmt.Sprint(name, round)}
+			world := must(sim.CreateWorld(f.ctx, cartpole, options))(t)
+			must(sim.Load(f.ctx, floating, options))(t)
+			must(world.Reset(f.ctx))(t)
+			must(world.ApplyImpulse(f.ctx, "ball", tickd.Impulse{Linear: tickd.Vec3{X: 1}}))(t)
+			must(world.Step(f.ctx, 3, tickd.Spawn(tickd.Body{Name: "new", Shape: tickd.Sphere(0.1)})))(t)
+			must(world.SingleStep(f.ctx))(t)
+			state := must(world.Advance(f.ctx, 0.1))(t)
+			results = append(results, state.Epoch, state.Tick, state.Hash, len(must(world.Describe(f.ctx))(t).Bodies))
+			equal(t, "the result of Delete", world.Delete(f.ctx), nil)
+
+			batch := must(sim.CreateBatch(f.ctx, cartpole, 2, &tickd.BatchOptions{
+				Name: options.Name, Act: pushCart, Observe: jointMotion,
+			}))(t)
+			results = append(results, must(batch.Step(f.ctx, []float64{1, 2}, nil))(t).Values)
+			equal(t, "the result of Delete", batch.Delete(f.ctx), nil)
+		}
+		return fmt.Sprint(results)
+	}
+	sim, proxy := f.throughProxy(t, 7, 400, 1500)
+	equal(t, "the results", run(sim, "cut"), run(f.sim, "whole"))
+	proxy.hasCut(t, 10)
+}
+
+func TestEveryCallNamesAServerThatWentAway(t *testing.T) {
+	f := start(t)
+	world := f.create(t, cartpole)
+	idle, held := bind(t, world, nil), bind(t, world, nil)
+	batch := must(f.sim.CreateBatch(f.ctx, cartpole, 1, nil))(t)
+	subscription := subscribe(t, f.ctx, world, 1)
+	subscription.next(t)
+	must(world.Pause(f.ctx))(t)
+	running := inBackground(func() error { return errorOf(held.Step(f.ctx, nil)) })
+
+	killed := time.Now()
+	equal(t, "the result of Kill", f.server.Process.Kill(), nil)
+	for _, ended := range []<-chan error{
+		running,
+		inBackground(func() error { return errorOf(idle.Step(f.ctx, nil)) }),
+		inBackground(func() error { return errorOf(batch.Step(f.ctx, nil, nil)) }),
+		inBackground(func() error { return errorOf(world.Bind(f.ctx, nil)) }),
+		inBackground(func() error { return errorOf(world.Describe(f.ctx)) }),
+		inBackground(func() error { return errorOf(world.Step(f.ctx, 1)) }),
+		inBackground(subscription.end),
+	} {
+		unreachableAt(t, <-ended, f.server.Address)
+	}
+	// The promise is 2 s.
+	t.Log("the last error came after", time.Since(killed))
+	if took := time.Since(killed); took > 20*time.Second {
+		t.Errorf("the errors took %v", took)
+	}
+
+	ctx, cancel := context.WithTimeout(f.ctx, 50*time.Millisecond)
+	defer cancel()
+	isError(t, errorOf(world.Status(ctx)), context.DeadlineExceeded)
+}
+
+// unavailableServer fails every Apply, as tickd does when it shuts down or, with no details, as a proxy might.
+type unavailableServer struct {
+	fakeServer
+	failure *status.Status
+	calls   atomic.Int64
+}
+
+func (s *unavailableServer) Apply(context.Context, *tickdv1.ApplyRequest) (*tickdv1.ApplyResponse, error) {
+	s.calls.Add(1)
+	return nil, s.failure.Err()
+}
+
+func TestOnlyTheTransportsFailuresAreRetried(t *testing.T) {
+	bare := status.New(codes.Unavailable, "gone")
+	for failure, retried := range map[*status.Status]bool{
+		bare: true,
+		must(bare.WithDetails(&errdetails.ErrorInfo{Domain: "tickd"}))(t): false,
+	} {
+		server := &unavailableServer{failure: failure}
+		address := serveFake(t, server)
+		world := must(connect(t, address, nil).World(bounded(t), ""))(t)
+		unreachableAt(t, errorOf(world.Apply(bounded(t))), address)
+		equal(t, "whether it was retried", server.calls.Load() > 1, retried)
+	}
+}
