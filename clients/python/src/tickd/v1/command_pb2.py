@@ -12,11 +12,13 @@ from google.protobuf.internal import builder as _builder
 _sym_db = _symbol_database.Default()
 
 
+from tickd.v1 import body_pb2 as tickd_dot_v1_dot_body__pb2
 from tickd.v1 import geometry_pb2 as tickd_dot_v1_dot_geometry__pb2
 from tickd.v1 import scene_pb2 as tickd_dot_v1_dot_scene__pb2
+from tickd.v1 import values_pb2 as tickd_dot_v1_dot_values__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16tickd/v1/command.proto\x12\x08tickd.v1\x1a\x17tickd/v1/geometry.proto\x1a\x14tickd/v1/scene.proto\"\xa5\x05\n\x07\x43ommand\x12 \n\x05spawn\x18\x01 \x01(\x0b\x32\x0f.tickd.v1.SpawnH\x00\x12\"\n\x06remove\x18\x02 \x01(\x0b\x32\x10.tickd.v1.RemoveH\x00\x12%\n\x08set_body\x18\x03 \x01(\x0b\x32\x11.tickd.v1.SetBodyH\x00\x12+\n\x0b\x61pply_force\x18\x04 \x01(\x0b\x32\x14.tickd.v1.ApplyForceH\x00\x12/\n\rapply_impulse\x18\x05 \x01(\x0b\x32\x16.tickd.v1.ApplyImpulseH\x00\x12+\n\x0bset_gravity\x18\x06 \x01(\x0b\x32\x14.tickd.v1.SetGravityH\x00\x12 \n\x05reset\x18\x07 \x01(\x0b\x32\x0f.tickd.v1.ResetH\x00\x12\x36\n\x11set_step_duration\x18\x08 \x01(\x0b\x32\x19.tickd.v1.SetStepDurationH\x00\x12-\n\x0cremove_joint\x18\t \x01(\x0b\x32\x15.tickd.v1.RemoveJointH\x00\x12-\n\x0cremove_model\x18\n \x01(\x0b\x32\x15.tickd.v1.RemoveModelH\x00\x12+\n\x0bset_targets\x18\x0b \x01(\x0b\x32\x14.tickd.v1.SetTargetsH\x00\x12\'\n\tset_gains\x18\x0c \x01(\x0b\x32\x12.tickd.v1.SetGainsH\x00\x12\x32\n\x0fset_joint_state\x18\r \x01(\x0b\x32\x17.tickd.v1.SetJointStateH\x00\x12\'\n\tmove_body\x18\x0e \x01(\x0b\x32\x12.tickd.v1.MoveBodyH\x00\x12/\n\rremove_sensor\x18\x0f \x01(\x0b\x32\x16.tickd.v1.RemoveSensorH\x00\x42\x06\n\x04kind\".\n\x07\x42odyRef\x12\x0e\n\x04name\x18\x01 \x01(\tH\x00\x12\x0c\n\x02id\x18\x02 \x01(\rH\x00\x42\x05\n\x03key\".\n\x05Spawn\x12%\n\x06source\x18\x01 \x01(\x0b\x32\x15.tickd.v1.SceneSource\")\n\x06Remove\x12\x1f\n\x04\x62ody\x18\x01 \x01(\x0b\x32\x11.tickd.v1.BodyRef\"\xc0\x01\n\x07SetBody\x12\x1f\n\x04\x62ody\x18\x01 \x01(\x0b\x32\x11.tickd.v1.BodyRef\x12 \n\x08position\x18\x02 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12&\n\x08rotation\x18\x03 \x01(\x0b\x32\x14.tickd.v1.Quaternion\x12 \n\x08velocity\x18\x04 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12(\n\x10\x61ngular_velocity\x18\x05 \x01(\x0b\x32\x0e.tickd.v1.Vec3\"\xaf\x01\n\nApplyForce\x12\x1f\n\x04\x62ody\x18\x01 \x01(\x0b\x32\x11.tickd.v1.BodyRef\x12\x1d\n\x05\x66orce\x18\x02 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12\x1e\n\x06torque\x18\x03 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12\x1d\n\x05point\x18\x04 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12\x15\n\x08\x64uration\x18\x05 \x01(\x01H\x00\x88\x01\x01\x42\x0b\n\t_duration\"\x98\x01\n\x0c\x41pplyImpulse\x12\x1f\n\x04\x62ody\x18\x01 \x01(\x0b\x32\x11.tickd.v1.BodyRef\x12\x1f\n\x07impulse\x18\x02 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12\'\n\x0f\x61ngular_impulse\x18\x03 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12\x1d\n\x05point\x18\x04 \x01(\x0b\x32\x0e.tickd.v1.Vec3\"-\n\nSetGravity\x12\x1f\n\x07gravity\x18\x01 \x01(\x0b\x32\x0e.tickd.v1.Vec3\"\x07\n\x05Reset\"\"\n\x0fSetStepDuration\x12\x0f\n\x07seconds\x18\x01 \x01(\x01\"\x1c\n\x0bRemoveJoint\x12\r\n\x05joint\x18\x01 \x01(\t\"\x1c\n\x0bRemoveModel\x12\r\n\x05model\x18\x01 \x01(\t\"\x1e\n\x0cRemoveSensor\x12\x0e\n\x06sensor\x18\x01 \x01(\t\"a\n\nSetTargets\x12%\n\x06joints\x18\x01 \x03(\x0b\x32\x15.tickd.v1.JointTarget\x12,\n\tactuators\x18\x02 \x03(\x0b\x32\x19.tickd.v1.ActuatorControl\"\x95\x01\n\x0bJointTarget\x12\r\n\x05joint\x18\x01 \x01(\t\x12\x15\n\x08position\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x15\n\x08velocity\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x13\n\x06\x65\x66\x66ort\x18\x04 \x01(\x01H\x02\x88\x01\x01\x12\x0f\n\x07release\x18\x05 \x01(\x08\x42\x0b\n\t_positionB\x0b\n\t_velocityB\t\n\x07_effort\"4\n\x0f\x41\x63tuatorControl\x12\x10\n\x08\x61\x63tuator\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontrol\x18\x02 \x01(\x01\"0\n\x08SetGains\x12$\n\x06joints\x18\x01 \x03(\x0b\x32\x14.tickd.v1.JointGains\"\xb7\x01\n\nJointGains\x12\r\n\x05joint\x18\x01 \x01(\t\x12\x0f\n\x02kp\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x0f\n\x02kd\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x0f\n\x02ki\x18\x04 \x01(\x01H\x02\x88\x01\x01\x12\x17\n\nmax_effort\x18\x05 \x01(\x01H\x03\x88\x01\x01\x12\x19\n\x0cmax_velocity\x18\x06 \x01(\x01H\x04\x88\x01\x01\x42\x05\n\x03_kpB\x05\n\x03_kdB\x05\n\x03_kiB\r\n\x0b_max_effortB\x0f\n\r_max_velocity\"6\n\rSetJointState\x12%\n\x06joints\x18\x01 \x03(\x0b\x32\x15.tickd.v1.JointValues\"d\n\x0bJointValues\x12\r\n\x05joint\x18\x01 \x01(\t\x12\x15\n\x08position\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x15\n\x08velocity\x18\x03 \x01(\x01H\x01\x88\x01\x01\x42\x0b\n\t_positionB\x0b\n\t_velocity\"\x99\x01\n\x08MoveBody\x12\x1f\n\x04\x62ody\x18\x01 \x01(\x0b\x32\x11.tickd.v1.BodyRef\x12 \n\x08position\x18\x02 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12&\n\x08rotation\x18\x03 \x01(\x0b\x32\x14.tickd.v1.Quaternion\x12\x15\n\x08\x64uration\x18\x04 \x01(\x01H\x00\x88\x01\x01\x42\x0b\n\t_durationB\x0fZ\rtickd/tickdv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16tickd/v1/command.proto\x12\x08tickd.v1\x1a\x13tickd/v1/body.proto\x1a\x17tickd/v1/geometry.proto\x1a\x14tickd/v1/scene.proto\x1a\x15tickd/v1/values.proto\"\xab\x06\n\x07\x43ommand\x12 \n\x05spawn\x18\x01 \x01(\x0b\x32\x0f.tickd.v1.SpawnH\x00\x12\"\n\x06remove\x18\x02 \x01(\x0b\x32\x10.tickd.v1.RemoveH\x00\x12%\n\x08set_body\x18\x03 \x01(\x0b\x32\x11.tickd.v1.SetBodyH\x00\x12+\n\x0b\x61pply_force\x18\x04 \x01(\x0b\x32\x14.tickd.v1.ApplyForceH\x00\x12/\n\rapply_impulse\x18\x05 \x01(\x0b\x32\x16.tickd.v1.ApplyImpulseH\x00\x12+\n\x0bset_gravity\x18\x06 \x01(\x0b\x32\x14.tickd.v1.SetGravityH\x00\x12 \n\x05reset\x18\x07 \x01(\x0b\x32\x0f.tickd.v1.ResetH\x00\x12\x36\n\x11set_step_duration\x18\x08 \x01(\x0b\x32\x19.tickd.v1.SetStepDurationH\x00\x12-\n\x0cremove_joint\x18\t \x01(\x0b\x32\x15.tickd.v1.RemoveJointH\x00\x12-\n\x0cremove_model\x18\n \x01(\x0b\x32\x15.tickd.v1.RemoveModelH\x00\x12+\n\x0bset_targets\x18\x0b \x01(\x0b\x32\x14.tickd.v1.SetTargetsH\x00\x12\'\n\tset_gains\x18\x0c \x01(\x0b\x32\x12.tickd.v1.SetGainsH\x00\x12\x32\n\x0fset_joint_state\x18\r \x01(\x0b\x32\x17.tickd.v1.SetJointStateH\x00\x12\'\n\tmove_body\x18\x0e \x01(\x0b\x32\x12.tickd.v1.MoveBodyH\x00\x12/\n\rremove_sensor\x18\x0f \x01(\x0b\x32\x16.tickd.v1.RemoveSensorH\x00\x12\x31\n\x0eset_parameters\x18\x10 \x01(\x0b\x32\x17.tickd.v1.SetParametersH\x00\x12)\n\nset_values\x18\x11 \x01(\x0b\x32\x13.tickd.v1.SetValuesH\x00\x12&\n\x08schedule\x18\x12 \x01(\x0b\x32\x12.tickd.v1.ScheduleH\x00\x42\x06\n\x04kind\".\n\x07\x42odyRef\x12\x0e\n\x04name\x18\x01 \x01(\tH\x00\x12\x0c\n\x02id\x18\x02 \x01(\rH\x00\x42\x05\n\x03key\".\n\x05Spawn\x12%\n\x06source\x18\x01 \x01(\x0b\x32\x15.tickd.v1.SceneSource\")\n\x06Remove\x12\x1f\n\x04\x62ody\x18\x01 \x01(\x0b\x32\x11.tickd.v1.BodyRef\"\xc0\x01\n\x07SetBody\x12\x1f\n\x04\x62ody\x18\x01 \x01(\x0b\x32\x11.tickd.v1.BodyRef\x12 \n\x08position\x18\x02 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12&\n\x08rotation\x18\x03 \x01(\x0b\x32\x14.tickd.v1.Quaternion\x12 \n\x08velocity\x18\x04 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12(\n\x10\x61ngular_velocity\x18\x05 \x01(\x0b\x32\x0e.tickd.v1.Vec3\"\xaf\x01\n\nApplyForce\x12\x1f\n\x04\x62ody\x18\x01 \x01(\x0b\x32\x11.tickd.v1.BodyRef\x12\x1d\n\x05\x66orce\x18\x02 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12\x1e\n\x06torque\x18\x03 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12\x1d\n\x05point\x18\x04 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12\x15\n\x08\x64uration\x18\x05 \x01(\x01H\x00\x88\x01\x01\x42\x0b\n\t_duration\"\x98\x01\n\x0c\x41pplyImpulse\x12\x1f\n\x04\x62ody\x18\x01 \x01(\x0b\x32\x11.tickd.v1.BodyRef\x12\x1f\n\x07impulse\x18\x02 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12\'\n\x0f\x61ngular_impulse\x18\x03 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12\x1d\n\x05point\x18\x04 \x01(\x0b\x32\x0e.tickd.v1.Vec3\"-\n\nSetGravity\x12\x1f\n\x07gravity\x18\x01 \x01(\x0b\x32\x0e.tickd.v1.Vec3\"\x07\n\x05Reset\"\"\n\x0fSetStepDuration\x12\x0f\n\x07seconds\x18\x01 \x01(\x01\"\x1c\n\x0bRemoveJoint\x12\r\n\x05joint\x18\x01 \x01(\t\"\x1c\n\x0bRemoveModel\x12\r\n\x05model\x18\x01 \x01(\t\"\x1e\n\x0cRemoveSensor\x12\x0e\n\x06sensor\x18\x01 \x01(\t\"\x81\x01\n\nSetTargets\x12%\n\x06joints\x18\x01 \x03(\x0b\x32\x15.tickd.v1.JointTarget\x12,\n\tactuators\x18\x02 \x03(\x0b\x32\x19.tickd.v1.ActuatorControl\x12\x13\n\x06\x65xpiry\x18\x03 \x01(\x01H\x00\x88\x01\x01\x42\t\n\x07_expiry\"\x95\x01\n\x0bJointTarget\x12\r\n\x05joint\x18\x01 \x01(\t\x12\x15\n\x08position\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x15\n\x08velocity\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x13\n\x06\x65\x66\x66ort\x18\x04 \x01(\x01H\x02\x88\x01\x01\x12\x0f\n\x07release\x18\x05 \x01(\x08\x42\x0b\n\t_positionB\x0b\n\t_velocityB\t\n\x07_effort\"E\n\x0f\x41\x63tuatorControl\x12\x10\n\x08\x61\x63tuator\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontrol\x18\x02 \x01(\x01\x12\x0f\n\x07release\x18\x03 \x01(\x08\"0\n\x08SetGains\x12$\n\x06joints\x18\x01 \x03(\x0b\x32\x14.tickd.v1.JointGains\"\xb7\x01\n\nJointGains\x12\r\n\x05joint\x18\x01 \x01(\t\x12\x0f\n\x02kp\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x0f\n\x02kd\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x0f\n\x02ki\x18\x04 \x01(\x01H\x02\x88\x01\x01\x12\x17\n\nmax_effort\x18\x05 \x01(\x01H\x03\x88\x01\x01\x12\x19\n\x0cmax_velocity\x18\x06 \x01(\x01H\x04\x88\x01\x01\x42\x05\n\x03_kpB\x05\n\x03_kdB\x05\n\x03_kiB\r\n\x0b_max_effortB\x0f\n\r_max_velocity\"6\n\rSetJointState\x12%\n\x06joints\x18\x01 \x03(\x0b\x32\x15.tickd.v1.JointValues\"\xb6\x01\n\x0bJointValues\x12\r\n\x05joint\x18\x01 \x01(\t\x12\x15\n\x08position\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x15\n\x08velocity\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12&\n\x08rotation\x18\x04 \x01(\x0b\x32\x14.tickd.v1.Quaternion\x12(\n\x10\x61ngular_velocity\x18\x05 \x01(\x0b\x32\x0e.tickd.v1.Vec3B\x0b\n\t_positionB\x0b\n\t_velocity\"\x99\x01\n\x08MoveBody\x12\x1f\n\x04\x62ody\x18\x01 \x01(\x0b\x32\x11.tickd.v1.BodyRef\x12 \n\x08position\x18\x02 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12&\n\x08rotation\x18\x03 \x01(\x0b\x32\x14.tickd.v1.Quaternion\x12\x15\n\x08\x64uration\x18\x04 \x01(\x01H\x00\x88\x01\x01\x42\x0b\n\t_duration\"d\n\rSetParameters\x12(\n\x06\x62odies\x18\x01 \x03(\x0b\x32\x18.tickd.v1.BodyParameters\x12)\n\x06joints\x18\x02 \x03(\x0b\x32\x19.tickd.v1.JointParameters\"\xe7\x01\n\x0e\x42odyParameters\x12\x1f\n\x04\x62ody\x18\x01 \x01(\x0b\x32\x11.tickd.v1.BodyRef\x12\x11\n\x04mass\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12&\n\x0e\x63\x65nter_of_mass\x18\x03 \x01(\x0b\x32\x0e.tickd.v1.Vec3\x12\"\n\x07inertia\x18\x04 \x01(\x0b\x32\x11.tickd.v1.Inertia\x12\x15\n\x08\x66riction\x18\x05 \x01(\x01H\x01\x88\x01\x01\x12\x18\n\x0brestitution\x18\x06 \x01(\x01H\x02\x88\x01\x01\x42\x07\n\x05_massB\x0b\n\t_frictionB\x0e\n\x0c_restitution\"\x8a\x01\n\x0fJointParameters\x12\r\n\x05joint\x18\x01 \x01(\t\x12\x14\n\x07\x64\x61mping\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x15\n\x08\x66riction\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x15\n\x08\x61rmature\x18\x04 \x01(\x01H\x02\x88\x01\x01\x42\n\n\x08_dampingB\x0b\n\t_frictionB\x0b\n\t_armature\"U\n\tSetValues\x12%\n\tselectors\x18\x01 \x03(\x0b\x32\x12.tickd.v1.Selector\x12!\n\x06values\x18\x02 \x01(\x0b\x32\x11.tickd.v1.Numbers\"=\n\x08Schedule\x12\x0c\n\x04tick\x18\x01 \x01(\x04\x12#\n\x08\x63ommands\x18\x02 \x03(\x0b\x32\x11.tickd.v1.CommandB\x0fZ\rtickd/tickdv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -24,46 +26,56 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'tickd.v1.command_pb2', _glo
 if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['DESCRIPTOR']._options = None
   _globals['DESCRIPTOR']._serialized_options = b'Z\rtickd/tickdv1'
-  _globals['_COMMAND']._serialized_start=84
-  _globals['_COMMAND']._serialized_end=761
-  _globals['_BODYREF']._serialized_start=763
-  _globals['_BODYREF']._serialized_end=809
-  _globals['_SPAWN']._serialized_start=811
-  _globals['_SPAWN']._serialized_end=857
-  _globals['_REMOVE']._serialized_start=859
-  _globals['_REMOVE']._serialized_end=900
-  _globals['_SETBODY']._serialized_start=903
-  _globals['_SETBODY']._serialized_end=1095
-  _globals['_APPLYFORCE']._serialized_start=1098
-  _globals['_APPLYFORCE']._serialized_end=1273
-  _globals['_APPLYIMPULSE']._serialized_start=1276
-  _globals['_APPLYIMPULSE']._serialized_end=1428
-  _globals['_SETGRAVITY']._serialized_start=1430
-  _globals['_SETGRAVITY']._serialized_end=1475
-  _globals['_RESET']._serialized_start=1477
-  _globals['_RESET']._serialized_end=1484
-  _globals['_SETSTEPDURATION']._serialized_start=1486
-  _globals['_SETSTEPDURATION']._serialized_end=1520
-  _globals['_REMOVEJOINT']._serialized_start=1522
-  _globals['_REMOVEJOINT']._serialized_end=1550
-  _globals['_REMOVEMODEL']._serialized_start=1552
-  _globals['_REMOVEMODEL']._serialized_end=1580
-  _globals['_REMOVESENSOR']._serialized_start=1582
-  _globals['_REMOVESENSOR']._serialized_end=1612
-  _globals['_SETTARGETS']._serialized_start=1614
-  _globals['_SETTARGETS']._serialized_end=1711
-  _globals['_JOINTTARGET']._serialized_start=1714
-  _globals['_JOINTTARGET']._serialized_end=1863
-  _globals['_ACTUATORCONTROL']._serialized_start=1865
-  _globals['_ACTUATORCONTROL']._serialized_end=1917
-  _globals['_SETGAINS']._serialized_start=1919
-  _globals['_SETGAINS']._serialized_end=1967
-  _globals['_JOINTGAINS']._serialized_start=1970
-  _globals['_JOINTGAINS']._serialized_end=2153
-  _globals['_SETJOINTSTATE']._serialized_start=2155
-  _globals['_SETJOINTSTATE']._serialized_end=2209
-  _globals['_JOINTVALUES']._serialized_start=2211
-  _globals['_JOINTVALUES']._serialized_end=2311
-  _globals['_MOVEBODY']._serialized_start=2314
-  _globals['_MOVEBODY']._serialized_end=2467
+  _globals['_COMMAND']._serialized_start=128
+  _globals['_COMMAND']._serialized_end=939
+  _globals['_BODYREF']._serialized_start=941
+  _globals['_BODYREF']._serialized_end=987
+  _globals['_SPAWN']._serialized_start=989
+  _globals['_SPAWN']._serialized_end=1035
+  _globals['_REMOVE']._serialized_start=1037
+  _globals['_REMOVE']._serialized_end=1078
+  _globals['_SETBODY']._serialized_start=1081
+  _globals['_SETBODY']._serialized_end=1273
+  _globals['_APPLYFORCE']._serialized_start=1276
+  _globals['_APPLYFORCE']._serialized_end=1451
+  _globals['_APPLYIMPULSE']._serialized_start=1454
+  _globals['_APPLYIMPULSE']._serialized_end=1606
+  _globals['_SETGRAVITY']._serialized_start=1608
+  _globals['_SETGRAVITY']._serialized_end=1653
+  _globals['_RESET']._serialized_start=1655
+  _globals['_RESET']._serialized_end=1662
+  _globals['_SETSTEPDURATION']._serialized_start=1664
+  _globals['_SETSTEPDURATION']._serialized_end=1698
+  _globals['_REMOVEJOINT']._serialized_start=1700
+  _globals['_REMOVEJOINT']._serialized_end=1728
+  _globals['_REMOVEMODEL']._serialized_start=1730
+  _globals['_REMOVEMODEL']._serialized_end=1758
+  _globals['_REMOVESENSOR']._serialized_start=1760
+  _globals['_REMOVESENSOR']._serialized_end=1790
+  _globals['_SETTARGETS']._serialized_start=1793
+  _globals['_SETTARGETS']._serialized_end=1922
+  _globals['_JOINTTARGET']._serialized_start=1925
+  _globals['_JOINTTARGET']._serialized_end=2074
+  _globals['_ACTUATORCONTROL']._serialized_start=2076
+  _globals['_ACTUATORCONTROL']._serialized_end=2145
+  _globals['_SETGAINS']._serialized_start=2147
+  _globals['_SETGAINS']._serialized_end=2195
+  _globals['_JOINTGAINS']._serialized_start=2198
+  _globals['_JOINTGAINS']._serialized_end=2381
+  _globals['_SETJOINTSTATE']._serialized_start=2383
+  _globals['_SETJOINTSTATE']._serialized_end=2437
+  _globals['_JOINTVALUES']._serialized_start=2440
+  _globals['_JOINTVALUES']._serialized_end=2622
+  _globals['_MOVEBODY']._serialized_start=2625
+  _globals['_MOVEBODY']._serialized_end=2778
+  _globals['_SETPARAMETERS']._serialized_start=2780
+  _globals['_SETPARAMETERS']._serialized_end=2880
+  _globals['_BODYPARAMETERS']._serialized_start=2883
+  _globals['_BODYPARAMETERS']._serialized_end=3114
+  _globals['_JOINTPARAMETERS']._serialized_start=3117
+  _globals['_JOINTPARAMETERS']._serialized_end=3255
+  _globals['_SETVALUES']._serialized_start=3257
+  _globals['_SETVALUES']._serialized_end=3342
+  _globals['_SCHEDULE']._serialized_start=3344
+  _globals['_SCHEDULE']._serialized_end=3405
 # @@protoc_insertion_point(module_scope)

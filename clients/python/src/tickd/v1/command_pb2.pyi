@@ -8,8 +8,10 @@ import collections.abc
 import google.protobuf.descriptor
 import google.protobuf.internal.containers
 import google.protobuf.message
+import tickd.v1.body_pb2
 import tickd.v1.geometry_pb2
 import tickd.v1.scene_pb2
+import tickd.v1.values_pb2
 import typing
 
 DESCRIPTOR: google.protobuf.descriptor.FileDescriptor
@@ -35,6 +37,9 @@ class Command(google.protobuf.message.Message):
     SET_JOINT_STATE_FIELD_NUMBER: builtins.int
     MOVE_BODY_FIELD_NUMBER: builtins.int
     REMOVE_SENSOR_FIELD_NUMBER: builtins.int
+    SET_PARAMETERS_FIELD_NUMBER: builtins.int
+    SET_VALUES_FIELD_NUMBER: builtins.int
+    SCHEDULE_FIELD_NUMBER: builtins.int
     @property
     def spawn(self) -> global___Spawn:
         """Adds bodies, joints, models and sensors."""
@@ -95,6 +100,18 @@ class Command(google.protobuf.message.Message):
     def remove_sensor(self) -> global___RemoveSensor:
         """Removes a sensor."""
 
+    @property
+    def set_parameters(self) -> global___SetParameters:
+        """Changes masses, friction, damping and armature."""
+
+    @property
+    def set_values(self) -> global___SetValues:
+        """Sets numbers from a flat array."""
+
+    @property
+    def schedule(self) -> global___Schedule:
+        """Keeps commands for a later tick."""
+
     def __init__(
         self,
         *,
@@ -113,10 +130,13 @@ class Command(google.protobuf.message.Message):
         set_joint_state: global___SetJointState | None = ...,
         move_body: global___MoveBody | None = ...,
         remove_sensor: global___RemoveSensor | None = ...,
+        set_parameters: global___SetParameters | None = ...,
+        set_values: global___SetValues | None = ...,
+        schedule: global___Schedule | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["apply_force", b"apply_force", "apply_impulse", b"apply_impulse", "kind", b"kind", "move_body", b"move_body", "remove", b"remove", "remove_joint", b"remove_joint", "remove_model", b"remove_model", "remove_sensor", b"remove_sensor", "reset", b"reset", "set_body", b"set_body", "set_gains", b"set_gains", "set_gravity", b"set_gravity", "set_joint_state", b"set_joint_state", "set_step_duration", b"set_step_duration", "set_targets", b"set_targets", "spawn", b"spawn"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["apply_force", b"apply_force", "apply_impulse", b"apply_impulse", "kind", b"kind", "move_body", b"move_body", "remove", b"remove", "remove_joint", b"remove_joint", "remove_model", b"remove_model", "remove_sensor", b"remove_sensor", "reset", b"reset", "set_body", b"set_body", "set_gains", b"set_gains", "set_gravity", b"set_gravity", "set_joint_state", b"set_joint_state", "set_step_duration", b"set_step_duration", "set_targets", b"set_targets", "spawn", b"spawn"]) -> None: ...
-    def WhichOneof(self, oneof_group: typing.Literal["kind", b"kind"]) -> typing.Literal["spawn", "remove", "set_body", "apply_force", "apply_impulse", "set_gravity", "reset", "set_step_duration", "remove_joint", "remove_model", "set_targets", "set_gains", "set_joint_state", "move_body", "remove_sensor"] | None: ...
+    def HasField(self, field_name: typing.Literal["apply_force", b"apply_force", "apply_impulse", b"apply_impulse", "kind", b"kind", "move_body", b"move_body", "remove", b"remove", "remove_joint", b"remove_joint", "remove_model", b"remove_model", "remove_sensor", b"remove_sensor", "reset", b"reset", "schedule", b"schedule", "set_body", b"set_body", "set_gains", b"set_gains", "set_gravity", b"set_gravity", "set_joint_state", b"set_joint_state", "set_parameters", b"set_parameters", "set_step_duration", b"set_step_duration", "set_targets", b"set_targets", "set_values", b"set_values", "spawn", b"spawn"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["apply_force", b"apply_force", "apply_impulse", b"apply_impulse", "kind", b"kind", "move_body", b"move_body", "remove", b"remove", "remove_joint", b"remove_joint", "remove_model", b"remove_model", "remove_sensor", b"remove_sensor", "reset", b"reset", "schedule", b"schedule", "set_body", b"set_body", "set_gains", b"set_gains", "set_gravity", b"set_gravity", "set_joint_state", b"set_joint_state", "set_parameters", b"set_parameters", "set_step_duration", b"set_step_duration", "set_targets", b"set_targets", "set_values", b"set_values", "spawn", b"spawn"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["kind", b"kind"]) -> typing.Literal["spawn", "remove", "set_body", "apply_force", "apply_impulse", "set_gravity", "reset", "set_step_duration", "remove_joint", "remove_model", "set_targets", "set_gains", "set_joint_state", "move_body", "remove_sensor", "set_parameters", "set_values", "schedule"] | None: ...
 
 global___Command = Command
 
@@ -427,12 +447,17 @@ global___RemoveSensor = RemoveSensor
 
 @typing.final
 class SetTargets(google.protobuf.message.Message):
-    """Sets targets and controls, which last until they are changed."""
+    """Sets targets and controls, which last until they are changed or expire."""
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     JOINTS_FIELD_NUMBER: builtins.int
     ACTUATORS_FIELD_NUMBER: builtins.int
+    EXPIRY_FIELD_NUMBER: builtins.int
+    expiry: builtins.float
+    """Release these joints and actuators after this long, unless they get another target first. In simulated seconds,
+    rounded to whole physics steps and at least one. Default: never.
+    """
     @property
     def joints(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___JointTarget]:
         """Default none."""
@@ -446,8 +471,11 @@ class SetTargets(google.protobuf.message.Message):
         *,
         joints: collections.abc.Iterable[global___JointTarget] | None = ...,
         actuators: collections.abc.Iterable[global___ActuatorControl] | None = ...,
+        expiry: builtins.float | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["actuators", b"actuators", "joints", b"joints"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_expiry", b"_expiry", "expiry", b"expiry"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_expiry", b"_expiry", "actuators", b"actuators", "expiry", b"expiry", "joints", b"joints"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_expiry", b"_expiry"]) -> typing.Literal["expiry"] | None: ...
 
 global___SetTargets = SetTargets
 
@@ -500,17 +528,21 @@ class ActuatorControl(google.protobuf.message.Message):
 
     ACTUATOR_FIELD_NUMBER: builtins.int
     CONTROL_FIELD_NUMBER: builtins.int
+    RELEASE_FIELD_NUMBER: builtins.int
     actuator: builtins.str
     """Its name. Required."""
     control: builtins.float
     """In the actuator's own unit. Default 0."""
+    release: builtins.bool
+    """Switch it off instead, until its next control. Default false."""
     def __init__(
         self,
         *,
         actuator: builtins.str = ...,
         control: builtins.float = ...,
+        release: builtins.bool = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["actuator", b"actuator", "control", b"control"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["actuator", b"actuator", "control", b"control", "release", b"release"]) -> None: ...
 
 global___ActuatorControl = ActuatorControl
 
@@ -612,21 +644,35 @@ class JointValues(google.protobuf.message.Message):
     JOINT_FIELD_NUMBER: builtins.int
     POSITION_FIELD_NUMBER: builtins.int
     VELOCITY_FIELD_NUMBER: builtins.int
+    ROTATION_FIELD_NUMBER: builtins.int
+    ANGULAR_VELOCITY_FIELD_NUMBER: builtins.int
     joint: builtins.str
-    """A revolute or prismatic joint that is not a constraint. Required."""
+    """A joint that moves and is not a constraint. Required."""
     position: builtins.float
     """In rad or m. One outside the limits is clamped, with a warning. Default: unchanged."""
     velocity: builtins.float
     """In rad/s or m/s. Default: unchanged."""
+    @property
+    def rotation(self) -> tickd.v1.geometry_pb2.Quaternion:
+        """For a spherical joint: how far the child has turned since the joint was made, along the axes that the world had
+        then, carried by the parent. Default: unchanged.
+        """
+
+    @property
+    def angular_velocity(self) -> tickd.v1.geometry_pb2.Vec3:
+        """For a spherical joint, along the same axes, in rad/s. Default: unchanged."""
+
     def __init__(
         self,
         *,
         joint: builtins.str = ...,
         position: builtins.float | None = ...,
         velocity: builtins.float | None = ...,
+        rotation: tickd.v1.geometry_pb2.Quaternion | None = ...,
+        angular_velocity: tickd.v1.geometry_pb2.Vec3 | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_position", b"_position", "_velocity", b"_velocity", "position", b"position", "velocity", b"velocity"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_position", b"_position", "_velocity", b"_velocity", "joint", b"joint", "position", b"position", "velocity", b"velocity"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_position", b"_position", "_velocity", b"_velocity", "angular_velocity", b"angular_velocity", "position", b"position", "rotation", b"rotation", "velocity", b"velocity"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_position", b"_position", "_velocity", b"_velocity", "angular_velocity", b"angular_velocity", "joint", b"joint", "position", b"position", "rotation", b"rotation", "velocity", b"velocity"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_position", b"_position"]) -> typing.Literal["position"] | None: ...
     @typing.overload
@@ -671,3 +717,174 @@ class MoveBody(google.protobuf.message.Message):
     def WhichOneof(self, oneof_group: typing.Literal["_duration", b"_duration"]) -> typing.Literal["duration"] | None: ...
 
 global___MoveBody = MoveBody
+
+@typing.final
+class SetParameters(google.protobuf.message.Message):
+    """Changes what bodies and joints are made of, until the next reset. Everything keeps its pose and velocity."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    BODIES_FIELD_NUMBER: builtins.int
+    JOINTS_FIELD_NUMBER: builtins.int
+    @property
+    def bodies(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___BodyParameters]:
+        """Default none."""
+
+    @property
+    def joints(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___JointParameters]:
+        """Default none."""
+
+    def __init__(
+        self,
+        *,
+        bodies: collections.abc.Iterable[global___BodyParameters] | None = ...,
+        joints: collections.abc.Iterable[global___JointParameters] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["bodies", b"bodies", "joints", b"joints"]) -> None: ...
+
+global___SetParameters = SetParameters
+
+@typing.final
+class BodyParameters(google.protobuf.message.Message):
+    """New parameters for one body: see Body."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    BODY_FIELD_NUMBER: builtins.int
+    MASS_FIELD_NUMBER: builtins.int
+    CENTER_OF_MASS_FIELD_NUMBER: builtins.int
+    INERTIA_FIELD_NUMBER: builtins.int
+    FRICTION_FIELD_NUMBER: builtins.int
+    RESTITUTION_FIELD_NUMBER: builtins.int
+    mass: builtins.float
+    """In kg. Unless inertia is given too, that is scaled with it. Default: unchanged."""
+    friction: builtins.float
+    """Of all of its colliders. Default: unchanged."""
+    restitution: builtins.float
+    """Of all of its colliders. Default: unchanged."""
+    @property
+    def body(self) -> global___BodyRef:
+        """Required."""
+
+    @property
+    def center_of_mass(self) -> tickd.v1.geometry_pb2.Vec3:
+        """In the body's frame, in m. Default: unchanged."""
+
+    @property
+    def inertia(self) -> tickd.v1.body_pb2.Inertia:
+        """Default: unchanged."""
+
+    def __init__(
+        self,
+        *,
+        body: global___BodyRef | None = ...,
+        mass: builtins.float | None = ...,
+        center_of_mass: tickd.v1.geometry_pb2.Vec3 | None = ...,
+        inertia: tickd.v1.body_pb2.Inertia | None = ...,
+        friction: builtins.float | None = ...,
+        restitution: builtins.float | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_friction", b"_friction", "_mass", b"_mass", "_restitution", b"_restitution", "body", b"body", "center_of_mass", b"center_of_mass", "friction", b"friction", "inertia", b"inertia", "mass", b"mass", "restitution", b"restitution"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_friction", b"_friction", "_mass", b"_mass", "_restitution", b"_restitution", "body", b"body", "center_of_mass", b"center_of_mass", "friction", b"friction", "inertia", b"inertia", "mass", b"mass", "restitution", b"restitution"]) -> None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_friction", b"_friction"]) -> typing.Literal["friction"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_mass", b"_mass"]) -> typing.Literal["mass"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_restitution", b"_restitution"]) -> typing.Literal["restitution"] | None: ...
+
+global___BodyParameters = BodyParameters
+
+@typing.final
+class JointParameters(google.protobuf.message.Message):
+    """New parameters for one joint: see Joint."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    JOINT_FIELD_NUMBER: builtins.int
+    DAMPING_FIELD_NUMBER: builtins.int
+    FRICTION_FIELD_NUMBER: builtins.int
+    ARMATURE_FIELD_NUMBER: builtins.int
+    joint: builtins.str
+    """Its name. Required."""
+    damping: builtins.float
+    """Default: unchanged."""
+    friction: builtins.float
+    """Default: unchanged."""
+    armature: builtins.float
+    """Default: unchanged."""
+    def __init__(
+        self,
+        *,
+        joint: builtins.str = ...,
+        damping: builtins.float | None = ...,
+        friction: builtins.float | None = ...,
+        armature: builtins.float | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_armature", b"_armature", "_damping", b"_damping", "_friction", b"_friction", "armature", b"armature", "damping", b"damping", "friction", b"friction"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_armature", b"_armature", "_damping", b"_damping", "_friction", b"_friction", "armature", b"armature", "damping", b"damping", "friction", b"friction", "joint", b"joint"]) -> None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_armature", b"_armature"]) -> typing.Literal["armature"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_damping", b"_damping"]) -> typing.Literal["damping"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_friction", b"_friction"]) -> typing.Literal["friction"] | None: ...
+
+global___JointParameters = JointParameters
+
+@typing.final
+class SetValues(google.protobuf.message.Message):
+    """Short for the commands that set these numbers. Parameters and gains are set first, then states, then targets and
+    forces. A force lasts one tick.
+    """
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    SELECTORS_FIELD_NUMBER: builtins.int
+    VALUES_FIELD_NUMBER: builtins.int
+    @property
+    def selectors(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[tickd.v1.values_pb2.Selector]:
+        """Default none."""
+
+    @property
+    def values(self) -> tickd.v1.values_pb2.Numbers:
+        """One for each number that they pick."""
+
+    def __init__(
+        self,
+        *,
+        selectors: collections.abc.Iterable[tickd.v1.values_pb2.Selector] | None = ...,
+        values: tickd.v1.values_pb2.Numbers | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["values", b"values"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["selectors", b"selectors", "values", b"values"]) -> None: ...
+
+global___SetValues = SetValues
+
+@typing.final
+class Schedule(google.protobuf.message.Message):
+    """Applies commands, all or none, once the world has reached a tick and just before it runs the next.
+
+    They are checked now, against the world as it is, and again then. If they are refused then, a warning event says why.
+    A reset drops them.
+    """
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    TICK_FIELD_NUMBER: builtins.int
+    COMMANDS_FIELD_NUMBER: builtins.int
+    tick: builtins.int
+    """Not before the present tick. Default 0."""
+    @property
+    def commands(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Command]:
+        """Any but Reset, SetStepDuration and Schedule. Default none."""
+
+    def __init__(
+        self,
+        *,
+        tick: builtins.int = ...,
+        commands: collections.abc.Iterable[global___Command] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["commands", b"commands", "tick", b"tick"]) -> None: ...
+
+global___Schedule = Schedule

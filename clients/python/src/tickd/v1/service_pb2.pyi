@@ -9,6 +9,8 @@ import google.protobuf.descriptor
 import google.protobuf.internal.containers
 import google.protobuf.message
 import tickd.v1.asset_pb2
+import tickd.v1.batch_pb2
+import tickd.v1.binding_pb2
 import tickd.v1.command_pb2
 import tickd.v1.scene_pb2
 import tickd.v1.state_pb2
@@ -150,8 +152,12 @@ class CreateWorldRequest(google.protobuf.message.Message):
     SOURCE_FIELD_NUMBER: builtins.int
     TIMING_FIELD_NUMBER: builtins.int
     POLICY_FIELD_NUMBER: builtins.int
+    CONTROLLERS_FIELD_NUMBER: builtins.int
+    REQUEST_ID_FIELD_NUMBER: builtins.int
     world: builtins.str
     """Letters, digits, '.', '_' and '-'. Default: the server picks one."""
+    request_id: builtins.str
+    """As in ApplyRequest. Default none."""
     @property
     def source(self) -> tickd.v1.scene_pb2.SceneSource:
         """Default: an empty scene."""
@@ -164,6 +170,10 @@ class CreateWorldRequest(google.protobuf.message.Message):
     def policy(self) -> tickd.v1.status_pb2.RunPolicy:
         """Default: client-driven and as fast as possible."""
 
+    @property
+    def controllers(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """No tick runs until controllers of these names have all joined. The world must be client-driven. Default none."""
+
     def __init__(
         self,
         *,
@@ -171,9 +181,11 @@ class CreateWorldRequest(google.protobuf.message.Message):
         source: tickd.v1.scene_pb2.SceneSource | None = ...,
         timing: tickd.v1.scene_pb2.Timing | None = ...,
         policy: tickd.v1.status_pb2.RunPolicy | None = ...,
+        controllers: collections.abc.Iterable[builtins.str] | None = ...,
+        request_id: builtins.str = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["policy", b"policy", "source", b"source", "timing", b"timing"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["policy", b"policy", "source", b"source", "timing", b"timing", "world", b"world"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["controllers", b"controllers", "policy", b"policy", "request_id", b"request_id", "source", b"source", "timing", b"timing", "world", b"world"]) -> None: ...
 
 global___CreateWorldRequest = CreateWorldRequest
 
@@ -223,16 +235,22 @@ class ListWorldsResponse(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     WORLDS_FIELD_NUMBER: builtins.int
+    BATCHES_FIELD_NUMBER: builtins.int
     @property
     def worlds(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[tickd.v1.status_pb2.WorldStatus]:
         """In order of name."""
+
+    @property
+    def batches(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[tickd.v1.batch_pb2.BatchStatus]:
+        """In order of name. Their worlds are not in worlds."""
 
     def __init__(
         self,
         *,
         worlds: collections.abc.Iterable[tickd.v1.status_pb2.WorldStatus] | None = ...,
+        batches: collections.abc.Iterable[tickd.v1.batch_pb2.BatchStatus] | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["worlds", b"worlds"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["batches", b"batches", "worlds", b"worlds"]) -> None: ...
 
 global___ListWorldsResponse = ListWorldsResponse
 
@@ -243,14 +261,18 @@ class DeleteWorldRequest(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     WORLD_FIELD_NUMBER: builtins.int
+    REQUEST_ID_FIELD_NUMBER: builtins.int
     world: builtins.str
     """Default "default"."""
+    request_id: builtins.str
+    """As in ApplyRequest. Default none."""
     def __init__(
         self,
         *,
         world: builtins.str = ...,
+        request_id: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["world", b"world"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["request_id", b"request_id", "world", b"world"]) -> None: ...
 
 global___DeleteWorldRequest = DeleteWorldRequest
 
@@ -276,8 +298,12 @@ class LoadSceneRequest(google.protobuf.message.Message):
     SOURCE_FIELD_NUMBER: builtins.int
     TIMING_FIELD_NUMBER: builtins.int
     POLICY_FIELD_NUMBER: builtins.int
+    CONTROLLERS_FIELD_NUMBER: builtins.int
+    REQUEST_ID_FIELD_NUMBER: builtins.int
     world: builtins.str
     """Default "default"."""
+    request_id: builtins.str
+    """As in ApplyRequest. Default none."""
     @property
     def source(self) -> tickd.v1.scene_pb2.SceneSource:
         """Required."""
@@ -290,6 +316,10 @@ class LoadSceneRequest(google.protobuf.message.Message):
     def policy(self) -> tickd.v1.status_pb2.RunPolicy:
         """Default: unchanged."""
 
+    @property
+    def controllers(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """No tick runs until controllers of these names have all joined. The world must be client-driven. Default none."""
+
     def __init__(
         self,
         *,
@@ -297,9 +327,11 @@ class LoadSceneRequest(google.protobuf.message.Message):
         source: tickd.v1.scene_pb2.SceneSource | None = ...,
         timing: tickd.v1.scene_pb2.Timing | None = ...,
         policy: tickd.v1.status_pb2.RunPolicy | None = ...,
+        controllers: collections.abc.Iterable[builtins.str] | None = ...,
+        request_id: builtins.str = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["policy", b"policy", "source", b"source", "timing", b"timing"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["policy", b"policy", "source", b"source", "timing", b"timing", "world", b"world"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["controllers", b"controllers", "policy", b"policy", "request_id", b"request_id", "source", b"source", "timing", b"timing", "world", b"world"]) -> None: ...
 
 global___LoadSceneRequest = LoadSceneRequest
 
@@ -616,14 +648,18 @@ class SingleStepRequest(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     WORLD_FIELD_NUMBER: builtins.int
+    REQUEST_ID_FIELD_NUMBER: builtins.int
     world: builtins.str
     """Default "default"."""
+    request_id: builtins.str
+    """As in ApplyRequest. Default none."""
     def __init__(
         self,
         *,
         world: builtins.str = ...,
+        request_id: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["world", b"world"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["request_id", b"request_id", "world", b"world"]) -> None: ...
 
 global___SingleStepRequest = SingleStepRequest
 
@@ -759,8 +795,13 @@ class ApplyRequest(google.protobuf.message.Message):
 
     WORLD_FIELD_NUMBER: builtins.int
     COMMANDS_FIELD_NUMBER: builtins.int
+    REQUEST_ID_FIELD_NUMBER: builtins.int
     world: builtins.str
     """Default "default"."""
+    request_id: builtins.str
+    """Random text of at most 100 bytes. A request with the id of an earlier one that took effect does nothing, and gets
+    that one's reply, or ALREADY_EXISTS if the server no longer has it. Default none.
+    """
     @property
     def commands(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[tickd.v1.command_pb2.Command]:
         """Applied in order. Default none."""
@@ -770,8 +811,9 @@ class ApplyRequest(google.protobuf.message.Message):
         *,
         world: builtins.str = ...,
         commands: collections.abc.Iterable[tickd.v1.command_pb2.Command] | None = ...,
+        request_id: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["commands", b"commands", "world", b"world"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["commands", b"commands", "request_id", b"request_id", "world", b"world"]) -> None: ...
 
 global___ApplyRequest = ApplyRequest
 
@@ -816,8 +858,11 @@ class ResetRequest(google.protobuf.message.Message):
 
     WORLD_FIELD_NUMBER: builtins.int
     FORMAT_FIELD_NUMBER: builtins.int
+    REQUEST_ID_FIELD_NUMBER: builtins.int
     world: builtins.str
     """Default "default"."""
+    request_id: builtins.str
+    """As in ApplyRequest. Default none."""
     @property
     def format(self) -> tickd.v1.state_pb2.StateFormat:
         """Default: plain messages."""
@@ -827,9 +872,10 @@ class ResetRequest(google.protobuf.message.Message):
         *,
         world: builtins.str = ...,
         format: tickd.v1.state_pb2.StateFormat | None = ...,
+        request_id: builtins.str = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["format", b"format"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["format", b"format", "world", b"world"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["format", b"format", "request_id", b"request_id", "world", b"world"]) -> None: ...
 
 global___ResetRequest = ResetRequest
 
@@ -871,12 +917,17 @@ class StepRequest(google.protobuf.message.Message):
     TICKS_FIELD_NUMBER: builtins.int
     FORMAT_FIELD_NUMBER: builtins.int
     EVENTS_FIELD_NUMBER: builtins.int
+    EXPECT_FIELD_NUMBER: builtins.int
+    REQUEST_ID_FIELD_NUMBER: builtins.int
+    UNTIL_FIELD_NUMBER: builtins.int
     world: builtins.str
     """Default "default"."""
     ticks: builtins.int
     """How many to run, which may be 0. Default 1."""
     events: builtins.bool
     """Whether to give the contact and trigger events of these ticks. Default false."""
+    request_id: builtins.str
+    """As in ApplyRequest. Default none."""
     @property
     def commands(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[tickd.v1.command_pb2.Command]:
         """Applied in order before the first tick: all of them, or none. Default none."""
@@ -884,6 +935,14 @@ class StepRequest(google.protobuf.message.Message):
     @property
     def format(self) -> tickd.v1.state_pb2.StateFormat:
         """Default: plain messages."""
+
+    @property
+    def expect(self) -> tickd.v1.binding_pb2.Expectation:
+        """With this set and no request_id, the same request again is a retry. Default: any state."""
+
+    @property
+    def until(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Condition]:
+        """Stop early, after the first tick at which any of these holds. Default none."""
 
     def __init__(
         self,
@@ -893,9 +952,12 @@ class StepRequest(google.protobuf.message.Message):
         ticks: builtins.int | None = ...,
         format: tickd.v1.state_pb2.StateFormat | None = ...,
         events: builtins.bool = ...,
+        expect: tickd.v1.binding_pb2.Expectation | None = ...,
+        request_id: builtins.str = ...,
+        until: collections.abc.Iterable[global___Condition] | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_ticks", b"_ticks", "format", b"format", "ticks", b"ticks"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_ticks", b"_ticks", "commands", b"commands", "events", b"events", "format", b"format", "ticks", b"ticks", "world", b"world"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_ticks", b"_ticks", "expect", b"expect", "format", b"format", "ticks", b"ticks"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_ticks", b"_ticks", "commands", b"commands", "events", b"events", "expect", b"expect", "format", b"format", "request_id", b"request_id", "ticks", b"ticks", "until", b"until", "world", b"world"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["_ticks", b"_ticks"]) -> typing.Literal["ticks"] | None: ...
 
 global___StepRequest = StepRequest
@@ -911,8 +973,11 @@ class StepResponse(google.protobuf.message.Message):
     WARNINGS_FIELD_NUMBER: builtins.int
     EVENTS_FIELD_NUMBER: builtins.int
     MISSED_EVENTS_FIELD_NUMBER: builtins.int
+    MET_FIELD_NUMBER: builtins.int
     missed_events: builtins.int
     """How many events came before those and did not fit in the queue."""
+    met: builtins.int
+    """The index in until of the first condition that holds. Unset if the step ran to its end with none holding."""
     @property
     def state(self) -> tickd.v1.state_pb2.State:
         """After the last tick."""
@@ -937,9 +1002,11 @@ class StepResponse(google.protobuf.message.Message):
         warnings: collections.abc.Iterable[builtins.str] | None = ...,
         events: collections.abc.Iterable[tickd.v1.state_pb2.Event] | None = ...,
         missed_events: builtins.int = ...,
+        met: builtins.int | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["state", b"state"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["events", b"events", "missed_events", b"missed_events", "spawned", b"spawned", "state", b"state", "warnings", b"warnings"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_met", b"_met", "met", b"met", "state", b"state"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_met", b"_met", "events", b"events", "met", b"met", "missed_events", b"missed_events", "spawned", b"spawned", "state", b"state", "warnings", b"warnings"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_met", b"_met"]) -> typing.Literal["met"] | None: ...
 
 global___StepResponse = StepResponse
 
@@ -954,12 +1021,17 @@ class AdvanceRequest(google.protobuf.message.Message):
     SECONDS_FIELD_NUMBER: builtins.int
     FORMAT_FIELD_NUMBER: builtins.int
     EVENTS_FIELD_NUMBER: builtins.int
+    EXPECT_FIELD_NUMBER: builtins.int
+    REQUEST_ID_FIELD_NUMBER: builtins.int
+    UNTIL_FIELD_NUMBER: builtins.int
     world: builtins.str
     """Default "default"."""
     seconds: builtins.float
     """In simulated seconds. Within 1e-6 of a whole physics step counts as whole. Default 0."""
     events: builtins.bool
     """Whether to give the contact and trigger events of these ticks. Default false."""
+    request_id: builtins.str
+    """As in ApplyRequest. Default none."""
     @property
     def commands(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[tickd.v1.command_pb2.Command]:
         """Applied in order before the first tick: all of them, or none. Default none."""
@@ -967,6 +1039,14 @@ class AdvanceRequest(google.protobuf.message.Message):
     @property
     def format(self) -> tickd.v1.state_pb2.StateFormat:
         """Default: plain messages."""
+
+    @property
+    def expect(self) -> tickd.v1.binding_pb2.Expectation:
+        """With this set and no request_id, the same request again is a retry. Default: any state."""
+
+    @property
+    def until(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Condition]:
+        """Stop early, after the first tick at which any of these holds. Default none."""
 
     def __init__(
         self,
@@ -976,9 +1056,12 @@ class AdvanceRequest(google.protobuf.message.Message):
         seconds: builtins.float = ...,
         format: tickd.v1.state_pb2.StateFormat | None = ...,
         events: builtins.bool = ...,
+        expect: tickd.v1.binding_pb2.Expectation | None = ...,
+        request_id: builtins.str = ...,
+        until: collections.abc.Iterable[global___Condition] | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["format", b"format"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["commands", b"commands", "events", b"events", "format", b"format", "seconds", b"seconds", "world", b"world"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["expect", b"expect", "format", b"format"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["commands", b"commands", "events", b"events", "expect", b"expect", "format", b"format", "request_id", b"request_id", "seconds", b"seconds", "until", b"until", "world", b"world"]) -> None: ...
 
 global___AdvanceRequest = AdvanceRequest
 
@@ -993,8 +1076,11 @@ class AdvanceResponse(google.protobuf.message.Message):
     WARNINGS_FIELD_NUMBER: builtins.int
     EVENTS_FIELD_NUMBER: builtins.int
     MISSED_EVENTS_FIELD_NUMBER: builtins.int
+    MET_FIELD_NUMBER: builtins.int
     missed_events: builtins.int
     """How many events came before those and did not fit in the queue."""
+    met: builtins.int
+    """The index in until of the first condition that holds. Unset if the step ran to its end with none holding."""
     @property
     def state(self) -> tickd.v1.state_pb2.State:
         """After the last tick."""
@@ -1019,11 +1105,133 @@ class AdvanceResponse(google.protobuf.message.Message):
         warnings: collections.abc.Iterable[builtins.str] | None = ...,
         events: collections.abc.Iterable[tickd.v1.state_pb2.Event] | None = ...,
         missed_events: builtins.int = ...,
+        met: builtins.int | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["state", b"state"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["events", b"events", "missed_events", b"missed_events", "spawned", b"spawned", "state", b"state", "warnings", b"warnings"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_met", b"_met", "met", b"met", "state", b"state"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_met", b"_met", "events", b"events", "met", b"met", "missed_events", b"missed_events", "spawned", b"spawned", "state", b"state", "warnings", b"warnings"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_met", b"_met"]) -> typing.Literal["met"] | None: ...
 
 global___AdvanceResponse = AdvanceResponse
+
+@typing.final
+class Condition(google.protobuf.message.Message):
+    """Something to run until."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    TIME_FIELD_NUMBER: builtins.int
+    CONTACT_FIELD_NUMBER: builtins.int
+    TRIGGER_FIELD_NUMBER: builtins.int
+    AT_REST_FIELD_NUMBER: builtins.int
+    time: builtins.float
+    """Simulated time has reached this, in seconds since the epoch began."""
+    @property
+    def contact(self) -> global___BodyPair:
+        """Two bodies touch, or did in this tick."""
+
+    @property
+    def trigger(self) -> global___BodyPair:
+        """A body is inside a trigger, or was in this tick. The pair's body is the one that has the trigger."""
+
+    @property
+    def at_rest(self) -> global___AtRest:
+        """Bodies have come to rest."""
+
+    def __init__(
+        self,
+        *,
+        time: builtins.float = ...,
+        contact: global___BodyPair | None = ...,
+        trigger: global___BodyPair | None = ...,
+        at_rest: global___AtRest | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["at_rest", b"at_rest", "contact", b"contact", "kind", b"kind", "time", b"time", "trigger", b"trigger"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["at_rest", b"at_rest", "contact", b"contact", "kind", b"kind", "time", b"time", "trigger", b"trigger"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["kind", b"kind"]) -> typing.Literal["time", "contact", "trigger", "at_rest"] | None: ...
+
+global___Condition = Condition
+
+@typing.final
+class BodyPair(google.protobuf.message.Message):
+    """Two patterns of names, as in Selector."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    BODY_FIELD_NUMBER: builtins.int
+    OTHER_FIELD_NUMBER: builtins.int
+    body: builtins.str
+    """Default: any body."""
+    other: builtins.str
+    """Default: any body."""
+    def __init__(
+        self,
+        *,
+        body: builtins.str = ...,
+        other: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["body", b"body", "other", b"other"]) -> None: ...
+
+global___BodyPair = BodyPair
+
+@typing.final
+class AtRest(google.protobuf.message.Message):
+    """Every dynamic body that matches has been slow for a while."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    BODIES_FIELD_NUMBER: builtins.int
+    MAX_SPEED_FIELD_NUMBER: builtins.int
+    MAX_ANGULAR_SPEED_FIELD_NUMBER: builtins.int
+    DURATION_FIELD_NUMBER: builtins.int
+    max_speed: builtins.float
+    """In m/s. Default 0.01."""
+    max_angular_speed: builtins.float
+    """In rad/s. Default 0.05."""
+    duration: builtins.float
+    """In simulated seconds, so that the top of a bounce does not count. Default 0.25."""
+    @property
+    def bodies(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """As in Selector. Default: all."""
+
+    def __init__(
+        self,
+        *,
+        bodies: collections.abc.Iterable[builtins.str] | None = ...,
+        max_speed: builtins.float | None = ...,
+        max_angular_speed: builtins.float | None = ...,
+        duration: builtins.float | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_duration", b"_duration", "_max_angular_speed", b"_max_angular_speed", "_max_speed", b"_max_speed", "duration", b"duration", "max_angular_speed", b"max_angular_speed", "max_speed", b"max_speed"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_duration", b"_duration", "_max_angular_speed", b"_max_angular_speed", "_max_speed", b"_max_speed", "bodies", b"bodies", "duration", b"duration", "max_angular_speed", b"max_angular_speed", "max_speed", b"max_speed"]) -> None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_duration", b"_duration"]) -> typing.Literal["duration"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_max_angular_speed", b"_max_angular_speed"]) -> typing.Literal["max_angular_speed"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_max_speed", b"_max_speed"]) -> typing.Literal["max_speed"] | None: ...
+
+global___AtRest = AtRest
+
+@typing.final
+class EvictControllerResponse(google.protobuf.message.Message):
+    """The reply to EvictController."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    STATUS_FIELD_NUMBER: builtins.int
+    @property
+    def status(self) -> tickd.v1.status_pb2.WorldStatus:
+        """After the call."""
+
+    def __init__(
+        self,
+        *,
+        status: tickd.v1.status_pb2.WorldStatus | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["status", b"status"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["status", b"status"]) -> None: ...
+
+global___EvictControllerResponse = EvictControllerResponse
 
 @typing.final
 class ListReferencesRequest(google.protobuf.message.Message):

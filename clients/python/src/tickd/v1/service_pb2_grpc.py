@@ -2,6 +2,8 @@
 """Client and server classes corresponding to protobuf-defined services."""
 import grpc
 
+from tickd.v1 import batch_pb2 as tickd_dot_v1_dot_batch__pb2
+from tickd.v1 import binding_pb2 as tickd_dot_v1_dot_binding__pb2
 from tickd.v1 import query_pb2 as tickd_dot_v1_dot_query__pb2
 from tickd.v1 import service_pb2 as tickd_dot_v1_dot_service__pb2
 
@@ -108,6 +110,41 @@ class SimulationServiceStub(object):
                 '/tickd.v1.SimulationService/Advance',
                 request_serializer=tickd_dot_v1_dot_service__pb2.AdvanceRequest.SerializeToString,
                 response_deserializer=tickd_dot_v1_dot_service__pb2.AdvanceResponse.FromString,
+                )
+        self.Bind = channel.stream_stream(
+                '/tickd.v1.SimulationService/Bind',
+                request_serializer=tickd_dot_v1_dot_binding__pb2.BindRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_binding__pb2.BindResponse.FromString,
+                )
+        self.EvictController = channel.unary_unary(
+                '/tickd.v1.SimulationService/EvictController',
+                request_serializer=tickd_dot_v1_dot_binding__pb2.EvictControllerRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_service__pb2.EvictControllerResponse.FromString,
+                )
+        self.Subscribe = channel.unary_stream(
+                '/tickd.v1.SimulationService/Subscribe',
+                request_serializer=tickd_dot_v1_dot_binding__pb2.SubscribeRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_binding__pb2.SubscribeResponse.FromString,
+                )
+        self.ReadValues = channel.unary_unary(
+                '/tickd.v1.SimulationService/ReadValues',
+                request_serializer=tickd_dot_v1_dot_binding__pb2.ReadValuesRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_binding__pb2.ReadValuesResponse.FromString,
+                )
+        self.CreateBatch = channel.unary_unary(
+                '/tickd.v1.SimulationService/CreateBatch',
+                request_serializer=tickd_dot_v1_dot_batch__pb2.CreateBatchRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_batch__pb2.CreateBatchResponse.FromString,
+                )
+        self.StepBatch = channel.unary_unary(
+                '/tickd.v1.SimulationService/StepBatch',
+                request_serializer=tickd_dot_v1_dot_batch__pb2.StepBatchRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_batch__pb2.StepBatchResponse.FromString,
+                )
+        self.DeleteBatch = channel.unary_unary(
+                '/tickd.v1.SimulationService/DeleteBatch',
+                request_serializer=tickd_dot_v1_dot_batch__pb2.DeleteBatchRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_batch__pb2.DeleteBatchResponse.FromString,
                 )
         self.ListReferences = channel.unary_unary(
                 '/tickd.v1.SimulationService/ListReferences',
@@ -262,6 +299,8 @@ class SimulationServiceServicer(object):
 
     def SingleStep(self, request, context):
         """Lets one tick through a paused world, and replies after it. A world that is playing is paused first.
+
+        If a binding is stepping the world, the tick is that binding's next. One with no name is waited for for 5 s.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -298,9 +337,10 @@ class SimulationServiceServicer(object):
     def Step(self, request, context):
         """Applies commands, runs ticks and gives the state after the last one.
 
-        A pause never holds it. While the server's clock runs it is FAILED_PRECONDITION. Steps run in the order in which
-        they came, and other calls are answered between their ticks. Cancelling one stops it after the present tick. A
-        reset or load by someone else ends it with ABORTED.
+        A pause never holds it. While the server's clock runs or controllers are joined it is FAILED_PRECONDITION. Steps
+        run in the order in which they came, and other calls are answered between their ticks. Cancelling one stops it after
+        the present tick, or half a second later if it could be retried. A reset or load by someone else ends it with
+        ABORTED.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -308,6 +348,55 @@ class SimulationServiceServicer(object):
 
     def Advance(self, request, context):
         """As Step, for a duration: whole ticks, then a shorter one. The fraction of a physics step left over is kept.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Bind(self, request_iterator, context):
+        """Steps a world with flat arrays of actions and observations, alone or as one of several controllers.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EvictController(self, request, context):
+        """Drops a controller, as its timeout would.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Subscribe(self, request, context):
+        """Streams an observation every so many ticks. They are queued, and those that do not fit are counted.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReadValues(self, request, context):
+        """Gives numbers as a flat array. The SetValues command sets them.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CreateBatch(self, request, context):
+        """Makes copies of a scene that are stepped together.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def StepBatch(self, request, context):
+        """Resets some worlds of a batch and steps the rest, on all of its threads.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteBatch(self, request, context):
+        """Deletes a batch and its worlds.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -500,6 +589,41 @@ def add_SimulationServiceServicer_to_server(servicer, server):
                     servicer.Advance,
                     request_deserializer=tickd_dot_v1_dot_service__pb2.AdvanceRequest.FromString,
                     response_serializer=tickd_dot_v1_dot_service__pb2.AdvanceResponse.SerializeToString,
+            ),
+            'Bind': grpc.stream_stream_rpc_method_handler(
+                    servicer.Bind,
+                    request_deserializer=tickd_dot_v1_dot_binding__pb2.BindRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_binding__pb2.BindResponse.SerializeToString,
+            ),
+            'EvictController': grpc.unary_unary_rpc_method_handler(
+                    servicer.EvictController,
+                    request_deserializer=tickd_dot_v1_dot_binding__pb2.EvictControllerRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_service__pb2.EvictControllerResponse.SerializeToString,
+            ),
+            'Subscribe': grpc.unary_stream_rpc_method_handler(
+                    servicer.Subscribe,
+                    request_deserializer=tickd_dot_v1_dot_binding__pb2.SubscribeRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_binding__pb2.SubscribeResponse.SerializeToString,
+            ),
+            'ReadValues': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReadValues,
+                    request_deserializer=tickd_dot_v1_dot_binding__pb2.ReadValuesRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_binding__pb2.ReadValuesResponse.SerializeToString,
+            ),
+            'CreateBatch': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateBatch,
+                    request_deserializer=tickd_dot_v1_dot_batch__pb2.CreateBatchRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_batch__pb2.CreateBatchResponse.SerializeToString,
+            ),
+            'StepBatch': grpc.unary_unary_rpc_method_handler(
+                    servicer.StepBatch,
+                    request_deserializer=tickd_dot_v1_dot_batch__pb2.StepBatchRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_batch__pb2.StepBatchResponse.SerializeToString,
+            ),
+            'DeleteBatch': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteBatch,
+                    request_deserializer=tickd_dot_v1_dot_batch__pb2.DeleteBatchRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_batch__pb2.DeleteBatchResponse.SerializeToString,
             ),
             'ListReferences': grpc.unary_unary_rpc_method_handler(
                     servicer.ListReferences,
@@ -883,6 +1007,125 @@ class SimulationService(object):
         return grpc.experimental.unary_unary(request, target, '/tickd.v1.SimulationService/Advance',
             tickd_dot_v1_dot_service__pb2.AdvanceRequest.SerializeToString,
             tickd_dot_v1_dot_service__pb2.AdvanceResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def Bind(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_stream(request_iterator, target, '/tickd.v1.SimulationService/Bind',
+            tickd_dot_v1_dot_binding__pb2.BindRequest.SerializeToString,
+            tickd_dot_v1_dot_binding__pb2.BindResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def EvictController(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/tickd.v1.SimulationService/EvictController',
+            tickd_dot_v1_dot_binding__pb2.EvictControllerRequest.SerializeToString,
+            tickd_dot_v1_dot_service__pb2.EvictControllerResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def Subscribe(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(request, target, '/tickd.v1.SimulationService/Subscribe',
+            tickd_dot_v1_dot_binding__pb2.SubscribeRequest.SerializeToString,
+            tickd_dot_v1_dot_binding__pb2.SubscribeResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def ReadValues(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/tickd.v1.SimulationService/ReadValues',
+            tickd_dot_v1_dot_binding__pb2.ReadValuesRequest.SerializeToString,
+            tickd_dot_v1_dot_binding__pb2.ReadValuesResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def CreateBatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/tickd.v1.SimulationService/CreateBatch',
+            tickd_dot_v1_dot_batch__pb2.CreateBatchRequest.SerializeToString,
+            tickd_dot_v1_dot_batch__pb2.CreateBatchResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def StepBatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/tickd.v1.SimulationService/StepBatch',
+            tickd_dot_v1_dot_batch__pb2.StepBatchRequest.SerializeToString,
+            tickd_dot_v1_dot_batch__pb2.StepBatchResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def DeleteBatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/tickd.v1.SimulationService/DeleteBatch',
+            tickd_dot_v1_dot_batch__pb2.DeleteBatchRequest.SerializeToString,
+            tickd_dot_v1_dot_batch__pb2.DeleteBatchResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
 

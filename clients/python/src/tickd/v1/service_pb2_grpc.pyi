@@ -7,6 +7,8 @@ import abc
 import collections.abc
 import grpc
 import grpc.aio
+import tickd.v1.batch_pb2
+import tickd.v1.binding_pb2
 import tickd.v1.query_pb2
 import tickd.v1.service_pb2
 import typing
@@ -96,7 +98,10 @@ class SimulationServiceStub:
         tickd.v1.service_pb2.SingleStepRequest,
         tickd.v1.service_pb2.SingleStepResponse,
     ]
-    """Lets one tick through a paused world, and replies after it. A world that is playing is paused first."""
+    """Lets one tick through a paused world, and replies after it. A world that is playing is paused first.
+
+    If a binding is stepping the world, the tick is that binding's next. One with no name is waited for for 5 s.
+    """
 
     SetRealTimeFactor: grpc.UnaryUnaryMultiCallable[
         tickd.v1.service_pb2.SetRealTimeFactorRequest,
@@ -128,9 +133,10 @@ class SimulationServiceStub:
     ]
     """Applies commands, runs ticks and gives the state after the last one.
 
-    A pause never holds it. While the server's clock runs it is FAILED_PRECONDITION. Steps run in the order in which
-    they came, and other calls are answered between their ticks. Cancelling one stops it after the present tick. A
-    reset or load by someone else ends it with ABORTED.
+    A pause never holds it. While the server's clock runs or controllers are joined it is FAILED_PRECONDITION. Steps
+    run in the order in which they came, and other calls are answered between their ticks. Cancelling one stops it after
+    the present tick, or half a second later if it could be retried. A reset or load by someone else ends it with
+    ABORTED.
     """
 
     Advance: grpc.UnaryUnaryMultiCallable[
@@ -138,6 +144,48 @@ class SimulationServiceStub:
         tickd.v1.service_pb2.AdvanceResponse,
     ]
     """As Step, for a duration: whole ticks, then a shorter one. The fraction of a physics step left over is kept."""
+
+    Bind: grpc.StreamStreamMultiCallable[
+        tickd.v1.binding_pb2.BindRequest,
+        tickd.v1.binding_pb2.BindResponse,
+    ]
+    """Steps a world with flat arrays of actions and observations, alone or as one of several controllers."""
+
+    EvictController: grpc.UnaryUnaryMultiCallable[
+        tickd.v1.binding_pb2.EvictControllerRequest,
+        tickd.v1.service_pb2.EvictControllerResponse,
+    ]
+    """Drops a controller, as its timeout would."""
+
+    Subscribe: grpc.UnaryStreamMultiCallable[
+        tickd.v1.binding_pb2.SubscribeRequest,
+        tickd.v1.binding_pb2.SubscribeResponse,
+    ]
+    """Streams an observation every so many ticks. They are queued, and those that do not fit are counted."""
+
+    ReadValues: grpc.UnaryUnaryMultiCallable[
+        tickd.v1.binding_pb2.ReadValuesRequest,
+        tickd.v1.binding_pb2.ReadValuesResponse,
+    ]
+    """Gives numbers as a flat array. The SetValues command sets them."""
+
+    CreateBatch: grpc.UnaryUnaryMultiCallable[
+        tickd.v1.batch_pb2.CreateBatchRequest,
+        tickd.v1.batch_pb2.CreateBatchResponse,
+    ]
+    """Makes copies of a scene that are stepped together."""
+
+    StepBatch: grpc.UnaryUnaryMultiCallable[
+        tickd.v1.batch_pb2.StepBatchRequest,
+        tickd.v1.batch_pb2.StepBatchResponse,
+    ]
+    """Resets some worlds of a batch and steps the rest, on all of its threads."""
+
+    DeleteBatch: grpc.UnaryUnaryMultiCallable[
+        tickd.v1.batch_pb2.DeleteBatchRequest,
+        tickd.v1.batch_pb2.DeleteBatchResponse,
+    ]
+    """Deletes a batch and its worlds."""
 
     ListReferences: grpc.UnaryUnaryMultiCallable[
         tickd.v1.service_pb2.ListReferencesRequest,
@@ -300,7 +348,10 @@ class SimulationServiceAsyncStub:
         tickd.v1.service_pb2.SingleStepRequest,
         tickd.v1.service_pb2.SingleStepResponse,
     ]
-    """Lets one tick through a paused world, and replies after it. A world that is playing is paused first."""
+    """Lets one tick through a paused world, and replies after it. A world that is playing is paused first.
+
+    If a binding is stepping the world, the tick is that binding's next. One with no name is waited for for 5 s.
+    """
 
     SetRealTimeFactor: grpc.aio.UnaryUnaryMultiCallable[
         tickd.v1.service_pb2.SetRealTimeFactorRequest,
@@ -332,9 +383,10 @@ class SimulationServiceAsyncStub:
     ]
     """Applies commands, runs ticks and gives the state after the last one.
 
-    A pause never holds it. While the server's clock runs it is FAILED_PRECONDITION. Steps run in the order in which
-    they came, and other calls are answered between their ticks. Cancelling one stops it after the present tick. A
-    reset or load by someone else ends it with ABORTED.
+    A pause never holds it. While the server's clock runs or controllers are joined it is FAILED_PRECONDITION. Steps
+    run in the order in which they came, and other calls are answered between their ticks. Cancelling one stops it after
+    the present tick, or half a second later if it could be retried. A reset or load by someone else ends it with
+    ABORTED.
     """
 
     Advance: grpc.aio.UnaryUnaryMultiCallable[
@@ -342,6 +394,48 @@ class SimulationServiceAsyncStub:
         tickd.v1.service_pb2.AdvanceResponse,
     ]
     """As Step, for a duration: whole ticks, then a shorter one. The fraction of a physics step left over is kept."""
+
+    Bind: grpc.aio.StreamStreamMultiCallable[
+        tickd.v1.binding_pb2.BindRequest,
+        tickd.v1.binding_pb2.BindResponse,
+    ]
+    """Steps a world with flat arrays of actions and observations, alone or as one of several controllers."""
+
+    EvictController: grpc.aio.UnaryUnaryMultiCallable[
+        tickd.v1.binding_pb2.EvictControllerRequest,
+        tickd.v1.service_pb2.EvictControllerResponse,
+    ]
+    """Drops a controller, as its timeout would."""
+
+    Subscribe: grpc.aio.UnaryStreamMultiCallable[
+        tickd.v1.binding_pb2.SubscribeRequest,
+        tickd.v1.binding_pb2.SubscribeResponse,
+    ]
+    """Streams an observation every so many ticks. They are queued, and those that do not fit are counted."""
+
+    ReadValues: grpc.aio.UnaryUnaryMultiCallable[
+        tickd.v1.binding_pb2.ReadValuesRequest,
+        tickd.v1.binding_pb2.ReadValuesResponse,
+    ]
+    """Gives numbers as a flat array. The SetValues command sets them."""
+
+    CreateBatch: grpc.aio.UnaryUnaryMultiCallable[
+        tickd.v1.batch_pb2.CreateBatchRequest,
+        tickd.v1.batch_pb2.CreateBatchResponse,
+    ]
+    """Makes copies of a scene that are stepped together."""
+
+    StepBatch: grpc.aio.UnaryUnaryMultiCallable[
+        tickd.v1.batch_pb2.StepBatchRequest,
+        tickd.v1.batch_pb2.StepBatchResponse,
+    ]
+    """Resets some worlds of a batch and steps the rest, on all of its threads."""
+
+    DeleteBatch: grpc.aio.UnaryUnaryMultiCallable[
+        tickd.v1.batch_pb2.DeleteBatchRequest,
+        tickd.v1.batch_pb2.DeleteBatchResponse,
+    ]
+    """Deletes a batch and its worlds."""
 
     ListReferences: grpc.aio.UnaryUnaryMultiCallable[
         tickd.v1.service_pb2.ListReferencesRequest,
@@ -528,7 +622,10 @@ class SimulationServiceServicer(metaclass=abc.ABCMeta):
         request: tickd.v1.service_pb2.SingleStepRequest,
         context: _ServicerContext,
     ) -> typing.Union[tickd.v1.service_pb2.SingleStepResponse, collections.abc.Awaitable[tickd.v1.service_pb2.SingleStepResponse]]:
-        """Lets one tick through a paused world, and replies after it. A world that is playing is paused first."""
+        """Lets one tick through a paused world, and replies after it. A world that is playing is paused first.
+
+        If a binding is stepping the world, the tick is that binding's next. One with no name is waited for for 5 s.
+        """
 
     @abc.abstractmethod
     def SetRealTimeFactor(
@@ -570,9 +667,10 @@ class SimulationServiceServicer(metaclass=abc.ABCMeta):
     ) -> typing.Union[tickd.v1.service_pb2.StepResponse, collections.abc.Awaitable[tickd.v1.service_pb2.StepResponse]]:
         """Applies commands, runs ticks and gives the state after the last one.
 
-        A pause never holds it. While the server's clock runs it is FAILED_PRECONDITION. Steps run in the order in which
-        they came, and other calls are answered between their ticks. Cancelling one stops it after the present tick. A
-        reset or load by someone else ends it with ABORTED.
+        A pause never holds it. While the server's clock runs or controllers are joined it is FAILED_PRECONDITION. Steps
+        run in the order in which they came, and other calls are answered between their ticks. Cancelling one stops it after
+        the present tick, or half a second later if it could be retried. A reset or load by someone else ends it with
+        ABORTED.
         """
 
     @abc.abstractmethod
@@ -582,6 +680,62 @@ class SimulationServiceServicer(metaclass=abc.ABCMeta):
         context: _ServicerContext,
     ) -> typing.Union[tickd.v1.service_pb2.AdvanceResponse, collections.abc.Awaitable[tickd.v1.service_pb2.AdvanceResponse]]:
         """As Step, for a duration: whole ticks, then a shorter one. The fraction of a physics step left over is kept."""
+
+    @abc.abstractmethod
+    def Bind(
+        self,
+        request_iterator: _MaybeAsyncIterator[tickd.v1.binding_pb2.BindRequest],
+        context: _ServicerContext,
+    ) -> typing.Union[collections.abc.Iterator[tickd.v1.binding_pb2.BindResponse], collections.abc.AsyncIterator[tickd.v1.binding_pb2.BindResponse]]:
+        """Steps a world with flat arrays of actions and observations, alone or as one of several controllers."""
+
+    @abc.abstractmethod
+    def EvictController(
+        self,
+        request: tickd.v1.binding_pb2.EvictControllerRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[tickd.v1.service_pb2.EvictControllerResponse, collections.abc.Awaitable[tickd.v1.service_pb2.EvictControllerResponse]]:
+        """Drops a controller, as its timeout would."""
+
+    @abc.abstractmethod
+    def Subscribe(
+        self,
+        request: tickd.v1.binding_pb2.SubscribeRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[collections.abc.Iterator[tickd.v1.binding_pb2.SubscribeResponse], collections.abc.AsyncIterator[tickd.v1.binding_pb2.SubscribeResponse]]:
+        """Streams an observation every so many ticks. They are queued, and those that do not fit are counted."""
+
+    @abc.abstractmethod
+    def ReadValues(
+        self,
+        request: tickd.v1.binding_pb2.ReadValuesRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[tickd.v1.binding_pb2.ReadValuesResponse, collections.abc.Awaitable[tickd.v1.binding_pb2.ReadValuesResponse]]:
+        """Gives numbers as a flat array. The SetValues command sets them."""
+
+    @abc.abstractmethod
+    def CreateBatch(
+        self,
+        request: tickd.v1.batch_pb2.CreateBatchRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[tickd.v1.batch_pb2.CreateBatchResponse, collections.abc.Awaitable[tickd.v1.batch_pb2.CreateBatchResponse]]:
+        """Makes copies of a scene that are stepped together."""
+
+    @abc.abstractmethod
+    def StepBatch(
+        self,
+        request: tickd.v1.batch_pb2.StepBatchRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[tickd.v1.batch_pb2.StepBatchResponse, collections.abc.Awaitable[tickd.v1.batch_pb2.StepBatchResponse]]:
+        """Resets some worlds of a batch and steps the rest, on all of its threads."""
+
+    @abc.abstractmethod
+    def DeleteBatch(
+        self,
+        request: tickd.v1.batch_pb2.DeleteBatchRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[tickd.v1.batch_pb2.DeleteBatchResponse, collections.abc.Awaitable[tickd.v1.batch_pb2.DeleteBatchResponse]]:
+        """Deletes a batch and its worlds."""
 
     @abc.abstractmethod
     def ListReferences(

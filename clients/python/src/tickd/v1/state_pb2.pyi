@@ -65,6 +65,8 @@ class _EventKindEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._Enum
     """A body began to overlap a trigger."""
     EVENT_KIND_TRIGGER_EXIT: _EventKind.ValueType  # 4
     """It left, or one was removed."""
+    EVENT_KIND_WARNING: _EventKind.ValueType  # 5
+    """Scheduled commands were refused, or were repaired."""
 
 class EventKind(_EventKind, metaclass=_EventKindEnumTypeWrapper):
     """What an event says."""
@@ -79,6 +81,8 @@ EVENT_KIND_TRIGGER_ENTER: EventKind.ValueType  # 3
 """A body began to overlap a trigger."""
 EVENT_KIND_TRIGGER_EXIT: EventKind.ValueType  # 4
 """It left, or one was removed."""
+EVENT_KIND_WARNING: EventKind.ValueType  # 5
+"""Scheduled commands were refused, or were repaired."""
 global___EventKind = EventKind
 
 @typing.final
@@ -349,7 +353,7 @@ global___JointColumns = JointColumns
 
 @typing.final
 class Event(google.protobuf.message.Message):
-    """Something that happened between two bodies."""
+    """Something that happened in a tick."""
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
@@ -359,6 +363,7 @@ class Event(google.protobuf.message.Message):
     TIME_FIELD_NUMBER: builtins.int
     BODY_FIELD_NUMBER: builtins.int
     OTHER_FIELD_NUMBER: builtins.int
+    MESSAGE_FIELD_NUMBER: builtins.int
     kind: global___EventKind.ValueType
     """What happened."""
     epoch: builtins.int
@@ -371,6 +376,8 @@ class Event(google.protobuf.message.Message):
     """For a trigger event, the body that has the trigger. Otherwise the one with the lower id."""
     other: builtins.str
     """The other body."""
+    message: builtins.str
+    """For a warning, which has no bodies: its text."""
     def __init__(
         self,
         *,
@@ -380,7 +387,8 @@ class Event(google.protobuf.message.Message):
         time: builtins.float = ...,
         body: builtins.str = ...,
         other: builtins.str = ...,
+        message: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["body", b"body", "epoch", b"epoch", "kind", b"kind", "other", b"other", "tick", b"tick", "time", b"time"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["body", b"body", "epoch", b"epoch", "kind", b"kind", "message", b"message", "other", b"other", "tick", b"tick", "time", b"time"]) -> None: ...
 
 global___Event = Event

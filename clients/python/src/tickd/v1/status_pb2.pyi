@@ -4,7 +4,9 @@ isort:skip_file
 """
 
 import builtins
+import collections.abc
 import google.protobuf.descriptor
+import google.protobuf.internal.containers
 import google.protobuf.internal.enum_type_wrapper
 import google.protobuf.message
 import sys
@@ -113,6 +115,22 @@ class WorldStatus(google.protobuf.message.Message):
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
+    @typing.final
+    class DroppedControllersEntry(google.protobuf.message.Message):
+        DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: builtins.int
+        VALUE_FIELD_NUMBER: builtins.int
+        key: builtins.str
+        value: builtins.str
+        def __init__(
+            self,
+            *,
+            key: builtins.str = ...,
+            value: builtins.str = ...,
+        ) -> None: ...
+        def ClearField(self, field_name: typing.Literal["key", b"key", "value", b"value"]) -> None: ...
+
     WORLD_FIELD_NUMBER: builtins.int
     EPOCH_FIELD_NUMBER: builtins.int
     TICK_FIELD_NUMBER: builtins.int
@@ -137,6 +155,9 @@ class WorldStatus(google.protobuf.message.Message):
     WATCHERS_FIELD_NUMBER: builtins.int
     FRAMES_SERVED_FIELD_NUMBER: builtins.int
     SCENE_EPOCH_FIELD_NUMBER: builtins.int
+    CONTROLLERS_FIELD_NUMBER: builtins.int
+    WAITING_FOR_FIELD_NUMBER: builtins.int
+    DROPPED_CONTROLLERS_FIELD_NUMBER: builtins.int
     world: builtins.str
     """The world's name."""
     epoch: builtins.int
@@ -187,6 +208,18 @@ class WorldStatus(google.protobuf.message.Message):
     def timing(self) -> tickd.v1.scene_pb2.Timing:
         """The world's rates, with every default filled in."""
 
+    @property
+    def controllers(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """The controllers that have joined, in order of name."""
+
+    @property
+    def waiting_for(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """Those that the next tick is waiting for: ones that have yet to join, and ones that keep another waiting."""
+
+    @property
+    def dropped_controllers(self) -> google.protobuf.internal.containers.ScalarMap[builtins.str, builtins.str]:
+        """By name: why each controller was dropped, until it joins again."""
+
     def __init__(
         self,
         *,
@@ -214,9 +247,12 @@ class WorldStatus(google.protobuf.message.Message):
         watchers: builtins.int = ...,
         frames_served: builtins.int = ...,
         scene_epoch: builtins.int = ...,
+        controllers: collections.abc.Iterable[builtins.str] | None = ...,
+        waiting_for: collections.abc.Iterable[builtins.str] | None = ...,
+        dropped_controllers: collections.abc.Mapping[builtins.str, builtins.str] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_pause_at_tick", b"_pause_at_tick", "pause_at_tick", b"pause_at_tick", "timing", b"timing"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_pause_at_tick", b"_pause_at_tick", "achieved_real_time_factor", b"achieved_real_time_factor", "body_count", b"body_count", "decimation", b"decimation", "driver", b"driver", "dropped_wall_time", b"dropped_wall_time", "epoch", b"epoch", "failure", b"failure", "fixed_dt", b"fixed_dt", "frames_served", b"frames_served", "most_ticks_in_a_wake", b"most_ticks_in_a_wake", "pause_at_tick", b"pause_at_tick", "paused", b"paused", "physics_dt", b"physics_dt", "physics_steps", b"physics_steps", "real_time_factor", b"real_time_factor", "revision", b"revision", "run_mode", b"run_mode", "scene_epoch", b"scene_epoch", "threads", b"threads", "tick", b"tick", "time", b"time", "timing", b"timing", "watchers", b"watchers", "world", b"world"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_pause_at_tick", b"_pause_at_tick", "achieved_real_time_factor", b"achieved_real_time_factor", "body_count", b"body_count", "controllers", b"controllers", "decimation", b"decimation", "driver", b"driver", "dropped_controllers", b"dropped_controllers", "dropped_wall_time", b"dropped_wall_time", "epoch", b"epoch", "failure", b"failure", "fixed_dt", b"fixed_dt", "frames_served", b"frames_served", "most_ticks_in_a_wake", b"most_ticks_in_a_wake", "pause_at_tick", b"pause_at_tick", "paused", b"paused", "physics_dt", b"physics_dt", "physics_steps", b"physics_steps", "real_time_factor", b"real_time_factor", "revision", b"revision", "run_mode", b"run_mode", "scene_epoch", b"scene_epoch", "threads", b"threads", "tick", b"tick", "time", b"time", "timing", b"timing", "waiting_for", b"waiting_for", "watchers", b"watchers", "world", b"world"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["_pause_at_tick", b"_pause_at_tick"]) -> typing.Literal["pause_at_tick"] | None: ...
 
 global___WorldStatus = WorldStatus
