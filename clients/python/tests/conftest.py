@@ -93,3 +93,14 @@ def wait_until():
             time.sleep(0.005)
 
     return wait
+
+
+@pytest.fixture
+def cartpole(sim):
+    return sim.create_world("cartpole", name="cartpole")
+
+
+@pytest.fixture
+def push():
+    """The keywords of a binding or a batch that pushes the cartpole's cart."""
+    return {"act": [tickd.joints("slider").effort], "observe": [tickd.joints().position, tickd.joints().velocity]}

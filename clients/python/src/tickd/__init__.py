@@ -7,8 +7,10 @@
 Units are SI and radians. Z is up, and quaternions are x, y, z, w.
 """
 
-from tickd import commands
+from tickd import aio, commands, until
 from tickd.assets import Mesh
+from tickd.batch import Batch, BatchStatus
+from tickd.binding import Binding
 from tickd.body_description import BodyDescription, Collider, Visual
 from tickd.client import Client, connect, launch
 from tickd.description import Description, ModelDescription, SensorDescription
@@ -16,8 +18,10 @@ from tickd.errors import (
     AbortedError,
     AlreadyExistsError,
     ClosedError,
+    DisconnectedError,
     Error,
     FailedPreconditionError,
+    ForkError,
     InternalError,
     InvalidArgumentError,
     LaunchError,
@@ -32,29 +36,53 @@ from tickd.errors import (
 from tickd.events import Event
 from tickd.joint_description import ActuatorDescription, JointDescription, Mimic, Range
 from tickd.joint_space import IkSolution, JointMatrix, JointVector, Pose
-from tickd.options import RunPolicy, WorldOptions
+from tickd.options import RunPolicy, TimingOptions, WorldOptions
 from tickd.readings import Contact, ContactReading, Gap, ImuReading, Moment, RangeImage, RayHit, RayHits
-from tickd.state import Bodies, Body, Joint, Joints, State, WatchedState
+from tickd.selectors import (
+    GRAVITY,
+    STATE,
+    ActuatorSelection,
+    BodySelection,
+    JointSelection,
+    Selector,
+    SensorSelection,
+    actuators,
+    bodies,
+    joints,
+    sensors,
+)
+from tickd.state import Bodies, Body, Joint, Joints, State, StoppedState, WatchedState
 from tickd.status import Status, Timing
+from tickd.subscription import Subscription
+from tickd.values import Values
 from tickd.watch import Watcher
 from tickd.world import World
 
 __all__ = [
+    "GRAVITY",
+    "STATE",
     "AbortedError",
     "ActuatorDescription",
+    "ActuatorSelection",
     "AlreadyExistsError",
+    "Batch",
+    "BatchStatus",
+    "Binding",
     "Bodies",
     "Body",
     "BodyDescription",
+    "BodySelection",
     "Client",
     "ClosedError",
     "Collider",
     "Contact",
     "ContactReading",
     "Description",
+    "DisconnectedError",
     "Error",
     "Event",
     "FailedPreconditionError",
+    "ForkError",
     "Gap",
     "IkSolution",
     "ImuReading",
@@ -63,6 +91,7 @@ __all__ = [
     "Joint",
     "JointDescription",
     "JointMatrix",
+    "JointSelection",
     "JointVector",
     "Joints",
     "LaunchError",
@@ -81,18 +110,30 @@ __all__ = [
     "ResourceExhaustedError",
     "RunPolicy",
     "SceneFileError",
+    "Selector",
     "SensorDescription",
+    "SensorSelection",
     "ServerWarning",
     "State",
     "Status",
+    "StoppedState",
+    "Subscription",
     "Timing",
+    "TimingOptions",
     "UnavailableError",
+    "Values",
     "Visual",
     "WatchedState",
     "Watcher",
     "World",
     "WorldOptions",
+    "actuators",
+    "aio",
+    "bodies",
     "commands",
     "connect",
+    "joints",
     "launch",
+    "sensors",
+    "until",
 ]

@@ -75,7 +75,7 @@ def count(field: str, value: object, bits: int = 64) -> int:
 
 def number(field: str, value: object) -> float:
     """Checks one real number."""
-    return value if isinstance(value, float) else float(_array(field, value, "must be a number", ()))
+    return value if isinstance(value, float) else float(array(field, value, "must be a number", ()))
 
 
 def vector(field: str, value: object) -> geometry_pb2.Vec3:
@@ -87,11 +87,11 @@ def vector(field: str, value: object) -> geometry_pb2.Vec3:
 def vectors(field: str, value: object) -> NDArray[np.float32]:
     """Checks an array whose last axis is x, y, z."""
     problem = "must be an array of numbers of shape (..., 3)"
-    array = _array(field, value, problem)
-    if array.shape[-1:] != (3,):
+    checked = array(field, value, problem)
+    if checked.shape[-1:] != (3,):
         raise invalid(field, value, problem)
     with np.errstate(over="ignore"):
-        return array.astype(np.float32, copy=False)
+        return checked.astype(np.float32, copy=False)
 
 
 def rotation(field: str, value: object) -> geometry_pb2.Quaternion:
@@ -123,17 +123,20 @@ def _from_angles(field: str, value: object, radians_per_unit: float) -> geometry
 
 def numbers(field: str, value: object, length: int, problem: str) -> list[float]:
     """Checks this many real numbers."""
-    return [float(item) for item in _array(field, value, problem, (length,))]
+    return [float(item) for item in array(field, value, problem, (length,))]
 
 
-def _array(field: str, value: object, problem: str, shape: tuple[int, ...] | None = None) -> NDArray[Any]:
+def array(
+    field: str, value: object, problem: str, shape: tuple[int, ...] | None = None, kinds: str = "iuf"
+) -> NDArray[Any]:
+    """Checks an array, by default of real numbers and of any shape."""
     try:
-        array = np.asarray(value)
+        checked = np.asarray(value)
     except (TypeError, ValueError, RuntimeError) as error:  # A ragged list, or a tensor that numpy cannot reach.
         raise invalid(field, value, problem) from error
-    if shape not in (None, array.shape) or array.dtype.kind not in "iuf":
+    if shape not in (None, checked.shape) or checked.dtype.kind not in kinds:
         raise invalid(field, value, problem)
-    return array
+    return checked
 
 
 def _optional(check: Callable[[str, object], _Checked]) -> Callable[[str, object], _Checked | None]:

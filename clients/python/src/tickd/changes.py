@@ -7,8 +7,8 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from tickd import commands
-from tickd.commands import BodyRef, ByJoint, Command, Rotation
-from tickd.errors import invalid
+from tickd.commands import BodyRef, ByJoint, Command, Rotation, listed, schedule
+from tickd.connection import Connection
 from tickd.files.upload import PackagePath, upload
 from tickd.handle import Handle
 from tickd.scene import Scene
@@ -22,10 +22,10 @@ class Changes(Handle):
     def apply(self, commands: Iterable[Command], *, package_path: PackagePath = ()) -> Status:
         """Applies commands from `tickd.commands`: all of them, or none. `package_path` is as in `Client.load`."""
         request = service_pb2.ApplyRequest(world=self._name, commands=listed(commands))
-        self._upload_files(request.commands, package_path)
+        upload_files(self._connection, request.commands, package_path)
         return read_status(self._call(self._stub.Apply, request).status)
 
-    def spawn(self, **keys: Any) -> Status:
+    def spawn(self, /, **keys: Any) -> Status:
         """Adds a body, or with `repeat` a grid of them. The keywords are a body's keys in a scene file.
 
         For example: `world.spawn(name="ball", shape={"sphere": 0.1}, position=[0, 0, 1])`. As in `set_body`,
@@ -36,6 +36,7 @@ class Changes(Handle):
 
     def spawn_model(
         self,
+        /,
         file: str | os.PathLike[str],
         *,
         package_path: PackagePath = (),
@@ -69,14 +70,14 @@ class Changes(Handle):
         command = commands.spawn_scene(scene, fixed_base=fixed_base, allow_missing_meshes=allow_missing_meshes)
         return self.apply([command], package_path=package_path)
 
-    def add_joint(self, **keys: Any) -> Status:
+    def add_joint(self, /, **keys: Any) -> Status:
         """Joins two bodies as they stand now. The keywords are a joint's keys in a scene file.
 
         For a grasp: `world.add_joint(name="grasp", kind="fixed", parent="arm/hand", child="cube")`.
         """
         return self.apply([commands.add_joint(**keys)])
 
-    def add_sensor(self, **keys: Any) -> Status:
+    def add_sensor(self, /, **keys: Any) -> Status:
         """Puts a sensor on a body. The keywords are a sensor's keys in a scene file.
 
         For example: `world.add_sensor(name="eye", body="arm/hand", camera={"width": 64, "height": 48})`.
@@ -149,6 +150,7 @@ class Changes(Handle):
         velocity: ByJoint | None = None,
         effort: ByJoint | None = None,
         replace: bool = False,
+        expiry: float | None = None,
     ) -> Status:
         """Drives joints, by name, until their targets are changed. A joint with no gains gets some: see `describe`.
 
@@ -160,16 +162,20 @@ class Changes(Handle):
             velocity: In rad/s or m/s.
             effort: Feed-forward, in N m or N.
             replace: First drop these joints' other targets, as when going from position control to effort.
+            expiry: Simulated seconds after which these joints go limp, unless they get another target first.
         """
-        return self.apply([commands.set_targets(position=position, velocity=velocity, effort=effort, replace=replace)])
+        change = commands.set_targets(
+            position=position, velocity=velocity, effort=effort, replace=replace, expiry=expiry
+        )
+        return self.apply([change])
 
     def release(self, joints: str | Iterable[str]) -> Status:
         """Drops the targets of one joint or several, so that they go limp."""
         return self.apply([commands.release(joints)])
 
-    def set_controls(self, controls: Mapping[str, float]) -> Status:
-        """Sets the controls of actuators, such as an MJCF file's, by name. They last until changed."""
-        return self.apply([commands.set_controls(controls)])
+    def set_controls(self, controls: Mapping[str, float], *, expiry: float | None = None) -> Status:
+        """Sets the controls of actuators, such as an MJCF file's, by name, until they are changed or expire."""
+        return self.apply([commands.set_controls(controls, expiry=expiry)])
 
     def set_gains(
         self,
@@ -229,19 +235,49 @@ class Changes(Handle):
         """Changes gravity, in m/s^2, until the next reset. It wakes every body."""
         return self.apply([commands.set_gravity(gravity)])
 
-    def _upload_files(self, sent: Iterable[Command], package_path: PackagePath = ()) -> None:
-        """Takes a request's copies of the commands, since the answers are added to them."""
-        for command in sent:
-            if command.HasField("spawn"):
-                upload(self._connection, command.spawn.source, package_path)
+    def set_body_parameters(
+        self,
+        body: BodyRef,
+        *,
+        mass: float | None = None,
+        center_of_mass: ArrayLike | None = None,
+        inertia: ArrayLike | None = None,
+        friction: float | None = None,
+        restitution: float | None = None,
+    ) -> Status:
+        """Changes what a body is made of, until the next reset. It keeps its pose and velocity.
+
+        Args:
+            body: Its name or id.
+            mass: In kg. Unless `inertia` is given too, that is scaled with it.
+            center_of_mass: In the body's frame, in m.
+            inertia: In kg m^2: xx, yy, zz, or those and xy, xz, yz, or a 3 x 3 matrix.
+            friction: Of all of its colliders.
+            restitution: Of all of its colliders.
+        """
+        change = commands.set_body_parameters(
+            body, mass=mass, center_of_mass=center_of_mass, inertia=inertia, friction=friction, restitution=restitution
+        )
+        return self.apply([change])
+
+    def set_joint_parameters(
+        self, *, damping: ByJoint | None = None, friction: ByJoint | None = None, armature: ByJoint | None = None
+    ) -> Status:
+        """Changes joints' own damping, dry friction and rotor inertia, by name, until the next reset."""
+        return self.apply([commands.set_joint_parameters(damping=damping, friction=friction, armature=armature)])
+
+    def schedule(self, tick: int, commands: Iterable[Command], *, package_path: PackagePath = ()) -> Status:
+        """Applies commands, all or none, once the world has reached `tick` and just before it runs the next.
+
+        They are checked now and again then, when a refusal becomes a "warning" event. A reset drops them.
+        """
+        return self.apply([schedule(tick, commands)], package_path=package_path)
 
 
-def listed(given: Iterable[Command]) -> list[Command]:
-    """Checks a call's commands."""
-    if not isinstance(given, Iterable):
-        raise invalid("commands", given, "must be a list of commands")
-    checked = list(given)
-    for index, command in enumerate(checked):
-        if not isinstance(command, Command):
-            raise invalid(f"commands[{index}]", command, "must come from a function of tickd.commands")
-    return checked
+def upload_files(connection: Connection, sent: Iterable[Command], package_path: PackagePath = ()) -> None:
+    """Takes a request's copies of the commands, since the answers are added to them."""
+    for command in sent:
+        if command.HasField("spawn"):
+            upload(connection, command.spawn.source, package_path)
+        elif command.HasField("schedule"):
+            upload_files(connection, command.schedule.commands, package_path)

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from tickd import arguments
+from tickd.batch import Batch, BatchStatus, read_batch_status
 from tickd.connection import Connection
 from tickd.daemon import Daemon
 from tickd.errors import invalid
 from tickd.files.upload import PackagePath, upload
-from tickd.options import WorldOptions, fill
+from tickd.options import TimingOptions, WorldOptions, fill
 from tickd.scene import Scene, scene_source
+from tickd.selectors import Selectors, write_selectors
 from tickd.status import Status, read_status
-from tickd.v1 import service_pb2, status_pb2
+from tickd.v1 import batch_pb2, service_pb2, status_pb2
 from tickd.world import World
 
 if TYPE_CHECKING:
@@ -88,7 +90,7 @@ class Client:
         self._call = connection.call
         self._stub = connection.stub
         try:
-            info = self._call(self._stub.GetServerInfo, service_pb2.GetServerInfoRequest(), timeout)
+            info = connection.server_info(timeout)
         except BaseException:
             connection.close()
             raise
@@ -114,6 +116,7 @@ class Client:
         fixed_base: bool = False,
         package_path: PackagePath = (),
         allow_missing_meshes: bool = False,
+        controllers: Iterable[str] = (),
         **options: Unpack[WorldOptions],
     ) -> World:
         """Replaces a world's scene, or makes the world if there is none. Its viewers stay attached.
@@ -129,11 +132,13 @@ class Client:
             package_path: Where to look for `package://` names, before $ROS_PACKAGE_PATH, $AMENT_PREFIX_PATH and the
                 folders above the file.
             allow_missing_meshes: Make a collision mesh that is not found a warning, not an error.
+            controllers: No tick runs until controllers of these names have all joined: see `World.bind`.
             **options: Timing and run policy, such as `physics_hz=240`: see `WorldOptions`.
         """
         policy = status_pb2.RunPolicy(driver=status_pb2.DRIVER_CLIENT, run_mode=status_pb2.RUN_MODE_PACED, paused=False)
         source = scene_source(scene, fixed_base=fixed_base, allow_missing_meshes=allow_missing_meshes)
         request = service_pb2.LoadSceneRequest(world=arguments.text("name", name), source=source, policy=policy)
+        request.controllers.extend(arguments.names("controllers", controllers))
         fill(options, request.timing, request.policy)
         upload(self._connection, request.source, package_path)
         return World(self._connection, self._call(self._stub.LoadScene, request).status.world)
@@ -146,6 +151,7 @@ class Client:
         fixed_base: bool = False,
         package_path: PackagePath = (),
         allow_missing_meshes: bool = False,
+        controllers: Iterable[str] = (),
         **options: Unpack[WorldOptions],
     ) -> World:
         """Makes a new world, which lasts until it is deleted.
@@ -158,15 +164,65 @@ class Client:
             fixed_base: As in `load`.
             package_path: As in `load`.
             allow_missing_meshes: As in `load`.
+            controllers: As in `load`.
             **options: Timing and run policy, such as `physics_hz=240`: see `WorldOptions`.
         """
         request = service_pb2.CreateWorldRequest(world=arguments.optional_text("name", name))
         if scene is not None:
             source = scene_source(scene, fixed_base=fixed_base, allow_missing_meshes=allow_missing_meshes)
             request.source.CopyFrom(source)
+        request.controllers.extend(arguments.names("controllers", controllers))
         fill(options, request.timing, request.policy)
         upload(self._connection, request.source, package_path)
         return World(self._connection, self._call(self._stub.CreateWorld, request).status.world)
+
+    def create_batch(
+        self,
+        scene: Scene,
+        count: int,
+        *,
+        act: Selectors = (),
+        observe: Selectors = (),
+        start: Selectors = (),
+        name: str | None = None,
+        threads: int = 0,
+        fixed_base: bool = False,
+        package_path: PackagePath = (),
+        allow_missing_meshes: bool = False,
+        **timing: Unpack[TimingOptions],
+    ) -> Batch:
+        """Makes copies of a scene that one call steps together. Each gives the same bits as it would alone.
+
+        Args:
+            scene: As in `load`.
+            count: How many worlds.
+            act: What a row of actions sets, as in `World.bind`.
+            observe: What a row of observations holds.
+            start: What a reset may set in each world, such as `tickd.STATE` and `tickd.bodies("pole").mass`.
+            name: As in `create_world`.
+            threads: How many step the worlds. By default, one for each core.
+            fixed_base: As in `load`.
+            package_path: As in `load`.
+            allow_missing_meshes: As in `load`.
+            **timing: Such as `physics_hz=240`: see `TimingOptions`.
+        """
+        request = batch_pb2.CreateBatchRequest(
+            batch=arguments.optional_text("name", name),
+            source=scene_source(scene, fixed_base=fixed_base, allow_missing_meshes=allow_missing_meshes),
+            count=arguments.count("count", count, bits=32),
+            act=write_selectors("act", act),
+            observe=write_selectors("observe", observe),
+            start=write_selectors("start", start),
+            threads=arguments.count("threads", threads, bits=32),
+        )
+        fill(timing, request.timing)
+        upload(self._connection, request.source, package_path)
+        return Batch(self._connection, self._call(self._stub.CreateBatch, request))
+
+    def batches(self) -> list[BatchStatus]:
+        """Gives every batch, in order of name. Their worlds are not among `worlds`."""
+        reply = self._call(self._stub.ListWorlds, service_pb2.ListWorldsRequest())
+        return [read_batch_status(status) for status in reply.batches]
 
     def close(self) -> None:
         """Ends open calls and watchers. A launched daemon ends too; any other server keeps its worlds."""

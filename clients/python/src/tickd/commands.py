@@ -15,8 +15,10 @@ from numpy.typing import ArrayLike
 from tickd import arguments
 from tickd.errors import invalid
 from tickd.scene import Scene, scene_source
-from tickd.v1 import command_pb2
+from tickd.selectors import Selectors, write_selectors
+from tickd.v1 import body_pb2, command_pb2
 from tickd.v1.command_pb2 import Command
+from tickd.values import flat_bytes, write_numbers
 
 __all__ = [
     "Command",
@@ -31,12 +33,16 @@ __all__ = [
     "remove_model",
     "remove_sensor",
     "reset",
+    "schedule",
     "set_body",
+    "set_body_parameters",
     "set_controls",
     "set_gains",
     "set_gravity",
+    "set_joint_parameters",
     "set_joint_state",
     "set_targets",
+    "set_values",
     "spawn",
     "spawn_model",
     "spawn_scene",
@@ -140,12 +146,15 @@ def set_targets(
     velocity: ByJoint | None = None,
     effort: ByJoint | None = None,
     replace: bool = False,
+    expiry: float | None = None,
 ) -> Command:
     """Drives joints: see `World.set_targets`."""
     drop_old = arguments.flag("replace", replace)
     entries = _entries(position=position, velocity=velocity, effort=effort)
     targets = [command_pb2.JointTarget(**entry, release=drop_old) for entry in entries]
-    return Command(set_targets=command_pb2.SetTargets(joints=targets))
+    return Command(
+        set_targets=command_pb2.SetTargets(joints=targets, expiry=arguments.optional_number("expiry", expiry))
+    )
 
 
 def release(joints: str | Iterable[str]) -> Command:
@@ -154,11 +163,13 @@ def release(joints: str | Iterable[str]) -> Command:
     return Command(set_targets=command_pb2.SetTargets(joints=targets))
 
 
-def set_controls(controls: Mapping[str, float]) -> Command:
+def set_controls(controls: Mapping[str, float], *, expiry: float | None = None) -> Command:
     """Drives actuators: see `World.set_controls`."""
     checked = arguments.by_name("controls", controls).items()
     entries = [command_pb2.ActuatorControl(actuator=actuator, control=control) for actuator, control in checked]
-    return Command(set_targets=command_pb2.SetTargets(actuators=entries))
+    return Command(
+        set_targets=command_pb2.SetTargets(actuators=entries, expiry=arguments.optional_number("expiry", expiry))
+    )
 
 
 def set_gains(
@@ -221,9 +232,71 @@ def set_gravity(gravity: ArrayLike) -> Command:
     return Command(set_gravity=command_pb2.SetGravity(gravity=arguments.vector("gravity", gravity)))
 
 
+def set_body_parameters(
+    body: BodyRef,
+    *,
+    mass: float | None = None,
+    center_of_mass: ArrayLike | None = None,
+    inertia: ArrayLike | None = None,
+    friction: float | None = None,
+    restitution: float | None = None,
+) -> Command:
+    """Changes what a body is made of: see `World.set_body_parameters`."""
+    change = command_pb2.BodyParameters(
+        body=_body(body),
+        mass=arguments.optional_number("mass", mass),
+        center_of_mass=arguments.optional_vector("center_of_mass", center_of_mass),
+        inertia=None if inertia is None else _inertia(inertia),
+        friction=arguments.optional_number("friction", friction),
+        restitution=arguments.optional_number("restitution", restitution),
+    )
+    return Command(set_parameters=command_pb2.SetParameters(bodies=[change]))
+
+
+def set_joint_parameters(
+    *, damping: ByJoint | None = None, friction: ByJoint | None = None, armature: ByJoint | None = None
+) -> Command:
+    """Changes what joints are made of: see `World.set_joint_parameters`."""
+    entries = _entries(damping=damping, friction=friction, armature=armature)
+    changes = [command_pb2.JointParameters(**entry) for entry in entries]
+    return Command(set_parameters=command_pb2.SetParameters(joints=changes))
+
+
+def set_values(selectors: Selectors, values: ArrayLike) -> Command:
+    """Sets numbers from a flat array: see `World.set_values`."""
+    numbers = write_numbers(flat_bytes("values", values))
+    return Command(set_values=command_pb2.SetValues(selectors=write_selectors("selectors", selectors), values=numbers))
+
+
+def schedule(tick: int, commands: Iterable[Command]) -> Command:
+    """Keeps commands for a later tick: see `World.schedule`."""
+    return Command(schedule=command_pb2.Schedule(tick=arguments.count("tick", tick), commands=listed(commands)))
+
+
 def reset() -> Command:
     """Starts the scene again: see `World.reset`."""
     return Command(reset=command_pb2.Reset())
+
+
+def listed(given: Iterable[Command]) -> list[Command]:
+    """Checks a call's commands."""
+    if not isinstance(given, Iterable):
+        raise invalid("commands", given, "must be a list of commands")
+    checked = list(given)
+    for index, command in enumerate(checked):
+        if not isinstance(command, Command):
+            raise invalid(f"commands[{index}]", command, "must come from a function of tickd.commands")
+    return checked
+
+
+def _inertia(given: object) -> body_pb2.Inertia:
+    problem = "must be xx, yy, zz, or those and xy, xz, yz, or a symmetric 3 x 3 matrix"
+    numbers = arguments.array("inertia", given, problem)
+    if numbers.shape == (3, 3) and np.allclose(numbers, numbers.T, atol=1e-12):
+        numbers = numbers[[0, 1, 2, 0, 0, 1], [0, 1, 2, 1, 2, 2]]
+    if numbers.shape not in ((3,), (6,)):
+        raise invalid("inertia", given, problem)
+    return body_pb2.Inertia(**dict(zip(("xx", "yy", "zz", "xy", "xz", "yz"), map(float, numbers), strict=False)))
 
 
 def _body(body: object) -> command_pb2.BodyRef:

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, Generic, TypeVar
+import secrets
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Generic, TypeVar, cast
 
 import grpc
 
-from tickd import arguments, errors
+from tickd import arguments, cancellation, errors, fork
+from tickd.limits import MAX_ATTEMPTS, RECONNECT_SECONDS
 from tickd.scene import without_json_place
+from tickd.v1 import binding_pb2, service_pb2
 from tickd.v1.service_pb2_grpc import SimulationServiceStub
 
 if TYPE_CHECKING:
@@ -27,7 +31,7 @@ _CHANNEL_OPTIONS: dict[str, int | str] = {
     "grpc.http2.max_pings_without_data": 0,
     # By default gRPC waits up to two minutes to try again, and new channels to that address inherit the wait.
     "grpc.initial_reconnect_backoff_ms": 100,
-    "grpc.max_reconnect_backoff_ms": 1_000,
+    "grpc.max_reconnect_backoff_ms": 250,
     "grpc.use_local_subchannel_pool": 1,
     # Otherwise an http_proxy meant for the web captures even loopback.
     "grpc.enable_http_proxy": 0,
@@ -47,6 +51,11 @@ _REFUSALS: dict[grpc.StatusCode, type[errors.Error]] = {
     grpc.StatusCode.INTERNAL: errors.InternalError,
 }
 _LOST = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED, grpc.StatusCode.CANCELLED)
+# gRPC raises a plain ValueError for a call on a closed channel.
+_GRPC_ERRORS = (grpc.RpcError, grpc.FutureCancelledError, ValueError)
+_CODES = {code.value[0]: code for code in grpc.StatusCode}
+# Every status that tickd itself sends has this trailer.
+_DETAILS_KEY = "grpc-status-details-bin"
 
 
 class Connection:
@@ -59,75 +68,169 @@ class Connection:
         self.closed = False
         self._metadata = (("authorization", f"Bearer {_checked_token(token)}"),) if token != "" else ()
         self._daemon = daemon
+        fork.note_grpc_start()
         try:
             options = list({**_CHANNEL_OPTIONS, **channel_options}.items())
             self._channel = grpc.insecure_channel(f"dns:///{self.address}", options)
         except (TypeError, ValueError, OverflowError) as error:
             raise errors.invalid("channel_options", channel_options, "must map names to integers or strings") from error
         self.stub = SimulationServiceStub(self._channel)
+        # It takes requests as bytes, so that a binding can reuse its message and send the same step again.
+        self._bind: grpc.StreamStreamMultiCallable[bytes, binding_pb2.BindResponse] = self._channel.stream_stream(
+            "/tickd.v1.SimulationService/Bind", None, binding_pb2.BindResponse.FromString
+        )
 
-    def call(
-        self, method: grpc.UnaryUnaryMultiCallable[_Request, _Reply], request: _Request, timeout: float | None = None
-    ) -> _Reply:
-        """Makes a call, and issues any warnings in its reply."""
-        try:
-            reply = method(request, timeout=timeout, metadata=self._metadata)
-        except (grpc.RpcError, ValueError) as error:
-            raise self._translate(error) from None
+    def call(self, method: grpc.UnaryUnaryMultiCallable[_Request, _Reply], request: _Request) -> _Reply:
+        """Makes a call, again if the connection breaks, and issues any warnings in its reply."""
+        if hasattr(request, "request_id"):
+            request.request_id = secrets.token_hex(16)
+        reply = self.retrying(lambda: self._attempt(method, request))
         errors.warn(map(without_json_place, getattr(reply, "warnings", ())))
         return reply
 
+    def server_info(self, timeout: float, *, wait_for_ready: bool = False) -> service_pb2.GetServerInfoResponse:
+        """Asks once who is there."""
+        return self._attempt(self.stub.GetServerInfo, service_pb2.GetServerInfoRequest(), timeout, wait_for_ready)
+
+    def retrying(self, attempt: Callable[[], _Reply]) -> _Reply:
+        """Runs something that is safe to repeat, and again each time that the connection breaks and soon comes back."""
+        for _ in range(MAX_ATTEMPTS - 1):
+            try:
+                return attempt()
+            except errors.DisconnectedError:
+                if not self._comes_back():
+                    raise
+        return attempt()
+
     def send(self, method: grpc.StreamUnaryMultiCallable[_Request, _Reply], requests: Iterator[_Request]) -> _Reply:
         """Makes a call whose request is a stream."""
+        fork.check()
         try:
-            return method(requests, metadata=self._metadata)
-        except (grpc.RpcError, ValueError) as error:
+            return _result(method.future(requests, metadata=self._metadata))
+        except _GRPC_ERRORS as error:
             raise self._translate(error) from None
 
     def stream(self, method: grpc.UnaryStreamMultiCallable[_Request, _Reply], request: _Request) -> Stream[_Reply]:
         """Opens a stream of replies."""
-        try:
-            call = method(request, metadata=self._metadata)
-        except (grpc.RpcError, ValueError) as error:
-            raise self._translate(error) from None
-        return Stream(call, call.cancel, self._translate)
+        return Stream(lambda: method(request, metadata=self._metadata), self._translate)
+
+    def bind(self, requests: Iterator[bytes]) -> Stream[binding_pb2.BindResponse]:
+        """Opens a Bind stream."""
+        return Stream(lambda: self._bind(requests, metadata=self._metadata), self._translate)
 
     def close(self) -> None:
-        """Ends every open call, and the private daemon if there is one."""
+        """Ends every open call, and the private daemon if there is one. In a forked child they are the parent's."""
         self.closed = True
+        if fork.inherited():
+            return
         self._channel.close()
         if self._daemon is not None:
             self._daemon.stop()
 
+    def _attempt(
+        self,
+        method: grpc.UnaryUnaryMultiCallable[_Request, _Reply],
+        request: _Request,
+        timeout: float | None = None,
+        wait_for_ready: bool | None = None,
+    ) -> _Reply:
+        fork.check()
+        try:
+            # A blocking call is the faster, but only Ctrl-C can cancel one.
+            if cancellation.current.get() is None:
+                return method(request, timeout, self._metadata, wait_for_ready=wait_for_ready)
+            return _result(method.future(request, timeout, self._metadata, wait_for_ready=wait_for_ready))
+        except _GRPC_ERRORS as error:
+            raise self._translate(error) from None
+
+    def _comes_back(self) -> bool:
+        deadline = time.monotonic() + RECONNECT_SECONDS
+        while (left := deadline - time.monotonic()) > 0:
+            try:
+                self.server_info(left, wait_for_ready=True)
+            except errors.DisconnectedError:
+                continue
+            except errors.UnavailableError:
+                return False
+            return True
+        return False
+
     def _translate(self, error: Exception) -> errors.Error:
-        # gRPC raises a plain ValueError for a call on a closed channel.
         if self.closed:
             return errors.ClosedError(f"the client of {self.address} is closed")
+        if isinstance(error, StopIteration):
+            return errors.UnavailableError(f"cannot reach tickd at {self.address}: the stream ended")
         if not isinstance(error, grpc.RpcError):
-            return errors.Error(f"cannot call tickd at {self.address}: {error}")
+            return errors.Error(f"cannot call tickd at {self.address}: {str(error) or 'cancelled'}")
         code, message = error.code(), error.details()
         if code in _REFUSALS:
             return _REFUSALS[code](without_json_place(message or code.name))
         if code in _LOST:
-            return errors.UnavailableError(f"cannot reach tickd at {self.address}: {message}")
+            from_tickd = _DETAILS_KEY in dict(cast("Iterable[tuple[str, object]]", error.trailing_metadata() or ()))
+            broke = code == grpc.StatusCode.UNAVAILABLE and not from_tickd
+            kind = errors.DisconnectedError if broke else errors.UnavailableError
+            return kind(f"cannot reach tickd at {self.address}: {message}")
         return errors.ProtocolError(f"unexpected reply from {self.address}: {code.name}: {message}")
+
+    def refusal(self, message: binding_pb2.Refusal) -> errors.Error:
+        """Reads an error that came as a reply."""
+        code = _CODES.get(message.code, grpc.StatusCode.UNKNOWN)
+        if code in _REFUSALS:
+            return _REFUSALS[code](without_json_place(message.message))
+        kind = errors.UnavailableError if code in _LOST else errors.ProtocolError
+        return kind(f"tickd at {self.address} refused the step: {code.name}: {message.message}")
 
 
 class Stream(Generic[_Reply]):
-    """The replies to one call. Any thread may `cancel` it."""
+    """The replies to one call. Any thread may `cancel` it, and an interrupted read does."""
 
     def __init__(
-        self, replies: Iterator[_Reply], cancel: Callable[[], object], translate: Callable[[Exception], errors.Error]
+        self, start: Callable[[], grpc._CallIterator[_Reply]], translate: Callable[[Exception], errors.Error]
     ) -> None:
-        self._replies = replies
+        fork.check()
+        try:
+            self._call = start()
+        except _GRPC_ERRORS as error:
+            raise translate(error) from None
+        self._replies = iter(self._call)
         self._translate = translate
-        self.cancel = cancel
+        self.cancelled = False
+
+    def cancel(self) -> None:
+        """Ends the call, unless it is the parent's."""
+        self.cancelled = True
+        if not fork.inherited():
+            self._call.cancel()
+
+    def receive(self) -> _Reply:
+        """Waits for the next reply of a stream that should not end."""
+        reply = self._next()
+        if reply is None:
+            raise self._translate(StopIteration())
+        return reply
 
     def __iter__(self) -> Iterator[_Reply]:
+        while (reply := self._next()) is not None:
+            yield reply
+
+    def _next(self) -> _Reply | None:
+        fork.check()
+        cancellation.on_cancel(self.cancel)
         try:
-            yield from self._replies
-        except (grpc.RpcError, ValueError) as error:
+            return next(self._replies, None)
+        except _GRPC_ERRORS as error:
             raise self._translate(error) from None
+        except BaseException:
+            self.cancel()
+            raise
+
+
+def _result(future: grpc._CallFuture[_Reply]) -> _Reply:
+    try:
+        cancellation.on_cancel(future.cancel)
+        return future.result()
+    finally:
+        future.cancel()
 
 
 def _checked_address(address: str) -> str:

@@ -10,20 +10,24 @@ import weakref
 from collections.abc import Sequence
 from typing import IO
 
+from tickd import fork
 from tickd.errors import LaunchError
 
 _READY = "listening on "
 _STOP_TIMEOUT_SECONDS = 10
 _QUOTED_LOG_CHARS = 2000
 
+_guards: "weakref.WeakSet[subprocess.Popen[bytes]]" = weakref.WeakSet()
+
 
 class Daemon:
     """A `tickd serve` on a free loopback port. It ends when stopped or collected, or with this process."""
 
     def __init__(self, arguments: Sequence[str], timeout: float) -> None:
+        fork.check()
         program = _find_program()
         processes: list[subprocess.Popen[bytes]] = []
-        self.stop = weakref.finalize(self, _stop, processes)
+        self.stop = weakref.finalize(self, _stop, processes, os.getpid())
         with tempfile.TemporaryFile() as log:
             try:
                 server = _start_server(program, arguments, log)
@@ -68,13 +72,15 @@ def _start_server(program: str, arguments: Sequence[str], log: IO[bytes]) -> sub
 
 def _start_guard(server: subprocess.Popen[bytes]) -> subprocess.Popen[bytes]:
     """Ends the server if this process is killed, which runs no finalizer but does close the guard's stdin."""
-    return subprocess.Popen(
+    guard = subprocess.Popen(
         ["/bin/sh", "-c", f"read -r line; kill {server.pid}"],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         start_new_session=True,
     )
+    _guards.add(guard)
+    return guard
 
 
 def _wait_for_address(server: subprocess.Popen[bytes], timeout: float) -> str:
@@ -91,7 +97,20 @@ def _wait_for_address(server: subprocess.Popen[bytes], timeout: float) -> str:
     return line.removeprefix(_READY).strip()
 
 
-def _stop(processes: list[subprocess.Popen[bytes]]) -> None:
+def _disown_guards() -> None:
+    """A forked child that held a guard's stdin open would keep the server alive after its parent's death."""
+    for guard in _guards:
+        if guard.stdin is not None:
+            guard.stdin.close()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_disown_guards)
+
+
+def _stop(processes: list[subprocess.Popen[bytes]], owner: int) -> None:
+    if os.getpid() != owner:
+        return
     # The guard goes first, so that it never signals an id that has been freed.
     for process in reversed(processes):
         with process:

@@ -51,12 +51,20 @@ class UnavailableError(Error, ConnectionError):
     """No server answered, or it went away. The message names the address."""
 
 
+class DisconnectedError(UnavailableError):
+    """The connection broke or was refused, as opposed to the server saying that it is going away."""
+
+
+class ForkError(Error):
+    """This process was forked from one that had connected, which gRPC does not survive."""
+
+
 class ProtocolError(Error):
     """The other end does not speak this version of tickd's protocol."""
 
 
 class ClosedError(Error):
-    """The client has been closed."""
+    """The client or the binding has been closed."""
 
 
 class SceneFileError(Error, OSError):

@@ -16,3 +16,11 @@ UPLOAD_PIECE_BYTES = 1 << 20
 MAX_QUEUED_EVENTS = 1 << 16
 # Looking for a near name among more than this would make a failed lookup slow.
 MAX_NAMES_TO_SUGGEST_FROM = 1000
+# How long a call waits for a broken connection to come back, so that a dead server is reported within 2 s.
+RECONNECT_SECONDS = 1.5
+# Tries of one call on connections that came back and broke again.
+MAX_ATTEMPTS = 64
+# How long closing a binding waits for a server that does not answer.
+LEAVE_SECONDS = 5.0
+# Calls of tickd.aio that can be waiting at once. Each has a thread, which is made when first needed.
+MAX_ASYNC_CALLS = 4096

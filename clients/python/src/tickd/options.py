@@ -28,8 +28,8 @@ class RunPolicy(TypedDict, total=False):
     threads: int | None
 
 
-class WorldOptions(RunPolicy, total=False):
-    """A run policy, and overrides for the scene's timing. `Timing` explains the latter."""
+class TimingOptions(TypedDict, total=False):
+    """Overrides for a scene's timing, which `Timing` explains."""
 
     physics_hz: float | None
     fixed_update_hz: float | None
@@ -37,6 +37,10 @@ class WorldOptions(RunPolicy, total=False):
     max_catch_up_steps: int | None
     max_frame_delta: float | None
     step_policy: Literal["fixed", "scaled"] | None
+
+
+class WorldOptions(RunPolicy, TimingOptions, total=False):
+    """A run policy, and overrides for the scene's timing."""
 
 
 def fill(keywords: Mapping[str, object], *messages: Message) -> None:

@@ -159,6 +159,19 @@ class WatchedState(State):
 
 
 @dataclass(frozen=True)
+class StoppedState(State):
+    """The state at which `World.run_until` stopped.
+
+    Attributes:
+        met: Whether a condition holds. If none does, the limit was reached.
+        condition: The index of the first that holds, if any.
+    """
+
+    met: bool
+    condition: int | None
+
+
+@dataclass(frozen=True)
 class KnownNames:
     """The names of a state's rows. A request that gives `key`, the server's digest of them, is spared them."""
 

@@ -55,6 +55,9 @@ class Status:
         threads: Threads that step the world now.
         watchers: Open watch streams.
         frames_served: States handed to watchers since the world was made.
+        controllers: Those that have joined, in order of name.
+        waiting_for: The controllers that the next tick is waiting for, to join or to step.
+        dropped_controllers: By name, why each was dropped, until it joins again.
     """
 
     world: str
@@ -80,6 +83,9 @@ class Status:
     threads: int = field(repr=False)
     watchers: int = field(repr=False)
     frames_served: int = field(repr=False)
+    controllers: tuple[str, ...]
+    waiting_for: tuple[str, ...]
+    dropped_controllers: dict[str, str] = field(hash=False)
 
 
 def read_timing(message: scene_pb2.Timing) -> Timing:
@@ -120,4 +126,7 @@ def read_status(message: status_pb2.WorldStatus) -> Status:
         threads=message.threads,
         watchers=message.watchers,
         frames_served=message.frames_served,
+        controllers=tuple(message.controllers),
+        waiting_for=tuple(message.waiting_for),
+        dropped_controllers=dict(message.dropped_controllers),
     )

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tickd import columns
+from tickd import columns, fork
 from tickd.chunks import whole_messages
 from tickd.connection import Connection, Stream
 from tickd.errors import ProtocolError, UnavailableError
@@ -43,10 +43,13 @@ class Watcher(Iterator[WatchedState]):
         self._read(self._newest.peek)
 
     def __next__(self) -> WatchedState:
+        fork.check()
         return self._read(self._newest.take)
 
     def close(self) -> None:
         """Ends the stream, and any loop over it, even one in another thread."""
+        if fork.inherited():
+            return
         self._newest.close()
         self._cancel()
         self._thread.join()

@@ -4,28 +4,38 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import grpc
+from google.protobuf.message import Message
 
 from tickd import arguments, options
 from tickd.assets import Mesh, read_asset
-from tickd.changes import Changes, listed
+from tickd.binding import Expected, write_expectation
+from tickd.changes import upload_files
 from tickd.chunks import whole_message
-from tickd.commands import Command
+from tickd.commands import Command, listed
 from tickd.connection import Connection
+from tickd.control import Control
 from tickd.description import Description, read_description
+from tickd.errors import invalid
 from tickd.events import read_events
 from tickd.kinematics import Kinematics
 from tickd.queries import Queries
-from tickd.state import KnownNames, State, read_state
+from tickd.state import KnownNames, State, StoppedState, read_state
 from tickd.status import Status, read_status
+from tickd.until import Condition
 from tickd.v1 import asset_pb2, scene_pb2, service_pb2, state_pb2
 from tickd.watch import Watcher
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+_Request = TypeVar("_Request")
+_Whole = TypeVar("_Whole", bound=Message)
 
-class World(Changes, Queries, Kinematics):
+
+class World(Control, Queries, Kinematics):
     """A handle to one world, from `Client.world`, `load` or `create_world`. Threads may share it.
 
     Every call returns once its effect is in the world, and what it returns says at which tick. A change takes a body's
@@ -40,16 +50,20 @@ class World(Changes, Queries, Kinematics):
     def __repr__(self) -> str:
         return f"<World {self._name!r} at {self._connection.address}>"
 
-    def step(self, ticks: int = 1, *, commands: Iterable[Command] = (), events: bool = False) -> State:
+    def step(
+        self, ticks: int = 1, *, commands: Iterable[Command] = (), events: bool = False, expect: Expected | None = None
+    ) -> State:
         """Applies commands, runs ticks and gives the state after the last, in one round trip.
 
         Args:
             ticks: How many to run, which may be 0.
             commands: From `tickd.commands`. If one is refused, none applies and no tick runs.
             events: Whether to fill the state's `events` with the contact and trigger events of these ticks.
+            expect: The epoch and tick at which the step must begin, such as the last state.
 
         Raises:
-            FailedPreconditionError: The server's clock is running. Pause the world first.
+            FailedPreconditionError: The server's clock is running, so pause the world first; or controllers are joined;
+                or the world is not where `expect` says.
             AbortedError: Someone reset or loaded the world meanwhile.
         """
         known = self._names
@@ -59,11 +73,14 @@ class World(Changes, Queries, Kinematics):
             ticks=arguments.count("ticks", ticks),
             format=_packed(known),
             events=arguments.flag("events", events),
+            expect=write_expectation(expect),
         )
-        self._upload_files(request.commands)
+        upload_files(self._connection, request.commands)
         return self._read_step(self._call(self._stub.Step, request), known)
 
-    def advance(self, seconds: float, *, commands: Iterable[Command] = (), events: bool = False) -> State:
+    def advance(
+        self, seconds: float, *, commands: Iterable[Command] = (), events: bool = False, expect: Expected | None = None
+    ) -> State:
         """As `step`, for a simulated duration. The fraction of a physics step left over is kept for the next call."""
         known = self._names
         request = service_pb2.AdvanceRequest(
@@ -72,9 +89,37 @@ class World(Changes, Queries, Kinematics):
             seconds=arguments.number("seconds", seconds),
             format=_packed(known),
             events=arguments.flag("events", events),
+            expect=write_expectation(expect),
         )
-        self._upload_files(request.commands)
+        upload_files(self._connection, request.commands)
         return self._read_step(self._call(self._stub.Advance, request), known)
+
+    def run_until(
+        self, *conditions: Condition, limit: float, commands: Iterable[Command] = (), events: bool = False
+    ) -> StoppedState:
+        """As `advance`, but stops after the first tick at which a condition holds. Check the result's `met`.
+
+        Args:
+            *conditions: From `tickd.until`, such as `tickd.until.contact("ball", "floor")`.
+            limit: The most simulated seconds to run.
+            commands: As in `step`.
+            events: As in `step`.
+        """
+        if not conditions or not all(isinstance(condition, Condition) for condition in conditions):
+            raise invalid("conditions", conditions, "must be one or more from the functions of tickd.until")
+        known = self._names
+        request = service_pb2.AdvanceRequest(
+            world=self._name,
+            commands=listed(commands),
+            seconds=arguments.number("limit", limit),
+            format=_packed(known),
+            events=arguments.flag("events", events),
+            until=conditions,
+        )
+        upload_files(self._connection, request.commands)
+        reply = self._call(self._stub.Advance, request)
+        met = reply.HasField("met")
+        return StoppedState(**vars(self._read_step(reply, known)), met=met, condition=reply.met if met else None)
 
     def reset(self) -> State:
         """Makes the world what it was when its scene was loaded, and gives tick 0 of the new epoch.
@@ -99,13 +144,13 @@ class World(Changes, Queries, Kinematics):
 
     def describe(self) -> Description:
         """Gives the world's bodies, joints, actuators, sensors, models and settings, and its load report."""
-        stream = self._connection.stream(self._stub.Describe, service_pb2.DescribeRequest(world=self._name))
-        return read_description(whole_message(stream, scene_pb2.Description))
+        request = service_pb2.DescribeRequest(world=self._name)
+        return read_description(self._fetch(self._stub.Describe, request, scene_pb2.Description))
 
     def asset(self, asset_id: str) -> Mesh | bytes:
         """Gives a mesh, or the bytes of a PNG or JPEG file, by the id that the description gives it."""
         request = service_pb2.GetAssetRequest(world=self._name, id=arguments.text("asset_id", asset_id))
-        return read_asset(whole_message(self._connection.stream(self._stub.GetAsset, request), asset_pb2.Asset))
+        return read_asset(self._fetch(self._stub.GetAsset, request, asset_pb2.Asset))
 
     def status(self) -> Status:
         """Gives where the world is, and how it is running."""
@@ -128,7 +173,7 @@ class World(Changes, Queries, Kinematics):
             velocities=True,
             events=arguments.flag("events", events),
         )
-        return Watcher(self._connection, request)
+        return self._connection.retrying(lambda: Watcher(self._connection, request))
 
     def play(self, *, pause_at_tick: int | None = None) -> Status:
         """Lets the world run, and returns at once. Given `pause_at_tick`, it pauses again when that tick has run."""
@@ -159,6 +204,11 @@ class World(Changes, Queries, Kinematics):
     def delete(self) -> None:
         """Deletes the world from the server. Its watchers and unfinished steps end with `NotFoundError`."""
         self._call(self._stub.DeleteWorld, service_pb2.DeleteWorldRequest(world=self._name))
+
+    def _fetch(
+        self, method: grpc.UnaryStreamMultiCallable[_Request, Any], request: _Request, kind: type[_Whole]
+    ) -> _Whole:
+        return self._connection.retrying(lambda: whole_message(self._connection.stream(method, request), kind))
 
     def _read_step(self, reply: service_pb2.StepResponse | service_pb2.AdvanceResponse, known: KnownNames) -> State:
         state = self._read_state(reply.state, known)

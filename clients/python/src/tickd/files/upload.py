@@ -4,6 +4,7 @@ import os
 import re
 import reprlib
 from collections.abc import Iterable
+from functools import partial
 from typing import TypeAlias
 
 from tickd.connection import Connection
@@ -37,7 +38,7 @@ def upload(connection: Connection, source: SceneSource, package_path: PackagePat
         for sha256 in dict.fromkeys(wanted.missing):
             if sha256 not in finder.offered:
                 raise ProtocolError(f"the server asks for the file {reprlib.repr(sha256)}, which was never offered")
-            _send(connection, finder.offered[sha256], sha256)
+            connection.retrying(partial(_send, connection, finder.offered[sha256], sha256))
         source.files.extend(map(finder.answer, wanted.references))
     raise ProtocolError(f"the server still asks for files after {MAX_LISTING_ROUNDS} rounds")
 

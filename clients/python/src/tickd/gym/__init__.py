@@ -1,0 +1,32 @@
+"""Gymnasium environments. Importing this registers "tickd/Cartpole-v0" and "tickd/Quadruped-v0".
+
+It needs the package's `gymnasium` extra.
+"""
+
+try:
+    import gymnasium
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError("tickd.gym needs Gymnasium: install tickd[gymnasium]", name="gymnasium") from error
+
+from functools import partial
+
+from tickd.gym.env import Env
+from tickd.gym.task import Table, Task
+from tickd.gym.tasks import CARTPOLE, QUADRUPED
+from tickd.gym.vector_env import VectorEnv
+
+__all__ = ["CARTPOLE", "QUADRUPED", "Env", "Table", "Task", "VectorEnv", "register"]
+
+
+def register(name: str, task: Task, *, max_episode_steps: int | None = None) -> None:
+    """Makes a task available to `gymnasium.make` and `gymnasium.make_vec`."""
+    gymnasium.register(
+        name,
+        entry_point=partial(Env, task),
+        vector_entry_point=partial(VectorEnv, task),
+        max_episode_steps=max_episode_steps,
+    )
+
+
+register("tickd/Cartpole-v0", CARTPOLE, max_episode_steps=500)
+register("tickd/Quadruped-v0", QUADRUPED, max_episode_steps=1000)

@@ -1,0 +1,76 @@
+"""One world as a Gymnasium environment."""
+
+from __future__ import annotations
+
+import contextlib
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tickd import commands
+from tickd.errors import FailedPreconditionError, InternalError, NotFoundError, UnavailableError
+from tickd.gym.task import Rules, Task, reach_server, refuse_rendering
+
+
+class Env(gymnasium.Env[NDArray[np.float32], ArrayLike]):
+    """A task in one world. A step is one tick.
+
+    If the world blows up, the episode terminates with no reward and the last sound observation, and `info["failure"]`
+    says why.
+
+    Args:
+        task: What to do.
+        address: A server's HOST:PORT. By default $TICKD_ADDRESS, or else a private daemon.
+        render_mode: Must be None: `tickd-viewer` shows the world.
+        **options: For `tickd.Client.create_world`, over the task's own: `name`, `run_mode="paced"`, `physics_hz`, ...
+
+    Attributes:
+        world: For whatever else you want of it.
+        action_names: One for each number of an action.
+        observation_names: One for each number of an observation.
+    """
+
+    def __init__(self, task: Task, *, address: str | None = None, render_mode: None = None, **options: Any) -> None:
+        refuse_rendering(render_mode)
+        self._task = task
+        with contextlib.ExitStack() as resources:
+            sim = resources.enter_context(reach_server(address))
+            self.world = sim.create_world(task.scene, **{**task.options, **options})
+            resources.callback(self.world.delete)
+            self._io = resources.enter_context(self.world.bind(act=task.act, observe=task.observe))
+            self.action_names, self.observation_names = self._io.action_names, self._io.observation_names
+            start = self.world.read_values(task.start).array
+            timing = self.world.status().timing
+            self._rules = Rules(task, timing, len(self.action_names), len(self.observation_names), start)
+            self._resources = resources.pop_all()
+        self.action_space = self._rules.action_space
+        self.observation_space = self._rules.observation_space
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[NDArray[np.float32], dict[str, Any]]:
+        """Starts an episode. The same seed and actions give the same episode, bit for bit."""
+        super().reset(seed=seed)
+        starts = self._rules.starts(self.np_random, 1)
+        self.world.reset()
+        changes = [] if starts is None else [commands.set_values(self._task.start, starts[0])]
+        return self._io.step(ticks=0, commands=changes).astype(np.float32), {}
+
+    def step(self, action: ArrayLike) -> tuple[NDArray[np.float32], float, bool, bool, dict[str, Any]]:
+        """Acts for one tick. Numbers outside [-1, 1] are clipped."""
+        actions = self._rules.clip(action, (len(self.action_names),))
+        try:
+            observation = self._io.step(self._rules.scale(actions)[0])
+        except (FailedPreconditionError, InternalError):
+            if (failure := self.world.status().failure) is None:
+                raise
+            return self._io.observation.astype(np.float32), 0.0, True, False, {"failure": failure}
+        rewards, terminated = self._rules.judge(observation[np.newaxis], actions)
+        return observation.astype(np.float32), float(rewards[0]), bool(terminated[0]), False, {}
+
+    def close(self) -> None:
+        """Deletes the world, and ends the daemon if it is private."""
+        with contextlib.suppress(NotFoundError, UnavailableError):
+            self._resources.close()

@@ -1,0 +1,116 @@
+"""A batch as a Gymnasium vector environment."""
+
+from __future__ import annotations
+
+import contextlib
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike, NDArray
+
+from tickd import arguments
+from tickd.errors import InvalidArgumentError, UnavailableError
+from tickd.gym.task import Rules, Task, reach_server, refuse_rendering
+
+
+class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.float32], ArrayLike, NDArray[Any]]):
+    """A task in many worlds, which one call steps on all of the server's cores.
+
+    A world whose episode has ended is reset by the next step, which ignores its action. One that blows up terminates
+    with no reward and its last sound observation, and `info["failure"]` says why.
+
+    Args:
+        task: What to do.
+        num_envs: How many worlds.
+        max_episode_steps: Truncates each episode. By default, never.
+        address: As in `Env`.
+        render_mode: As in `Env`.
+        **options: For `tickd.Client.create_batch`, over the task's own: `name`, `threads`, `physics_hz`, ...
+
+    Attributes:
+        batch: For whatever else you want of it.
+        action_names: One for each column of actions.
+        observation_names: One for each column of observations.
+    """
+
+    def __init__(
+        self,
+        task: Task,
+        num_envs: int,
+        *,
+        max_episode_steps: int | None = None,
+        address: str | None = None,
+        render_mode: None = None,
+        **options: Any,
+    ) -> None:
+        refuse_rendering(render_mode)
+        self._limit = np.inf if max_episode_steps is None else arguments.count("max_episode_steps", max_episode_steps)
+        with contextlib.ExitStack() as resources:
+            sim = resources.enter_context(reach_server(address))
+            selectors = {"act": task.act, "observe": task.observe, "start": task.start}
+            batch = resources.enter_context(
+                sim.create_batch(task.scene, num_envs, **{**selectors, **task.options, **options})
+            )
+            self._rules = Rules(task, batch.timing, len(batch.action_names), len(batch.observation_names), batch.start)
+            self._resources = resources.pop_all()
+        self.batch = batch
+        self.action_names, self.observation_names = batch.action_names, batch.observation_names
+        self.metadata = {"autoreset_mode": gymnasium.vector.AutoresetMode.NEXT_STEP}
+        self.num_envs = len(batch)
+        self.single_action_space = self._rules.action_space
+        self.single_observation_space = self._rules.observation_space
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self._observations = batch.observations
+        self._steps = np.zeros(self.num_envs, np.int64)
+        self._ended: NDArray[np.bool_] = np.zeros(self.num_envs, np.bool_)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[NDArray[np.float32], dict[str, Any]]:
+        """Starts an episode in every world, or in those of `options["reset_mask"]`. One seed serves them all."""
+        super().reset(seed=seed)
+        given = (options or {}).get("reset_mask", np.ones(self.num_envs, np.bool_))
+        mask = arguments.array("reset_mask", given, f"must be {self.num_envs} booleans", (self.num_envs,), kinds="b")
+        self.batch.reset(mask, starts=self._rules.starts(self.np_random, int(mask.sum())))
+        self._steps[mask] = 0
+        self._ended = self._ended & ~mask
+        return self._observe(mask)
+
+    def step(
+        self, actions: ArrayLike
+    ) -> tuple[NDArray[np.float32], NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]:
+        """Acts for one tick. Numbers outside [-1, 1] are clipped."""
+        clipped = self._rules.clip(actions, (self.num_envs, len(self.action_names)))
+        fresh = self._ended
+        if len(wrong := np.argwhere(np.isnan(clipped) & ~fresh[:, np.newaxis])):
+            world, column = wrong[0]
+            raise InvalidArgumentError(f"actions[{world}, {column}] ({self.action_names[column]}): must not be NaN")
+        starts = self._rules.starts(self.np_random, int(fresh.sum()))
+        self.batch.step(self._rules.scale(clipped), reset=fresh, starts=starts)
+        observations, info = self._observe(fresh)
+
+        failed = self.batch.failed
+        rewards, terminated = self._rules.judge(self._observations, clipped)
+        rewards[fresh | failed] = 0
+        terminated = (terminated & ~fresh) | failed
+        self._steps[:] = np.where(fresh, 0, self._steps + 1)
+        truncated = self._steps >= self._limit
+        self._ended = terminated | truncated
+        return observations, rewards, terminated, truncated, info
+
+    def close_extras(self, **kwargs: Any) -> None:
+        """Deletes the batch, and ends the daemon if it is private."""
+        with contextlib.suppress(UnavailableError):
+            self._resources.close()
+
+    def _observe(self, fresh: NDArray[np.bool_]) -> tuple[NDArray[np.float32], dict[str, Any]]:
+        info: dict[str, Any] = {}
+        for index, failure in self.batch.failures.items():
+            if fresh[index]:
+                raise InvalidArgumentError(f"the task's start for world {index} was refused: {failure}")
+            self._add_info(info, {"failure": failure}, index)
+        self._observations = np.where(self.batch.failed[:, np.newaxis], self._observations, self.batch.observations)
+        return self._observations.astype(np.float32), info

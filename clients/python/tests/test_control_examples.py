@@ -1,0 +1,64 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import tickd
+
+ROOT = Path(__file__).parents[3]
+EXAMPLES = ROOT / "client-examples/python"
+
+
+@pytest.fixture
+def run(sim, monkeypatch):
+    monkeypatch.setenv("TICKD_ADDRESS", sim.address)
+    return lambda name: subprocess.check_output([sys.executable, EXAMPLES / name], text=True).splitlines()
+
+
+def test_playback_steps_and_plays(run, sim):
+    stepped = [f"stepped to tick {tick}" for tick in (1, 2, 3)]
+    assert run("playback.py") == ["paused at tick 0", *stepped, "playing at 0.5 x real time"]
+    assert not sim.world().status().paused
+
+
+def test_watch_follows_a_second(run, sim):
+    sim.world().play()
+    times = [float(re.fullmatch(r"(\S+) s: \S+ moves at \S+ m/s", line)[1]) for line in run("watch.py")]
+    assert times == sorted(times)
+    assert times[-1] >= 1
+
+
+def test_the_balancer_rights_the_pole(run):
+    assert run("balance.py") == ["after 5.0 s the pole is 0 degrees from upright"]
+
+
+def test_the_stubs_alone_push_the_cart(run, sim):
+    assert run("stubs_only.py")[-1] == "tick 6: slider.velocity = 1.0"
+    assert len(sim.worlds()) == 1
+
+
+@pytest.mark.timeout(1200)
+def test_the_trained_policy_keeps_the_pole_up(run, sim):
+    assert run("train.py")[-3:] == [f"seed {seed}: the pole stayed up for 500 steps" for seed in (100, 101, 102)]
+    assert (len(sim.worlds()), sim.batches()) == (1, [])
+
+
+def test_the_regression_test_passes_with_the_installed_plugin():
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", EXAMPLES / "test_robot_task.py"]
+    assert "3 passed" in subprocess.run(command, capture_output=True, text=True).stdout
+
+
+@pytest.mark.parametrize("page", ["gymnasium.md", "migrating.md"])
+def test_the_manuals_code_runs(page):
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+    assert blocks
+    exec("\n".join(blocks), {})
+
+
+def test_the_calls_in_the_migration_tables_exist():
+    owners = {"tickd": tickd, "sim": tickd.Client, "world": tickd.World, "io": tickd.Binding, "batch": tickd.Batch}
+    calls = re.findall(r"`(tickd|sim|world|io|batch)\.(\w+)\(", (ROOT / "docs/migrating.md").read_text())
+    assert len(calls) > 30
+    assert [call for call in calls if not hasattr(owners[call[0]], call[1])] == []

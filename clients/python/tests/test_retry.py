@@ -1,0 +1,96 @@
+import contextlib
+import random
+import select
+import socket
+import socketserver
+import threading
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import tickd
+
+HASH_FILE = Path(__file__).parents[3] / "tests/scripted_run.hash"
+
+
+class Relay(socketserver.BaseRequestHandler):
+    def handle(self):
+        proxy, client = self.server, self.request
+        budget = proxy.random.randint(1000, proxy.most_bytes)
+        with socket.create_connection(proxy.target) as server, contextlib.suppress(ConnectionError):
+            for end in (client, server):
+                end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            while budget > 0:
+                source = select.select([client, server], [], [])[0][0]
+                if not (data := source.recv(budget)):
+                    return
+                (server if source is client else client).sendall(data)
+                budget -= len(data)
+            proxy.cuts += 1
+
+
+@pytest.fixture
+def proxy(sim):
+    """Cuts each connection to the server after a random number of bytes, counted both ways."""
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay) as proxy:
+        host, port = sim.address.split(":")
+        proxy.target, proxy.address = (host, int(port)), f"127.0.0.1:{proxy.server_address[1]}"
+        proxy.random, proxy.most_bytes, proxy.cuts = random.Random(4), 5000, 0
+        threading.Thread(target=proxy.serve_forever, args=(0.01,)).start()
+        yield proxy
+        proxy.shutdown()
+
+
+def scripted_run(sim, push, **controller):
+    world = sim.create_world("cartpole")
+    with world.bind(**push, **controller) as io:
+        for step in range(300):
+            if step == 100:
+                world.apply_impulse("pole", [0.5, 0, 0])
+            io.step([(step % 7 - 3) * 2.5])
+            assert io.at.tick == step + 1
+    assert world.status().controllers == ()
+    return world.hash()
+
+
+def test_the_scripted_run_gives_the_hash_of_the_other_clients(sim, push):
+    assert scripted_run(sim, push) == HASH_FILE.read_text().strip()
+
+
+@pytest.mark.parametrize("controller", [{}, {"name": "pilot"}])
+def test_cut_connections_leave_the_hash_unchanged(proxy, push, controller):
+    with tickd.connect(proxy.address) as flaky:
+        assert scripted_run(flaky, push, **controller) == HASH_FILE.read_text().strip()
+    assert proxy.cuts >= 5
+
+
+def test_no_change_acts_twice(sim, proxy, push):
+    def run(client):
+        world = client.create_world("cartpole")
+        with client.create_batch("cartpole", 2, **push) as batch:
+            for _ in range(30):
+                world.apply_impulse("cart", [0.1, 0, 0])
+                world.step(2)
+                batch.step(np.ones((2, 1)))
+            return world.hash(), batch.world(1).hash()
+
+    with tickd.connect(proxy.address) as flaky:
+        assert run(flaky) == run(sim)
+    assert proxy.cuts >= 5
+    assert len(sim.worlds()) == 3
+
+
+def test_a_server_that_goes_away_is_named_in_time(serve, push):
+    server = serve()
+    with tickd.connect(server.address) as sim:
+        world = sim.create_world("cartpole")
+        io, feed = world.bind(**push, name="pilot"), world.subscribe(push["observe"])
+        server.process.kill()
+        server.process.wait()
+        for call in [io.step, lambda: list(feed)]:
+            start = time.monotonic()
+            with pytest.raises(tickd.UnavailableError, match=server.address), io:
+                call()
+            assert time.monotonic() - start < 20
