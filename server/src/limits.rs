@@ -1,6 +1,9 @@
 //! The bounds on what the server holds. Those on a world's contents are in `tickd_engine::limits`.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
+
+use tickd_proto::Fault;
 
 /// Each has a thread.
 pub const MAX_WORLDS: usize = 1024;
@@ -21,3 +24,34 @@ pub const MAX_UPLOADED_FILES: usize = 20_000;
 pub const MAX_WARNINGS: usize = 100;
 /// How long a client that does not read can delay the server's exit.
 pub const SHUTDOWN_GRACE: Duration = Duration::from_millis(300);
+
+pub const MAX_CONTROLLERS: usize = 256;
+pub const CONTROLLER_TIMEOUT_S: RangeInclusive<f64> = 0.001..=1e7;
+/// Of a binding's or a batch's step, which cannot be cancelled.
+pub const MAX_TICKS_PER_TURN: u32 = 10_000;
+/// For each subscriber.
+pub const MAX_QUEUED_OBSERVATIONS: usize = 4096;
+pub const MAX_QUEUED_OBSERVATION_BYTES: usize = 16 << 20;
+
+pub const MAX_BATCHES: usize = 64;
+pub const MAX_BATCH_WORLDS: usize = 65_536;
+pub const MAX_BATCH_BODIES: usize = 1_000_000;
+/// In the observations of all of its worlds.
+pub const MAX_BATCH_NUMBERS: usize = 4_000_000;
+pub const MAX_BATCH_WARNINGS: usize = 3;
+
+pub const MAX_ID_BYTES: usize = 100;
+/// A retry is known for one until this many requests have come after it.
+pub const MAX_REMEMBERED_REQUESTS: usize = 100_000;
+pub const MAX_REMEMBERED_REPLY_BYTES: usize = 16 << 20;
+/// Bindings of one world whose last step's reply is kept.
+pub const MAX_REMEMBERED_BINDINGS: usize = 1024;
+/// How long a step that could be retried goes on after its client has gone.
+pub const RETRY_GRACE: Duration = Duration::from_millis(500);
+
+pub fn checked_ticks(ticks: Option<u32>) -> Result<u32, Fault> {
+    match ticks.unwrap_or(1) {
+        ticks @ ..=MAX_TICKS_PER_TURN => Ok(ticks),
+        ticks => Err(Fault::invalid("ticks", format!("must be at most {MAX_TICKS_PER_TURN}")).with_value(ticks)),
+    }
+}

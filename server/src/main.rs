@@ -1,5 +1,6 @@
 //! The tickd binary: the gRPC server and the command line.
 
+mod batch;
 mod cli;
 mod grpc;
 mod input;

@@ -1,24 +1,34 @@
-//! The server's worlds, by name.
+//! The server's worlds and batches, by name.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use tickd_proto::v1::{RunPolicy, WorldStatus};
+use tickd_proto::v1::{BatchStatus, RunPolicy, WorldStatus};
 use tickd_proto::{DEFAULT_WORLD, Fault, FaultKind, did_you_mean};
 
+use crate::batch::Batch;
 use crate::input::SceneInput;
-use crate::limits::{MAX_WORLD_NAME_BYTES, MAX_WORLDS};
+use crate::limits::{MAX_BATCHES, MAX_WORLD_NAME_BYTES, MAX_WORLDS};
 use crate::runner::{Changed, WorldHandle};
 
 #[derive(Default)]
 pub struct Worlds {
     table: Mutex<BTreeMap<String, WorldHandle>>,
+    batches: Mutex<BTreeMap<String, Arc<Batch>>>,
     names_made: AtomicU64,
 }
 
 impl Worlds {
     pub fn get(&self, name: &str) -> Result<WorldHandle, Fault> {
+        if let Some((batch, index)) = name.split_once('/') {
+            let batch = self.batch(batch)?;
+            let missing = || {
+                let fault = Fault::new(FaultKind::NotFound, "no such world").within("world").with_text(name);
+                fault.with_remedy(format!("the batch's worlds are numbered from 0 to {}", batch.status.count - 1))
+            };
+            return index.parse().ok().and_then(|index| batch.world(index)).ok_or_else(missing);
+        }
         let (name, table) = (or_default(name), self.table());
         table.get(name).cloned().ok_or_else(|| not_found(name, &table))
     }
@@ -29,7 +39,7 @@ impl Worlds {
 
     /// With an empty name it picks one.
     pub async fn create(&self, name: &str, scene: SceneInput, policy: RunPolicy) -> Result<Changed, Fault> {
-        let name = if name.is_empty() { self.unused_name() } else { checked_name(name)? };
+        let name = if name.is_empty() { self.unused_name("world") } else { checked_name("world", name)? };
         check_room(&name, &self.table())?;
         let (handle, created) = WorldHandle::start(name.clone(), scene, policy).await?;
         // Another call may have taken the name while this world was being built.
@@ -55,20 +65,58 @@ impl Worlds {
         Ok(())
     }
 
-    /// Ends every world, and with them every stream and waiting call.
-    pub fn shut_down(&self) {
-        for world in self.table().values() {
-            world.end(Fault::new(FaultKind::Unavailable, "the server is shutting down"));
-        }
+    pub fn batch(&self, name: &str) -> Result<Arc<Batch>, Fault> {
+        let batches = self.batches();
+        batches.get(name).cloned().ok_or_else(|| {
+            let remedy = did_you_mean(name, batches.keys().map(String::as_str)).unwrap_or_default();
+            Fault::new(FaultKind::NotFound, "no such batch").within("batch").with_text(name).with_remedy(remedy)
+        })
     }
 
-    fn unused_name(&self) -> String {
+    pub fn batch_statuses(&self) -> Vec<BatchStatus> {
+        self.batches().values().map(|batch| batch.status.clone()).collect()
+    }
+
+    /// A name that a new batch could have now. For an empty one it picks one.
+    pub fn batch_name(&self, name: &str) -> Result<String, Fault> {
+        let name = if name.is_empty() { self.unused_name("batch") } else { checked_name("batch", name)? };
+        check_batch_room(&name, &self.batches()).map(|()| name)
+    }
+
+    pub fn add_batch(&self, batch: Batch) -> Result<(), Fault> {
+        let (name, mut batches) = (batch.status.batch.clone(), self.batches());
+        check_batch_room(&name, &batches)?;
+        tracing::info!(batch = name, worlds = batch.status.count, "created");
+        batches.insert(name, Arc::new(batch));
+        Ok(())
+    }
+
+    pub fn delete_batch(&self, name: &str) -> Result<(), Fault> {
+        self.batch(name)?.end(&Fault::new(FaultKind::NotFound, "was deleted").within("batch").with_text(name));
+        self.batches().remove(name);
+        tracing::info!(batch = name, "deleted");
+        Ok(())
+    }
+
+    /// Ends every world, and with them every stream and waiting call.
+    pub fn shut_down(&self) {
+        let reason = Fault::new(FaultKind::Unavailable, "the server is shutting down");
+        self.table().values().for_each(|world| world.end(reason.clone()));
+        self.batches().values().for_each(|batch| batch.end(&reason));
+    }
+
+    fn unused_name(&self, noun: &str) -> String {
         loop {
-            let name = format!("world-{}", self.names_made.fetch_add(1, Ordering::Relaxed) + 1);
-            if !self.table().contains_key(&name) {
+            let name = format!("{noun}-{}", self.names_made.fetch_add(1, Ordering::Relaxed) + 1);
+            let is_a_world = self.table().contains_key(&name);
+            if !is_a_world && !self.batches().contains_key(&name) {
                 return name;
             }
         }
+    }
+
+    fn batches(&self) -> MutexGuard<'_, BTreeMap<String, Arc<Batch>>> {
+        self.batches.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn table(&self) -> MutexGuard<'_, BTreeMap<String, WorldHandle>> {
@@ -81,7 +129,7 @@ fn or_default(name: &str) -> &str {
 }
 
 /// Names go into logs and file names, so they are kept plain.
-fn checked_name(name: &str) -> Result<String, Fault> {
+pub fn checked_name(field: &str, name: &str) -> Result<String, Fault> {
     let is_plain = name.chars().all(|it| it.is_ascii_alphanumeric() || "._-".contains(it));
     if is_plain && name.starts_with(|it: char| it.is_ascii_alphanumeric()) && name.len() <= MAX_WORLD_NAME_BYTES {
         return Ok(name.to_owned());
@@ -89,7 +137,7 @@ fn checked_name(name: &str) -> Result<String, Fault> {
     let rule = format!(
         "must be at most {MAX_WORLD_NAME_BYTES} letters, digits, '.', '_' and '-', and start with a letter or digit"
     );
-    Err(Fault::invalid("world", rule).with_text(name))
+    Err(Fault::invalid(field, rule).with_text(name))
 }
 
 fn check_room(name: &str, table: &BTreeMap<String, WorldHandle>) -> Result<(), Fault> {
@@ -103,6 +151,14 @@ fn check_room(name: &str, table: &BTreeMap<String, WorldHandle>) -> Result<(), F
         return Err(fault.with_remedy("delete one"));
     }
     Ok(())
+}
+
+fn check_batch_room(name: &str, batches: &BTreeMap<String, Arc<Batch>>) -> Result<(), Fault> {
+    if batches.contains_key(name) {
+        return Err(Fault::new(FaultKind::AlreadyExists, "another batch has this name").within("batch").with_text(name));
+    }
+    let full = || Fault::new(FaultKind::ResourceExhausted, format!("the server holds its limit of {MAX_BATCHES} batches"));
+    if batches.len() < MAX_BATCHES { Ok(()) } else { Err(full().with_remedy("delete one")) }
 }
 
 fn not_found(name: &str, table: &BTreeMap<String, WorldHandle>) -> Fault {

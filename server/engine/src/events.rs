@@ -47,13 +47,26 @@ impl Events {
         News { events, missed: unread - kept, cursor: self.count }
     }
 
+    /// Whether each pair is a trigger's, and its names. Empty until someone listens.
+    pub fn touching(&self) -> impl Iterator<Item = (bool, [&str; 2])> {
+        self.pairs.iter().flatten().map(|(key, [body, other])| (key.0, [body.name.as_str(), other.name.as_str()]))
+    }
+
+    pub fn push(&mut self, event: Event) {
+        if self.queue.len() == MAX_EVENTS {
+            self.queue.pop_front();
+        }
+        self.queue.push_back(event);
+        self.count += 1;
+    }
+
     pub fn begin_epoch(&mut self) {
         self.pairs.iter_mut().for_each(Pairs::clear);
     }
 
     /// After a step. `when` has the event's epoch, tick and time.
     pub fn record(&mut self, physics: &Physics, when: impl Fn() -> Event) {
-        let Some(before) = &self.pairs else { return };
+        let Some(before) = &self.pairs.take() else { return };
         let now = pairs(physics, before);
         let changes = [
             (before, &now, [EventKind::ContactEnd, EventKind::TriggerExit]),
@@ -61,12 +74,8 @@ impl Events {
         ];
         for (with, without, kinds) in changes {
             for (key, [body, other]) in with.iter().filter(|(key, _)| !without.contains_key(key)) {
-                if self.queue.len() == MAX_EVENTS {
-                    self.queue.pop_front();
-                }
                 let (kind, body, other) = (kinds[usize::from(key.0)].into(), body.name.clone(), other.name.clone());
-                self.queue.push_back(Event { kind, body, other, ..when() });
-                self.count += 1;
+                self.push(Event { kind, body, other, ..when() });
             }
         }
         self.pairs = Some(now);

@@ -13,9 +13,15 @@ pub struct JournalWriter {
     /// Whole ticks since the last entry. Counting them keeps an idle world's journal from growing.
     ticks: u64,
     is_over_budget: bool,
+    /// How many worlds share one budget with this one.
+    sharers: usize,
 }
 
 impl JournalWriter {
+    pub fn new(sharers: usize) -> Self {
+        Self { sharers, ..Self::default() }
+    }
+
     pub fn command(&mut self, command: Command) {
         self.append(Kind::Command(command));
     }
@@ -42,7 +48,7 @@ impl JournalWriter {
         let ticks = ticks_entry(std::mem::take(&mut self.ticks));
         let entries = ticks.into_iter().chain([JournalEntry { kind: Some(kind) }]).collect();
         self.encoded.extend(Journal { scene: None, entries }.encode_to_vec());
-        if self.encoded.len() > MAX_JOURNAL_BYTES {
+        if self.encoded.len() > MAX_JOURNAL_BYTES / (1 + self.sharers) {
             *self = Self { is_over_budget: true, ..Self::default() };
         }
     }

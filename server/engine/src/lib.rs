@@ -12,15 +12,20 @@ mod mass;
 mod math;
 mod physics;
 mod queries;
+mod schedule;
+mod selection;
 mod snapshot;
 mod solids;
 pub mod time;
+mod until;
 mod worker;
 mod world;
 
 pub use events::News;
 pub use queries::Query;
+pub use selection::{Access, Lasting, Selection};
 pub use snapshot::{Contents, Snapshot, StateName};
+pub use until::Until;
 pub use worker::Worker;
 pub use world::{Applied, World};
 

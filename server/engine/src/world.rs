@@ -5,18 +5,22 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use rayon::ThreadPool;
-use tickd_proto::v1::{Command, Event, Journal, Moment, Scene, Timing, command::Kind, journal_entry};
+use tickd_proto::v1::{Command, Condition, Event, EventKind, Journal, Moment, Scene, Selector, Timing, command::Kind, journal_entry};
 use tickd_proto::{Fault, FaultKind};
 
-use crate::door::{Admitted, Start, admit_commands, admit_scene};
+use crate::door::{Admitted, Present, Start, admit_commands, admit_scene};
 use crate::events::{Events, News};
 use crate::journal::JournalWriter;
+use crate::layout::Layout;
 use crate::limits::MAX_STEPS_PER_TICK;
 use crate::physics::{self, Physics, Step};
 use crate::queries::{Query, View};
+use crate::schedule::Scheduled;
+use crate::selection::{Access, Selection};
 use crate::snapshot::{Snapshot, StateName};
 use crate::solids::Solids;
 use crate::time::{Span, TickLength, Timeline};
+use crate::until::Until;
 use crate::worker::{self, Worker};
 
 pub struct World {
@@ -25,6 +29,8 @@ pub struct World {
     run: Run,
     solids: Solids,
     events: Events,
+    /// How many other worlds share its journal's budget.
+    siblings: usize,
     worker: Worker,
     /// The worker's pool, or a wider one of this world's own.
     pool: Arc<ThreadPool>,
@@ -35,12 +41,13 @@ struct Run {
     physics: Physics,
     timeline: Timeline,
     journal: JournalWriter,
+    scheduled: Scheduled,
     revision: u64,
     failure: Option<String>,
 }
 
 /// What a list of commands did.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Applied {
     /// The ids of the new bodies, in order.
     pub spawned: Vec<u32>,
@@ -48,11 +55,16 @@ pub struct Applied {
 }
 
 impl Run {
+    fn present<'a>(&'a self, start: &'a Start) -> Present<'a> {
+        let (layout, physics_dt, tick) = (self.physics.layout(), self.timeline.physics_dt(), self.timeline.tick());
+        Present { start, layout, physics_dt, tick, scheduled_bytes: self.scheduled.bytes() }
+    }
+
     fn new(start: &Start, pool: &Arc<ThreadPool>, solids: &mut Solids, warnings: &mut Vec<Fault>) -> Self {
         let mut physics = Physics::new(&start.settings, pool.clone());
         physics.grow(start.layout.clone(), solids, warnings);
         let timeline = Timeline::new(&start.settings.timing.unwrap_or_default());
-        Self { physics, timeline, journal: JournalWriter::default(), revision: 0, failure: None }
+        Self { physics, timeline, journal: JournalWriter::default(), scheduled: Scheduled::default(), revision: 0, failure: None }
     }
 }
 
@@ -62,7 +74,15 @@ impl World {
         let (mut solids, events, pool) = (Solids::default(), Events::default(), worker.0.clone());
         let (start, run, warnings) = build(scene, &pool, &mut solids)?;
         solids.forget_unused();
-        Ok((Self { start, epoch: 0, run, solids, events, worker: worker.clone(), pool }, warnings))
+        Ok((Self { start, epoch: 0, run, solids, events, siblings: 0, worker: worker.clone(), pool }, warnings))
+    }
+
+    /// One of `count` new worlds of this one's scene, which share its meshes and hulls.
+    pub fn sibling(&self, count: usize, worker: &Worker) -> Self {
+        let (start, mut solids, pool) = (self.start.clone(), self.solids.clone(), worker.0.clone());
+        let (siblings, events) = (count.saturating_sub(1), Events::default());
+        let run = Run { journal: JournalWriter::new(siblings), ..Run::new(&start, &pool, &mut solids, &mut Vec::new()) };
+        Self { start, epoch: 0, run, solids, events, siblings, worker: worker.clone(), pool }
     }
 
     /// Runs a journal again.
@@ -98,15 +118,25 @@ impl World {
         if !matches!(commands.first(), None | Some(Command { kind: Some(Kind::Reset(_)) })) {
             self.check_sound()?;
         }
+        self.admit_and_carry_out(commands, true)
+    }
+
+    fn admit_and_carry_out(&mut self, commands: Vec<Command>, is_journalled: bool) -> Result<Applied, Fault> {
         let (mut applied, Self { start, run, solids, .. }) = (Applied::default(), &mut *self);
         let is_rebuild =
             |it: &Command| matches!(it.kind, Some(Kind::Spawn(_) | Kind::Remove(_) | Kind::RemoveModel(_)));
         let changes_shapes = commands.iter().any(is_rebuild);
-        let (layout, dt) = (run.physics.layout(), run.timeline.physics_dt());
-        let admitted = caught(|| admit_commands(commands, start, layout, solids, dt, &mut applied.warnings));
+        let present = run.present(start);
+        let admitted = caught(|| admit_commands(commands, present, solids, &mut applied.warnings));
         let outcome = admitted.and_then(|admitted| {
             self.guarded(|world| {
-                admitted.into_iter().for_each(|command| world.carry_out(command, &mut applied));
+                for Admitted { command, layout } in admitted {
+                    world.carry_out(&command, layout, &mut applied);
+                    if is_journalled && !matches!(command, Kind::Reset(_)) {
+                        world.run.revision += 1;
+                        world.run.journal.command(Command { kind: Some(command) });
+                    }
+                }
                 Ok(())
             })
         });
@@ -119,6 +149,7 @@ impl World {
     /// Runs one tick. An error means that the world has failed, now or earlier.
     pub fn tick(&mut self, length: TickLength) -> Result<(), Fault> {
         self.check_sound()?;
+        self.apply_scheduled()?;
         self.guarded(|Self { run, events, epoch, .. }| {
             run.journal.tick(length);
             run.revision = 0;
@@ -132,6 +163,23 @@ impl World {
             run.physics.end_tick();
             Ok(())
         })
+    }
+
+    /// The journal has them as they were scheduled, so a replay applies them here too.
+    fn apply_scheduled(&mut self) -> Result<(), Fault> {
+        let (due, time) = (self.run.timeline.tick(), self.run.timeline.time());
+        for commands in self.run.scheduled.take_due(due) {
+            let messages = match self.admit_and_carry_out(commands, false) {
+                Ok(applied) => applied.warnings.iter().map(|it| format!("scheduled for tick {due}: {it}")).collect(),
+                Err(fault) => vec![format!("the commands scheduled for tick {due} were refused: {fault}")],
+            };
+            self.check_sound()?;
+            for message in messages {
+                let (kind, epoch, tick) = (EventKind::Warning.into(), self.epoch, due + 1);
+                self.events.push(Event { kind, epoch, tick, time, message, ..Default::default() });
+            }
+        }
+        Ok(())
     }
 
     pub fn run(&mut self, mut span: Span) -> Result<(), Fault> {
@@ -187,19 +235,49 @@ impl World {
 
     pub fn snapshot(&mut self) -> Snapshot {
         let name = self.name();
-        let Run { physics, timeline, .. } = &mut self.run;
+        let Run { physics, timeline, scheduled, .. } = &mut self.run;
         let (contents, (rows, teleports)) = (physics.contents(&self.start.settings), physics.rows());
         let (time, physics_steps) = (timeline.time(), timeline.physics_steps());
-        let (joint_rows, input_bytes) = (physics.joint_rows(), physics.input_bytes());
+        let (joint_rows, mut input_bytes) = (physics.joint_rows(), physics.input_bytes());
+        scheduled.write_bytes(&mut input_bytes);
         Snapshot { name, time, physics_steps, contents, rows, teleports, joint_rows, input_bytes }
     }
 
     /// Answers a read.
     pub fn query<Q: Query>(&self, query: &Q) -> Result<Q::Answer, Fault> {
         self.check_sound()?;
+        caught(|| query.answer(&View { physics: &self.run.physics, at: Some(self.moment()) }))
+    }
+
+    pub fn moment(&self) -> Moment {
         let StateName { epoch, tick, revision } = self.name();
-        let at = Some(Moment { epoch, tick, revision, time: self.run.timeline.time() });
-        caught(|| query.answer(&View { physics: &self.run.physics, at }))
+        Moment { epoch, tick, revision, time: self.run.timeline.time() }
+    }
+
+    /// `field` is what a request calls the selectors. One for reading is a [`Query`].
+    pub fn select(&self, field: &str, selectors: &[Selector], access: Access) -> Result<Selection, Fault> {
+        Selection::new(field, selectors, access, self.run.physics.layout())
+    }
+
+    /// Checks conditions against the world as it will be after `commands`, and changes nothing.
+    pub fn until(&mut self, conditions: &[Condition], commands: &[Command]) -> Result<Until, Fault> {
+        if conditions.is_empty() {
+            return Ok(Until::default());
+        }
+        let (present, solids) = (self.run.present(&self.start), &mut self.solids);
+        let admitted = caught(|| admit_commands(commands.to_vec(), present, solids, &mut Vec::new()))?;
+        let is_reset = admitted.iter().any(|it| matches!(it.command, Kind::Reset(_)));
+        let layout = admitted.last().map_or(present.layout, |last| &last.layout);
+        let mut until = Until::new(conditions, layout, if is_reset { 0.0 } else { self.run.timeline.time() })?;
+        if until.needs_events() {
+            until.cursor = self.listen();
+        }
+        Ok(until)
+    }
+
+    /// After a tick: the index of the first condition that holds.
+    pub fn met(&self, until: &mut Until) -> Option<u32> {
+        until.met(&self.run.physics, &self.events, self.run.timeline.time())
     }
 
     /// Has the world keep contact and trigger events from now on, and gives the cursor of the next.
@@ -212,15 +290,15 @@ impl World {
     }
 
     fn begin_epoch(&mut self, run: Run) {
-        self.run = run;
+        self.run = Run { journal: JournalWriter::new(self.siblings), ..run };
         self.epoch += 1;
         self.events.begin_epoch();
     }
 
-    fn carry_out(&mut self, Admitted { command, layout }: Admitted, applied: &mut Applied) {
-        let (Run { physics, timeline, journal, revision, .. }, solids) = (&mut self.run, &mut self.solids);
+    fn carry_out(&mut self, command: &Kind, layout: Layout, applied: &mut Applied) {
+        let (Run { physics, timeline, scheduled, .. }, solids) = (&mut self.run, &mut self.solids);
         let before = physics.layout();
-        match &command {
+        match command {
             Kind::Spawn(_) => applied.spawned.extend(physics.grow(layout, solids, &mut applied.warnings)),
             Kind::Remove(it) => physics.shrink(layout, &[physics::id(&it.body)], solids),
             Kind::RemoveJoint(it) => {
@@ -236,18 +314,22 @@ impl World {
             Kind::MoveBody(it) => physics.move_body(it, timeline.time()),
             Kind::ApplyForce(it) => physics.apply_force(it, timeline.time()),
             Kind::ApplyImpulse(it) => physics.apply_impulse(it),
-            Kind::SetTargets(it) => physics.set_targets(it, &mut applied.warnings),
+            Kind::SetTargets(it) => {
+                physics.set_targets(it, &mut applied.warnings);
+                physics.set_expiries(it, timeline.time());
+            }
+            Kind::SetParameters(it) => physics.set_parameters(it, layout, solids),
+            Kind::Schedule(it) => scheduled.add(it.clone()),
+            Kind::SetValues(_) => unreachable!("the door expands it"),
             Kind::SetGains(it) => physics.set_gains(it),
             Kind::SetJointState(it) => physics.set_joint_state(it),
             Kind::SetGravity(it) => physics.set_gravity(it),
             Kind::SetStepDuration(it) => timeline.set_step_duration(it.seconds),
             Kind::Reset(_) => {
                 let run = Run::new(&self.start, &self.pool, solids, &mut Vec::new());
-                return self.begin_epoch(run);
+                self.begin_epoch(run);
             }
         }
-        *revision += 1;
-        journal.command(Command { kind: Some(command) });
     }
 
     /// Fails this world, and nothing else, if `change` panics or gives a reason.

@@ -1,6 +1,9 @@
 //! The network side: turns requests into calls on worlds, and snapshots into replies.
 
+mod bind;
+mod changes;
 mod frames;
+mod requests;
 mod service;
 mod state;
 mod watch;

@@ -2,69 +2,60 @@
 
 use std::sync::Arc;
 
+use prost::Message;
 use tickd_engine::Query;
 use tickd_proto::v1::simulation_service_server::SimulationService;
-use tickd_proto::v1::{self, Command, RunPolicy, SceneSource, Timing, describe_response, get_asset_response};
+use tickd_proto::v1::{self, RunPolicy, describe_response, get_asset_response};
 use tickd_proto::{Fault, FaultKind, chunk};
-use tickd_scene::Purpose;
 use tonic::{Request, Response, Streaming};
 
-use super::state::{checked_format, state_message};
+use super::bind::{self, Replies};
+use super::requests::{Abandoned, Requests};
+use super::state::{checked_encoding, checked_format, state_message};
 use super::watch::{self, WatchStream};
 use super::{encode, offload};
-use crate::input::{SceneInput, SpawnMaps};
+use crate::input::SpawnMaps;
 use crate::limits::MAX_FILE_BYTES;
-use crate::runner::{Amount, Changed, Stepped};
+use crate::runner::Changed;
 use crate::uploads::Uploads;
 use crate::worlds::Worlds;
 
 type Answer<T> = tonic::Result<Response<T>>;
 type Pieces<T> = tokio_stream::Iter<std::vec::IntoIter<tonic::Result<T>>>;
 
+#[derive(Clone)]
 pub struct Service {
-    worlds: Arc<Worlds>,
-    uploads: Arc<Uploads>,
+    pub(super) worlds: Arc<Worlds>,
+    pub(super) uploads: Arc<Uploads>,
+    requests: Requests,
 }
 
 impl Service {
     pub fn new(worlds: Arc<Worlds>) -> Self {
-        Self { worlds, uploads: Arc::default() }
+        Self { worlds, uploads: Arc::default(), requests: Requests::default() }
     }
 
     async fn set_policy(&self, world: &str, policy: RunPolicy) -> Result<Changed, Fault> {
         self.worlds.get(world)?.call(move |runner, now| runner.set_policy(now, policy)).await
     }
 
-    async fn run_step(
+    async fn once<T: Message + Clone + 'static>(
         &self,
-        world: &str,
-        commands: Vec<Command>,
-        amount: Amount,
-        format: Option<v1::StateFormat>,
-        events: bool,
-    ) -> Result<v1::StepResponse, Fault> {
-        let (world, format) = (self.worlds.get(world)?, checked_format(format)?);
-        let (commands, maps) = self.read_commands(commands).await?;
-        let stepped = world.call_later(move |runner, _, reply| runner.step(commands, amount, events, reply)).await;
-        let Stepped { snapshot, applied, news, .. } = stepped.map_err(|fault| maps.locate(fault))?;
-        let state = state_message(snapshot, format).await?;
-        let (spawned, warnings) = (applied.spawned, maps.report(applied.warnings));
-        Ok(v1::StepResponse { state, spawned, warnings, events: news.events, missed_events: news.missed })
+        id: &str,
+        abandoned: Abandoned,
+        work: impl Future<Output = Result<T, Fault>> + Send + 'static,
+    ) -> Answer<T> {
+        Ok(Response::new(self.requests.once(id, abandoned, work).await?))
     }
 
-    async fn read_scene(&self, source: SceneSource, overrides: Option<Timing>) -> Result<SceneInput, Fault> {
-        let uploads = self.uploads.clone();
-        let scene = offload(move || uploads.read(source, Purpose::World)).await??;
-        Ok(scene.with_timing(overrides.unwrap_or_default()))
-    }
-
-    async fn read_commands(&self, mut commands: Vec<Command>) -> Result<(Vec<Command>, SpawnMaps), Fault> {
-        if !SpawnMaps::any_in(&commands) {
-            return Ok((commands, SpawnMaps::default()));
-        }
-        let uploads = self.uploads.clone();
-        let read = move |source, purpose| uploads.read(source, purpose);
-        offload(move || SpawnMaps::read(&mut commands, read).map(|maps| (commands, maps))).await?
+    /// A step that nobody can retry stops as soon as its client has gone.
+    async fn step_once<T: Message + Clone + 'static>(
+        &self,
+        id: &str,
+        has_expectation: bool,
+        work: impl Future<Output = Result<T, Fault>> + Send + 'static,
+    ) -> Answer<T> {
+        if id.is_empty() && !has_expectation { Ok(Response::new(work.await?)) } else { self.once(id, Abandoned::Cancel, work).await }
     }
 
     /// Answers a read between two ticks. `world` picks the world's name out of it.
@@ -84,6 +75,8 @@ fn pieces<T>(messages: impl Iterator<Item = T>) -> Answer<Pieces<T>> {
 
 #[tonic::async_trait]
 impl SimulationService for Service {
+    type BindStream = Replies<v1::BindResponse>;
+    type SubscribeStream = Replies<v1::SubscribeResponse>;
     type DescribeStream = Pieces<v1::DescribeResponse>;
     type GetAssetStream = Pieces<v1::GetAssetResponse>;
     type WatchStream = WatchStream;
@@ -94,26 +87,22 @@ impl SimulationService for Service {
     }
 
     async fn create_world(&self, request: Request<v1::CreateWorldRequest>) -> Answer<v1::CreateWorldResponse> {
-        let v1::CreateWorldRequest { world, source, timing, policy } = request.into_inner();
-        let scene = self.read_scene(source.unwrap_or(v1::Scene::default().into()), timing).await?;
-        let Changed { status, warnings } = self.worlds.create(&world, scene, policy.unwrap_or_default()).await?;
-        Ok(Response::new(v1::CreateWorldResponse { status: Some(status), warnings }))
+        let id = request.get_ref().request_id.clone();
+        self.once(&id, Abandoned::Finish, self.clone().do_create_world(request.into_inner())).await
     }
 
     async fn list_worlds(&self, _: Request<v1::ListWorldsRequest>) -> Answer<v1::ListWorldsResponse> {
-        Ok(Response::new(v1::ListWorldsResponse { worlds: self.worlds.statuses() }))
+        Ok(Response::new(v1::ListWorldsResponse { worlds: self.worlds.statuses(), batches: self.worlds.batch_statuses() }))
     }
 
     async fn delete_world(&self, request: Request<v1::DeleteWorldRequest>) -> Answer<v1::DeleteWorldResponse> {
-        self.worlds.delete(&request.get_ref().world)?;
-        Ok(Response::new(v1::DeleteWorldResponse {}))
+        let id = request.get_ref().request_id.clone();
+        self.once(&id, Abandoned::Finish, self.clone().do_delete_world(request.into_inner())).await
     }
 
     async fn load_scene(&self, request: Request<v1::LoadSceneRequest>) -> Answer<v1::LoadSceneResponse> {
-        let v1::LoadSceneRequest { world, source, timing, policy } = request.into_inner();
-        let scene = self.read_scene(source.unwrap_or_default(), timing).await?;
-        let Changed { status, warnings } = self.worlds.load(&world, scene, policy.unwrap_or_default()).await?;
-        Ok(Response::new(v1::LoadSceneResponse { status: Some(status), warnings }))
+        let id = request.get_ref().request_id.clone();
+        self.once(&id, Abandoned::Finish, self.clone().do_load_scene(request.into_inner())).await
     }
 
     async fn get_status(&self, request: Request<v1::GetStatusRequest>) -> Answer<v1::GetStatusResponse> {
@@ -151,9 +140,8 @@ impl SimulationService for Service {
     }
 
     async fn single_step(&self, request: Request<v1::SingleStepRequest>) -> Answer<v1::SingleStepResponse> {
-        let world = self.worlds.get(&request.get_ref().world)?;
-        let stepped = world.call_later(|runner, now, reply| runner.single_step(now, reply)).await?;
-        Ok(Response::new(v1::SingleStepResponse { status: Some(stepped.status) }))
+        let id = request.get_ref().request_id.clone();
+        self.once(&id, Abandoned::Cancel, self.clone().do_single_step(request.into_inner())).await
     }
 
     async fn set_real_time_factor(
@@ -174,36 +162,59 @@ impl SimulationService for Service {
     }
 
     async fn apply(&self, request: Request<v1::ApplyRequest>) -> Answer<v1::ApplyResponse> {
-        let v1::ApplyRequest { world, commands } = request.into_inner();
-        let world = self.worlds.get(&world)?;
-        let (commands, maps) = self.read_commands(commands).await?;
-        let outcome = world.call(|runner, now| Ok((runner.apply(now, commands)?, runner.status()))).await;
-        let (applied, status) = outcome.map_err(|fault| maps.locate(fault))?;
-        let warnings = maps.report(applied.warnings);
-        Ok(Response::new(v1::ApplyResponse { status: Some(status), spawned: applied.spawned, warnings }))
+        let id = request.get_ref().request_id.clone();
+        self.once(&id, Abandoned::Finish, self.clone().do_apply(request.into_inner())).await
     }
 
     async fn reset(&self, request: Request<v1::ResetRequest>) -> Answer<v1::ResetResponse> {
-        let v1::ResetRequest { world, format } = request.into_inner();
-        let (world, format) = (self.worlds.get(&world)?, checked_format(format)?);
-        let reset = world.call(|runner, now| {
-            runner.apply(now, vec![v1::Reset {}.into()])?;
-            Ok((runner.status(), runner.snapshot()))
-        });
-        let (status, snapshot) = reset.await?;
-        Ok(Response::new(v1::ResetResponse { status: Some(status), state: state_message(snapshot, format).await? }))
+        let id = request.get_ref().request_id.clone();
+        self.once(&id, Abandoned::Finish, self.clone().do_reset(request.into_inner())).await
     }
 
     async fn step(&self, request: Request<v1::StepRequest>) -> Answer<v1::StepResponse> {
-        let v1::StepRequest { world, commands, ticks, format, events } = request.into_inner();
-        Ok(Response::new(self.run_step(&world, commands, Amount::Ticks(ticks.unwrap_or(1)), format, events).await?))
+        let (id, may_retry) = (request.get_ref().request_id.clone(), request.get_ref().expect.is_some());
+        self.step_once(&id, may_retry, self.clone().do_step(request.into_inner())).await
     }
 
     async fn advance(&self, request: Request<v1::AdvanceRequest>) -> Answer<v1::AdvanceResponse> {
-        let v1::AdvanceRequest { world, commands, seconds, format, events } = request.into_inner();
-        let v1::StepResponse { state, spawned, warnings, events, missed_events } =
-            self.run_step(&world, commands, Amount::seconds(seconds)?, format, events).await?;
-        Ok(Response::new(v1::AdvanceResponse { state, spawned, warnings, events, missed_events }))
+        let (id, may_retry) = (request.get_ref().request_id.clone(), request.get_ref().expect.is_some());
+        self.step_once(&id, may_retry, self.clone().do_advance(request.into_inner())).await
+    }
+
+    async fn bind(&self, request: Request<Streaming<v1::BindRequest>>) -> Answer<Self::BindStream> {
+        Ok(Response::new(bind::bind(self.clone(), request.into_inner())))
+    }
+
+    async fn evict_controller(&self, request: Request<v1::EvictControllerRequest>) -> Answer<v1::EvictControllerResponse> {
+        let v1::EvictControllerRequest { world, controller } = request.into_inner();
+        let status = self.worlds.get(&world)?.call(move |runner, now| runner.evict(now, &controller)).await?;
+        Ok(Response::new(v1::EvictControllerResponse { status: Some(status) }))
+    }
+
+    async fn subscribe(&self, request: Request<v1::SubscribeRequest>) -> Answer<Self::SubscribeStream> {
+        Ok(Response::new(bind::subscribe(self.worlds.get(&request.get_ref().world)?, request.into_inner()).await?))
+    }
+
+    async fn read_values(&self, request: Request<v1::ReadValuesRequest>) -> Answer<v1::ReadValuesResponse> {
+        let v1::ReadValuesRequest { world, selectors, encoding } = request.into_inner();
+        let (world, encoding) = (self.worlds.get(&world)?, checked_encoding(encoding)?);
+        let (selection, observed) = world.call(move |runner, _| runner.read_values("selectors", &selectors)).await?;
+        let observation = Some(bind::observation(observed, encoding, &SpawnMaps::default()));
+        Ok(Response::new(v1::ReadValuesResponse { names: selection.names().to_vec(), observation }))
+    }
+
+    async fn create_batch(&self, request: Request<v1::CreateBatchRequest>) -> Answer<v1::CreateBatchResponse> {
+        let id = request.get_ref().request_id.clone();
+        self.once(&id, Abandoned::Finish, self.clone().do_create_batch(request.into_inner())).await
+    }
+
+    async fn step_batch(&self, request: Request<v1::StepBatchRequest>) -> Answer<v1::StepBatchResponse> {
+        let id = request.get_ref().request_id.clone();
+        self.once(&id, Abandoned::Finish, self.clone().do_step_batch(request.into_inner())).await
+    }
+
+    async fn delete_batch(&self, request: Request<v1::DeleteBatchRequest>) -> Answer<v1::DeleteBatchResponse> {
+        Ok(Response::new(self.clone().do_delete_batch(request.into_inner()).await?))
     }
 
     async fn list_references(&self, request: Request<v1::ListReferencesRequest>) -> Answer<v1::ListReferencesResponse> {

@@ -1,11 +1,11 @@
 //! What a world's thread posts for other threads to read without waiting for a tick to end.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use tickd_proto::v1::WorldStatus;
 use tickd_proto::{Fault, FaultKind};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, SetOnce};
 
 use crate::limits::MAX_WATCHERS_PER_WORLD;
 
@@ -15,7 +15,7 @@ pub struct Board {
     watcher_seats: Arc<Semaphore>,
     frames_served: AtomicU64,
     /// Why the world has been told to end.
-    pub ended: OnceLock<Fault>,
+    pub ended: SetOnce<Fault>,
 }
 
 impl Default for Board {

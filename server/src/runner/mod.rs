@@ -3,10 +3,14 @@
 //! `Runner` neither sleeps nor reads a clock. `thread` gives it the time and does its waiting.
 
 mod board;
+mod controllers;
 mod fanout;
+mod lockstep;
 mod playback;
 mod policy;
+mod shard;
 mod steps;
+mod subscribers;
 #[cfg(test)]
 mod tests;
 mod thread;
@@ -18,15 +22,20 @@ use std::time::Duration;
 use tickd_engine::time::{Clock, Pacer, SpeedMeter, TickLength};
 use tickd_engine::{Applied, Query, Worker, World};
 use tickd_proto::Fault;
-use tickd_proto::v1::{Command, RunPolicy, SetStepDuration, StepPolicy, WorldStatus};
+use tickd_proto::v1::{Command, Driver, RunPolicy, SetStepDuration, StepPolicy, WorldStatus};
 use tokio::sync::oneshot;
 
 use self::board::Board;
+use self::controllers::Controllers;
 use self::fanout::Fanout;
 pub use self::fanout::Picture;
-pub use self::policy::Policy;
+use self::lockstep::Lockstep;
+pub use self::lockstep::{Binding, Observed, Turn};
+pub use self::policy::{CORES, Policy};
+pub use self::shard::{Order, Shard};
 use self::steps::StepJob;
-pub use self::steps::{Amount, Stepped};
+pub use self::steps::{Amount, StepOrder, Stepped};
+use self::subscribers::Subscriber;
 pub use self::thread::WorldHandle;
 use crate::input::SceneInput;
 
@@ -43,7 +52,7 @@ pub struct Changed {
 }
 
 /// When a runner next has work of its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Next {
     Now,
     At(Duration),
@@ -63,6 +72,11 @@ pub struct Runner {
     pacer: Pacer,
     meter: SpeedMeter,
     steps: VecDeque<StepJob>,
+    /// The last step that gave an expectation, by the digest of its request.
+    last_step: Option<(String, Stepped)>,
+    lockstep: Lockstep,
+    subscribers: Vec<Subscriber>,
+    is_in_batch: bool,
     fanout: Fanout,
     board: Arc<Board>,
 }
@@ -71,38 +85,57 @@ impl Runner {
     fn new(
         now: Duration,
         name: String,
-        scene: SceneInput,
+        mut scene: SceneInput,
         policy: RunPolicy,
         worker: &Worker,
         board: Arc<Board>,
     ) -> Result<(Self, Changed), Fault> {
         let (policy, clamped) = Policy::default().with(policy)?;
+        let controllers = std::mem::take(&mut scene.controllers);
+        Controllers::check_required(&controllers, policy.driver)?;
         let (world, load_report) = scene.load(|scene| World::new(scene, worker))?;
+        let mut runner = Self::around(name, world, load_report.as_slice().into(), policy, board);
+        runner.lockstep.controllers.require(controllers);
+        let created = runner.changed(now, load_report, clamped);
+        Ok((runner, created))
+    }
+
+    fn around(name: String, world: World, load_report: Arc<[String]>, policy: Policy, board: Arc<Board>) -> Self {
         let mut runner = Self {
             name,
             clock: Clock::new(&world.timing(), world.timeline().tick_rate(), policy.speed),
             clock_epoch: world.name().epoch,
             world,
-            load_report: load_report.as_slice().into(),
+            load_report,
             scene_epoch: 0,
             policy,
             pause_at_tick: None,
             pacer: Pacer::default(),
             meter: SpeedMeter::default(),
             steps: VecDeque::new(),
+            last_step: None,
+            lockstep: Lockstep::default(),
+            subscribers: Vec::new(),
+            is_in_batch: false,
             fanout: Fanout::default(),
             board,
         };
         runner.scale_step();
-        let created = runner.changed(now, load_report, clamped);
-        Ok((runner, created))
+        runner
     }
 
     /// Replaces the scene. A refused scene or policy changes nothing.
-    pub fn load(&mut self, now: Duration, scene: SceneInput, policy: RunPolicy) -> Result<Changed, Fault> {
+    pub fn load(&mut self, now: Duration, mut scene: SceneInput, policy: RunPolicy) -> Result<Changed, Fault> {
+        self.check_unbatched()?;
         let (policy, clamped) = self.policy.with(policy)?;
+        let controllers = std::mem::take(&mut scene.controllers);
+        Controllers::check_required(&controllers, policy.driver)?;
+        if policy.driver == Driver::Server {
+            self.lockstep.controllers.check_none()?;
+        }
         let ((), load_report) = scene.load(|scene| self.world.load(scene).map(|warnings| ((), warnings)))?;
         (self.policy, self.pause_at_tick, self.load_report) = (policy, None, load_report.as_slice().into());
+        self.lockstep.controllers.require(controllers);
         self.scene_epoch = self.world.name().epoch;
         tracing::info!(world = self.name, bodies = self.world.body_count(), "loaded a scene");
         Ok(self.changed(now, load_report, clamped))
@@ -127,11 +160,16 @@ impl Runner {
 
     /// Runs at most one tick, so that calls are answered between any two.
     fn poll(&mut self, now: Duration) -> Next {
+        // A turn that has begun goes first, so that nobody else's ticks come in the middle of it.
+        let lockstep = (self.steps.is_empty() || self.lockstep.has_begun_turn()).then(|| self.poll_lockstep(now)).flatten();
+        if lockstep == Some(Next::Now) {
+            return Next::Now;
+        }
         if let Some(job) = self.steps.pop_front() {
             return self.poll_step(now, job);
         }
         if !self.server_ticks() {
-            return self.poll_idle(now);
+            return self.poll_idle(now).min(lockstep.unwrap_or(Next::OnCall));
         }
         if self.policy.is_paced() {
             if !self.clock.has_due_ticks() {
@@ -163,11 +201,13 @@ impl Runner {
     }
 
     fn server_ticks(&self) -> bool {
-        self.policy.server_plays() && self.steps.is_empty() && self.world.failure().is_none()
+        let is_stepped = !self.steps.is_empty() || self.lockstep.has_begun_turn();
+        self.policy.server_plays() && !is_stepped && self.world.failure().is_none()
     }
 
     fn tick(&mut self, now: Duration, length: TickLength) {
         let failure = self.world.tick(length).err();
+        self.feed_subscribers();
         self.meter.record(now, self.world.timeline().time());
         let is_last = self.pause_at_tick.take_if(|tick| self.world.name().tick >= *tick).is_some();
         self.policy.paused |= is_last;
@@ -223,7 +263,7 @@ impl Runner {
 
     fn build_status(&self) -> WorldStatus {
         let (state, timeline) = (self.world.name(), self.world.timeline());
-        WorldStatus {
+        let mut status = WorldStatus {
             world: self.name.clone(),
             epoch: state.epoch,
             scene_epoch: self.scene_epoch,
@@ -247,6 +287,8 @@ impl Runner {
             body_count: self.world.body_count() as u32,
             threads: self.world.threads() as u32,
             ..Default::default()
-        }
+        };
+        self.lockstep.controllers.report(&self.lockstep.ready(), &mut status);
+        status
     }
 }

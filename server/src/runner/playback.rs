@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tickd_engine::time::SpeedMeter;
 use tickd_proto::Fault;
-use tickd_proto::v1::{RunPolicy, WorldStatus};
+use tickd_proto::v1::{Driver, RunPolicy, WorldStatus};
 
 use super::{Changed, Runner};
 
@@ -34,7 +34,11 @@ impl Runner {
     }
 
     pub fn set_policy(&mut self, now: Duration, change: RunPolicy) -> Result<Changed, Fault> {
+        self.check_unbatched()?;
         let (policy, clamped) = self.policy.with(change)?;
+        if policy.driver == Driver::Server {
+            self.lockstep.controllers.check_none()?;
+        }
         let before = std::mem::replace(&mut self.policy, policy);
         if policy.paused {
             self.pause_at_tick = None;

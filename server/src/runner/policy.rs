@@ -11,7 +11,7 @@ use tickd_proto::v1::{Driver, RunMode, RunPolicy};
 /// Below this, handing a step to other threads costs more than it saves.
 const BODIES_WORTH_ALL_CORES: usize = 500;
 
-static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
+pub static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Policy {

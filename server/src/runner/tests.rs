@@ -50,7 +50,7 @@ impl Bench {
 
     fn step(&mut self, amount: Amount) -> Pending<Stepped> {
         let (reply, pending) = oneshot::channel();
-        self.runner.step(Vec::new(), amount, false, reply);
+        self.runner.step(amount.into(), reply);
         pending
     }
 

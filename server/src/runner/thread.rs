@@ -16,19 +16,26 @@ use super::{Changed, Next, Reply, Runner};
 use crate::input::SceneInput;
 use crate::limits::{MAX_CALLS_BETWEEN_TICKS, MAX_QUEUED_CALLS};
 
-type Call = Box<dyn FnOnce(&mut Runner, Duration) + Send>;
+/// It is given all of the worlds that its thread owns.
+pub(super) type Call = Box<dyn FnOnce(&mut [Runner], Duration) + Send>;
 
 /// The way to a running world. The world ends when it is told to, or when the last handle is dropped.
 #[derive(Clone)]
 pub struct WorldHandle {
     calls: SyncSender<Call>,
+    /// Among the worlds of its thread.
+    place: usize,
     board: Arc<Board>,
 }
 
 impl WorldHandle {
+    pub(super) fn new(calls: SyncSender<Call>, place: usize, board: Arc<Board>) -> Self {
+        Self { calls, place, board }
+    }
+
     pub async fn start(name: String, scene: SceneInput, policy: RunPolicy) -> Result<(Self, Changed), Fault> {
         let (calls, inbox) = mpsc::sync_channel(MAX_QUEUED_CALLS);
-        let handle = Self { calls, board: Arc::default() };
+        let handle = Self::new(calls, 0, Arc::default());
         let (reply, created) = oneshot::channel();
         let (worker, board) = (Worker::new()?, handle.board.clone());
         worker.clone().spawn(move || match Runner::new(Duration::ZERO, name, scene, policy, &worker, board) {
@@ -38,7 +45,7 @@ impl WorldHandle {
             }
             Err(fault) => drop(reply.send(Err(fault))),
         });
-        let created = created.await.map_err(|_| handle.why_ended())??;
+        let created = created.await.map_err(|_| why_ended(&handle.board))??;
         Ok((handle, created))
     }
 
@@ -55,15 +62,33 @@ impl WorldHandle {
         &self,
         call: impl FnOnce(&mut Runner, Duration, Reply<T>) + Send + 'static,
     ) -> Result<T, Fault> {
-        let (reply, answer) = oneshot::channel();
-        self.calls.try_send(Box::new(|runner, now| call(runner, now, reply))).map_err(|error| match error {
-            TrySendError::Disconnected(_) => self.why_ended(),
+        let place = self.place;
+        self.send(move |runners, now, reply| call(&mut runners[place], now, reply)).await
+    }
+
+    /// Queues `call` at once, whether or not its answer is ever waited for.
+    pub(super) fn send<T, C>(&self, call: C) -> impl Future<Output = Result<T, Fault>> + use<T, C>
+    where
+        T: Send + 'static,
+        C: FnOnce(&mut [Runner], Duration, Reply<T>) + Send + 'static,
+    {
+        let ((reply, answer), board) = (oneshot::channel(), self.board.clone());
+        let sent = self.calls.try_send(Box::new(|runners, now| call(runners, now, reply))).map_err(|error| match error {
+            TrySendError::Disconnected(_) => why_ended(&board),
             TrySendError::Full(_) => Fault::new(
                 FaultKind::ResourceExhausted,
                 format!("the world has its limit of {MAX_QUEUED_CALLS} waiting calls"),
             ),
-        })?;
-        answer.await.map_err(|_| self.why_ended())?
+        });
+        async move {
+            sent?;
+            answer.await.map_err(|_| why_ended(&board))?
+        }
+    }
+
+    /// Waits until the world is told to end, and says why.
+    pub async fn ended(&self) -> Fault {
+        self.board.ended.wait().await.clone()
     }
 
     /// Never waits for the world's thread.
@@ -81,12 +106,11 @@ impl WorldHandle {
         // Wakes the thread. If its queue is full it is awake already.
         let _ = self.calls.try_send(Box::new(|_, _| {}));
     }
+}
 
-    fn why_ended(&self) -> Fault {
-        let crashed =
-            || Fault::new(FaultKind::Internal, "the world's thread has crashed").with_remedy("delete the world");
-        self.board.ended.get().cloned().unwrap_or_else(crashed)
-    }
+fn why_ended(board: &Board) -> Fault {
+    let crashed = || Fault::new(FaultKind::Internal, "the world's thread has crashed").with_remedy("delete the world");
+    board.ended.get().cloned().unwrap_or_else(crashed)
 }
 
 fn run(mut runner: Runner, inbox: &Receiver<Call>) {
@@ -103,7 +127,7 @@ fn run(mut runner: Runner, inbox: &Receiver<Call>) {
         match first {
             Ok(first) => {
                 for call in std::iter::once(first).chain(inbox.try_iter()).take(MAX_CALLS_BETWEEN_TICKS) {
-                    call(&mut runner, origin.elapsed());
+                    call(std::slice::from_mut(&mut runner), origin.elapsed());
                 }
             }
             Err(is_abandoned) if is_abandoned => return,

@@ -189,7 +189,7 @@ fn admit_kind(body: &Body) -> Result<BodyKind, Fault> {
     }
 }
 
-fn check_inertia(inertia: Inertia) -> Result<(), Fault> {
+pub fn check_inertia(inertia: Inertia) -> Result<(), Fault> {
     let Inertia { xx, yy, zz, xy, xz, yz } = inertia;
     for (field, value) in [("xx", xx), ("yy", yy), ("zz", zz)] {
         number(field, value, INERTIA_KG_M2)?;

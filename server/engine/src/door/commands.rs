@@ -7,7 +7,9 @@ use super::scene::check_version;
 use super::values::{each, number, optional, required, rotation, vector, within};
 use super::{Draft, Start};
 use crate::layout::{Layout, Table};
-use crate::limits::{ACCELERATION_M_S2, COORDINATE_M, DURATION_S, EFFORT, SCALED_STEP_S};
+use crate::limits::{ACCELERATION_M_S2, COORDINATE_M, DURATION_S, EFFORT, MAX_SCHEDULED_BYTES, SCALED_STEP_S};
+use crate::schedule::size_of_list;
+use crate::selection::{Access, Lasting, Selection};
 use crate::solids::Solids;
 
 pub struct Admitted {
@@ -17,25 +19,69 @@ pub struct Admitted {
     pub layout: Layout,
 }
 
+/// The world that commands are checked against.
+#[derive(Clone, Copy)]
+pub struct Present<'a> {
+    pub start: &'a Start,
+    pub layout: &'a Layout,
+    pub physics_dt: f64,
+    pub tick: u64,
+    pub scheduled_bytes: usize,
+}
+
 /// Checks a list of commands, each against the world as the ones before it will leave it.
 pub fn admit_commands(
     commands: Vec<Command>,
-    start: &Start,
-    layout: &Layout,
+    mut present: Present,
     solids: &mut Solids,
-    physics_dt: f64,
     warnings: &mut Vec<Fault>,
 ) -> Result<Vec<Admitted>, Fault> {
-    let mut draft = Draft::new(layout.clone(), solids, physics_dt, start.settings.planar);
+    let mut draft = Draft::new(present.layout.clone(), solids, present.physics_dt, present.start.settings.planar);
+    let mut admitted = Vec::with_capacity(commands.len());
     each("commands", commands, warnings, |command, warnings| {
-        let empty = || Fault::invalid("", "is empty, or of a kind that this server does not know");
-        let command = draft.admit(command.kind.ok_or_else(empty)?, start, warnings)?;
-        Ok(Admitted { command, layout: draft.layout.clone() })
-    })
+        for command in draft.expanded(command)? {
+            let empty = || Fault::invalid("", "is empty, or of a kind that this server does not know");
+            let command = draft.admit(command.kind.ok_or_else(empty)?, &mut present, warnings)?;
+            admitted.push(Admitted { command, layout: draft.layout.clone() });
+        }
+        Ok(())
+    })?;
+    Ok(admitted)
 }
 
 impl Draft<'_> {
-    fn admit(&mut self, kind: Kind, start: &Start, out: &mut Vec<Fault>) -> Result<Kind, Fault> {
+    /// The commands that a `SetValues` is short for, or any other command by itself.
+    fn expanded(&self, command: Command) -> Result<Vec<Command>, Fault> {
+        let Some(Kind::SetValues(set)) = command.kind else { return Ok(vec![command]) };
+        let expand = || {
+            let selection = Selection::new("selectors", &set.selectors, Access::Write, &self.layout)?;
+            let values = set.values.unwrap_or_default().into_values().map_err(|it| Fault::from(it).within("values"))?;
+            selection.check("values", &values, 1).map(|()| selection.commands(&values, Lasting::default()))
+        };
+        expand().map_err(|fault: Fault| fault.within("set_values"))
+    }
+
+    fn schedule(&mut self, schedule: v1::Schedule, present: &mut Present, warnings: &mut Vec<Fault>) -> Result<Kind, Fault> {
+        if schedule.tick < present.tick {
+            let fault = Fault::new(FaultKind::FailedPrecondition, format!("has passed: the world is at tick {}", present.tick));
+            return Err(fault.within("tick").with_value(schedule.tick));
+        }
+        let is_barred = |it: &Command| matches!(it.kind, Some(Kind::Reset(_) | Kind::SetStepDuration(_) | Kind::Schedule(_)));
+        if let Some(index) = schedule.commands.iter().position(is_barred) {
+            return Err(Fault::invalid(&format!("commands[{index}]"), "is of a kind that cannot be scheduled"));
+        }
+        present.scheduled_bytes += size_of_list(&schedule);
+        if present.scheduled_bytes > MAX_SCHEDULED_BYTES {
+            let problem = format!("would pass the limit of {} MiB of scheduled commands", MAX_SCHEDULED_BYTES >> 20);
+            return Err(Fault::new(FaultKind::ResourceExhausted, problem));
+        }
+        // They are kept as they were given, since a name may mean another body by then.
+        admit_commands(schedule.commands.clone(), Present { layout: &self.layout, ..*present }, self.solids, warnings)?;
+        Ok(Kind::Schedule(schedule))
+    }
+
+    fn admit(&mut self, kind: Kind, present: &mut Present, out: &mut Vec<Fault>) -> Result<Kind, Fault> {
+        let start = present.start;
         match kind {
             Kind::Spawn(it) => within("spawn", out, |warnings| self.spawn(it, warnings)),
             Kind::Remove(it) => within("remove", out, |warnings| {
@@ -66,11 +112,14 @@ impl Draft<'_> {
             Kind::SetJointState(it) => {
                 within("set_joint_state", out, |warnings| admit_joint_state(it, &self.layout, warnings))
             }
+            Kind::SetParameters(it) => within("set_parameters", out, |warnings| self.set_parameters(it, warnings)),
+            Kind::Schedule(it) => within("schedule", out, |warnings| self.schedule(it, present, warnings)),
+            Kind::SetValues(_) => unreachable!("it has been expanded"),
             Kind::SetGravity(it) => within("set_gravity", out, |_| {
                 required("gravity", vector("gravity", it.gravity, ACCELERATION_M_S2)?).map(|_| Kind::SetGravity(it))
             }),
             Kind::Reset(it) => {
-                self.layout = start.layout.clone();
+                (self.layout, present.tick, present.scheduled_bytes) = (start.layout.clone(), 0, 0);
                 Ok(Kind::Reset(it))
             }
             Kind::SetStepDuration(it) => within("set_step_duration", out, |_| step_duration(it, start)),
@@ -159,7 +208,7 @@ impl Draft<'_> {
     }
 
     /// The id of the body that a command's `body` field picks.
-    fn find(&self, body: Option<BodyRef>) -> Result<u32, Fault> {
+    pub fn find(&self, body: Option<BodyRef>) -> Result<u32, Fault> {
         match required("body", body.and_then(|body| body.key))? {
             Key::Id(id) if self.layout.bodies.get(id).is_some() => Ok(id),
             Key::Id(id) => Err(Table::<Body>::missing().within("body.id").with_value(id)),

@@ -1,12 +1,12 @@
 //! The commands that drive, tune and place joints.
 
 use tickd_proto::Fault;
-use tickd_proto::v1::{SetGains, SetJointState, SetTargets, command::Kind};
+use tickd_proto::v1::{JointKind, SetGains, SetJointState, SetTargets, command::Kind};
 
 use super::joint::{check_gains, check_limits, check_targets, within_limits};
-use super::values::{each, number};
+use super::values::{each, number, optional, rotation, vector};
 use crate::layout::{Layout, has_position};
-use crate::limits::EFFORT;
+use crate::limits::{DURATION_S, EFFORT, VELOCITY};
 
 /// The id of the revolute or prismatic joint that `field` names.
 pub fn find_movable(field: &str, name: &str, layout: &Layout) -> Result<u32, Fault> {
@@ -24,7 +24,8 @@ pub fn admit_targets(set: SetTargets, layout: &Layout, warnings: &mut Vec<Fault>
         layout.actuators.find("actuator", &it.actuator)?;
         number("control", it.control, EFFORT).map_err(|fault| of("actuator", &it.actuator, fault)).map(|_| it)
     })?;
-    Ok(Kind::SetTargets(SetTargets { joints, actuators }))
+    optional("expiry", set.expiry, DURATION_S)?;
+    Ok(Kind::SetTargets(SetTargets { joints, actuators, expiry: set.expiry }))
 }
 
 pub fn admit_gains(set: SetGains, layout: &Layout, warnings: &mut Vec<Fault>) -> Result<Kind, Fault> {
@@ -38,7 +39,15 @@ pub fn admit_gains(set: SetGains, layout: &Layout, warnings: &mut Vec<Fault>) ->
 
 pub fn admit_joint_state(set: SetJointState, layout: &Layout, warnings: &mut Vec<Fault>) -> Result<Kind, Fault> {
     let joints = each("joints", set.joints, warnings, |mut it, warnings| {
-        let joint = &layout.joints[find_movable("joint", &it.joint, layout)?];
+        let joint = &layout.joints[layout.joints.find("joint", &it.joint)?];
+        if it.rotation.is_none() && it.angular_velocity.is_none() {
+            find_movable("joint", &it.joint, layout)?;
+        } else if joint.kind() != JointKind::Spherical || it.position.or(it.velocity).is_some() {
+            let problem = "must be spherical to take a rotation or an angular velocity, and then takes nothing else";
+            return Err(Fault::invalid("joint", problem).with_text(&it.joint));
+        }
+        vector("angular_velocity", it.angular_velocity, VELOCITY)?;
+        it.rotation = rotation("rotation", it.rotation).map_err(|fault| of("joint", &it.joint, fault))?;
         if joint.constraint {
             let fault = Fault::invalid("joint", "is a constraint, whose position comes from its bodies");
             return Err(fault.with_text(&it.joint).with_remedy("set those bodies instead"));
@@ -54,7 +63,7 @@ pub fn admit_joint_state(set: SetJointState, layout: &Layout, warnings: &mut Vec
 }
 
 /// Clients give these values by name, so an index alone would not tell a user which is at fault.
-fn of(noun: &str, name: &str, fault: Fault) -> Fault {
+pub fn of(noun: &str, name: &str, fault: Fault) -> Fault {
     let named = Fault::new(fault.kind(), format!("{} ({noun} {name:?})", fault.problem()));
     named.with_field(fault.field()).with_value(fault.value())
 }

@@ -8,6 +8,7 @@ mod commands;
 mod contents;
 mod control;
 mod joint;
+mod parameters;
 mod repeat;
 mod scene;
 mod sensor;
@@ -15,7 +16,7 @@ mod shape;
 mod timing;
 pub mod values;
 
-pub use commands::{Admitted, admit_commands};
+pub use commands::{Admitted, Present, admit_commands};
 pub use control::find_movable;
 pub use scene::{Start, admit_scene};
 pub use shape::admit_shape;

@@ -15,6 +15,7 @@ const FORMAT_VERSION: u32 = 1;
 const EARTH_GRAVITY: [f64; 3] = [0.0, 0.0, -9.81];
 
 /// A scene that has passed the door: what a reset goes back to.
+#[derive(Clone)]
 pub struct Start {
     /// With every list empty.
     pub settings: Scene,

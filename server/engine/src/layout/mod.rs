@@ -12,7 +12,7 @@ use rpds::{RedBlackTreeMapSync, RedBlackTreeSetSync};
 use tickd_proto::v1::{Actuator, Asset, Body, BodyKind, Joint, JointKind, Model, MujocoFilter, Scene, Sensor};
 use tickd_proto::{Fault, FaultKind};
 
-pub use self::table::Table;
+pub use self::table::{Named, Table};
 
 #[derive(Clone, Debug, Default)]
 pub struct Layout {

@@ -123,7 +123,7 @@ impl<T: Named + Clone> Table<T> {
     }
 
     /// `change` must leave the name alone.
-    pub(super) fn edit(&mut self, id: u32, change: impl FnOnce(&mut T)) {
+    pub fn edit(&mut self, id: u32, change: impl FnOnce(&mut T)) {
         if let Some(row) = self.rows.get_mut(&id) {
             change(Arc::make_mut(row));
         }

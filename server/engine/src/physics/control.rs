@@ -27,19 +27,20 @@ pub struct LiveActuator {
     actuator: Arc<Actuator>,
     /// Joints and their gears.
     joints: Vec<(u32, f64)>,
-    pub control: f64,
+    /// `None` while it is switched off.
+    pub control: Option<f64>,
 }
 
 impl LiveActuator {
     pub fn new(actuator: Arc<Actuator>, layout: &Layout) -> Self {
         let joints =
             actuator.joints.iter().filter_map(|it| Some((layout.joints.id_of(&it.joint)?, it.gear()))).collect();
-        Self { joints, control: actuator.control, actuator }
+        Self { joints, control: Some(actuator.control), actuator }
     }
 
     fn begin_step(&self, joints: &mut BTreeMap<u32, LiveJoint>) {
-        let actuator = &self.actuator;
-        let control = actuator.control_range.map_or(self.control, |range| self.control.clamp(range.lower, range.upper));
+        let (actuator, Some(control)) = (&self.actuator, self.control) else { return };
+        let control = actuator.control_range.map_or(control, |range| control.clamp(range.lower, range.upper));
         let mut effort = actuator.gain() * control + actuator.bias;
         for (id, gear) in &self.joints {
             let at = &joints[id].placement;
@@ -70,7 +71,7 @@ impl Physics {
         self.pick_gains(aimed, warnings);
         for control in &set.actuators {
             let live = self.layout.actuators.id_of(&control.actuator).and_then(|id| self.actuators.get_mut(&id));
-            live.into_iter().for_each(|live| live.control = control.control);
+            live.into_iter().for_each(|live| live.control = (!control.release).then_some(control.control));
         }
     }
 
@@ -104,7 +105,15 @@ impl Physics {
                     any_part = multibody.link(place).map(|link| link.rigid_body_handle());
                 }
             }
-            if !placed.is_empty() {
+            let mut is_teleport = !placed.is_empty();
+            for (id, values) in named.iter().filter(|(id, _)| tree.link_of_joint(*id).is_some()) {
+                let Some(live) = self.joints.get_mut(id).filter(|live| !has_position(&live.joint)) else { continue };
+                let Some((multibody, place)) = live.link(&mut self.rapier) else { continue };
+                live.set_ball(values, multibody, place);
+                any_part = multibody.link(place).map(|link| link.rigid_body_handle());
+                is_teleport |= values.rotation.is_some();
+            }
+            if is_teleport {
                 any_part.into_iter().for_each(|part| self.settle_links(part));
                 mechanism.iter().for_each(|&body| self.count_teleport(body));
             }

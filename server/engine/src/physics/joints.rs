@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rapier3d::prelude::{ImpulseJointHandle, JointAxis, Multibody, PhysicsWorld, RigidBodyHandle};
 use tickd_proto::packed::JointRow;
-use tickd_proto::v1::{Joint, JointKind};
+use tickd_proto::v1::{Joint, JointKind, JointValues};
 
 use super::law::Law;
 use super::members::Motion;
@@ -132,6 +132,17 @@ impl LiveJoint {
         }
         let first = first_coordinate(multibody, place);
         multibody.generalized_velocity_mut()[first] = self.placement.velocity as f32;
+    }
+
+    pub fn set_ball(&self, values: &JointValues, multibody: &mut Multibody, place: usize) {
+        if let Some(link) = multibody.link_mut(place).filter(|_| values.rotation.is_some()) {
+            let turn = math::rotation(values.rotation).normalize() * self.placement.ball_rotation.inverse();
+            link.joint.apply_displacement(&math::rotation_vector(turn).as_vec3().to_array());
+        }
+        if values.angular_velocity.is_some() {
+            let (first, velocity) = (first_coordinate(multibody, place), math::vector(values.angular_velocity).as_vec3());
+            multibody.generalized_velocity_mut().as_mut_slice()[first..first + 3].copy_from_slice(&velocity.to_array());
+        }
     }
 
     pub fn read_link(&mut self, multibody: &mut Multibody, place: usize) {

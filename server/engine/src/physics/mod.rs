@@ -3,6 +3,7 @@
 mod constraints;
 mod contacts;
 mod control;
+mod expiry;
 mod filter;
 mod imus;
 mod joints;
@@ -27,6 +28,7 @@ use tickd_proto::v1::{self, BodyRef, Bounds, Scene, body_ref::Key};
 
 pub use self::contacts::ContactPoint;
 use self::control::LiveActuator;
+use self::expiry::Expiries;
 use self::filter::Filter;
 use self::imus::Imus;
 use self::joints::LiveJoint;
@@ -51,6 +53,7 @@ pub struct Physics {
     members: BTreeMap<u32, Member>,
     joints: BTreeMap<u32, LiveJoint>,
     actuators: BTreeMap<u32, LiveActuator>,
+    expiries: Expiries,
     imus: Imus,
     pushes: Pushes,
     moves: Moves,
@@ -85,6 +88,7 @@ impl Physics {
             members,
             joints,
             actuators,
+            expiries: Expiries::default(),
             imus,
             pushes,
             moves,
@@ -165,6 +169,7 @@ impl Physics {
         self.moves.end_step(&self.members, &mut self.rapier, step);
         self.keep_in_bounds();
         self.read_joints();
+        self.release_lapsed(step.time + step.dt, step.dt);
         Ok(())
     }
 

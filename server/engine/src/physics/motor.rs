@@ -21,8 +21,8 @@ pub struct Tuning {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Motor {
     pub tuning: Tuning,
-    position: Option<f64>,
-    velocity: Option<f64>,
+    pub position: Option<f64>,
+    pub velocity: Option<f64>,
     effort: Option<f64>,
     integral: f64,
 }

@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use tickd_proto::Fault;
-use tickd_proto::v1::SetBody;
+use tickd_proto::v1::{SetBody, SetParameters};
 
 use super::control::LiveActuator;
 use super::joints::{LiveJoint, Seat};
@@ -110,6 +110,19 @@ impl Physics {
             }
         }
         self.rebuild(&arrivals, u32::MAX, solids);
+    }
+
+    /// `layout` has the new parameters.
+    pub fn set_parameters(&mut self, set: &SetParameters, layout: Layout, solids: &mut Solids) {
+        self.layout = layout.clone();
+        let mut touched: Vec<_> = set.bodies.iter().map(|it| id(&it.body)).collect();
+        for joint in set.joints.iter().filter_map(|it| layout.joints.id_of(&it.joint)) {
+            self.joints.entry(joint).and_modify(|live| live.joint = layout.joints[joint].clone());
+            touched.push(layout.ends(joint).1);
+        }
+        let arrivals = self.dismantle(layout.mechanisms(touched).into_iter().flatten());
+        self.rebuild(&arrivals, u32::MAX, solids);
+        self.contents = None;
     }
 
     /// Takes whole mechanisms out of rapier. A body that is not there yet arrives as it is described.

@@ -47,6 +47,15 @@ impl Physics {
         self.members.iter().map(|(&id, member)| (member.row(id, &self.rapier), member.teleports)).unzip()
     }
 
+    pub fn joint(&self, id: u32) -> &LiveJoint {
+        &self.joints[&id]
+    }
+
+    /// 0 for an actuator that is switched off.
+    pub fn control(&self, actuator: u32) -> f64 {
+        self.actuators[&actuator].control.unwrap_or(0.0)
+    }
+
     pub fn joint_rows(&self) -> Vec<JointRow> {
         self.joints.values().filter_map(LiveJoint::row).collect()
     }
@@ -60,7 +69,8 @@ impl Physics {
             .values()
             .filter(|live| has_position(&live.joint))
             .for_each(|live| live.motor.write_bytes(&mut bytes));
-        bytes.extend(self.actuators.values().flat_map(|actuator| actuator.control.to_le_bytes()));
+        bytes.extend(self.actuators.values().flat_map(|actuator| actuator.control.unwrap_or(f64::INFINITY).to_le_bytes()));
+        self.expiries.write_bytes(&mut bytes);
         bytes
     }
 }

@@ -56,7 +56,7 @@ impl View<'_> {
         points.into_iter().map(message).collect()
     }
 
-    fn read_sensor(&self, id: u32) -> Option<sensor_reading::Kind> {
+    pub(crate) fn read_sensor(&self, id: u32) -> Option<sensor_reading::Kind> {
         let sensor = &self.layout().sensors[id];
         let body = self.layout().bodies.id_of(&sensor.body);
         let motion = body.map(|body| self.physics.motion(body)).unwrap_or_default();

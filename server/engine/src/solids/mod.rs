@@ -27,7 +27,7 @@ const Z_FROM_Y: Rotation = Rotation::from_xyzw(FRAC_1_SQRT_2, 0.0, 0.0, FRAC_1_S
 /// rapier's heightfields rise along Y, and store their samples along Z, then X.
 const XYZ_FROM_ZXY: Rotation = Rotation::from_xyzw(0.5, 0.5, 0.5, 0.5);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Solids(HashMap<u128, SharedShape>);
 
 impl Solids {
