@@ -59,12 +59,20 @@ impl Blueprint {
             observe: model.select("observe", &request.observe, Access::Read)?,
             start: model.select("start", &request.start, Access::Write)?,
         };
-        let sizes = [(model.body_count(), MAX_BATCH_BODIES, "bodies"), (plan.observe.names().len(), MAX_BATCH_NUMBERS, "observed numbers")];
+        let sizes = [
+            (model.body_count(), MAX_BATCH_BODIES, "bodies"),
+            (plan.observe.names().len(), MAX_BATCH_NUMBERS, "observed numbers"),
+        ];
         if let Some((_, limit, things)) = sizes.into_iter().find(|(each, limit, _)| each * count > *limit) {
-            let fault = Fault::new(FaultKind::ResourceExhausted, format!("would pass the limit of {limit} {things} in a batch"));
+            let fault = Fault::new(
+                FaultKind::ResourceExhausted,
+                format!("would pass the limit of {limit} {things} in a batch"),
+            );
             return Err(fault.within("count").with_value(count));
         }
-        let row = |selection: &Selection| model.query(selection).map(|(_, it)| Some(Column::from_numbers(it.len() as u32, it)));
+        let row = |selection: &Selection| {
+            model.query(selection).map(|(_, it)| Some(Column::from_numbers(it.len() as u32, it)))
+        };
         let threads = if request.threads == 0 { *CORES } else { request.threads as usize }.min(count) as u32;
         let reply = CreateBatchResponse {
             status: Some(BatchStatus { batch: name, count: request.count, threads, timing: Some(model.timing()) }),
@@ -81,7 +89,8 @@ impl Blueprint {
     pub fn build(self) -> Result<(Batch, CreateBatchResponse), Fault> {
         let Self { model, plan, reply } = self;
         let status = reply.status.clone().unwrap_or_default();
-        let (count, threads, report) = (status.count as usize, status.threads as usize, Arc::from(reply.warnings.as_slice()));
+        let (count, threads, report) =
+            (status.count as usize, status.threads as usize, Arc::from(reply.warnings.as_slice()));
         let shard = |first: usize| {
             let worker = Worker::new()?;
             let member = |index| (format!("{}/{index}", status.batch), model.sibling(count, &worker));
@@ -106,7 +115,9 @@ impl Batch {
         let _turn = self.turn.lock().await;
         let send = |(first, shard): (usize, &Shard)| {
             let (plan, orders) = (self.plan.clone(), orders.clone());
-            shard.for_each(move |place, runner, now| runner.step_in_batch(now, &plan, orders.of(first + place * stride, &plan)))
+            shard.for_each(move |place, runner, now| {
+                runner.step_in_batch(now, &plan, orders.of(first + place * stride, &plan))
+            })
         };
         let sent: Vec<_> = self.shards.iter().enumerate().map(send).collect();
 
@@ -124,8 +135,13 @@ impl Batch {
                 }
             }
         }
-        let warnings = warnings.into_iter().take(MAX_BATCH_WARNINGS).map(|(index, it)| format!("world {index}: {it}")).collect();
-        Ok(StepBatchResponse { observations: Some(Column::from_numbers(width as u32, observations)), failures, warnings })
+        let warnings =
+            warnings.into_iter().take(MAX_BATCH_WARNINGS).map(|(index, it)| format!("world {index}: {it}")).collect();
+        Ok(StepBatchResponse {
+            observations: Some(Column::from_numbers(width as u32, observations)),
+            failures,
+            warnings,
+        })
     }
 
     fn orders(&self, request: StepBatchRequest) -> Result<Orders, Fault> {
@@ -137,7 +153,9 @@ impl Batch {
         let mut rows = 0..;
         let is_reset = |index: usize| request.reset.get(index).is_some_and(|&flag| flag != 0);
         let resets: Vec<_> = (0..count).map(|index| is_reset(index).then(|| rows.next()).flatten()).collect();
-        let unpack = |field: &str, numbers: Option<Numbers>| numbers.map(Numbers::into_values).transpose().map_err(|it| Fault::from(it).within(field));
+        let unpack = |field: &str, numbers: Option<Numbers>| {
+            numbers.map(Numbers::into_values).transpose().map_err(|it| Fault::from(it).within(field))
+        };
         let (mut actions, starts) = (unpack("actions", request.actions)?, unpack("starts", request.starts)?);
         if let Some(actions) = &mut actions {
             // A failed world's observation is NaN, so the action that a policy makes of it is too.

@@ -155,9 +155,12 @@ fn check_room(name: &str, table: &BTreeMap<String, WorldHandle>) -> Result<(), F
 
 fn check_batch_room(name: &str, batches: &BTreeMap<String, Arc<Batch>>) -> Result<(), Fault> {
     if batches.contains_key(name) {
-        return Err(Fault::new(FaultKind::AlreadyExists, "another batch has this name").within("batch").with_text(name));
+        return Err(Fault::new(FaultKind::AlreadyExists, "another batch has this name")
+            .within("batch")
+            .with_text(name));
     }
-    let full = || Fault::new(FaultKind::ResourceExhausted, format!("the server holds its limit of {MAX_BATCHES} batches"));
+    let full =
+        || Fault::new(FaultKind::ResourceExhausted, format!("the server holds its limit of {MAX_BATCHES} batches"));
     if batches.len() < MAX_BATCHES { Ok(()) } else { Err(full().with_remedy("delete one")) }
 }
 

@@ -25,8 +25,16 @@ pub struct Until {
 enum Test {
     Time(f64),
     /// `None` is any body, even one that is spawned later.
-    Pair { is_trigger: bool, sides: [Option<HashSet<String>>; 2] },
-    Rest { bodies: Vec<String>, max_speeds: [f64; 2], duration: f64, last_moved: f64 },
+    Pair {
+        is_trigger: bool,
+        sides: [Option<HashSet<String>>; 2],
+    },
+    Rest {
+        bodies: Vec<String>,
+        max_speeds: [f64; 2],
+        duration: f64,
+        last_moved: f64,
+    },
 }
 
 impl Until {
@@ -47,16 +55,22 @@ impl Until {
         self.cursor = news.cursor;
         let begun = news.events.iter().filter_map(|event| {
             let is_trigger = event.kind() == EventKind::TriggerEnter;
-            (is_trigger || event.kind() == EventKind::ContactBegin).then_some((is_trigger, [&*event.body, &*event.other]))
+            (is_trigger || event.kind() == EventKind::ContactBegin)
+                .then_some((is_trigger, [&*event.body, &*event.other]))
         });
         let holds = |test: &mut Test| match test {
             Test::Time(due) => time + TIME_SLACK_S >= *due,
             Test::Pair { is_trigger, sides } => begun.clone().chain(events.touching()).any(|(kind, [a, b])| {
-                let fits = |names: [&str; 2]| sides.iter().zip(names).all(|(side, name)| side.as_ref().is_none_or(|it| it.contains(name)));
+                let fits = |names: [&str; 2]| {
+                    sides.iter().zip(names).all(|(side, name)| side.as_ref().is_none_or(|it| it.contains(name)))
+                };
                 kind == *is_trigger && (fits([a, b]) || !kind && fits([b, a]))
             }),
             Test::Rest { bodies, max_speeds: [linear, angular], duration, last_moved } => {
-                let mut twists = bodies.iter().filter_map(|name| physics.layout().bodies.id_of(name)).map(|id| physics.motion(id).twist);
+                let mut twists = bodies
+                    .iter()
+                    .filter_map(|name| physics.layout().bodies.id_of(name))
+                    .map(|id| physics.motion(id).twist);
                 if twists.any(|twist| twist.linear.length() > *linear || twist.angular.length() > *angular) {
                     *last_moved = time;
                 }
@@ -81,17 +95,24 @@ impl Test {
         let side = |field: &str, pattern: &String, is_trigger: bool| {
             let sort = if is_trigger { "trigger " } else { "colliding " };
             let can = |body: &tickd_proto::v1::Body| body.colliders.iter().any(|it| it.trigger == is_trigger);
-            let names = (!pattern.is_empty()).then(|| matching("", std::slice::from_ref(pattern), &layout.bodies, sort, can));
+            let names =
+                (!pattern.is_empty()).then(|| matching("", std::slice::from_ref(pattern), &layout.bodies, sort, can));
             names.transpose().map(|names| names.map(HashSet::from_iter)).map_err(|fault| fault.with_field(field))
         };
-        Ok(Self::Pair { is_trigger, sides: [side("body", &pair.body, is_trigger)?, side("other", &pair.other, false)?] })
+        Ok(Self::Pair {
+            is_trigger,
+            sides: [side("body", &pair.body, is_trigger)?, side("other", &pair.other, false)?],
+        })
     }
 
     fn rest(rest: &AtRest, layout: &Layout, time: f64) -> Result<Self, Fault> {
         let speed = |field, value: Option<f64>, usual| number(field, value.unwrap_or(usual), 0.0..=*VELOCITY.end());
         Ok(Self::Rest {
             bodies: matching("bodies", &rest.bodies, &layout.bodies, "dynamic ", |it| it.kind() == BodyKind::Dynamic)?,
-            max_speeds: [speed("max_speed", rest.max_speed, 0.01)?, speed("max_angular_speed", rest.max_angular_speed, 0.05)?],
+            max_speeds: [
+                speed("max_speed", rest.max_speed, 0.01)?,
+                speed("max_angular_speed", rest.max_angular_speed, 0.05)?,
+            ],
             duration: number("duration", rest.duration.unwrap_or(0.25), DURATION_S)?,
             last_moved: time,
         })

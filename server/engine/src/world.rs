@@ -5,7 +5,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use rayon::ThreadPool;
-use tickd_proto::v1::{Command, Condition, Event, EventKind, Journal, Moment, Scene, Selector, Timing, command::Kind, journal_entry};
+use tickd_proto::v1::{
+    Command, Condition, Event, EventKind, Journal, Moment, Scene, Selector, Timing, command::Kind, journal_entry,
+};
 use tickd_proto::{Fault, FaultKind};
 
 use crate::door::{Admitted, Present, Start, admit_commands, admit_scene};
@@ -64,7 +66,14 @@ impl Run {
         let mut physics = Physics::new(&start.settings, pool.clone());
         physics.grow(start.layout.clone(), solids, warnings);
         let timeline = Timeline::new(&start.settings.timing.unwrap_or_default());
-        Self { physics, timeline, journal: JournalWriter::default(), scheduled: Scheduled::default(), revision: 0, failure: None }
+        Self {
+            physics,
+            timeline,
+            journal: JournalWriter::default(),
+            scheduled: Scheduled::default(),
+            revision: 0,
+            failure: None,
+        }
     }
 }
 
@@ -81,7 +90,8 @@ impl World {
     pub fn sibling(&self, count: usize, worker: &Worker) -> Self {
         let (start, mut solids, pool) = (self.start.clone(), self.solids.clone(), worker.0.clone());
         let (siblings, events) = (count.saturating_sub(1), Events::default());
-        let run = Run { journal: JournalWriter::new(siblings), ..Run::new(&start, &pool, &mut solids, &mut Vec::new()) };
+        let run =
+            Run { journal: JournalWriter::new(siblings), ..Run::new(&start, &pool, &mut solids, &mut Vec::new()) };
         Self { start, epoch: 0, run, solids, events, siblings, worker: worker.clone(), pool }
     }
 

@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use tickd_proto::Fault;
-use tickd_proto::v1::{self, BindRequest, BindResponse, Encoding, Numbers, SubscribeResponse, bind_request, bind_response};
+use tickd_proto::v1::{
+    self, BindRequest, BindResponse, Encoding, Numbers, SubscribeResponse, bind_request, bind_response,
+};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::Streaming;
@@ -19,7 +21,11 @@ use crate::runner::{Binding, Observed, Turn, WorldHandle};
 pub type Replies<T> = ReceiverStream<tonic::Result<T>>;
 type Out = mpsc::Sender<tonic::Result<BindResponse>>;
 
-pub fn observation(Observed { at, values, warnings }: Observed, encoding: Encoding, maps: &SpawnMaps) -> v1::Observation {
+pub fn observation(
+    Observed { at, values, warnings }: Observed,
+    encoding: Encoding,
+    maps: &SpawnMaps,
+) -> v1::Observation {
     let values = match encoding {
         Encoding::Unspecified | Encoding::Plain => Numbers { packed: None, plain: values },
         Encoding::Packed => Numbers::packed(1, values),
@@ -114,7 +120,8 @@ impl Session {
         let action = action.map(Numbers::into_values).transpose().map_err(|it| Fault::from(it).within("action"))?;
         action.iter().try_for_each(|action| self.binding.act.check("action", action, 1))?;
         let (commands, maps) = self.service.read_commands(commands).await?;
-        let turn = Turn { binding: self.binding.clone(), sequence, commands, action, ticks: checked_ticks(ticks)?, expect };
+        let turn =
+            Turn { binding: self.binding.clone(), sequence, commands, action, ticks: checked_ticks(ticks)?, expect };
         let observed = self.world.call_later(|runner, now, reply| runner.take_turn(now, turn, reply)).await;
         Ok(observation(observed.map_err(|fault| maps.locate(fault))?, self.encoding, &maps))
     }
@@ -134,7 +141,8 @@ pub async fn subscribe(world: WorldHandle, request: v1::SubscribeRequest) -> Res
                     None => return world.ended().await,
                 };
                 let observation = Some(observation(observed, encoding, &SpawnMaps::default()));
-                let _ = out.send(Ok(SubscribeResponse { names: std::mem::take(&mut names), observation, missed })).await;
+                let _ =
+                    out.send(Ok(SubscribeResponse { names: std::mem::take(&mut names), observation, missed })).await;
             }
         };
         tokio::select! {

@@ -15,7 +15,8 @@ use crate::runner::{Amount, Changed, StepOrder, Stepped};
 impl Service {
     pub async fn do_create_world(self, request: v1::CreateWorldRequest) -> Result<v1::CreateWorldResponse, Fault> {
         let v1::CreateWorldRequest { world, source, timing, policy, controllers, .. } = request;
-        let scene = self.read_scene(source.unwrap_or(v1::Scene::default().into()), timing).await?.with_controllers(controllers);
+        let scene =
+            self.read_scene(source.unwrap_or(v1::Scene::default().into()), timing).await?.with_controllers(controllers);
         let Changed { status, warnings } = self.worlds.create(&world, scene, policy.unwrap_or_default()).await?;
         Ok(v1::CreateWorldResponse { status: Some(status), warnings })
     }
@@ -42,7 +43,11 @@ impl Service {
         let (commands, maps) = self.read_commands(request.commands).await?;
         let outcome = world.call(|runner, now| Ok((runner.apply(now, commands)?, runner.status()))).await;
         let (applied, status) = outcome.map_err(|fault| maps.locate(fault))?;
-        Ok(v1::ApplyResponse { status: Some(status), spawned: applied.spawned, warnings: maps.report(applied.warnings) })
+        Ok(v1::ApplyResponse {
+            status: Some(status),
+            spawned: applied.spawned,
+            warnings: maps.report(applied.warnings),
+        })
     }
 
     pub async fn do_reset(self, request: v1::ResetRequest) -> Result<v1::ResetResponse, Fault> {
@@ -65,8 +70,10 @@ impl Service {
     pub async fn do_advance(self, request: v1::AdvanceRequest) -> Result<v1::AdvanceResponse, Fault> {
         let digest = retry_digest("Advance", &request, request.expect, &request.request_id);
         let v1::AdvanceRequest { world, commands, seconds, format, events, expect, until, .. } = request;
-        let order = StepOrder { commands, amount: Amount::seconds(seconds)?, wants_events: events, until, expect, digest };
-        let v1::StepResponse { state, spawned, warnings, events, missed_events, met } = self.run_step(&world, order, format).await?;
+        let order =
+            StepOrder { commands, amount: Amount::seconds(seconds)?, wants_events: events, until, expect, digest };
+        let v1::StepResponse { state, spawned, warnings, events, missed_events, met } =
+            self.run_step(&world, order, format).await?;
         Ok(v1::AdvanceResponse { state, spawned, warnings, events, missed_events, met })
     }
 
@@ -100,7 +107,12 @@ impl Service {
         Ok(scene.with_timing(overrides.unwrap_or_default()))
     }
 
-    async fn run_step(&self, world: &str, mut order: StepOrder, format: Option<v1::StateFormat>) -> Result<v1::StepResponse, Fault> {
+    async fn run_step(
+        &self,
+        world: &str,
+        mut order: StepOrder,
+        format: Option<v1::StateFormat>,
+    ) -> Result<v1::StepResponse, Fault> {
         let (world, format) = (self.worlds.get(world)?, checked_format(format)?);
         let maps;
         (order.commands, maps) = self.read_commands(order.commands).await?;

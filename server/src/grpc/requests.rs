@@ -53,7 +53,9 @@ impl Requests {
         let earlier = if id.is_empty() { None } else { self.with(|table| table.enter(&id, &sender)) };
         let mut receiver = match earlier {
             Some(Some(receiver)) => receiver,
-            Some(None) => return Err(refuse(FaultKind::AlreadyExists, "was carried out too long ago for its reply to be kept")),
+            Some(None) => {
+                return Err(refuse(FaultKind::AlreadyExists, "was carried out too long ago for its reply to be kept"));
+            }
             None => {
                 tokio::spawn(self.clone().run(id, abandoned, work, sender));
                 receiver
@@ -61,7 +63,10 @@ impl Requests {
         };
         let outcome = receiver.wait_for(Option::is_some).await.ok().and_then(|outcome| outcome.clone());
         let reply = outcome.unwrap_or_else(|| Err(Fault::new(FaultKind::Internal, "the request was lost")))?;
-        reply.downcast_ref().cloned().ok_or_else(|| refuse(FaultKind::InvalidArgument, "was the id of another kind of request"))
+        reply
+            .downcast_ref()
+            .cloned()
+            .ok_or_else(|| refuse(FaultKind::InvalidArgument, "was the id of another kind of request"))
     }
 
     async fn run<T: Message + 'static>(

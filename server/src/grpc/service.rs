@@ -55,7 +55,11 @@ impl Service {
         has_expectation: bool,
         work: impl Future<Output = Result<T, Fault>> + Send + 'static,
     ) -> Answer<T> {
-        if id.is_empty() && !has_expectation { Ok(Response::new(work.await?)) } else { self.once(id, Abandoned::Cancel, work).await }
+        if id.is_empty() && !has_expectation {
+            Ok(Response::new(work.await?))
+        } else {
+            self.once(id, Abandoned::Cancel, work).await
+        }
     }
 
     /// Answers a read between two ticks. `world` picks the world's name out of it.
@@ -92,7 +96,10 @@ impl SimulationService for Service {
     }
 
     async fn list_worlds(&self, _: Request<v1::ListWorldsRequest>) -> Answer<v1::ListWorldsResponse> {
-        Ok(Response::new(v1::ListWorldsResponse { worlds: self.worlds.statuses(), batches: self.worlds.batch_statuses() }))
+        Ok(Response::new(v1::ListWorldsResponse {
+            worlds: self.worlds.statuses(),
+            batches: self.worlds.batch_statuses(),
+        }))
     }
 
     async fn delete_world(&self, request: Request<v1::DeleteWorldRequest>) -> Answer<v1::DeleteWorldResponse> {
@@ -185,7 +192,10 @@ impl SimulationService for Service {
         Ok(Response::new(bind::bind(self.clone(), request.into_inner())))
     }
 
-    async fn evict_controller(&self, request: Request<v1::EvictControllerRequest>) -> Answer<v1::EvictControllerResponse> {
+    async fn evict_controller(
+        &self,
+        request: Request<v1::EvictControllerRequest>,
+    ) -> Answer<v1::EvictControllerResponse> {
         let v1::EvictControllerRequest { world, controller } = request.into_inner();
         let status = self.worlds.get(&world)?.call(move |runner, now| runner.evict(now, &controller)).await?;
         Ok(Response::new(v1::EvictControllerResponse { status: Some(status) }))

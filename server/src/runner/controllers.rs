@@ -41,7 +41,8 @@ impl Terms {
         let seconds = controller.timeout.unwrap_or(DEFAULT_TIMEOUT_S);
         if !CONTROLLER_TIMEOUT_S.contains(&seconds) {
             let (least, most) = CONTROLLER_TIMEOUT_S.into_inner();
-            return Err(Fault::invalid("timeout", format!("must be from {} to {}", brief(least), brief(most))).with_number(seconds));
+            return Err(Fault::invalid("timeout", format!("must be from {} to {}", brief(least), brief(most)))
+                .with_number(seconds));
         }
         let name = checked_name("name", &controller.name)?;
         Ok(Self { name, timeout: Duration::from_secs_f64(seconds), go_limp: controller.go_limp })
@@ -82,7 +83,9 @@ impl Controllers {
     }
 
     pub fn check_all_joined(&self) -> Result<(), Fault> {
-        let waiting = |name| Fault::new(FaultKind::FailedPrecondition, format!("the world is waiting for controller {name:?} to join"));
+        let waiting = |name| {
+            Fault::new(FaultKind::FailedPrecondition, format!("the world is waiting for controller {name:?} to join"))
+        };
         self.absent.first().map_or(Ok(()), |name| Err(waiting(name)))
     }
 
@@ -95,9 +98,12 @@ impl Controllers {
     }
 
     pub fn report(&self, ready: &[&str], status: &mut WorldStatus) {
-        let is_awaited = |(name, seat): &(&String, &Seat)| !ready.contains(&name.as_str()) && (!seat.is_connected || !ready.is_empty());
+        let is_awaited = |(name, seat): &(&String, &Seat)| {
+            !ready.contains(&name.as_str()) && (!seat.is_connected || !ready.is_empty())
+        };
         status.controllers = self.seats.keys().cloned().collect();
-        status.waiting_for = self.absent.iter().chain(self.seats.iter().filter(is_awaited).map(|it| it.0)).cloned().collect();
+        status.waiting_for =
+            self.absent.iter().chain(self.seats.iter().filter(is_awaited).map(|it| it.0)).cloned().collect();
         status.dropped_controllers = self.dropped.iter().map(|(name, (_, why))| (name.clone(), why.clone())).collect();
     }
 }
@@ -197,7 +203,8 @@ impl Runner {
 }
 
 fn was_dropped(name: &str, why: &str) -> Fault {
-    Fault::new(FaultKind::Aborted, format!("controller {name:?} was dropped: {why}")).with_remedy("bind again to rejoin")
+    Fault::new(FaultKind::Aborted, format!("controller {name:?} was dropped: {why}"))
+        .with_remedy("bind again to rejoin")
 }
 
 fn needs_client_driver() -> Fault {
@@ -205,5 +212,8 @@ fn needs_client_driver() -> Fault {
 }
 
 fn too_many() -> Fault {
-    Fault::new(FaultKind::ResourceExhausted, format!("would pass the limit of {MAX_CONTROLLERS} controllers of a world"))
+    Fault::new(
+        FaultKind::ResourceExhausted,
+        format!("would pass the limit of {MAX_CONTROLLERS} controllers of a world"),
+    )
 }

@@ -105,7 +105,12 @@ impl Lockstep {
             match self.answered.get_mut(&turn.binding.id) {
                 Some(last) => *last = memo,
                 None => {
-                    let oldest = self.answered.values().map(|it| it.2).min().filter(|_| self.answered.len() >= MAX_REMEMBERED_BINDINGS);
+                    let oldest = self
+                        .answered
+                        .values()
+                        .map(|it| it.2)
+                        .min()
+                        .filter(|_| self.answered.len() >= MAX_REMEMBERED_BINDINGS);
                     self.answered.retain(|_, it| Some(it.2) != oldest);
                     self.answered.insert(turn.binding.id.clone(), memo);
                 }
@@ -147,15 +152,21 @@ impl Runner {
     pub fn take_turn(&mut self, now: Duration, turn: Turn, reply: Reply<Observed>) {
         let lockstep = &mut self.lockstep;
         let is_own = |it: &Pending| it.turn.binding.id == turn.binding.id;
-        lockstep.pending.retain(|it| it.begun.is_some() || it.turn.binding.controller.is_some() || !it.reply.is_closed());
-        if let Some(same) = lockstep.pending.iter_mut().find(|it| is_own(it) && turn.sequence != 0 && it.turn.sequence == turn.sequence) {
+        lockstep
+            .pending
+            .retain(|it| it.begun.is_some() || it.turn.binding.controller.is_some() || !it.reply.is_closed());
+        if let Some(same) =
+            lockstep.pending.iter_mut().find(|it| is_own(it) && turn.sequence != 0 && it.turn.sequence == turn.sequence)
+        {
             same.reply = reply;
             return;
         }
         let earlier = match lockstep.answered.get(&turn.binding.id).filter(|_| turn.sequence != 0) {
             Some((last, outcome, _)) if *last == turn.sequence => Some(outcome.clone()),
             Some((last, ..)) if *last > turn.sequence => {
-                Some(Err(Fault::invalid("sequence", format!("has passed: the last was {last}")).with_value(turn.sequence)))
+                Some(Err(
+                    Fault::invalid("sequence", format!("has passed: the last was {last}")).with_value(turn.sequence)
+                ))
             }
             _ => None,
         };
@@ -192,7 +203,11 @@ impl Runner {
             return Err(fault.with_remedy("retry that step, with its sequence number"));
         }
         if turn.ticks == 0 && (turn.action.is_some() || !turn.commands.is_empty()) {
-            return Err(Fault::invalid("ticks", "must be at least 1 when a controller acts, so that the order is fixed").with_value(0));
+            return Err(Fault::invalid(
+                "ticks",
+                "must be at least 1 when a controller acts, so that the order is fixed",
+            )
+            .with_value(0));
         }
         Ok(())
     }
@@ -221,8 +236,10 @@ impl Runner {
         }
         // A reset by one controller must not trip another's expectation, so all are checked before any acts.
         let unbegun = || players.iter().copied().filter(|&index| self.lockstep.pending[index].begun.is_none());
-        let unmet = unbegun().find_map(|index| Some((index, self.check_expected(self.lockstep.pending[index].turn.expect).err()?)));
-        let refused = unmet.or_else(|| players.iter().find_map(|&index| self.begin_pending(now, index).err().map(|it| (index, it))));
+        let unmet = unbegun()
+            .find_map(|index| Some((index, self.check_expected(self.lockstep.pending[index].turn.expect).err()?)));
+        let refused = unmet
+            .or_else(|| players.iter().find_map(|&index| self.begin_pending(now, index).err().map(|it| (index, it))));
         if let Some((index, fault)) = refused {
             let pending = self.lockstep.pending.remove(index);
             self.lockstep.answer(pending, Err(fault));
@@ -266,7 +283,9 @@ impl Runner {
             (None, None) => self.check_steppable().err(),
             (None, Some(_)) => None,
         };
-        let Some((index, fault)) = self.lockstep.pending.iter().enumerate().find_map(|(index, it)| Some((index, why(it)?))) else {
+        let Some((index, fault)) =
+            self.lockstep.pending.iter().enumerate().find_map(|(index, it)| Some((index, why(it)?)))
+        else {
             return false;
         };
         let pending = self.lockstep.pending.remove(index);

@@ -161,7 +161,8 @@ impl Runner {
     /// Runs at most one tick, so that calls are answered between any two.
     fn poll(&mut self, now: Duration) -> Next {
         // A turn that has begun goes first, so that nobody else's ticks come in the middle of it.
-        let lockstep = (self.steps.is_empty() || self.lockstep.has_begun_turn()).then(|| self.poll_lockstep(now)).flatten();
+        let lockstep =
+            (self.steps.is_empty() || self.lockstep.has_begun_turn()).then(|| self.poll_lockstep(now)).flatten();
         if lockstep == Some(Next::Now) {
             return Next::Now;
         }

@@ -39,7 +39,8 @@ impl Shard {
             runner
         };
         let mut runners: Vec<_> = worlds.into_iter().map(run).collect();
-        let handles = runners.iter().enumerate().map(|(place, it)| WorldHandle::new(calls.clone(), place, it.board.clone()));
+        let handles =
+            runners.iter().enumerate().map(|(place, it)| WorldHandle::new(calls.clone(), place, it.board.clone()));
         let shard = Self(handles.collect());
         worker.spawn(move || {
             let origin = Instant::now();
@@ -89,7 +90,9 @@ impl Runner {
     }
 
     pub(super) fn check_unbatched(&self) -> Result<(), Fault> {
-        let fault = || Fault::new(FaultKind::FailedPrecondition, "the world belongs to a batch, which alone makes its time pass");
+        let fault = || {
+            Fault::new(FaultKind::FailedPrecondition, "the world belongs to a batch, which alone makes its time pass")
+        };
         if self.is_in_batch { Err(fault().with_remedy("step the batch")) } else { Ok(()) }
     }
 }

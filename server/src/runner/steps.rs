@@ -117,8 +117,11 @@ impl Runner {
 
     pub(super) fn check_expected(&self, expect: Option<Expectation>) -> Result<(), Fault> {
         let now = self.world.name();
-        let Some(Expectation { epoch, tick }) = expect.filter(|it| (it.epoch, it.tick) != (now.epoch, now.tick)) else { return Ok(()) };
-        let problem = format!("is epoch {epoch}, tick {tick}, but the world is at epoch {}, tick {}", now.epoch, now.tick);
+        let Some(Expectation { epoch, tick }) = expect.filter(|it| (it.epoch, it.tick) != (now.epoch, now.tick)) else {
+            return Ok(());
+        };
+        let problem =
+            format!("is epoch {epoch}, tick {tick}, but the world is at epoch {}, tick {}", now.epoch, now.tick);
         Err(Fault::new(FaultKind::FailedPrecondition, problem).within("expect"))
     }
 
@@ -132,7 +135,10 @@ impl Runner {
     }
 
     pub(super) fn too_many_steps() -> Fault {
-        Fault::new(FaultKind::ResourceExhausted, format!("the world has its limit of {MAX_QUEUED_STEPS} unfinished steps"))
+        Fault::new(
+            FaultKind::ResourceExhausted,
+            format!("the world has its limit of {MAX_QUEUED_STEPS} unfinished steps"),
+        )
     }
 
     pub(super) fn enqueue_single(&mut self, reply: Reply<Stepped>) {
@@ -167,7 +173,9 @@ impl Runner {
         }
         self.end_client_ticks(now);
         let stepped = outcome.map(|_| match job.progress {
-            Some(Progress { applied, cursor, met, .. }) => Stepped { applied, news: self.news(cursor), met, ..self.stepped() },
+            Some(Progress { applied, cursor, met, .. }) => {
+                Stepped { applied, news: self.news(cursor), met, ..self.stepped() }
+            }
             None => self.stepped(),
         });
         if let (Some(digest), Ok(stepped)) = (job.order.digest, &stepped) {

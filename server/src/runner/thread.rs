@@ -73,13 +73,14 @@ impl WorldHandle {
         C: FnOnce(&mut [Runner], Duration, Reply<T>) + Send + 'static,
     {
         let ((reply, answer), board) = (oneshot::channel(), self.board.clone());
-        let sent = self.calls.try_send(Box::new(|runners, now| call(runners, now, reply))).map_err(|error| match error {
-            TrySendError::Disconnected(_) => why_ended(&board),
-            TrySendError::Full(_) => Fault::new(
-                FaultKind::ResourceExhausted,
-                format!("the world has its limit of {MAX_QUEUED_CALLS} waiting calls"),
-            ),
-        });
+        let sent =
+            self.calls.try_send(Box::new(|runners, now| call(runners, now, reply))).map_err(|error| match error {
+                TrySendError::Disconnected(_) => why_ended(&board),
+                TrySendError::Full(_) => Fault::new(
+                    FaultKind::ResourceExhausted,
+                    format!("the world has its limit of {MAX_QUEUED_CALLS} waiting calls"),
+                ),
+            });
         async move {
             sent?;
             answer.await.map_err(|_| why_ended(&board))?

@@ -61,12 +61,19 @@ impl Draft<'_> {
         expand().map_err(|fault: Fault| fault.within("set_values"))
     }
 
-    fn schedule(&mut self, schedule: v1::Schedule, present: &mut Present, warnings: &mut Vec<Fault>) -> Result<Kind, Fault> {
+    fn schedule(
+        &mut self,
+        schedule: v1::Schedule,
+        present: &mut Present,
+        warnings: &mut Vec<Fault>,
+    ) -> Result<Kind, Fault> {
         if schedule.tick < present.tick {
-            let fault = Fault::new(FaultKind::FailedPrecondition, format!("has passed: the world is at tick {}", present.tick));
+            let fault =
+                Fault::new(FaultKind::FailedPrecondition, format!("has passed: the world is at tick {}", present.tick));
             return Err(fault.within("tick").with_value(schedule.tick));
         }
-        let is_barred = |it: &Command| matches!(it.kind, Some(Kind::Reset(_) | Kind::SetStepDuration(_) | Kind::Schedule(_)));
+        let is_barred =
+            |it: &Command| matches!(it.kind, Some(Kind::Reset(_) | Kind::SetStepDuration(_) | Kind::Schedule(_)));
         if let Some(index) = schedule.commands.iter().position(is_barred) {
             return Err(Fault::invalid(&format!("commands[{index}]"), "is of a kind that cannot be scheduled"));
         }

@@ -140,7 +140,8 @@ impl LiveJoint {
             link.joint.apply_displacement(&math::rotation_vector(turn).as_vec3().to_array());
         }
         if values.angular_velocity.is_some() {
-            let (first, velocity) = (first_coordinate(multibody, place), math::vector(values.angular_velocity).as_vec3());
+            let (first, velocity) =
+                (first_coordinate(multibody, place), math::vector(values.angular_velocity).as_vec3());
             multibody.generalized_velocity_mut().as_mut_slice()[first..first + 3].copy_from_slice(&velocity.to_array());
         }
     }

@@ -69,7 +69,9 @@ impl Physics {
             .values()
             .filter(|live| has_position(&live.joint))
             .for_each(|live| live.motor.write_bytes(&mut bytes));
-        bytes.extend(self.actuators.values().flat_map(|actuator| actuator.control.unwrap_or(f64::INFINITY).to_le_bytes()));
+        bytes.extend(
+            self.actuators.values().flat_map(|actuator| actuator.control.unwrap_or(f64::INFINITY).to_le_bytes()),
+        );
         self.expiries.write_bytes(&mut bytes);
         bytes
     }

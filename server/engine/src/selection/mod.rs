@@ -73,23 +73,32 @@ impl Selection {
         let things = match quantity {
             Unspecified => return Err(Fault::invalid("quantity", "is required")),
             BodyForce | BodyTorque if access == Access::Read => return refuse("can be set, but not read"),
-            BodyLocalVelocity | BodyLocalAngularVelocity | BodyContactForce | SensorReading if access == Access::Write => {
+            BodyLocalVelocity | BodyLocalAngularVelocity | BodyContactForce | SensorReading
+                if access == Access::Write =>
+            {
                 return refuse("can be read, but not set");
             }
             Gravity | State if !patterns.is_empty() => return refuse("takes no patterns"),
             Gravity => vec![String::new()],
             State => return self.add_state(layout),
-            JointPosition | JointVelocity | JointEffort | JointTargetPosition | JointTargetVelocity | JointKp | JointKd
-            | JointDamping | JointFriction | JointArmature => {
+            JointPosition | JointVelocity | JointEffort | JointTargetPosition | JointTargetVelocity | JointKp
+            | JointKd | JointDamping | JointFriction | JointArmature => {
                 matching("patterns", patterns, &layout.joints, "revolute or prismatic ", has_position)?
             }
             ActuatorControl => matching("patterns", patterns, &layout.actuators, "", |_| true)?,
-            BodyPosition | BodyRotation | BodyVelocity | BodyAngularVelocity | BodyLocalVelocity
-            | BodyLocalAngularVelocity | BodyContactForce => matching("patterns", patterns, &layout.bodies, "", |_| true)?,
+            BodyPosition
+            | BodyRotation
+            | BodyVelocity
+            | BodyAngularVelocity
+            | BodyLocalVelocity
+            | BodyLocalAngularVelocity
+            | BodyContactForce => matching("patterns", patterns, &layout.bodies, "", |_| true)?,
             BodyForce | BodyTorque | BodyMass | BodyCenterOfMass | BodyInertia => {
                 matching("patterns", patterns, &layout.bodies, "dynamic ", is_dynamic)?
             }
-            BodyFriction => matching("patterns", patterns, &layout.bodies, "colliding ", |it| !it.colliders.is_empty())?,
+            BodyFriction => {
+                matching("patterns", patterns, &layout.bodies, "colliding ", |it| !it.colliders.is_empty())?
+            }
             SensorReading => matching("patterns", patterns, &layout.sensors, "", |_| true)?,
         };
         things.into_iter().try_for_each(|thing| self.push(Item::Plain(quantity), thing, layout))
@@ -149,7 +158,9 @@ fn parts(item: Item) -> Vec<String> {
 
 fn sensor_parts(sensor: &Sensor) -> Vec<String> {
     let rays = match sensor.kind {
-        Some(Kind::Imu(_)) => return [spelt("rotation", XYZW), spelt("angular_velocity", XYZ), spelt("acceleration", XYZ)].concat(),
+        Some(Kind::Imu(_)) => {
+            return [spelt("rotation", XYZW), spelt("angular_velocity", XYZ), spelt("acceleration", XYZ)].concat();
+        }
         Some(Kind::Contact(_)) | None => return spelt("force", XYZ),
         Some(Kind::Ray(_)) => 1,
         Some(Kind::Lidar(lidar)) => lidar.columns() * lidar.rows(),
@@ -182,7 +193,11 @@ pub fn matching<T: Named + Clone>(
             let fault = Fault::new(FaultKind::NotFound, format!("matches no {sort}{}", T::NOUN));
             return Err(fault.within(field).with_text(pattern).with_remedy(remedy));
         }
-        names.extend(rows.into_iter().filter(|(id, row)| is_eligible(row) && seen.insert(*id)).map(|(_, it)| it.name().to_owned()));
+        names.extend(
+            rows.into_iter()
+                .filter(|(id, row)| is_eligible(row) && seen.insert(*id))
+                .map(|(_, it)| it.name().to_owned()),
+        );
     }
     Ok(names)
 }

@@ -48,8 +48,12 @@ fn read(Pick { item, thing, .. }: &Pick, view: &View, out: &mut Vec<f64>) -> Opt
         BodyRotation => out.extend(motion()?.pose.rotation.to_array()),
         BodyVelocity => out.extend(motion()?.twist.linear.to_array()),
         BodyAngularVelocity => out.extend(motion()?.twist.angular.to_array()),
-        BodyLocalVelocity => out.extend(motion().map(|it| it.pose.inverse_transform_vector(it.twist.linear))?.to_array()),
-        BodyLocalAngularVelocity => out.extend(motion().map(|it| it.pose.inverse_transform_vector(it.twist.angular))?.to_array()),
+        BodyLocalVelocity => {
+            out.extend(motion().map(|it| it.pose.inverse_transform_vector(it.twist.linear))?.to_array())
+        }
+        BodyLocalAngularVelocity => {
+            out.extend(motion().map(|it| it.pose.inverse_transform_vector(it.twist.angular))?.to_array())
+        }
         BodyContactForce => {
             let points = physics.contact_points_of(layout.bodies.id_of(thing)?);
             out.extend(points.map(|point| point.force).sum::<DVec3>().to_array());

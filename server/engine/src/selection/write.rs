@@ -51,7 +51,9 @@ impl Selection {
         commands.extend((gains != Default::default()).then(|| Command::from(gains)));
         commands.extend(bodies.into_iter().map(Command::from));
         commands.extend((joints != Default::default()).then(|| Command::from(joints)));
-        commands.extend((targets != Default::default()).then(|| Command::from(SetTargets { expiry: lasting.targets, ..targets })));
+        commands.extend(
+            (targets != Default::default()).then(|| Command::from(SetTargets { expiry: lasting.targets, ..targets })),
+        );
         commands.extend(forces.into_iter().map(Command::from));
         commands
     }
@@ -64,7 +66,10 @@ impl Selection {
         let joints = joints.into_iter().map(|it| JointTarget { joint: it.joint, release: true, ..Default::default() });
         let joints = joints.map(|it| SetTargets { joints: vec![it], ..Default::default() });
         let actuators = actuators.into_iter().map(|it| v1::ActuatorControl { release: true, ..it });
-        joints.chain(actuators.map(|it| SetTargets { actuators: vec![it], ..Default::default() })).map(Command::from).collect()
+        joints
+            .chain(actuators.map(|it| SetTargets { actuators: vec![it], ..Default::default() }))
+            .map(Command::from)
+            .collect()
     }
 }
 
@@ -83,7 +88,9 @@ impl Changes {
         let quantity = match *item {
             Item::Plain(quantity) => quantity,
             Item::BallRotation => return push!(self.joints.joints, JointValues { joint: joint(), rotation }),
-            Item::BallVelocity => return push!(self.joints.joints, JointValues { joint: joint(), angular_velocity: vector }),
+            Item::BallVelocity => {
+                return push!(self.joints.joints, JointValues { joint: joint(), angular_velocity: vector });
+            }
         };
         let (parameters, targets, duration) = (&mut self.parameters, &mut self.targets, lasting.forces);
         match quantity {
@@ -97,7 +104,9 @@ impl Changes {
             JointDamping => push!(parameters.joints, JointParameters { joint: joint(), damping: number }),
             JointFriction => push!(parameters.joints, JointParameters { joint: joint(), friction: number }),
             JointArmature => push!(parameters.joints, JointParameters { joint: joint(), armature: number }),
-            ActuatorControl => push!(targets.actuators, ActuatorControl { actuator: joint(), control: number.unwrap_or(0.0) }),
+            ActuatorControl => {
+                push!(targets.actuators, ActuatorControl { actuator: joint(), control: number.unwrap_or(0.0) })
+            }
             BodyPosition => self.body(thing).position = vector,
             BodyRotation => self.body(thing).rotation = rotation,
             BodyVelocity => self.body(thing).velocity = vector,
@@ -105,7 +114,9 @@ impl Changes {
             BodyForce => push!(self.forces, ApplyForce { body: body(), force: vector, duration }),
             BodyTorque => push!(self.forces, ApplyForce { body: body(), torque: vector, duration }),
             // Masses go first, since one scales the inertia that its body has then.
-            BodyMass => parameters.bodies.insert(0, v1::BodyParameters { body: body(), mass: number, ..Default::default() }),
+            BodyMass => {
+                parameters.bodies.insert(0, v1::BodyParameters { body: body(), mass: number, ..Default::default() })
+            }
             BodyCenterOfMass => push!(parameters.bodies, BodyParameters { body: body(), center_of_mass: vector }),
             BodyInertia => {
                 let inertia = numbers.first_chunk().map(|&[xx, yy, zz, xy, xz, yz]| Inertia { xx, yy, zz, xy, xz, yz });

@@ -123,7 +123,9 @@ fn actuators_add_up_through_their_gears_and_within_their_ranges() {
   - {name: weak, joints: [hinge], gain: 10, force_range: [-0.5, 0.25], control: 1}";
     let mut rig = Rig::new(&(pendulum("") + WEIGHTLESS + actuators));
     rig.apply(SetTargets {
-        actuators: vec![ActuatorControl { actuator: "geared".into(), control: 7.0, release: false }], ..Default::default() });
+        actuators: vec![ActuatorControl { actuator: "geared".into(), control: 7.0, release: false }],
+        ..Default::default()
+    });
     assert_near(rig.advance(1.0).joint("hinge").velocity, 3.25 / PENDULUM_INERTIA, 1e-3);
 }
 

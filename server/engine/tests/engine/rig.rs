@@ -31,7 +31,8 @@ pub fn aim(target: JointTarget) -> Command {
 }
 
 pub fn place(joint: &str, position: f64, velocity: f64) -> Command {
-    let values = JointValues { joint: joint.into(), position: Some(position), velocity: Some(velocity), ..Default::default() };
+    let values =
+        JointValues { joint: joint.into(), position: Some(position), velocity: Some(velocity), ..Default::default() };
     SetJointState { joints: vec![values] }.into()
 }
 
