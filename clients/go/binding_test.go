@@ -165,6 +165,19 @@ func TestTheContextEndsAHeldStepAndTheBindingGoesOn(t *testing.T) {
 	equal(t, "the next tick", must(io.Step(f.ctx, nil))(t).At.Tick, observation.At.Tick+1)
 }
 
+func TestANewStreamCannotChangeWhatTheNumbersMean(t *testing.T) {
+	f := start(t)
+	world := f.create(t, floating)
+	io := bind(t, world, &tickd.BindOptions{Observe: []tickd.Selector{tickd.SelectBodies().Mass()}})
+	must(world.Pause(f.ctx))(t)
+	ctx, cancel := context.WithTimeout(f.ctx, 200*time.Millisecond)
+	defer cancel()
+	isError(t, errorOf(io.Step(ctx, nil)), context.DeadlineExceeded)
+
+	must(world.Apply(f.ctx, tickd.Remove("ball"), tickd.Spawn(tickd.Body{Name: "new", Shape: tickd.Sphere(0.1)})))(t)
+	mentions(t, errorOf(io.Observe(f.ctx)), tickd.ErrFailedPrecondition, "bind again")
+}
+
 func TestGoroutinesTakeTurnsOnABinding(t *testing.T) {
 	f := start(t)
 	io := bind(t, f.create(t, cartpole), nil)

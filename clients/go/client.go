@@ -135,8 +135,12 @@ func (c *Client) intercept(ctx context.Context, method string, request, reply an
 	invoke grpc.UnaryInvoker, options ...grpc.CallOption,
 ) error {
 	giveRequestID(request)
-	attempt := func() error { return c.typedError(ctx, invoke(ctx, method, request, reply, conn, options...)) }
-	if err := c.retry(ctx, attempt); err != nil {
+	attempts := 0
+	err := c.retry(ctx, func() error {
+		attempts++
+		return c.typedError(ctx, invoke(ctx, method, request, reply, conn, options...))
+	})
+	if err != nil && !(attempts > 1 && removedAlready(request, err)) {
 		return err
 	}
 	for _, warning := range warningsOf(request, reply) {

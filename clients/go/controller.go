@@ -29,7 +29,12 @@ func (c *Controller) message() *tickdv1.Controller {
 // Evict drops a controller as its timeout would, or stops waiting for one that has yet to join.
 func (w *World) Evict(ctx context.Context, controller string) (*Status, error) {
 	request := &tickdv1.EvictControllerRequest{World: w.name, Controller: controller}
-	return statusOf(w.client.stub.EvictController(ctx, request))
+	reply, err := w.client.stub.EvictController(ctx, request)
+	if err == nil && reply.Status == nil {
+		// The reply was lost, and the retry found the work done.
+		return w.Status(ctx)
+	}
+	return statusOf(reply, err)
 }
 
 // Expectation is the state in which a step must begin. In any other it fails with [ErrFailedPrecondition], and changes

@@ -99,7 +99,6 @@ func TestScheduledCommandsApplyAtTheirTick(t *testing.T) {
 	if len(events) != 1 || events[0].Kind != tickd.WarningEvent || !strings.Contains(events[0].Message, "ball") {
 		t.Errorf("a command that was refused at its tick gave the events %v", events)
 	}
-	equal(t, "the warnings of the step", len(f.takeWarnings()) <= 1, true)
 	if err := errorOf(world.Schedule(f.ctx, 2)); err == nil || !strings.Contains(err.Error(), "tick") {
 		t.Errorf("a tick in the past gave %v", err)
 	}

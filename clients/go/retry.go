@@ -9,6 +9,8 @@ import (
 	"google.golang.org/grpc/connectivity"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"tickd/tickdv1"
 )
 
 const (
@@ -26,6 +28,16 @@ func giveRequestID(request any) {
 	message := request.(proto.Message).ProtoReflect()
 	if field := message.Descriptor().Fields().ByName("request_id"); field != nil {
 		message.Set(field, protoreflect.ValueOfString(rand.Text()))
+	}
+}
+
+// removedAlready knows the answer to the retry of a removal that has no id, when only its reply was lost.
+func removedAlready(request any, err error) bool {
+	switch request.(type) {
+	case *tickdv1.DeleteBatchRequest, *tickdv1.EvictControllerRequest:
+		return errors.Is(err, ErrNotFound)
+	default:
+		return false
 	}
 }
 

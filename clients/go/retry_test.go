@@ -56,10 +56,11 @@ func TestCutConnectionsRepeatNoChange(t *testing.T) {
 	f := start(t)
 	run := func(sim *tickd.Client, name string) string {
 		var results []any
-		for round := range 8 {
+		for round := range 12 {
 			options := &tickd.WorldOptions{Name: fmt.Sprint(name, round)}
 			world := must(sim.CreateWorld(f.ctx, cartpole, options))(t)
-			must(sim.Load(f.ctx, floating, options))(t)
+			must(sim.Load(f.ctx, floating, &tickd.WorldOptions{Name: options.Name, Controllers: []string{"absent"}}))(t)
+			hasControllers(t, must(world.Evict(f.ctx, "absent"))(t).WaitingFor)
 			must(world.Reset(f.ctx))(t)
 			must(world.ApplyImpulse(f.ctx, "ball", tickd.Impulse{Linear: tickd.Vec3{X: 1}}))(t)
 			must(world.Step(f.ctx, 3, tickd.Spawn(tickd.Body{Name: "new", Shape: tickd.Sphere(0.1)})))(t)
