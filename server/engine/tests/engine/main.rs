@@ -12,3 +12,4 @@ mod rebuilding;
 mod rig;
 mod sensors;
 mod shapes;
+mod values;

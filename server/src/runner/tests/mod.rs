@@ -1,5 +1,7 @@
 //! The runner with injected time.
 
+mod lockstep;
+
 use tickd_proto::FaultKind;
 use tickd_proto::v1::{Driver, Reset, RunMode, SceneSource};
 use tokio::sync::oneshot::Receiver;
