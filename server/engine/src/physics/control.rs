@@ -155,7 +155,8 @@ impl Physics {
         let reach = below.map(reach_of).fold(LEAST_REACH_M.max(gyration), f64::max);
         let slides = live.joint.kind() == JointKind::Prismatic;
         let weight = whole.kg.max(LEAST_MASS_KG) * EARTH_GRAVITY_M_S2 * if slides { 1.0 } else { reach };
-        Burden { slides, weight, inertia: inertia + live.joint.armature }
+        let leads = tree.links.iter().any(|it| it.mimic.is_some_and(|mimic| Some(mimic.link) == link));
+        Burden { slides, leads, weight, inertia: inertia + live.joint.armature }
     }
 
     fn joint_named(&mut self, name: &str) -> Option<(u32, &mut LiveJoint)> {

@@ -8,6 +8,8 @@ use super::law::Law;
 const PICKED_SAG: [f64; 2] = [0.01, 0.001];
 /// They close an error with at least this time constant, in s.
 const PICKED_LAG_S: f64 = 0.05;
+/// The greatest effort limit that says something of the load, in weights of the mechanism.
+const PLAUSIBLE_WEIGHTS: f64 = 10.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tuning {
@@ -30,6 +32,8 @@ pub struct Motor {
 /// What gains are picked from.
 pub struct Burden {
     pub slides: bool,
+    /// Whether other joints mimic it, as a gripper's do.
+    pub leads: bool,
     /// The most effort that gravity could ask for.
     pub weight: f64,
     pub inertia: f64,
@@ -90,9 +94,13 @@ impl Motor {
 
     /// Fills in the gains that its targets need. A given kp gets the kd that damps it critically.
     pub fn pick_gains(&mut self, burden: &Burden) {
-        // A huge effort limit is a way of giving none, and says nothing of the load.
-        let load =
-            self.tuning.max_effort.filter(|&max| max > 0.0).map_or(burden.weight, |max| max.min(10.0 * burden.weight));
+        // A huge effort limit is a way of giving none. A gripper that took it at its word would crush what it holds.
+        let load = match self.tuning.max_effort.filter(|&max| max > 0.0) {
+            Some(max) if max <= PLAUSIBLE_WEIGHTS * burden.weight => max,
+            Some(_) if burden.leads => burden.weight / 3.0,
+            Some(_) => PLAUSIBLE_WEIGHTS * burden.weight,
+            None => burden.weight,
+        };
         let picked_kp = rounded(load / PICKED_SAG[usize::from(burden.slides)]);
         let critical = |kp: f64| 2.0 * (kp * burden.inertia).sqrt();
         let kd =

@@ -152,7 +152,7 @@ bodies:
   - {{name: left, shape: {{box: [0.02, 0.02, 0.06]}}, mass: 0.05, position: [-0.03, 0, 0]}}
   - {{name: right, shape: {{box: [0.02, 0.02, 0.06]}}, mass: 0.05, position: [0.03, 0, 0]}}
 joints:
-  - {{name: grip, kind: prismatic, child: left, axis: [1, 0, 0], max_effort: {}, max_velocity: 0.2, drive: {{position: 0.02}}}}
+  - {{name: grip, kind: prismatic, child: left, axis: [1, 0, 0], max_effort: {}, max_velocity: 0.2, drive: {{kp: 1e5, kd: 1e3, position: 0.02}}}}
   - {{name: mirror, kind: prismatic, child: right, axis: [-1, 0, 0], mimic: grip}}",
         2.0 * newtons
     ));
