@@ -547,7 +547,10 @@ type Collider struct {
 	// A bit for each group that it collides with. Both of a pair must agree. Default: the body's.
 	CollidesWith *uint32 `protobuf:"varint,9,opt,name=collides_with,json=collidesWith,proto3,oneof" json:"collides_with,omitempty"`
 	// A further test, for pairs of colliders that both have one. Default none.
-	MujocoFilter  *MujocoFilter `protobuf:"bytes,10,opt,name=mujoco_filter,json=mujocoFilter,proto3" json:"mujoco_filter,omitempty"`
+	MujocoFilter *MujocoFilter `protobuf:"bytes,10,opt,name=mujoco_filter,json=mujocoFilter,proto3" json:"mujoco_filter,omitempty"`
+	// Lets friction give, as MuJoCo's soft contacts do: a link slips over it at this speed times friction force over
+	// normal force, in m/s. A touching pair takes the smaller. Default 0.
+	Creep         float64 `protobuf:"fixed64,11,opt,name=creep,proto3" json:"creep,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -650,6 +653,13 @@ func (x *Collider) GetMujocoFilter() *MujocoFilter {
 		return x.MujocoFilter
 	}
 	return nil
+}
+
+func (x *Collider) GetCreep() float64 {
+	if x != nil {
+		return x.Creep
+	}
+	return 0
 }
 
 // MuJoCo's rule: two colliders touch if the contype of either shares a bit with the conaffinity of the other.
@@ -961,7 +971,7 @@ const file_tickd_v1_body_proto_rawDesc = "" +
 	"\x02zz\x18\x03 \x01(\x01R\x02zz\x12\x0e\n" +
 	"\x02xy\x18\x04 \x01(\x01R\x02xy\x12\x0e\n" +
 	"\x02xz\x18\x05 \x01(\x01R\x02xz\x12\x0e\n" +
-	"\x02yz\x18\x06 \x01(\x01R\x02yz\"\xe1\x03\n" +
+	"\x02yz\x18\x06 \x01(\x01R\x02yz\"\xf7\x03\n" +
 	"\bCollider\x12%\n" +
 	"\x05shape\x18\x01 \x01(\v2\x0f.tickd.v1.ShapeR\x05shape\x12*\n" +
 	"\bposition\x18\x02 \x01(\v2\x0e.tickd.v1.Vec3R\bposition\x120\n" +
@@ -973,7 +983,8 @@ const file_tickd_v1_body_proto_rawDesc = "" +
 	"\x06groups\x18\b \x01(\rH\x02R\x06groups\x88\x01\x01\x12(\n" +
 	"\rcollides_with\x18\t \x01(\rH\x03R\fcollidesWith\x88\x01\x01\x12;\n" +
 	"\rmujoco_filter\x18\n" +
-	" \x01(\v2\x16.tickd.v1.MujocoFilterR\fmujocoFilterB\v\n" +
+	" \x01(\v2\x16.tickd.v1.MujocoFilterR\fmujocoFilter\x12\x14\n" +
+	"\x05creep\x18\v \x01(\x01R\x05creepB\v\n" +
 	"\t_frictionB\x0e\n" +
 	"\f_restitutionB\t\n" +
 	"\a_groupsB\x10\n" +

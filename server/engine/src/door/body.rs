@@ -106,6 +106,7 @@ impl Draft<'_> {
         collider.shape = Some(shape);
         place(&mut collider.position, &mut collider.rotation)?;
         number("friction", *collider.friction.get_or_insert(body.friction()), FRICTION)?;
+        number("creep", collider.creep, 0.0..=1.0)?;
         number("restitution", *collider.restitution.get_or_insert(body.restitution()), 0.0..=1.0)?;
         collider.trigger |= body.trigger;
         collider.groups = collider.groups.or(body.groups);

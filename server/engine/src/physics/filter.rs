@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use rapier3d::prelude::{ContactModificationContext, PairFilterContext, PhysicsHooks, SolverFlags};
 
+use super::creep::let_creep;
 use super::members::{Member, body_of, index_of};
 use super::mobility::drop_immovable;
 use crate::layout::passes_mujoco_filter;
@@ -50,6 +51,11 @@ impl PhysicsHooks for Filter<'_> {
     fn modify_solver_contacts(&self, context: &mut ContactModificationContext) {
         let sides = [context.collider1, context.collider2];
         drop_immovable(context, sides.map(|it| self.0[&body_of(&context.colliders[it])].freedom.as_deref()));
+        let creep = |handle| {
+            let collider = &context.colliders[handle];
+            self.0[&body_of(collider)].body.colliders[index_of(collider)].creep
+        };
+        let_creep(context, creep(sides[0]).min(creep(sides[1])) as f32);
     }
 
     fn filter_intersection_pair(&self, pair: &PairFilterContext) -> bool {

@@ -3,6 +3,7 @@
 mod constraints;
 mod contacts;
 mod control;
+mod creep;
 mod filter;
 mod imus;
 mod joints;

@@ -49,6 +49,24 @@ fn a_box_slides_only_above_its_friction_angle() {
 }
 
 #[test]
+fn a_link_creeps_at_its_speed_times_friction_over_load() {
+    let speed = |creep: f64| {
+        let mut rig = Rig::new(&format!(
+            "gravity: [2, 0, -10]
+bodies:
+  - {{name: floor, colliders: [{{shape: plane, creep: 0.5}}]}}
+  - {{name: foot, position: [0, 0, 0.1], colliders: [{{shape: {{sphere: 0.1}}, creep: {creep}}}]}}
+joints:
+  - {{name: x, kind: prismatic, child: foot, axis: [1, 0, 0]}}
+  - {{name: z, kind: prismatic, child: foot, axis: [0, 0, 1], in_series: true}}"
+        ));
+        rig.advance(1.0).body("foot").velocity[0]
+    };
+    assert_near(speed(0.0), 0.0, 1e-4);
+    assert_near(speed(0.02), 0.02 * 2.0 / 10.0, 4e-4);
+}
+
+#[test]
 fn a_ball_bounces_to_restitution_squared_of_its_height() {
     let mut rig = Rig::new(
         "timing: {physics_hz: 480}

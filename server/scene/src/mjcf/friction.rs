@@ -100,6 +100,29 @@ pub fn settle(
     Ok(())
 }
 
+/// How fast MuJoCo lets a geom slip under a friction that should hold it, in m/s for each unit of friction over load.
+///
+/// At its default impedance that is a nuisance of a few mm/s, which is left out. A file that softens its contacts on
+/// purpose comes to rest in another pose because of it.
+pub fn creep(geom: &Element) -> Result<f64, Fault> {
+    const DEFAULT_IMPEDANCE: f64 = 0.9;
+    const LOAD_M_S2: f64 = 9.81;
+    let [least, most, width, ..] = geom.padded("solimp", [DEFAULT_IMPEDANCE, 0.95, 0.001, 0.5, 2.0])?;
+    let [time, _] = geom.padded("solref", [0.02, 1.0])?;
+    if least >= DEFAULT_IMPEDANCE || time <= 0.0 {
+        return Ok(0.0);
+    }
+    let [least, most] = [least, most].map(|impedance| impedance.clamp(1e-4, 0.9999));
+    let impedance_at = |share: f64| least + (most - least) * share * share * (3.0 - 2.0 * share);
+    // The impedance rises with depth, and a resting contact sinks until its spring carries the load.
+    let carries = |share: f64| {
+        let impedance = impedance_at(share);
+        share * width * impedance * impedance >= (1.0 - impedance) * LOAD_M_S2 * (most * time) * (most * time)
+    };
+    let impedance = (1..100).map(|step| f64::from(step) / 100.0).find(|&it| carries(it)).map_or(most, impedance_at);
+    Ok(((1.0 - impedance) / impedance * LOAD_M_S2 * most * time / 2.0).min(1.0))
+}
+
 /// Of a geom or a pair, and whether its `condim` turns friction off.
 fn sliding_friction(element: &Element, report: &mut Report) -> Result<(f64, bool), Fault> {
     let [friction, across, ..] = element.padded("friction", [1.0; 5])?;

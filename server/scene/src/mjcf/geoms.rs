@@ -16,7 +16,7 @@ use super::looks::Look;
 use super::report::Report;
 use super::solids::{Primitive, Solid};
 use super::tree::{Placed, Tree, WORLD};
-use super::{heightfield, looks, mass, meshes};
+use super::{friction, heightfield, looks, mass, meshes};
 
 const TYPES: [&str; 9] = ["sphere", "capsule", "cylinder", "ellipsoid", "box", "plane", "hfield", "mesh", "sdf"];
 /// MuJoCo gives no mass to a geom with less volume than this, in m^3.
@@ -95,6 +95,7 @@ impl<'a> Geom<'a> {
             _ => Solid::NONE,
         };
         let is_floor = collides && ((link.pose * form.pose).rotation * DVec3::Z).z > 0.5;
+        let creep = friction::creep(element)?;
         Ok(Self {
             element,
             link: part.link,
@@ -105,6 +106,7 @@ impl<'a> Geom<'a> {
             collider: form.shape.filter(|_| collides).map(|shape| Collider {
                 shape: Some(shape),
                 mujoco_filter: Some(filter),
+                creep,
                 ..Collider::default()
             }),
         })

@@ -95,6 +95,7 @@ fn collider(value: &Value, groups: &Groups, resources: &mut Resources) -> Result
         "groups",
         "collides_with",
         "mujoco_filter",
+        "creep",
     ])?;
     Ok(Collider {
         shape: map.required("shape", |it| shape::solid(it, resources))?,
@@ -107,6 +108,7 @@ fn collider(value: &Value, groups: &Groups, resources: &mut Resources) -> Result
         groups: map.optional("groups", |it| groups.mask(it))?,
         collides_with: map.optional("collides_with", |it| groups.mask(it))?,
         mujoco_filter: map.optional("mujoco_filter", mujoco_filter)?,
+        creep: map.or_default("creep", Value::number)?,
     })
 }
 

@@ -44,6 +44,12 @@ fn friction_against_the_floor_is_mujocos() {
 }
 
 #[test]
+fn only_a_softened_geom_creeps() {
+    let scene = read(&on_floor("", &[r#"solimp="0.5 0.5" solref="0.04 1""#], ""));
+    close(colliders(&scene, ["floor", "a"]).map(|collider| collider.creep), [0.0, 0.0981]);
+}
+
+#[test]
 fn a_floor_with_priority_has_its_way() {
     let scene = read(&on_floor(r#"friction="0.1" priority="1""#, &["", ""], ""));
     assert_eq!([friction(&scene, ["floor", "a"]), friction(&scene, ["a", "b"])], [0.1, 1.0]);

@@ -62,7 +62,7 @@ fn whatever_is_not_simulated_is_named_once() {
         <sensor><magnetometer site="s"/></sensor><keyframe><key name="home"/></keyframe>"#,
     );
     let wanted = [
-        "tickd has its own solver and contact model, so these are not used: integrator, solref",
+        "tickd has its own solver and contact model, so these are not followed: integrator, solref",
         "these are not simulated: option viscosity, <composite>, torsional and rolling friction (condim 4 and 6)",
         "these do not change how the model is drawn: <light>",
         r#"these are not MJCF, and are ignored: joint dampnig (did you mean "damping"?)"#,

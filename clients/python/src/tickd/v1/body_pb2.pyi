@@ -303,6 +303,7 @@ class Collider(google.protobuf.message.Message):
     GROUPS_FIELD_NUMBER: builtins.int
     COLLIDES_WITH_FIELD_NUMBER: builtins.int
     MUJOCO_FILTER_FIELD_NUMBER: builtins.int
+    CREEP_FIELD_NUMBER: builtins.int
     friction: builtins.float
     """Coulomb coefficient. A touching pair takes the smaller. Default: the body's."""
     larger_friction_wins: builtins.bool
@@ -315,6 +316,10 @@ class Collider(google.protobuf.message.Message):
     """A bit for each group that it is in. Default: the body's."""
     collides_with: builtins.int
     """A bit for each group that it collides with. Both of a pair must agree. Default: the body's."""
+    creep: builtins.float
+    """Lets friction give, as MuJoCo's soft contacts do: a link slips over it at this speed times friction force over
+    normal force, in m/s. A touching pair takes the smaller. Default 0.
+    """
     @property
     def shape(self) -> tickd.v1.geometry_pb2.Shape:
         """Required."""
@@ -344,9 +349,10 @@ class Collider(google.protobuf.message.Message):
         groups: builtins.int | None = ...,
         collides_with: builtins.int | None = ...,
         mujoco_filter: global___MujocoFilter | None = ...,
+        creep: builtins.float = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_collides_with", b"_collides_with", "_friction", b"_friction", "_groups", b"_groups", "_restitution", b"_restitution", "collides_with", b"collides_with", "friction", b"friction", "groups", b"groups", "mujoco_filter", b"mujoco_filter", "position", b"position", "restitution", b"restitution", "rotation", b"rotation", "shape", b"shape"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_collides_with", b"_collides_with", "_friction", b"_friction", "_groups", b"_groups", "_restitution", b"_restitution", "collides_with", b"collides_with", "friction", b"friction", "groups", b"groups", "larger_friction_wins", b"larger_friction_wins", "mujoco_filter", b"mujoco_filter", "position", b"position", "restitution", b"restitution", "rotation", b"rotation", "shape", b"shape", "trigger", b"trigger"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_collides_with", b"_collides_with", "_friction", b"_friction", "_groups", b"_groups", "_restitution", b"_restitution", "collides_with", b"collides_with", "creep", b"creep", "friction", b"friction", "groups", b"groups", "larger_friction_wins", b"larger_friction_wins", "mujoco_filter", b"mujoco_filter", "position", b"position", "restitution", b"restitution", "rotation", b"rotation", "shape", b"shape", "trigger", b"trigger"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_collides_with", b"_collides_with"]) -> typing.Literal["collides_with"] | None: ...
     @typing.overload
