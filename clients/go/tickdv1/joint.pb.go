@@ -89,8 +89,8 @@ func (JointKind) EnumDescriptor() ([]byte, []int) {
 // A joint between two bodies. Units are rad and N m for one that turns, and m and N for one that slides.
 //
 // Joints form trees, which are simulated in joint coordinates and cannot come apart. A joint is a constraint instead,
-// and gives a little, if it is a spring, closes a loop, has a child that is not dynamic or a kinematic parent, or asks
-// to be. A constraint has no friction, armature or mimic.
+// and gives a little, if it is a spring, closes a loop, has a child that is not dynamic or already hangs from a joint,
+// has a kinematic parent, or asks to be. A constraint has no friction, armature or mimic.
 type Joint struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Unique among its world's joints. Required.

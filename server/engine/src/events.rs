@@ -78,7 +78,9 @@ fn pairs(physics: &Physics, before: &Pairs) -> Pairs {
         .contact_points()
         .filter(|point| point.is_touching() || point.depth > -PARTED_M && before.contains_key(&(false, point.bodies)));
     let mut pairs = Pairs::new();
-    for key in contacts.map(|point| (false, point.bodies)).chain(physics.triggered().map(|bodies| (true, bodies))) {
+    let welded_inside = before.keys().copied().filter(|&(is_trigger, it)| is_trigger && physics.is_fixed_inside(it));
+    let triggered = physics.triggered().map(|bodies| (true, bodies)).chain(welded_inside);
+    for key in contacts.map(|point| (false, point.bodies)).chain(triggered) {
         pairs.entry(key).or_insert_with(|| key.1.map(|body| physics.layout().bodies[body].clone()));
     }
     pairs

@@ -107,6 +107,14 @@ impl Draft<'_> {
         }
         let kind = if layout.is_grounded(id) { BodyKind::Fixed } else { layout.bodies[id].kind() };
         self.admit_motion(kind, &mut set.velocity, &mut set.angular_velocity, warnings)?;
+        if (set.position.is_some() || set.rotation.is_some())
+            && let Some(joint) = layout.torn_by_moving(id)
+        {
+            let problem =
+                format!("is held by constraint {:?}, whose other end stays behind", layout.joints[joint].name);
+            let fault = Fault::invalid("body", problem).with_text(&layout.bodies[id].name);
+            warnings.push(fault.with_remedy("move both ends before the next step, or they will snap together"));
+        }
         Ok(Kind::SetBody(v1::SetBody {
             body: Some(id.into()),
             position: vector("position", set.position, COORDINATE_M)?,

@@ -121,7 +121,7 @@ impl Draft<'_> {
 
 pub fn mechanism_too_large(limit: usize, things: &str) -> Fault {
     Fault::new(FaultKind::ResourceExhausted, format!("would pass the limit of {limit} {things} in a mechanism"))
-        .with_remedy("for a long chain, set constraint on its joints")
+        .with_remedy("for a long chain, set constraint on its joints; hang separate mechanisms from world, not from one fixed body")
 }
 
 /// Ties a joint to the one that it mimics, once all of a scene's joints are there.

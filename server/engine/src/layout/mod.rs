@@ -119,6 +119,37 @@ impl Layout {
         self.bodies[top].kind() == BodyKind::Fixed || self.joints_above(top).next().is_some()
     }
 
+    /// Whether a joint fixes something to this kinematic body that can go wherever it is put.
+    pub fn carries(&self, body: u32, joint: u32) -> bool {
+        let (parent, child) = self.ends(joint);
+        parent == Some(body)
+            && self.joints[joint].kind() == JointKind::Fixed
+            && [body, child].map(|it| self.bodies[it].kind()) == [BodyKind::Kinematic, BodyKind::Dynamic]
+            && !self.is_grounded(child)
+            && self.moving_joint_above(child).is_none()
+    }
+
+    /// Every body that fixed joints tie to this one, constraints included, and itself.
+    pub fn fixed_to(&self, body: u32) -> BTreeSet<u32> {
+        let (mut found, mut unexplored) = (BTreeSet::from([body]), vec![body]);
+        while let Some(body) = unexplored.pop() {
+            let welds = self.joints_of(body).filter(|&joint| self.joints[joint].kind() == JointKind::Fixed);
+            unexplored.extend(welds.flat_map(|joint| self.bodies_of(joint)).filter(|&body| found.insert(body)));
+        }
+        found
+    }
+
+    /// A constraint that would be left behind if this body were put somewhere else.
+    pub fn torn_by_moving(&self, body: u32) -> Option<u32> {
+        let riders = self.joints_of(body).filter(|&joint| self.carries(body, joint)).map(|joint| self.ends(joint).1);
+        let moved: BTreeSet<_> = self.mechanisms(riders.chain([body])).into_iter().flatten().collect();
+        moved.iter().flat_map(|&body| self.joints_of(body)).find(|&id| {
+            let (joint, (parent, child)) = (&self.joints[id], self.ends(id));
+            let is_whole = parent.is_some_and(|parent| moved.contains(&parent)) && moved.contains(&child);
+            joint.constraint && joint.kind() != JointKind::Spring && !is_whole
+        })
+    }
+
     pub fn leader_of(&self, joint: u32) -> Option<u32> {
         self.joints.id_of(&self.joints[joint].mimic.as_ref()?.joint)
     }

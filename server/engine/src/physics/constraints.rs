@@ -2,14 +2,18 @@
 
 use rapier3d::math::{Rotation, Vector};
 use rapier3d::prelude::{
-    GenericJoint, JointAxesMask, JointAxis, MotorModel, RigidBodyBuilder, RigidBodyHandle, SpringJoint,
+    GenericJoint, JointAxesMask, JointAxis, MotorModel, RigidBodyActivation, RigidBodyBuilder, RigidBodyHandle,
+    SpringJoint,
 };
-use tickd_proto::v1::{JointKind, Range};
+use tickd_proto::v1::{JointKind, Range, SetBody};
 
-use super::Physics;
 use super::joints::{LiveJoint, Seat, axis_of};
 use super::multibody::{locked_axes, stiffen};
-use crate::math::{DPose3, DQuat};
+use super::{Physics, id};
+use crate::math::{self, DPose3, DQuat, normalized};
+
+/// Of the speeds below which a body sleeps. At rapier's own, a wheel stops dead at 0.3 rad/s.
+const SLEEP_SPEED_SHARE: f32 = 0.002;
 
 impl Physics {
     /// Does nothing to a constraint that is already there.
@@ -23,22 +27,60 @@ impl Physics {
             let Some(member) = end.map(|body| &self.members[&body]) else { return (self.ground(), DPose3::IDENTITY) };
             (member.part, member.part_from_body.map_or(DPose3::IDENTITY, DPose3::from))
         });
-        let Some(live) = self.joints.get_mut(&id) else { return };
-        let parts = [part1, part2];
-        live.seat = if part1 != part2 && parts.iter().any(|&part| self.rapier.bodies[part].is_dynamic()) {
+        let (live, parts) = (&self.joints[&id], [part1, part2]);
+        let seat = if part1 != part2 && parts.iter().any(|&part| self.rapier.bodies[part].is_dynamic()) {
             let mut built = constraint(live, part_from_parent, part_from_child);
+            self.free_held_axes(id, &mut built);
             if self.planar {
                 built.locked_axes &= axes_in_plane(*self.rapier.bodies[part1].rotation() * built.local_frame1.rotation);
             }
             let handle = self.rapier.insert_impulse_joint(part1, part2, built);
+            parts.into_iter().for_each(|part| self.set_sleep_speeds(part, SLEEP_SPEED_SHARE));
             Seat::Constraint { handle, parent, child }
         } else {
             Seat::Nowhere
         };
+        let Some(live) = self.joints.get_mut(&id) else { return };
+        live.seat = seat;
         let is_link = |part: &RigidBodyHandle| self.rapier.multibody_joints.rigid_body_link(*part).is_some();
         if let Some(link) = parts.into_iter().find(is_link).filter(|_| live.joint.kind() != JointKind::Spring) {
             stiffen(&mut self.rapier.bodies, link);
         }
+    }
+
+    /// After a body has lost a constraint.
+    pub(super) fn let_sleep_if_loose(&mut self, body: u32) {
+        let layout = &self.layout;
+        if !layout.mechanism(body).iter().flat_map(|&it| layout.joints_of(it)).any(|it| layout.joints[it].constraint) {
+            self.set_sleep_speeds(self.part_of(body), 1.0);
+        }
+    }
+
+    fn set_sleep_speeds(&mut self, handle: RigidBodyHandle, share: f32) {
+        let part = &self.rapier.bodies[handle];
+        if part.is_dynamic() && part.activation().angular_threshold >= 0.0 {
+            let activation = self.rapier.bodies[handle].activation_mut();
+            activation.normalized_linear_threshold = share * RigidBodyActivation::default_normalized_linear_threshold();
+            activation.angular_threshold = share * RigidBodyActivation::default_angular_threshold();
+        }
+    }
+
+    /// What brings the bodies that are fixed to a kinematic one into line with it, once `set` has moved it.
+    pub(super) fn moves_of_riders(&self, set: &SetBody) -> Vec<SetBody> {
+        let (body, is_teleport) = (id(&set.body), set.position.is_some() || set.rotation.is_some());
+        let follow = |joint: u32| {
+            let (carrier, rider, at) = (self.motion(body), self.layout.ends(joint).1, self.joints[&joint].placement);
+            let pose = normalized(normalized(carrier.pose) * at.parent_from_joint * at.child_from_joint.inverse());
+            let center = pose * math::vector(self.layout.bodies[rider].center_of_mass);
+            SetBody {
+                body: Some(rider.into()),
+                position: math::vector_message(pose.translation).filter(|_| is_teleport),
+                rotation: math::rotation_message(pose.rotation).filter(|_| is_teleport),
+                velocity: math::vector_message(carrier.twist.at(center)),
+                angular_velocity: math::vector_message(carrier.twist.angular),
+            }
+        };
+        self.layout.joints_of(body).filter(|&joint| self.layout.carries(body, joint)).map(follow).collect()
     }
 
     /// The fixed body that stands for the world.

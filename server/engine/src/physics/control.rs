@@ -1,9 +1,9 @@
 //! Targets, gains and joint states as they are set, and the efforts that they come to at each step.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use rapier3d::prelude::{MotorModel, PhysicsWorld};
+use rapier3d::prelude::{MotorModel, PhysicsWorld, SpringCoefficients};
 use tickd_proto::Fault;
 use tickd_proto::v1::{Actuator, JointKind, SetGains, SetJointState, SetTargets};
 
@@ -22,6 +22,12 @@ const FAINT: f64 = 1e-9;
 const EARTH_GRAVITY_M_S2: f64 = 9.81;
 const LEAST_REACH_M: f64 = 0.05;
 const LEAST_MASS_KG: f64 = 0.01;
+/// rapier lets go of a joint that is exactly on its limit, and pushes it exactly there, so it chatters. This leaves a
+/// loaded joint a hair past. It softens friction and locked axes too, so it is for a joint within `NEAR_STOP` alone.
+const STOP: SpringCoefficients<f32> = SpringCoefficients { natural_frequency: 1000.0, damping_ratio: 30.0 };
+const NEAR_STOP: f64 = 1e-3;
+/// How far a joint moves, in rad or m, before its mechanism's inertias are worked out again.
+const REWEIGH_AFTER: f64 = 0.1;
 
 pub struct LiveActuator {
     actuator: Arc<Actuator>,
@@ -164,7 +170,36 @@ impl Physics {
         Some((id, self.joints.get_mut(&id)?))
     }
 
+    /// A velocity limit must know how fast its drive can speed the joint up, and an arm that folds is far lighter.
+    fn reweigh_joints(&mut self) {
+        let PhysicsWorld { multibody_joints, bodies, .. } = &mut self.rapier;
+        let link_of = |live: &LiveJoint| match live.seat {
+            Seat::Link { part, .. } => multibody_joints.rigid_body_link(part).copied(),
+            _ => None,
+        };
+        let multibodies = |test: fn(&LiveJoint) -> bool| {
+            self.joints.values().filter(move |live| test(live)).filter_map(link_of).map(|link| link.multibody)
+        };
+        let moved: HashSet<_> =
+            multibodies(|it| (it.placement.position - it.weighed_at).abs() > REWEIGH_AFTER).collect();
+        let limited = multibodies(|it| it.motor.is_on() && it.motor.tuning.max_velocity.is_some());
+        let stale: HashSet<_> = limited.filter(|multibody| moved.contains(multibody)).collect();
+        if stale.is_empty() {
+            return;
+        }
+        let links: Vec<_> =
+            self.joints.values().map(|it| link_of(it).filter(|it| stale.contains(&it.multibody))).collect();
+        let mut mobilities = HashMap::new();
+        for (live, link) in self.joints.values_mut().zip(links).filter_map(|(live, link)| Some((live, link?))) {
+            let Some(multibody) = multibody_joints.get_multibody_mut(link.multibody) else { continue };
+            let mobility = mobilities.entry(link.multibody).or_insert_with(|| multibody.dof_inverse_inertia(bodies));
+            live.least_inertia = f64::from(mobility[first_coordinate(multibody, link.id)]).recip();
+            live.weighed_at = live.placement.position;
+        }
+    }
+
     pub(super) fn drive_joints(&mut self, dt: f64) {
+        self.reweigh_joints();
         for live in self.joints.values_mut() {
             let (at, is_on) = (&live.placement, live.motor.is_on());
             live.law =
@@ -219,15 +254,17 @@ fn apply(live: &LiveJoint, rapier: &mut PhysicsWorld, dt: f64) {
     let (stiffness, damping) = (live.law.stiffness + joint.stiffness, live.law.damping + joint.damping);
     // What the effort would be here if the joint stood still.
     let effort = live.law.after(0.0, -at.velocity) + joint.stiffness * (live.rest_position() - at.position);
+    let is_at_stop = joint.limits.is_some_and(|it| (at.position - it.lower).min(it.upper - at.position) < NEAR_STOP);
+    let softness = if is_at_stop && joint.mimic.is_none() { STOP } else { SpringCoefficients::joint_defaults() };
     if let Some((multibody, place)) = live.link(rapier) {
         let first = first_coordinate(multibody, place);
         multibody.damping_mut()[first] = damping as f32;
         let stiffness = if effort == 0.0 { stiffness } else { stiffness.max(FAINT) };
         let rest = f64::from(live.coordinate(multibody, place)) + effort / stiffness.max(FAINT);
-        multibody
-            .link_mut(place)
-            .into_iter()
-            .for_each(|it| it.joint.set_spring(axis as usize, stiffness as f32, rest as f32));
+        if let Some(link) = multibody.link_mut(place) {
+            link.joint.set_spring(axis as usize, stiffness as f32, rest as f32);
+            link.joint.data.softness = softness;
+        }
     } else if let Seat::Constraint { handle, .. } = live.seat {
         let damping = damping + stiffness * dt;
         let damping = if effort == 0.0 { damping } else { damping.max(FAINT) };
@@ -240,6 +277,11 @@ fn apply(live: &LiveJoint, rapier: &mut PhysicsWorld, dt: f64) {
                 rapier.wake_up(part, true);
                 stiffen(&mut rapier.bodies, part);
             }
+        }
+        if rapier.impulse_joints.get(handle).is_some_and(|it| it.data.softness != softness)
+            && let Some(constraint) = rapier.impulse_joints.get_mut(handle, false)
+        {
+            constraint.data.softness = softness;
         }
         if motor.map_or((0.0, 0.0), |it| (it.target_vel, it.damping)) != wanted
             && let Some(constraint) = rapier.impulse_joints.get_mut(handle, false)

@@ -27,8 +27,9 @@ pub struct LiveJoint {
     /// What its motor and actuators give in the present step.
     pub law: Law,
     pub effort: f64,
-    /// What it felt when it was built, with every other joint free.
+    /// What it feels with every other joint free, as last worked out, and its position then.
     pub least_inertia: f64,
+    pub weighed_at: f64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -91,7 +92,16 @@ impl LiveJoint {
             }
         }
         let motor = Motor::new(&joint, placement.position);
-        Self { joint, placement, seat: Seat::Nowhere, motor, law: Law::NONE, effort: 0.0, least_inertia: felt }
+        Self {
+            joint,
+            placement,
+            seat: Seat::Nowhere,
+            motor,
+            law: Law::NONE,
+            effort: 0.0,
+            least_inertia: felt,
+            weighed_at: placement.position,
+        }
     }
 
     pub fn row(&self) -> Option<JointRow> {

@@ -1,5 +1,6 @@
 //! Carries out commands that have passed the door, on rapier.
 
+mod closures;
 mod constraints;
 mod contacts;
 mod control;
@@ -10,6 +11,7 @@ mod joints;
 mod law;
 mod members;
 mod mobility;
+mod momentum;
 mod motor;
 mod moves;
 mod multibody;
@@ -56,6 +58,8 @@ pub struct Physics {
     pushes: Pushes,
     moves: Moves,
     slides: Vec<Slide>,
+    /// The bodies that commands have moved since the last step, whose contacts are out of date.
+    teleported: BTreeSet<u32>,
     ground: Option<RigidBodyHandle>,
     /// As it was given, where rapier holds it as f32.
     gravity: v1::Vec3,
@@ -90,6 +94,7 @@ impl Physics {
             pushes,
             moves,
             slides: Vec::new(),
+            teleported: BTreeSet::new(),
             ground: None,
             gravity: settings.gravity.unwrap_or_default(),
             sleeping: settings.sleeping(),
@@ -157,8 +162,10 @@ impl Physics {
         self.imus.begin_step(&self.members, &self.rapier);
         self.pushes.begin_step(&self.members, &mut self.rapier);
         self.moves.begin_step(&self.members, &mut self.rapier, step);
+        self.substep_linkages();
         self.drive_joints(step.dt);
         self.rapier.step_with_events(&Filter(&self.members), &());
+        self.teleported.clear();
         self.check_finite()?;
         self.slides.retain(|slide| slide.put_back(&mut self.rapier));
         self.pushes.end_step(&self.members, &mut self.rapier, step.time + step.dt, step.dt);
@@ -210,6 +217,7 @@ impl Physics {
     }
 
     fn count_teleport(&mut self, body: u32) {
+        self.teleported.insert(body);
         self.members.entry(body).and_modify(|member| member.teleports = member.teleports.wrapping_add(1));
     }
 }

@@ -16,10 +16,16 @@ use crate::math::{DPose3, DQuat, DVec3, normalized, rotation_vector};
 const IDLE_ARMATURE: f64 = 1e-4;
 /// So would two joints that line up about a massless link. As a share of the inertia that they carry.
 const MASSLESS_LINK_ARMATURE_SHARE: f64 = 1e-5;
+/// Near gimbal lock, three hinges in a row turn faster than a step can follow, and gain energy. For the first of them.
+const GIMBAL_ARMATURE_SHARE: f64 = 1e-3;
 /// Of the hidden slide, for each kg on it. Under its own weight it gives by 2 um in a step at 120 Hz.
 const SLIDE_ARMATURE_PER_KG: f32 = 200.0;
 /// rapier's one iteration lets a heavy follower or a loop weaken the joint that drives it, and a constraint's drive lag.
 const ITERATIONS_FOR_COUPLINGS: usize = 15;
+/// With longer substeps, a gripper whose hinges mimic each other spits out what it squeezes hard. With shorter ones its
+/// pads sink further.
+const LINKAGE_SUBSTEP_HZ: f64 = 960.0;
+const MOST_SUBSTEPS: usize = 16;
 
 /// A hidden joint that holds up a mechanism.
 ///
@@ -100,7 +106,7 @@ impl Physics {
             let felt = tree.felt_inertia(frames, part.top, &carried[part.top]);
             let first = first_coordinate(multibody, place);
             for coordinate in first..first + if link.has_position() { 1 } else { 3 } {
-                multibody.armature_mut()[coordinate] = link.armature.max(least_armature(part, felt)) as f32;
+                multibody.armature_mut()[coordinate] = link.armature.max(least_armature(assembly, part, felt)) as f32;
                 multibody.damping_mut()[coordinate] = live.joint.damping as f32;
                 multibody.frictions_mut()[coordinate] = live.joint.friction as f32;
             }
@@ -173,6 +179,29 @@ impl Physics {
         (carrier, Some(Slide { link: carrier, axis: JointAxis::LinX as usize }), vec![anchor, carrier])
     }
 
+    /// The links of mechanisms in which a hinge mimics another joint.
+    pub(super) fn linkages(&self) -> Vec<RigidBodyHandle> {
+        let turns = |coupling: &MultibodyDofCoupling| coupling.axis2 == JointAxis::AngX as usize;
+        let linkages = self.rapier.multibody_joints.multibodies().filter(|it| it.couplings().iter().any(turns));
+        linkages.flat_map(|it| it.links()).map(|link| link.rigid_body_handle()).collect()
+    }
+
+    /// How many substeps they take in the present step.
+    pub(super) fn linkage_substeps(&self) -> usize {
+        let parameters = &self.rapier.integration_parameters;
+        ((LINKAGE_SUBSTEP_HZ * f64::from(parameters.dt)).round() as usize)
+            .clamp(parameters.num_solver_iterations, MOST_SUBSTEPS)
+    }
+
+    pub(super) fn substep_linkages(&mut self) {
+        let extra = self.linkage_substeps() - self.rapier.integration_parameters.num_solver_iterations;
+        for link in self.linkages() {
+            if self.rapier.bodies[link].additional_solver_iterations() != extra {
+                self.rapier.bodies[link].set_additional_solver_iterations(extra);
+            }
+        }
+    }
+
     /// Moves the links of the multibody that holds `part` to where its coordinates say.
     pub(super) fn settle_links(&mut self, part: RigidBodyHandle) {
         let PhysicsWorld { multibody_joints, bodies, .. } = &mut self.rapier;
@@ -198,12 +227,22 @@ fn link_index(rapier: &PhysicsWorld, part: RigidBodyHandle) -> usize {
     rapier.multibody_joints.rigid_body_link(part).map_or(0, |link| link.id)
 }
 
-fn least_armature(part: &Part, felt_inertia: f64) -> f64 {
+fn least_armature(assembly: &Assembly, part: &Part, felt_inertia: f64) -> f64 {
     match felt_inertia {
         ..1e-12 => IDLE_ARMATURE,
+        _ if starts_gimbal(assembly, part) => GIMBAL_ARMATURE_SHARE * felt_inertia,
         _ if part.mass.is_negligible() => MASSLESS_LINK_ARMATURE_SHARE * felt_inertia,
         _ => 0.0,
     }
+}
+
+/// Whether a part's joint is the first of three hinges with no mass between them.
+fn starts_gimbal(Assembly { tree, parts, part_of, .. }: &Assembly, first: &Part) -> bool {
+    let is_hinged = |part: &&Part| tree.links[part.top].kind == JointKind::Revolute;
+    let above = |part: &Part| {
+        Some(&parts[part_of[tree.links[part.top].parent?]]).filter(|it| is_hinged(it) && it.mass.is_negligible())
+    };
+    parts.iter().filter(is_hinged).filter_map(|third| above(above(third)?)).any(|it| it.top == first.top)
 }
 
 fn tree_joint(link: &Link, parent_from_joint: DPose3) -> GenericJoint {

@@ -13,13 +13,15 @@ use super::Physics;
 use super::members::{Member, Motion, refresh_colliders, tag};
 use super::mobility::Freedom;
 use crate::kinematics::{Frames, Tree};
-use crate::mass::Mass;
+use crate::mass::{Mass, principal_axes};
 use crate::math::{DMat3, DPose3, DVec3, Twist, normalized};
 use crate::solids::Solids;
 
 /// What a massless free part gets, as a share of its mechanism's mass. With none it could not be simulated.
 const STAND_IN_MASS_SHARE: f64 = 1e-4;
 const LEAST_STAND_IN_KG: f64 = 1e-3;
+/// The least inertia of a floating base, as a share of its mechanism's. With less, the mass matrix is singular in f32.
+const BASE_INERTIA_SHARE: f64 = 1e-4;
 
 /// Links that are welded together.
 pub struct Part {
@@ -103,6 +105,11 @@ impl Physics {
         let gravity_scale = if mass.kg > 0.0 { links.iter().map(weight).sum::<f64>() / mass.kg } else { 1.0 };
         if mass.is_negligible() && matches!(role, Role::Free | Role::FloatingBase) {
             mass = stand_in(assembly, mass.center);
+        }
+        if role == Role::FloatingBase {
+            let carried = tree.carried(frames)[0].inertia_about(world_from_top * mass.center);
+            let least = BASE_INERTIA_SHARE * principal_axes(carried).0.max_element();
+            mass.inertia += DMat3::IDENTITY * (least - principal_axes(mass.inertia).0.min_element()).max(0.0);
         }
 
         let in_world = mass.moved(world_from_top);

@@ -4,8 +4,8 @@
 use std::collections::BTreeMap;
 
 use rapier3d::math::Vector;
-use rapier3d::na::Vector6;
-use rapier3d::prelude::PhysicsWorld;
+use rapier3d::na::{DVector, Vector6};
+use rapier3d::prelude::{PhysicsWorld, RigidBodyHandle};
 use tickd_proto::v1::{ApplyForce, ApplyImpulse, Vec3};
 
 use super::members::Member;
@@ -40,23 +40,31 @@ impl Physics {
         let (member, linear) = (&self.members[&body], vector(strike.impulse));
         let arm = arm(member, local_point(member, strike.point, &self.rapier), &self.rapier);
         let angular = vector(strike.angular_impulse) + arm.cross(linear);
-        let PhysicsWorld { multibody_joints, bodies, .. } = &mut self.rapier;
-        // A link takes no notice of rapier's impulses.
-        if let Some((multibody, link)) = multibody_of(multibody_joints, member.part) {
-            // This leaves the plain mass matrix factorised, without the last step's gains.
-            multibody.dof_inverse_inertia(bodies);
-            let mut change = multibody
-                .body_jacobian(link)
-                .tr_mul(&Vector6::from_iterator([linear, angular].iter().flat_map(Vector::to_array)));
-            if multibody.inv_augmented_mass().solve_mut(&mut change) {
-                multibody.generalized_velocity_mut().axpy(1.0, &change, 1.0);
-            }
+        if self.rapier.multibody_joints.rigid_body_link(member.part).is_some() {
+            self.strike_links(&[(member.part, [linear, angular])]);
         } else {
-            bodies[member.part]
-                .apply_impulse(linear * if self.planar { Vector::new(1.0, 0.0, 1.0) } else { Vector::ONE }, true);
-            bodies[member.part].apply_torque_impulse(angular, true);
+            let part = &mut self.rapier.bodies[member.part];
+            part.apply_impulse(linear * if self.planar { Vector::new(1.0, 0.0, 1.0) } else { Vector::ONE }, true);
+            part.apply_torque_impulse(angular, true);
         }
         self.read_joints_of(&self.layout.mechanism(body));
+    }
+
+    /// Linear and angular impulses, at the centres of links of one multibody. A link takes no notice of rapier's own.
+    pub(super) fn strike_links(&mut self, strikes: &[(RigidBodyHandle, [Vector; 2])]) {
+        let PhysicsWorld { multibody_joints, bodies, .. } = &mut self.rapier;
+        let places: Vec<_> = strikes.iter().map(|it| multibody_joints.rigid_body_link(it.0).map(|it| it.id)).collect();
+        let Some((multibody, _)) = strikes.first().and_then(|it| multibody_of(multibody_joints, it.0)) else { return };
+        // This leaves the plain mass matrix factorised, without the last step's gains.
+        multibody.dof_inverse_inertia(bodies);
+        let mut change = DVector::zeros(multibody.ndofs());
+        for (place, (_, impulse)) in places.into_iter().flatten().zip(strikes) {
+            let impulse = Vector6::from_iterator(impulse.iter().flat_map(Vector::to_array));
+            change += multibody.body_jacobian(place).tr_mul(&impulse);
+        }
+        if multibody.inv_augmented_mass().solve_mut(&mut change) {
+            multibody.generalized_velocity_mut().axpy(1.0, &change, 1.0);
+        }
     }
 }
 

@@ -34,6 +34,10 @@ impl Physics {
         let touched = bodies.iter().copied().chain(tree_joints.iter().map(|&id| layout.ends(id).1));
         let arrivals = self.dismantle(layout.mechanisms(touched).into_iter().flatten());
         self.rebuild(&arrivals, old.joints.next_id(), solids);
+        let caught = tree_joints.iter().map(|&id| layout.ends(id).1).filter(|&child| old.bodies.get(child).is_some());
+        for mechanism in layout.mechanisms(caught) {
+            self.keep_momentum(&mechanism, &arrivals, old.joints.next_id());
+        }
         constraints.into_iter().for_each(|id| self.insert_constraint(id));
 
         for (id, actuator) in layout.actuators.since(old.actuators.next_id()) {
@@ -52,7 +56,9 @@ impl Physics {
         for id in around.iter().flat_map(|&body| old.joints_of(body)).filter(|&id| layout.joints.get(id).is_none()) {
             match self.joints.remove(&id) {
                 Some(LiveJoint { seat: Seat::Constraint { handle, .. }, .. }) => {
-                    _ = self.rapier.remove_impulse_joint(handle)
+                    self.rapier.remove_impulse_joint(handle);
+                    let ends = old.bodies_of(id).filter(|&body| layout.bodies.get(body).is_some());
+                    ends.for_each(|body| self.let_sleep_if_loose(body));
                 }
                 Some(live) if !live.joint.constraint => shaken.push(old.ends(id).1),
                 _ => {}
@@ -70,6 +76,11 @@ impl Physics {
     }
 
     pub fn set_body(&mut self, set: &SetBody, solids: &mut Solids) {
+        self.set_mechanism(set, solids);
+        self.moves_of_riders(set).iter().for_each(|rider| self.set_mechanism(rider, solids));
+    }
+
+    fn set_mechanism(&mut self, set: &SetBody, solids: &mut Solids) {
         let body = id(&set.body);
         let (old, is_teleport) = (self.motion(body), set.position.is_some() || set.rotation.is_some());
         let position = set.position.map_or(old.pose.translation, |_| math::vector(set.position));

@@ -1,6 +1,6 @@
 use std::f64::consts::TAU;
 
-use rapier3d::prelude::{QueryFilter, Ray};
+use rapier3d::prelude::{Collider, QueryFilter, Ray};
 use tickd_proto::Fault;
 use tickd_proto::v1::{Camera, Column, Contact, ContactReading, GetContactsRequest, GetContactsResponse, ImuReading};
 use tickd_proto::v1::{Lidar, RangeImage, ReadSensorsRequest, ReadSensorsResponse, SensorReading};
@@ -9,7 +9,7 @@ use tickd_proto::v1::{sensor::Kind, sensor_reading};
 use super::rays::{cast, check_count};
 use super::{Query, View};
 use crate::math::{self, DPose3, DQuat, DVec3, normalized, rotation_message, vector_message};
-use crate::physics::ContactPoint;
+use crate::physics::{ContactPoint, body_of};
 
 impl Query for GetContactsRequest {
     type Answer = GetContactsResponse;
@@ -79,8 +79,9 @@ impl View<'_> {
     }
 
     fn scan(&self, scan: &Scan, pose: DPose3, body: Option<u32>) -> RangeImage {
-        let exclude_rigid_body = body.map(|body| self.physics.part_of(body));
-        let queries = self.physics.queries(QueryFilter { exclude_rigid_body, ..QueryFilter::new() });
+        let own = body.map(|body| self.layout().fixed_to(body)).unwrap_or_default();
+        let is_seen = |_, collider: &Collider| !own.contains(&body_of(collider));
+        let queries = self.physics.queries(QueryFilter::new().predicate(&is_seen));
         let pixels = (0..scan.rows).flat_map(|row| (0..scan.columns).map(move |column| (column, row)));
         let look = |(column, row)| {
             let direction = pose.rotation * scan.direction(column, row);

@@ -1,9 +1,9 @@
 //! Drives and actuators give the efforts that the manual says.
 
-use tickd_proto::v1::{ActuatorControl, JointGains, JointTarget, SetGains, SetTargets};
+use tickd_proto::v1::{ActuatorControl, GetContactsRequest, JointGains, JointTarget, SetGains, SetTargets, Vec3};
 
 use crate::joints::{PENDULUM_INERTIA, WEIGHTLESS, pendulum};
-use crate::rig::{Rig, aim, assert_all_near, assert_near, target};
+use crate::rig::{Rig, aim, assert_all_near, assert_near, place, target};
 
 const BOTH_SORTS: [&str; 2] = ["constraint: false", "constraint: true"];
 
@@ -143,8 +143,8 @@ fn targets_and_gains_are_part_of_the_hash() {
     assert_ne!(weightless("drive: {kd: 1}").hash(), weightless("drive: {kd: 2}").hash());
 }
 
-/// Two 50 g fingers squeeze a cube of 4 cm and 0.2 kg. Gives how far they sink into it and how far it slips.
-fn grasp(newtons: f64) -> [f64; 2] {
+/// Two 50 g fingers squeeze a cube of 4 cm and 0.2 kg.
+fn grasp(newtons: f64) -> Rig {
     let mut rig = Rig::new(&format!(
         "timing: {{physics_hz: 240}}
 bodies:
@@ -156,15 +156,67 @@ joints:
   - {{name: mirror, kind: prismatic, child: right, axis: [-1, 0, 0], mimic: grip}}",
         2.0 * newtons
     ));
-    [rig.advance(3.0).joint("grip").position, -f64::from(rig.body("cube").position[2])]
+    rig.advance(3.0);
+    rig
+}
+
+fn forces_on_cube(rig: &Rig) -> Vec<Vec3> {
+    let contacts = rig.ask(GetContactsRequest { body: "cube".into(), ..Default::default() }).contacts;
+    contacts.iter().map(|contact| contact.force.unwrap()).collect()
 }
 
 #[test]
 fn a_grasp_holds() {
-    for newtons in [2.0, 20.0, 70.0, 200.0] {
-        println!("at {newtons} N, sink and slip in m: {:?}", grasp(newtons));
-        assert_all_near(grasp(newtons), [0.0, 0.0], 2e-3);
+    for newtons in [2.0, 20.0, 70.0, 150.0, 200.0] {
+        let mut rig = grasp(newtons);
+        let (sink, slip) = (rig.joint("grip").position, -rig.body("cube").position[2]);
+        let squeeze = forces_on_cube(&rig).iter().map(|force| force.x.abs()).sum::<f64>() / 2.0;
+        println!("at {squeeze:.1} N, each finger sinks {sink:.5} m and the cube slips {slip:.5} m");
+        assert_near(squeeze, newtons, 0.02 * newtons);
+        assert_near(slip, 0.0, 2e-3);
+        // Beyond this the fingers sink by more than 2 mm, as the manual says.
+        if newtons <= 150.0 {
+            assert_near(sink, 0.0, 2e-3);
+        }
     }
+}
+
+#[test]
+fn hinged_fingers_hold_a_hard_squeeze_and_report_its_friction_while_a_stack_stays_still() {
+    let cube = |n| {
+        format!(
+            "  - {{name: box{n}, shape: {{box: [0.2, 0.2, 0.2]}}, position: [2, 0, {}]}}\n",
+            0.2 * f64::from(n) - 0.9
+        )
+    };
+    let stack: String = (0..10).map(cube).collect();
+    let mut rig = Rig::new(&format!(
+        "sleeping: false
+bodies:
+  - {{name: cube, shape: {{box: [0.04, 0.04, 0.04]}}, mass: 0.2}}
+  - {{name: left, shape: {{box: [0.02, 0.02, 0.02]}}, mass: 0.05, position: [-0.03, 0, 0]}}
+  - {{name: right, shape: {{box: [0.02, 0.02, 0.02]}}, mass: 0.05, position: [0.03, 0, 0]}}
+  - {{name: floor, shape: plane, position: [0, 0, -1]}}
+{stack}joints:
+  - {{name: grip, kind: revolute, child: left, anchor: [-0.02, 0, 0.2], axis: [0, -1, 0], drive: {{effort: 20}}, damping: 1}}
+  - {{name: mirror, kind: revolute, child: right, anchor: [0.02, 0, 0.2], axis: [0, 1, 0], mimic: grip}}"
+    ));
+    assert_all_near(rig.advance(3.0).body("cube").position, [0.0; 3], 2e-3);
+    assert_near(forces_on_cube(&rig).iter().map(|force| force.z).sum::<f64>(), 0.2 * 9.81, 0.05);
+    assert_all_near(rig.body("box9").velocity, [0.0; 3], 2e-3);
+}
+
+#[test]
+fn a_drive_keeps_to_its_velocity_limit_once_its_arm_has_folded() {
+    let mut rig = Rig::new(
+        "gravity: [0, 0, 0]
+bodies: [{name: turret, shape: {sphere: 0.1}, position: [0, 0, 1]}, {name: load, shape: {sphere: 0.1}, mass: 10, position: [2, 0, 0]}]
+joints:
+  - {name: pan, kind: revolute, child: turret, max_velocity: 1}
+  - {name: reach, kind: prismatic, parent: turret, child: load, axis: [1, 0, 0]}",
+    );
+    rig.apply(place("reach", -2.0, 0.0)).apply(aim(JointTarget { effort: Some(20.0), ..target("pan") }));
+    assert_near((0..30).map(|_| rig.ticks(1).joint("pan").velocity).fold(0.0, f64::max), 1.0, 0.01);
 }
 
 #[test]

@@ -255,3 +255,104 @@ joints: [{name: hinge, kind: revolute, child: needle, drive: {effort: 1}}]",
     let about_z = 1.0 - (0.6_f64.cos() * 0.7_f64.cos()).powi(2);
     assert_near(rig.advance(2.0).joint("hinge").velocity, 2.0 / about_z, 0.005);
 }
+
+/// A four-bar linkage in the upright plane at `yaw`. Gives the furthest that it swings in a second.
+fn four_bar_swing(yaw: f64, closure: &str, others: &str) -> f64 {
+    let at = |x: f64, z: f64| format!("[{}, {}, {z}]", x * yaw.cos(), x * yaw.sin());
+    let bar = |name, x, z| format!("{{name: {name}, mass: 1, inertia: [0.007, 0.007, 0.007], position: {}}}", at(x, z));
+    let hinge = |x, z| format!("anchor: {}, axis: [{}, {}, 0], {others}", at(x, z), -yaw.sin(), yaw.cos());
+    let bodies = [bar("a", 0.0, -0.5), bar("b", 0.5, -1.0), bar("c", 1.2, -0.5)].join(", ");
+    let [first, second, third, last] = [hinge(0.0, 0.0), hinge(0.0, -1.0), hinge(1.0, -1.0), hinge(1.5, 0.0)];
+    let mut rig = Rig::new(&format!(
+        "bodies: [{bodies}]
+joints:
+  - {{name: first, kind: revolute, child: a, {first}}}
+  - {{name: second, kind: revolute, parent: a, child: b, {second}}}
+  - {{name: third, kind: revolute, parent: b, child: c, {third}}}
+  - {{name: last, kind: {closure}, child: c, {last}}}"
+    ));
+    (0..60).map(|_| rig.ticks(1).joint("first").position.abs()).fold(0.0, f64::max)
+}
+
+#[test]
+fn a_flat_loop_swings_alike_whichever_way_it_faces() {
+    let expected = four_bar_swing(0.0, "revolute", "constraint: true");
+    assert!(expected > 0.1, "{expected}");
+    for yaw in [0.0, 0.5, TAU / 4.0] {
+        for closure in ["revolute", "spherical"] {
+            assert_near(four_bar_swing(yaw, closure, ""), expected, 0.02 * expected);
+        }
+    }
+}
+
+#[test]
+fn a_slide_that_is_fixed_to_a_wall_stays_put() {
+    let mut rig = Rig::new(
+        "gravity: [3, 0, -9]
+bodies:
+  - {name: cart, shape: {sphere: 0.1}, position: [0.66, -0.75, 0.98], rotation: {rpy: [0.4, 0.09, -0.82]}}
+  - {name: wall, kind: fixed, shape: {sphere: 0.1}, position: [0.26, -0.5, 0.91]}
+joints: [{name: rail, kind: prismatic, child: cart, axis: [1, 0, 0]}, {name: lock, kind: fixed, parent: cart, child: wall}]",
+    );
+    assert_all_near(rig.advance(1.0).body("cart").position, [0.66, -0.75, 0.98], 1e-4);
+}
+
+#[test]
+fn a_joint_that_is_pressed_on_its_limit_is_still() {
+    for (effort, upper) in [(1.0, 1.0), (30.0, 0.7), (300.0, 1.0), (100.0, 0.0)] {
+        // The manual's steady velocity goes by the inertia that the stop acts on: for a constraint, the bob's own.
+        for (is_constraint, inertia) in [(false, PENDULUM_INERTIA), (true, PENDULUM_INERTIA - 2.0)] {
+            let keys = format!("limits: [-1, {upper}], drive: {{effort: {effort}}}, constraint: {is_constraint}");
+            let mut rig = Rig::new(&(pendulum(&keys) + WEIGHTLESS));
+            rig.advance(3.0);
+            for _ in 0..20 {
+                let hinge = rig.ticks(1).joint("hinge");
+                assert_near(hinge.position, upper, 2e-3);
+                assert_near(hinge.velocity, 0.0, 1e-4 + 3e-6 * effort / inertia);
+            }
+        }
+    }
+}
+
+#[test]
+fn three_hinges_gain_no_energy_through_gimbal_lock() {
+    for velocity in [0.002, 0.02, 0.1, 0.5] {
+        let mut rig = Rig::new(&format!(
+            "bodies: [{{name: bob, shape: {{box: [0.2, 0.2, 0.2]}}, position: [1, 0, 0]}}]
+joints:
+  - {{name: yaw, kind: revolute, child: bob, anchor: [0, 0, 0], axis: [0, 0, 1], velocity: {velocity}}}
+  - {{name: pitch, kind: revolute, child: bob, anchor: [0, 0, 0], axis: [0, 1, 0], in_series: true}}
+  - {{name: roll, kind: revolute, child: bob, anchor: [0, 0, 0], axis: [1, 0, 0], in_series: true}}"
+        ));
+        let start = rig.energy();
+        let gain = (0..150).map(|_| rig.ticks(1).energy() - start).fold(0.0, f64::max);
+        assert!(gain < 0.05 * 9.81, "{gain} J at {velocity} rad/s");
+    }
+}
+
+#[test]
+fn a_base_with_no_inertia_falls_freely_with_its_ball_joint() {
+    for kg in [1, 100] {
+        let mut rig = Rig::new(&format!(
+            "bodies:
+  - {{name: base, mass: 1, inertia: [0, 0, 0]}}
+  - {{name: load, shape: {{box: [0.2, 0.2, 0.2]}}, mass: {kg}, position: [1, 0, 0]}}
+joints: [{{name: ball, kind: spherical, parent: base, child: load, anchor: [0, 0, 0]}}]"
+        ));
+        assert_all_near(rig.advance(1.0).body("load").velocity, [0.0, 0.0, -9.81], 0.01);
+    }
+}
+
+#[test]
+fn a_body_on_a_constraint_stays_awake_while_it_creeps() {
+    let wheel = |body_keys: &str, joint_keys: &str| {
+        Rig::new(&format!(
+            "bodies: [{{name: wheel, shape: {{box: [0.2, 0.2, 0.2]}}, {body_keys}}}]
+joints: [{{name: axle, kind: revolute, child: wheel, constraint: true, {joint_keys}}}]"
+        ))
+    };
+    assert_near(wheel("angular_velocity: [0, 0, 0.3]", "").advance(5.0).joint("axle").position, 1.5, 0.01);
+    let pulled = wheel("", "stiffness: 1, rest_position: 0.5, damping: 20").advance(10.0).joint("axle");
+    assert_near(pulled.position, 0.5 * (1.0 - (-0.5_f64).exp()), 0.005);
+    assert!(wheel("", "").advance(2.0).body("wheel").sleeping);
+}

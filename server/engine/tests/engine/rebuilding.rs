@@ -134,3 +134,32 @@ fn a_kinematic_body_reaches_its_target_and_carries_its_load() {
     assert_near(rig.body("cup").position[0], 0.5, 0.01);
     assert_eq!(rig.apply(to(0.51, None)).ticks(1).body("tray").position, [0.51, 0.0, 0.0]);
 }
+
+#[test]
+fn any_joint_between_moving_bodies_keeps_their_momentum() {
+    let bodies = "gravity: [0, 0, 0]
+bodies: [{name: a, shape: {sphere: 0.1}, VELOCITY}, {name: b, shape: {sphere: 0.1}, mass: 100, position: [1, 0, 0]}]\n";
+    for kind in ["revolute", "spherical", "prismatic"] {
+        let mut rig = Rig::new(&bodies.replace("VELOCITY", "velocity: [1, 0.5, 2]"));
+        rig.apply(add(&format!("joints: [{{name: new, kind: {kind}, parent: a, child: b}}]")));
+        let (a, b) = (rig.body("a").velocity, rig.body("b").velocity);
+        assert_all_near([0, 1, 2].map(|axis| a[axis] + 100.0 * b[axis]), [1.0, 0.5, 2.0], 1e-3);
+    }
+    let rail = "joints: [{name: rail, kind: prismatic, child: a, axis: [1, 0, 0], velocity: 1}]";
+    let mut rig = Rig::new(&(bodies.replace("VELOCITY", "") + rail));
+    rig.apply(add("joints: [{name: catch, kind: fixed, parent: a, child: b}]"));
+    assert_near(rig.joint("rail").velocity, 1.0 / 101.0, 1e-6);
+}
+
+#[test]
+fn a_teleport_takes_along_what_is_fixed_to_a_kinematic_body_and_warns_of_other_constraints() {
+    let mut rig = Rig::new(
+        "bodies: [{name: cart, kind: kinematic, shape: {sphere: 0.1}}, {name: mount, position: [0, 0, 1]}]
+joints: [{name: bolt, kind: fixed, parent: cart, child: mount}]",
+    );
+    let to = |body| SetBody { position: vec3(3.0, 0.0, 0.0), ..set(body) };
+    assert_eq!(rig.try_apply(to("cart")).unwrap().warnings, []);
+    assert_all_near(rig.body("mount").position, [3.0, 0.0, 1.0], 1e-6);
+    let warnings = rig.try_apply(to("mount")).unwrap().warnings;
+    assert!(warnings[0].to_string().contains("is held by constraint \"bolt\""), "{warnings:?}");
+}

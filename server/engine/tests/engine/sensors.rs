@@ -9,7 +9,7 @@ use tickd_proto::v1::{
 use tickd_proto::v1::{ReadSensorsRequest, Remove, SetBody, shape};
 
 use crate::joints::{WEIGHTLESS, pendulum};
-use crate::rig::{Rig, assert_all_near, assert_near, place, set, spawn, vec3};
+use crate::rig::{Rig, add, assert_all_near, assert_near, place, set, spawn, vec3};
 
 fn read(rig: &Rig, sensor: &str) -> Kind {
     rig.ask(ReadSensorsRequest { sensors: vec![sensor.into()], ..Default::default() }).readings.remove(0).kind.unwrap()
@@ -197,4 +197,42 @@ fn no_read_changes_a_run() {
         rig.hash()
     };
     assert_eq!(run(true), run(false));
+}
+
+#[test]
+fn a_ray_passes_through_what_a_fixed_constraint_ties_to_its_body() {
+    let rig = Rig::new(
+        "bodies:
+  - {name: cart, kind: kinematic, shape: {sphere: 0.5}}
+  - {name: mount}
+  - {name: wall, kind: fixed, shape: {sphere: 1}, position: [3, 0, 0]}
+joints: [{name: bolt, kind: fixed, parent: cart, child: mount}]
+sensors: [{name: ray, body: mount, ray: {}}]",
+    );
+    assert_eq!(ranges(&rig, "ray"), (vec![2.0], vec![3]));
+}
+
+#[test]
+fn a_teleport_leaves_no_contacts_behind() {
+    let mut rig =
+        Rig::new("bodies: [{name: floor, shape: plane}, {name: ball, shape: {sphere: 1}, position: [0, 0, 1]}]");
+    let count = |rig: &Rig| rig.ask(GetContactsRequest::default()).contacts.len();
+    let to = |z| SetBody { position: vec3(0.0, 0.0, z), ..set("ball") };
+    assert_eq!(count(rig.ticks(5)), 1);
+    assert_eq!(count(rig.apply(to(5.0))), 0);
+    assert_eq!(count(rig.apply(to(1.0)).ticks(5)), 1);
+}
+
+#[test]
+fn a_body_that_is_welded_to_the_world_stays_in_its_trigger() {
+    let mut rig = Rig::new(
+        "gravity: [0, 0, 0]
+bodies: [{name: zone, kind: fixed, trigger: true, shape: {box: [2, 2, 2]}}, {name: ball, shape: {sphere: 0.1}}]",
+    );
+    let cursor = rig.0.listen();
+    let kinds = |rig: &Rig| rig.0.events_since(cursor).events.iter().map(|it| it.kind()).collect::<Vec<_>>();
+    rig.ticks(3).apply(add("joints: [{name: weld, kind: fixed, child: ball}]"));
+    assert_eq!(kinds(rig.ticks(3)), [EventKind::TriggerEnter]);
+    rig.apply(SetBody { position: vec3(5.0, 0.0, 0.0), ..set("ball") });
+    assert_eq!(kinds(rig.ticks(3)), [EventKind::TriggerEnter, EventKind::TriggerExit]);
 }
