@@ -34,6 +34,10 @@ def test_the_balancer_rights_the_pole(run):
     assert run("balance.py") == ["after 5.0 s the pole is 0 degrees from upright"]
 
 
+def test_two_controllers_share_a_world(run):
+    assert run("two_controllers.py") == ["at tick 300 the pole is still up, after 3 gusts"]
+
+
 def test_the_stubs_alone_push_the_cart(run, sim):
     assert run("stubs_only.py")[-1] == "tick 6: slider.velocity = 1.0"
     assert len(sim.worlds()) == 1

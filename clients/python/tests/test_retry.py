@@ -82,6 +82,15 @@ def test_no_change_acts_twice(sim, proxy, push):
     assert len(sim.worlds()) == 3
 
 
+def test_an_eviction_whose_reply_is_lost_still_succeeds(proxy):
+    names = [f"c{index}" for index in range(60)]
+    with tickd.connect(proxy.address) as flaky:
+        world = flaky.create_world(controllers=names)
+        for name in names:
+            assert name not in world.evict(name).waiting_for
+    assert proxy.cuts >= 3
+
+
 def test_a_server_that_goes_away_is_named_in_time(serve, push):
     server = serve()
     with tickd.connect(server.address) as sim:

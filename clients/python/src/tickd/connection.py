@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 import secrets
 import time
@@ -87,6 +88,21 @@ class Connection:
         reply = self.retrying(lambda: self._attempt(method, request))
         errors.warn(map(without_json_place, getattr(reply, "warnings", ())))
         return reply
+
+    def remove(self, method: grpc.UnaryUnaryMultiCallable[_Request, _Reply], request: _Request) -> _Reply | None:
+        """Makes a call that removes something and has no request id. It gives None if an earlier try did the work."""
+        tries = itertools.count()
+
+        def attempt() -> _Reply | None:
+            is_retry = next(tries) > 0
+            try:
+                return self._attempt(method, request)
+            except errors.NotFoundError:
+                if is_retry:
+                    return None
+                raise
+
+        return self.retrying(attempt)
 
     def server_info(self, timeout: float, *, wait_for_ready: bool = False) -> service_pb2.GetServerInfoResponse:
         """Asks once who is there."""

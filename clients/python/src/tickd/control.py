@@ -13,7 +13,7 @@ from tickd.named import Names
 from tickd.selectors import STATE, Selectors, write_selectors
 from tickd.status import Status, read_status
 from tickd.subscription import Subscription
-from tickd.v1 import binding_pb2, state_pb2
+from tickd.v1 import binding_pb2, service_pb2, state_pb2
 from tickd.values import Values
 
 
@@ -91,7 +91,10 @@ class Control(Changes):
         request = binding_pb2.EvictControllerRequest(
             world=self._name, controller=arguments.text("controller", controller)
         )
-        return read_status(self._call(self._stub.EvictController, request).status)
+        reply = self._connection.remove(self._stub.EvictController, request)
+        if reply is None:
+            return read_status(self._call(self._stub.GetStatus, service_pb2.GetStatusRequest(world=self._name)).status)
+        return read_status(reply.status)
 
 
 def _controller(name: str | None, timeout: float | None, go_limp: bool) -> binding_pb2.Controller | None:

@@ -14,7 +14,7 @@ import threading
 from collections.abc import AsyncIterator, Callable, Coroutine, Generator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
-from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Concatenate, Final, Generic, ParamSpec, Protocol, TypeVar, cast
 
 from tickd import cancellation, fork
 from tickd.limits import MAX_ASYNC_CALLS
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 _Sync = TypeVar("_Sync")
+_Held = TypeVar("_Held", covariant=True)
 _Item = TypeVar("_Item", covariant=True)
 
 # The loop's own pool has a few threads, which controllers that wait for one another could use up.
@@ -45,21 +46,21 @@ async def run(function: Callable[[], _Result]) -> _Result:
         raise
 
 
-class Twin(Generic[_Sync]):
+class Twin(Generic[_Held]):
     """The asyncio form of an object.
 
     Attributes:
         sync: The blocking form, which shares its state.
     """
 
-    def __init__(self, sync: _Sync) -> None:
-        self.sync = sync
+    def __init__(self, sync: _Held) -> None:
+        self.sync: Final = sync
 
     def __repr__(self) -> str:
         return f"<aio.{repr(self.sync).removeprefix('<')}"
 
 
-class Managed(Twin[_Sync]):
+class Managed(Twin[_Held]):
     """The twin of a context manager."""
 
     async def __aenter__(self) -> Self:
