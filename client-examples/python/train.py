@@ -8,7 +8,7 @@ import numpy as np
 
 import tickd.gym  # noqa: F401  Registers the environments.
 
-POPULATION, ELITE, GENERATIONS, HORIZON = 64, 8, 8, 200
+POPULATION, ELITE, GENERATIONS, HORIZON = 64, 8, 5, 150
 
 random = np.random.default_rng(0)
 mean, spread = np.zeros(4), np.full(4, 2.0)

@@ -38,12 +38,13 @@ def test_a_masked_world_resets_to_its_start_and_does_not_step(batch, starts):
 
 
 def test_a_world_that_blows_up_is_flagged_and_the_rest_go_on(sim):
-    ball = tickd.bodies("ball")
-    scene = {"bodies": [{"name": "ball", "shape": {"sphere": 1}}]}
-    with sim.create_batch(scene, 2, act=ball.force, observe=ball.position) as batch:
-        observations = batch.step([[1, 0, 0], [1e30, 0, 0]], ticks=5)
+    speck = tickd.bodies("speck")
+    scene = {"bodies": [{"name": "speck", "shape": {"box": [1e-4, 2e-4, 3e-4]}, "mass": 1e-9}]}
+    with sim.create_batch(scene, 2, act=speck.torque, observe=speck.position) as batch:
+        observations = batch.step([[0] * 3, [1e15] * 3], ticks=5)
         assert (list(batch.failures), batch.failed.tolist()) == ([1], [False, True])
         assert np.isnan(observations).all(axis=1).tolist() == [False, True]
+        assert "blew up" in batch.failures[1]
         assert "1 failed" in repr(batch)
         assert np.isfinite(batch.step(reset=batch.failed)).all()
         assert batch.failures == {}

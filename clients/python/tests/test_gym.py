@@ -11,10 +11,10 @@ from tickd.gym import CARTPOLE, Env, Task, VectorEnv
 
 NAMES = ["tickd/Cartpole-v0", "tickd/Quadruped-v0"]
 FRAGILE = Task(
-    scene={"bodies": [{"name": "ball", "shape": {"sphere": 1}}]},
-    act=tickd.bodies("ball").force,
-    observe=tickd.bodies("ball").position,
-    action_range=(-1e30, 1e30),
+    scene={"bodies": [{"name": "speck", "shape": {"box": [1e-4, 2e-4, 3e-4]}, "mass": 1e-9}]},
+    act=tickd.bodies("speck").torque,
+    observe=tickd.bodies("speck").position,
+    action_range=(-1e15, 1e15),
     reward=lambda observations, actions: np.ones(len(observations)),
 )
 
@@ -63,14 +63,14 @@ def test_an_ended_episode_is_reset_by_the_next_step():
 def test_a_blow_up_ends_one_episode():
     with contextlib.closing(VectorEnv(FRAGILE, 2)) as envs:
         envs.reset()
-        observations, rewards, terminated, _, info = envs.step([[0, 0, 0], [1, 0, 0]])
+        observations, rewards, terminated, _, info = envs.step([[0, 0, 0], [1, 1, 1]])
         assert observations in envs.observation_space
         assert (rewards.tolist(), terminated.tolist(), info["_failure"].tolist()) == ([1, 0], *[[False, True]] * 2)
         assert envs.step(np.zeros((2, 3)))[4] == {}
     with Env(FRAGILE) as env:
         env.reset()
-        _, reward, terminated, _, info = env.step([1, 0, 0])
-        assert (reward, terminated, "ball" in info["failure"]) == (0, True, True)
+        _, reward, terminated, _, info = env.step([1, 1, 1])
+        assert (reward, terminated, "blew up" in info["failure"]) == (0, True, True)
         env.reset()
         assert env.step([0, 0, 0])[1] == 1
 

@@ -75,6 +75,7 @@ class Connection:
             self._channel = grpc.insecure_channel(f"dns:///{self.address}", options)
         except (TypeError, ValueError, OverflowError) as error:
             raise errors.invalid("channel_options", channel_options, "must map names to integers or strings") from error
+        fork.spare_in_child(self._channel)
         self.stub = SimulationServiceStub(self._channel)
         # It takes requests as bytes, so that a binding can reuse its message and send the same step again.
         self._bind: grpc.StreamStreamMultiCallable[bytes, binding_pb2.BindResponse] = self._channel.stream_stream(
@@ -208,6 +209,7 @@ class Stream(Generic[_Reply]):
             self._call = start()
         except _GRPC_ERRORS as error:
             raise translate(error) from None
+        fork.spare_in_child(self._call)
         self._replies = iter(self._call)
         self._translate = translate
         self.cancelled = False

@@ -4,12 +4,15 @@ gRPC's threads do not survive a fork, and its sockets and locks are shared with 
 steal a reply. Once a process has made a channel, its forked children therefore refuse to call at all.
 """
 
+import ctypes
 import os
+import weakref
 
 from tickd.errors import ForkError
 
 _grpc_started = False
 _inherited = False
+_grpc_objects: weakref.WeakSet[object] = weakref.WeakSet()
 
 
 def note_grpc_start() -> None:
@@ -17,6 +20,11 @@ def note_grpc_start() -> None:
     global _grpc_started
     check()
     _grpc_started = True
+
+
+def spare_in_child(grpc_object: object) -> None:
+    """Keeps a child from destroying its copy of a channel or a call, which would cancel it on the parent's socket."""
+    _grpc_objects.add(grpc_object)
 
 
 def inherited() -> bool:
@@ -36,6 +44,9 @@ def check() -> None:
 def _enter_child() -> None:
     global _inherited
     _inherited = _grpc_started
+    # Any ordinary reference would be dropped when the interpreter exits.
+    for grpc_object in _grpc_objects:
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(grpc_object))
 
 
 if hasattr(os, "register_at_fork"):
