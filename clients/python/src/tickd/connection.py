@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar, cast
 import grpc
 
 from tickd import arguments, cancellation, errors, fork
-from tickd.limits import MAX_ATTEMPTS, RECONNECT_SECONDS
+from tickd.limits import MAX_ATTEMPTS, RECONNECT_PAUSE_SECONDS, RECONNECT_SECONDS
 from tickd.scene import without_json_place
 from tickd.v1 import binding_pb2, service_pb2
 from tickd.v1.service_pb2_grpc import SimulationServiceStub
@@ -166,6 +166,7 @@ class Connection:
             try:
                 self.server_info(left, wait_for_ready=True)
             except errors.DisconnectedError:
+                time.sleep(RECONNECT_PAUSE_SECONDS)
                 continue
             except errors.UnavailableError:
                 return False

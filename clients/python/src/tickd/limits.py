@@ -18,6 +18,8 @@ MAX_QUEUED_EVENTS = 1 << 16
 MAX_NAMES_TO_SUGGEST_FROM = 1000
 # How long a call waits for a broken connection to come back, so that a dead server is reported within 2 s.
 RECONNECT_SECONDS = 1.5
+# Between probes meanwhile, as a proxy in front of a dead server refuses each at once.
+RECONNECT_PAUSE_SECONDS = 0.02
 # Tries of one call on connections that came back and broke again.
 MAX_ATTEMPTS = 64
 # How long closing a binding waits for a server that does not answer.
