@@ -57,7 +57,8 @@ func (c *Client) CreateBatch(ctx context.Context, scene Scene, count int, option
 		return nil, protocolError("the status is missing")
 	}
 	b := &Batch{client: c, created: created}
-	if b.observation, err = unpackFloat64s("observation", created.Observation, len(created.ObservationNames), 1); err != nil {
+	b.observation, err = unpackFloat64s("observation", created.Observation, len(created.ObservationNames), 1)
+	if err != nil {
 		return nil, err
 	}
 	if b.start, err = unpackFloat64s("start", created.Start, len(created.StartNames), 1); err != nil {
@@ -142,7 +143,8 @@ func (b *Batch) Step(ctx context.Context, actions []float64, options *BatchStepO
 		}
 	}
 	reply, err := b.client.stub.StepBatch(ctx, &tickdv1.StepBatchRequest{
-		Batch: b.Name(), Actions: numbersOf(actions), Ticks: options.Ticks, Reset_: mask, Starts: numbersOf(options.Starts),
+		Batch: b.Name(), Actions: numbersOf(actions), Ticks: options.Ticks, Reset_: mask,
+		Starts: numbersOf(options.Starts),
 	})
 	if err != nil {
 		return nil, err

@@ -149,7 +149,8 @@ func (c *Client) intercept(ctx context.Context, method string, request, reply an
 	return nil
 }
 
-// Close ends the connection. Calls, watches and bindings, running or later, fail with [ErrClosed]. Worlds stay on the server.
+// Close ends the connection. Calls, watches and bindings, running or later, fail with [ErrClosed].
+// Worlds stay on the server.
 func (c *Client) Close() error {
 	if c.closed.Swap(true) {
 		return nil

@@ -40,7 +40,8 @@ func SetJointParameters(p JointParameters) Command {
 	return parametersCommand(&tickdv1.SetParameters{
 		Joints: each(namesIn(p.Damping, p.Friction, p.Armature), func(joint string) *tickdv1.JointParameters {
 			return &tickdv1.JointParameters{
-				Joint: joint, Damping: p.Damping.of(joint), Friction: p.Friction.of(joint), Armature: p.Armature.of(joint),
+				Joint: joint, Damping: p.Damping.of(joint), Friction: p.Friction.of(joint),
+				Armature: p.Armature.of(joint),
 			}
 		}),
 	})

@@ -55,7 +55,8 @@ func run(ctx context.Context, out io.Writer) error {
 		if delivered < parcels {
 			parcel = fmt.Sprintf("parcel.%d.%d", os.Getpid(), delivered)
 			above := tickd.Vec3{X: rand.Float64() - 0.5, Y: rand.Float64() - 0.5, Z: 3}
-			commands = append(commands, tickd.Spawn(tickd.Body{Name: parcel, Shape: tickd.Box(0.2, 0.2, 0.2), Position: above}))
+			box := tickd.Body{Name: parcel, Shape: tickd.Box(0.2, 0.2, 0.2), Position: above}
+			commands = append(commands, tickd.Spawn(box))
 		}
 		// Both commands apply between the same two ticks, while the world plays on.
 		if _, err := world.Apply(ctx, commands...); err != nil || delivered == parcels {

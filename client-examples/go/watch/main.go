@@ -46,7 +46,9 @@ func run(ctx context.Context, out io.Writer) error {
 			return err
 		}
 		if len(view.Bodies) > 0 {
-			top := slices.MaxFunc(view.Bodies, func(a, b tickd.BodyState) int { return cmp.Compare(a.Position.Z, b.Position.Z) })
+			top := slices.MaxFunc(view.Bodies, func(a, b tickd.BodyState) int {
+				return cmp.Compare(a.Position.Z, b.Position.Z)
+			})
 			fmt.Fprintf(out, "%.2f s: %s is highest, at %.2f m\n", view.Status.Time, top.Name, top.Position.Z)
 		}
 		if view.Status.Time >= start.Time+2 {
