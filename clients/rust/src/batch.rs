@@ -105,8 +105,8 @@ impl Client {
 
     /// Deletes a batch and its worlds.
     pub async fn delete_batch(&self, name: &str) -> Result<(), Error> {
-        // Not retried: it has no request id, and a second attempt would say that there is no such batch.
-        self.reply(self.stub().delete_batch(v1::DeleteBatchRequest { batch: name.to_owned() }).await).map(drop)
+        let request = v1::DeleteBatchRequest { batch: name.to_owned() };
+        self.removing(request, |mut stub, request| async move { stub.delete_batch(request).await }).await.map(drop)
     }
 }
 

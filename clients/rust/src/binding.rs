@@ -8,6 +8,7 @@ use tokio::sync::mpsc;
 use tokio_stream::{StreamExt, wrappers::ReceiverStream};
 use tonic::{Status, Streaming};
 
+use crate::client::Stub;
 use crate::error::required;
 use crate::retry::{Retries, fresh_id};
 use crate::values::{next_message, table};
@@ -110,10 +111,12 @@ impl World {
 
     /// Drops a controller, as its timeout would, or stops waiting for one to join.
     pub async fn evict(&self, controller: &str) -> Result<v1::WorldStatus, Error> {
-        // Not retried: the controller may have joined again by then.
         let request = v1::EvictControllerRequest { world: self.name().to_owned(), controller: controller.to_owned() };
-        let reply = self.client().reply(self.client().stub().evict_controller(request).await)?;
-        required(reply.status, "status")
+        let evict = |mut stub: Stub, request| async move { stub.evict_controller(request).await };
+        match self.client().removing(request, evict).await? {
+            Some(reply) => required(reply.status, "status"),
+            None => self.status().await,
+        }
     }
 }
 

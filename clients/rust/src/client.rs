@@ -135,10 +135,6 @@ impl Client {
         self.stub.clone()
     }
 
-    pub(crate) fn reply<T>(&self, result: tonic::Result<tonic::Response<T>>) -> Result<T, Error> {
-        result.map(tonic::Response::into_inner).map_err(|status| self.error(&status))
-    }
-
     pub(crate) fn error(&self, status: &tonic::Status) -> Error {
         Error::from_status(status, &self.address)
     }

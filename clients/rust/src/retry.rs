@@ -1,6 +1,8 @@
 //! Sends a call again when its connection is cut. An id makes a change act once, however often it is sent.
 
-use tickd_proto::v1;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use tickd_proto::{FaultKind, v1};
 use tokio::time::{sleep, timeout};
 use tonic::{Response, Status};
 
@@ -52,6 +54,23 @@ impl Client {
                 Ok(reply) => return Ok(reply.into_inner()),
                 Err(failure) => retries.after(self, &failure).await?,
             }
+        }
+    }
+
+    /// Makes a call that removes something and has no request id. `None` if an attempt whose reply was lost did it.
+    pub(crate) async fn removing<Request: Clone, Reply, Call: Future<Output = tonic::Result<Response<Reply>>>>(
+        &self,
+        request: Request,
+        call: impl Fn(Stub, Request) -> Call,
+    ) -> Result<Option<Reply>, Error> {
+        let attempts = AtomicUsize::new(0);
+        let counted = |stub, request| {
+            attempts.fetch_add(1, Ordering::Relaxed);
+            call(stub, request)
+        };
+        match self.retrying(request, counted).await {
+            Err(Error::Refused(fault)) if fault.kind() == FaultKind::NotFound && attempts.into_inner() > 1 => Ok(None),
+            outcome => outcome.map(Some),
         }
     }
 }
