@@ -1,10 +1,10 @@
 //! What a service needs of a world that runs by itself: subscriptions, schedules and expiry.
 
-use tickd_client::select::{bodies, joints};
+use tickd_client::select::{self, joints};
 use tickd_client::v1::{EventKind, JointTarget, RunMode, RunPolicy, SceneSource, SetBody, SetTargets};
 use tickd_client::{BindOptions, BindingStep, FaultKind, StepOptions, World};
-use tickd_tests::scenes::{BALL, create, rain, server_driven};
-use tickd_tests::{Server, cartpole, status_when};
+use tickd_tests::scenes::{BALL, create, server_driven};
+use tickd_tests::{Server, cartpole};
 
 use crate::refusal;
 
@@ -33,18 +33,18 @@ fn push(effort: f64, expiry: Option<f64>) -> SetTargets {
 
 #[tokio::test]
 async fn a_reader_that_stalls_holds_nothing_up_and_is_told_how_much_it_missed() {
-    const TICKS: u64 = 30_000;
     let server = Server::start(&["--paused"]);
-    let world = paused(&server, SceneSource::text(format!("gravity: [0, 0, 0]\n{}", rain(5)))).await;
-    let drops = bodies("*");
-    let observe = vec![drops.position(), drops.rotation(), drops.velocity(), drops.angular_velocity()];
+    let world = paused(&server, SceneSource::text(format!("gravity: [0, 0, 0]\n{BALL}"))).await;
+    // Wide enough that the server's queue, and not the socket's buffers, holds most of what waits.
+    let observe = vec![select::state(); 16];
     let mut subscription = server.client().await.world(world.name()).subscribe(observe, 2).await.unwrap();
-    assert_eq!((subscription.first().tick, subscription.first().values.len()), (0, 25 * 13));
-    world.play_until(TICKS).await.unwrap();
-    status_when(&world, "it has run", |status| status.tick == TICKS).await;
+    assert_eq!((subscription.first().tick, subscription.first().values.len()), (0, 16 * 13));
+    let stalled_to = world.step(20_000).await.unwrap().tick;
 
+    let policy = RunPolicy { paused: Some(false), ..server_driven(RunMode::Paced) };
+    world.set_run_policy(policy).await.unwrap();
     let (mut tick, mut missed) = (0, 0);
-    while tick < TICKS {
+    while tick <= stalled_to {
         let sample = subscription.next().await.unwrap();
         tick += 2 * (sample.missed + 1);
         missed += sample.missed;

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use rustix::process::Signal;
 use tickd_client::v1::{self, ApplyImpulse, Command, Expectation, SceneSource};
-use tickd_client::{BatchOptions, Client, Error};
+use tickd_client::{BatchOptions, Client, Error, WorldOptions};
 use tickd_tests::{Proxy, Server, cartpole};
 
 use crate::bindings::check_scripted_run;
@@ -18,13 +18,24 @@ fn nudge() -> Command {
 async fn each_of_100_000_steps_is_the_next_tick_and_cuts_leave_the_hash_unchanged() {
     let server = Server::start(&["--paused"]);
     let proxy = Proxy::cutting(&server, 1, 500..40_000).await;
-    let run = async |client: Client| {
-        let world = cartpole::create(&client, &[]).await;
-        cartpole::drive(&mut cartpole::bind(&world).await, 100_000).await;
-        world.hash().await.unwrap()
+    // One physics step to a tick, to save time.
+    let timing = v1::Timing { physics_hz: Some(60.0), ..Default::default() };
+    let create = async |client: Client| {
+        let options = WorldOptions { timing, ..Default::default() };
+        client.create_world("", SceneSource::builtin("cartpole"), options).await.unwrap().world
     };
-    let (steady, cut) = tokio::join!(run(server.client().await), run(proxy.client().await));
-    assert_eq!(steady, cut);
+    let (cut, steady) = (create(proxy.client().await).await, create(server.client().await).await);
+    let mut binding = cartpole::bind(&cut).await;
+    let push_at = |tick| {
+        let values = Some(v1::Numbers::packed(1, cartpole::push(tick)));
+        v1::Schedule { tick, commands: vec![v1::SetValues { selectors: cartpole::act(), values }.into()] }.into()
+    };
+    // The steady world gets the same actions a thousand at a time, as round trips are what takes long.
+    for first in (0..100_000).step_by(1000) {
+        let actions = (first..first + 1000).map(push_at).collect();
+        let ((), state) = tokio::join!(cartpole::drive(&mut binding, first + 1000), steady.step_with(actions, 1000));
+        assert_eq!(cut.hash().await.unwrap(), state.unwrap().hash, "from tick {first}");
+    }
     assert!(proxy.cuts() > 100, "{} cuts", proxy.cuts());
     println!("{} cuts", proxy.cuts());
 }
@@ -56,13 +67,15 @@ async fn every_kind_of_change_acts_once_through_cuts() {
             controller.step(&[1.0]).await.unwrap();
             controller.close().await.unwrap();
             assert_eq!(world.single_step().await.unwrap().controllers, [""; 0]);
+            let _idle = cartpole::join(&world, cartpole::controller("b")).await;
+            assert_eq!(world.evict("b").await.unwrap().controllers, [""; 0]);
             let state = world.state().await.unwrap();
             world.delete().await.unwrap();
 
             let options = BatchOptions { act: cartpole::act(), observe: cartpole::observe(), ..Default::default() };
             let batch = client.create_batch("", SceneSource::builtin("cartpole"), 2, options).await.unwrap();
             states.push((state, batch.step(&[1.0, 2.0]).await.unwrap()));
-            server.client().await.delete_batch(batch.name()).await.unwrap();
+            batch.delete().await.unwrap();
         }
         let left = client.list().await.unwrap();
         assert_eq!((left.worlds.len(), left.batches.len()), (1, 0));
