@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 import secrets
 import time
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar, cast
 import grpc
 
 from tickd import arguments, cancellation, errors, fork
-from tickd.limits import MAX_ATTEMPTS, RECONNECT_SECONDS
+from tickd.limits import MAX_ATTEMPTS, RECONNECT_PAUSE_SECONDS, RECONNECT_SECONDS
 from tickd.scene import without_json_place
 from tickd.v1 import binding_pb2, service_pb2
 from tickd.v1.service_pb2_grpc import SimulationServiceStub
@@ -74,6 +75,7 @@ class Connection:
             self._channel = grpc.insecure_channel(f"dns:///{self.address}", options)
         except (TypeError, ValueError, OverflowError) as error:
             raise errors.invalid("channel_options", channel_options, "must map names to integers or strings") from error
+        fork.spare_in_child(self._channel)
         self.stub = SimulationServiceStub(self._channel)
         # It takes requests as bytes, so that a binding can reuse its message and send the same step again.
         self._bind: grpc.StreamStreamMultiCallable[bytes, binding_pb2.BindResponse] = self._channel.stream_stream(
@@ -87,6 +89,21 @@ class Connection:
         reply = self.retrying(lambda: self._attempt(method, request))
         errors.warn(map(without_json_place, getattr(reply, "warnings", ())))
         return reply
+
+    def remove(self, method: grpc.UnaryUnaryMultiCallable[_Request, _Reply], request: _Request) -> _Reply | None:
+        """Makes a call that removes something and has no request id. It gives None if an earlier try did the work."""
+        tries = itertools.count()
+
+        def attempt() -> _Reply | None:
+            is_retry = next(tries) > 0
+            try:
+                return self._attempt(method, request)
+            except errors.NotFoundError:
+                if is_retry:
+                    return None
+                raise
+
+        return self.retrying(attempt)
 
     def server_info(self, timeout: float, *, wait_for_ready: bool = False) -> service_pb2.GetServerInfoResponse:
         """Asks once who is there."""
@@ -149,6 +166,7 @@ class Connection:
             try:
                 self.server_info(left, wait_for_ready=True)
             except errors.DisconnectedError:
+                time.sleep(RECONNECT_PAUSE_SECONDS)
                 continue
             except errors.UnavailableError:
                 return False
@@ -192,6 +210,7 @@ class Stream(Generic[_Reply]):
             self._call = start()
         except _GRPC_ERRORS as error:
             raise translate(error) from None
+        fork.spare_in_child(self._call)
         self._replies = iter(self._call)
         self._translate = translate
         self.cancelled = False
