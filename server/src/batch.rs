@@ -159,8 +159,12 @@ impl Batch {
         let (mut actions, starts) = (unpack("actions", request.actions)?, unpack("starts", request.starts)?);
         if let Some(actions) = &mut actions {
             // A failed world's observation is NaN, so the action that a policy makes of it is too.
-            let rows = actions.chunks_mut(self.plan.act.names().len().max(1)).zip(&resets);
-            rows.filter(|(_, reset)| reset.is_some()).for_each(|(row, _)| row.fill(0.0));
+            let has_failed = |index| self.world(index).is_some_and(|world| !world.status().failure.is_empty());
+            for (index, row) in actions.chunks_mut(self.plan.act.names().len().max(1)).enumerate() {
+                if row.iter().any(|value| !value.is_finite()) && (is_reset(index) || has_failed(index)) {
+                    row.fill(0.0);
+                }
+            }
             self.plan.act.check("actions", actions, count)?;
         }
         starts.iter().try_for_each(|starts| self.plan.start.check("starts", starts, rows.start))?;

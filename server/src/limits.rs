@@ -43,8 +43,10 @@ pub const MAX_BATCH_WARNINGS: usize = 3;
 pub const MAX_ID_BYTES: usize = 100;
 /// A retry is known for one until this many requests have come after it.
 pub const MAX_REMEMBERED_REQUESTS: usize = 100_000;
+/// Of small replies, and again of large ones.
 pub const MAX_REMEMBERED_REPLY_BYTES: usize = 16 << 20;
-/// Bindings of one world whose last step's reply is kept.
+pub const LARGE_REPLY_BYTES: usize = 64 << 10;
+/// Closed bindings of one world whose last step's reply is kept.
 pub const MAX_REMEMBERED_BINDINGS: usize = 1024;
 /// How long a step that could be retried goes on after its client has gone.
 pub const RETRY_GRACE: Duration = Duration::from_millis(500);

@@ -320,7 +320,7 @@ type StepBatchRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Required.
 	Batch string `protobuf:"bytes,1,opt,name=batch,proto3" json:"batch,omitempty"`
-	// A row for each world. Those of worlds that are reset are ignored. Default: no action.
+	// A row for each world. Those of worlds that are reset or have failed are ignored. Default: no action.
 	Actions *Numbers `protobuf:"bytes,2,opt,name=actions,proto3" json:"actions,omitempty"`
 	// From 0 to 10,000. Default 1.
 	Ticks *uint32 `protobuf:"varint,3,opt,name=ticks,proto3,oneof" json:"ticks,omitempty"`

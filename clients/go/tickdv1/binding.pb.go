@@ -21,7 +21,7 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// One message to Bind. The first opens the binding, and each later one is a step. Each gets one reply, in order.
+// One message to Bind. The first opens the binding, and later ones step it. Each step gets one reply, in order.
 type BindRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Required.
@@ -30,6 +30,7 @@ type BindRequest struct {
 	//
 	//	*BindRequest_Open
 	//	*BindRequest_Step
+	//	*BindRequest_Leave
 	Kind          isBindRequest_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -90,6 +91,15 @@ func (x *BindRequest) GetStep() *BindingStep {
 	return nil
 }
 
+func (x *BindRequest) GetLeave() *LeaveBinding {
+	if x != nil {
+		if x, ok := x.Kind.(*BindRequest_Leave); ok {
+			return x.Leave
+		}
+	}
+	return nil
+}
+
 type isBindRequest_Kind interface {
 	isBindRequest_Kind()
 }
@@ -104,9 +114,53 @@ type BindRequest_Step struct {
 	Step *BindingStep `protobuf:"bytes,2,opt,name=step,proto3,oneof"`
 }
 
+type BindRequest_Leave struct {
+	// The server ends the stream once this is done.
+	Leave *LeaveBinding `protobuf:"bytes,3,opt,name=leave,proto3,oneof"`
+}
+
 func (*BindRequest_Open) isBindRequest_Kind() {}
 
 func (*BindRequest_Step) isBindRequest_Kind() {}
+
+func (*BindRequest_Leave) isBindRequest_Kind() {}
+
+// Ends a binding, and gives up its controller's seat at once.
+type LeaveBinding struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LeaveBinding) Reset() {
+	*x = LeaveBinding{}
+	mi := &file_tickd_v1_binding_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LeaveBinding) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LeaveBinding) ProtoMessage() {}
+
+func (x *LeaveBinding) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_binding_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LeaveBinding.ProtoReflect.Descriptor instead.
+func (*LeaveBinding) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_binding_proto_rawDescGZIP(), []int{1}
+}
 
 // Chooses a binding's actions and observations.
 type OpenBinding struct {
@@ -131,7 +185,7 @@ type OpenBinding struct {
 
 func (x *OpenBinding) Reset() {
 	*x = OpenBinding{}
-	mi := &file_tickd_v1_binding_proto_msgTypes[1]
+	mi := &file_tickd_v1_binding_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -143,7 +197,7 @@ func (x *OpenBinding) String() string {
 func (*OpenBinding) ProtoMessage() {}
 
 func (x *OpenBinding) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_binding_proto_msgTypes[1]
+	mi := &file_tickd_v1_binding_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -156,7 +210,7 @@ func (x *OpenBinding) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenBinding.ProtoReflect.Descriptor instead.
 func (*OpenBinding) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_binding_proto_rawDescGZIP(), []int{1}
+	return file_tickd_v1_binding_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *OpenBinding) GetWorld() string {
@@ -210,14 +264,14 @@ func (x *OpenBinding) GetExpiry() float64 {
 
 // One of several clients that step a world together.
 //
-// A tick runs once every controller has sent a step that covers it. Their actions apply in order of name. A controller
-// leaves by closing its side of the stream. If the stream breaks instead, it keeps its seat until its timeout.
+// A tick runs once every controller has sent a step that covers it. Their actions apply in order of name. If its stream
+// ends with no LeaveBinding, a controller keeps its seat until its timeout, so that it can retry.
 type Controller struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Unique among the world's controllers. Required.
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// It is dropped when it has kept another waiting, or been cut off, for this long, in wall seconds. A pause stops
-	// this clock. Default 5.
+	// It is dropped when it has kept another waiting, or been cut off, for this long since the last tick, in wall
+	// seconds. A pause stops this clock. Default 5.
 	Timeout *float64 `protobuf:"fixed64,2,opt,name=timeout,proto3,oneof" json:"timeout,omitempty"`
 	// When it is dropped or leaves, release the joints and actuators that its actions drive. Default false: they hold.
 	GoLimp        bool `protobuf:"varint,3,opt,name=go_limp,json=goLimp,proto3" json:"go_limp,omitempty"`
@@ -227,7 +281,7 @@ type Controller struct {
 
 func (x *Controller) Reset() {
 	*x = Controller{}
-	mi := &file_tickd_v1_binding_proto_msgTypes[2]
+	mi := &file_tickd_v1_binding_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -239,7 +293,7 @@ func (x *Controller) String() string {
 func (*Controller) ProtoMessage() {}
 
 func (x *Controller) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_binding_proto_msgTypes[2]
+	mi := &file_tickd_v1_binding_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -252,7 +306,7 @@ func (x *Controller) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Controller.ProtoReflect.Descriptor instead.
 func (*Controller) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_binding_proto_rawDescGZIP(), []int{2}
+	return file_tickd_v1_binding_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Controller) GetName() string {
@@ -300,7 +354,7 @@ type BindingStep struct {
 
 func (x *BindingStep) Reset() {
 	*x = BindingStep{}
-	mi := &file_tickd_v1_binding_proto_msgTypes[3]
+	mi := &file_tickd_v1_binding_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -312,7 +366,7 @@ func (x *BindingStep) String() string {
 func (*BindingStep) ProtoMessage() {}
 
 func (x *BindingStep) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_binding_proto_msgTypes[3]
+	mi := &file_tickd_v1_binding_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -325,7 +379,7 @@ func (x *BindingStep) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BindingStep.ProtoReflect.Descriptor instead.
 func (*BindingStep) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_binding_proto_rawDescGZIP(), []int{3}
+	return file_tickd_v1_binding_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *BindingStep) GetAction() *Numbers {
@@ -376,7 +430,7 @@ type Expectation struct {
 
 func (x *Expectation) Reset() {
 	*x = Expectation{}
-	mi := &file_tickd_v1_binding_proto_msgTypes[4]
+	mi := &file_tickd_v1_binding_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -388,7 +442,7 @@ func (x *Expectation) String() string {
 func (*Expectation) ProtoMessage() {}
 
 func (x *Expectation) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_binding_proto_msgTypes[4]
+	mi := &file_tickd_v1_binding_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -401,7 +455,7 @@ func (x *Expectation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Expectation.ProtoReflect.Descriptor instead.
 func (*Expectation) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_binding_proto_rawDescGZIP(), []int{4}
+	return file_tickd_v1_binding_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Expectation) GetEpoch() uint64 {
@@ -435,7 +489,7 @@ type BindResponse struct {
 
 func (x *BindResponse) Reset() {
 	*x = BindResponse{}
-	mi := &file_tickd_v1_binding_proto_msgTypes[5]
+	mi := &file_tickd_v1_binding_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -447,7 +501,7 @@ func (x *BindResponse) String() string {
 func (*BindResponse) ProtoMessage() {}
 
 func (x *BindResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_binding_proto_msgTypes[5]
+	mi := &file_tickd_v1_binding_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -460,7 +514,7 @@ func (x *BindResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BindResponse.ProtoReflect.Descriptor instead.
 func (*BindResponse) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_binding_proto_rawDescGZIP(), []int{5}
+	return file_tickd_v1_binding_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *BindResponse) GetKind() isBindResponse_Kind {
@@ -537,7 +591,7 @@ type OpenedBinding struct {
 
 func (x *OpenedBinding) Reset() {
 	*x = OpenedBinding{}
-	mi := &file_tickd_v1_binding_proto_msgTypes[6]
+	mi := &file_tickd_v1_binding_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -549,7 +603,7 @@ func (x *OpenedBinding) String() string {
 func (*OpenedBinding) ProtoMessage() {}
 
 func (x *OpenedBinding) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_binding_proto_msgTypes[6]
+	mi := &file_tickd_v1_binding_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -562,7 +616,7 @@ func (x *OpenedBinding) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenedBinding.ProtoReflect.Descriptor instead.
 func (*OpenedBinding) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_binding_proto_rawDescGZIP(), []int{6}
+	return file_tickd_v1_binding_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *OpenedBinding) GetActionNames() []string {
@@ -601,7 +655,7 @@ type Observation struct {
 
 func (x *Observation) Reset() {
 	*x = Observation{}
-	mi := &file_tickd_v1_binding_proto_msgTypes[7]
+	mi := &file_tickd_v1_binding_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -613,7 +667,7 @@ func (x *Observation) String() string {
 func (*Observation) ProtoMessage() {}
 
 func (x *Observation) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_binding_proto_msgTypes[7]
+	mi := &file_tickd_v1_binding_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -626,7 +680,7 @@ func (x *Observation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Observation.ProtoReflect.Descriptor instead.
 func (*Observation) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_binding_proto_rawDescGZIP(), []int{7}
+	return file_tickd_v1_binding_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Observation) GetAt() *Moment {
@@ -665,7 +719,7 @@ type Refusal struct {
 
 func (x *Refusal) Reset() {
 	*x = Refusal{}
-	mi := &file_tickd_v1_binding_proto_msgTypes[8]
+	mi := &file_tickd_v1_binding_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -677,7 +731,7 @@ func (x *Refusal) String() string {
 func (*Refusal) ProtoMessage() {}
 
 func (x *Refusal) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_binding_proto_msgTypes[8]
+	mi := &file_tickd_v1_binding_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -690,7 +744,7 @@ func (x *Refusal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Refusal.ProtoReflect.Descriptor instead.
 func (*Refusal) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_binding_proto_rawDescGZIP(), []int{8}
+	return file_tickd_v1_binding_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Refusal) GetCode() int32 {
@@ -729,7 +783,7 @@ type ReadValuesRequest struct {
 
 func (x *ReadValuesRequest) Reset() {
 	*x = ReadValuesRequest{}
-	mi := &file_tickd_v1_binding_proto_msgTypes[9]
+	mi := &file_tickd_v1_binding_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -741,7 +795,7 @@ func (x *ReadValuesRequest) String() string {
 func (*ReadValuesRequest) ProtoMessage() {}
 
 func (x *ReadValuesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_binding_proto_msgTypes[9]
+	mi := &file_tickd_v1_binding_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -754,7 +808,7 @@ func (x *ReadValuesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadValuesRequest.ProtoReflect.Descriptor instead.
 func (*ReadValuesRequest) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_binding_proto_rawDescGZIP(), []int{9}
+	return file_tickd_v1_binding_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ReadValuesRequest) GetWorld() string {
@@ -791,7 +845,7 @@ type ReadValuesResponse struct {
 
 func (x *ReadValuesResponse) Reset() {
 	*x = ReadValuesResponse{}
-	mi := &file_tickd_v1_binding_proto_msgTypes[10]
+	mi := &file_tickd_v1_binding_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -803,7 +857,7 @@ func (x *ReadValuesResponse) String() string {
 func (*ReadValuesResponse) ProtoMessage() {}
 
 func (x *ReadValuesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_binding_proto_msgTypes[10]
+	mi := &file_tickd_v1_binding_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -816,7 +870,7 @@ func (x *ReadValuesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadValuesResponse.ProtoReflect.Descriptor instead.
 func (*ReadValuesResponse) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_binding_proto_rawDescGZIP(), []int{10}
+	return file_tickd_v1_binding_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *ReadValuesResponse) GetNames() []string {
@@ -850,7 +904,7 @@ type SubscribeRequest struct {
 
 func (x *SubscribeRequest) Reset() {
 	*x = SubscribeRequest{}
-	mi := &file_tickd_v1_binding_proto_msgTypes[11]
+	mi := &file_tickd_v1_binding_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -862,7 +916,7 @@ func (x *SubscribeRequest) String() string {
 func (*SubscribeRequest) ProtoMessage() {}
 
 func (x *SubscribeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_binding_proto_msgTypes[11]
+	mi := &file_tickd_v1_binding_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -875,7 +929,7 @@ func (x *SubscribeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubscribeRequest.ProtoReflect.Descriptor instead.
 func (*SubscribeRequest) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_binding_proto_rawDescGZIP(), []int{11}
+	return file_tickd_v1_binding_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *SubscribeRequest) GetWorld() string {
@@ -921,7 +975,7 @@ type SubscribeResponse struct {
 
 func (x *SubscribeResponse) Reset() {
 	*x = SubscribeResponse{}
-	mi := &file_tickd_v1_binding_proto_msgTypes[12]
+	mi := &file_tickd_v1_binding_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -933,7 +987,7 @@ func (x *SubscribeResponse) String() string {
 func (*SubscribeResponse) ProtoMessage() {}
 
 func (x *SubscribeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_binding_proto_msgTypes[12]
+	mi := &file_tickd_v1_binding_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -946,7 +1000,7 @@ func (x *SubscribeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubscribeResponse.ProtoReflect.Descriptor instead.
 func (*SubscribeResponse) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_binding_proto_rawDescGZIP(), []int{12}
+	return file_tickd_v1_binding_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *SubscribeResponse) GetNames() []string {
@@ -983,7 +1037,7 @@ type EvictControllerRequest struct {
 
 func (x *EvictControllerRequest) Reset() {
 	*x = EvictControllerRequest{}
-	mi := &file_tickd_v1_binding_proto_msgTypes[13]
+	mi := &file_tickd_v1_binding_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -995,7 +1049,7 @@ func (x *EvictControllerRequest) String() string {
 func (*EvictControllerRequest) ProtoMessage() {}
 
 func (x *EvictControllerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_binding_proto_msgTypes[13]
+	mi := &file_tickd_v1_binding_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1008,7 +1062,7 @@ func (x *EvictControllerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EvictControllerRequest.ProtoReflect.Descriptor instead.
 func (*EvictControllerRequest) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_binding_proto_rawDescGZIP(), []int{13}
+	return file_tickd_v1_binding_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *EvictControllerRequest) GetWorld() string {
@@ -1029,11 +1083,13 @@ var File_tickd_v1_binding_proto protoreflect.FileDescriptor
 
 const file_tickd_v1_binding_proto_rawDesc = "" +
 	"\n" +
-	"\x16tickd/v1/binding.proto\x12\btickd.v1\x1a\x16tickd/v1/command.proto\x1a\x14tickd/v1/query.proto\x1a\x14tickd/v1/state.proto\x1a\x15tickd/v1/values.proto\"o\n" +
+	"\x16tickd/v1/binding.proto\x12\btickd.v1\x1a\x16tickd/v1/command.proto\x1a\x14tickd/v1/query.proto\x1a\x14tickd/v1/state.proto\x1a\x15tickd/v1/values.proto\"\x9f\x01\n" +
 	"\vBindRequest\x12+\n" +
 	"\x04open\x18\x01 \x01(\v2\x15.tickd.v1.OpenBindingH\x00R\x04open\x12+\n" +
-	"\x04step\x18\x02 \x01(\v2\x15.tickd.v1.BindingStepH\x00R\x04stepB\x06\n" +
-	"\x04kind\"\xa4\x02\n" +
+	"\x04step\x18\x02 \x01(\v2\x15.tickd.v1.BindingStepH\x00R\x04step\x12.\n" +
+	"\x05leave\x18\x03 \x01(\v2\x16.tickd.v1.LeaveBindingH\x00R\x05leaveB\x06\n" +
+	"\x04kind\"\x0e\n" +
+	"\fLeaveBinding\"\xa4\x02\n" +
 	"\vOpenBinding\x12\x14\n" +
 	"\x05world\x18\x01 \x01(\tR\x05world\x12$\n" +
 	"\x03act\x18\x02 \x03(\v2\x12.tickd.v1.SelectorR\x03act\x12,\n" +
@@ -1118,57 +1174,59 @@ func file_tickd_v1_binding_proto_rawDescGZIP() []byte {
 	return file_tickd_v1_binding_proto_rawDescData
 }
 
-var file_tickd_v1_binding_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_tickd_v1_binding_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_tickd_v1_binding_proto_goTypes = []any{
 	(*BindRequest)(nil),            // 0: tickd.v1.BindRequest
-	(*OpenBinding)(nil),            // 1: tickd.v1.OpenBinding
-	(*Controller)(nil),             // 2: tickd.v1.Controller
-	(*BindingStep)(nil),            // 3: tickd.v1.BindingStep
-	(*Expectation)(nil),            // 4: tickd.v1.Expectation
-	(*BindResponse)(nil),           // 5: tickd.v1.BindResponse
-	(*OpenedBinding)(nil),          // 6: tickd.v1.OpenedBinding
-	(*Observation)(nil),            // 7: tickd.v1.Observation
-	(*Refusal)(nil),                // 8: tickd.v1.Refusal
-	(*ReadValuesRequest)(nil),      // 9: tickd.v1.ReadValuesRequest
-	(*ReadValuesResponse)(nil),     // 10: tickd.v1.ReadValuesResponse
-	(*SubscribeRequest)(nil),       // 11: tickd.v1.SubscribeRequest
-	(*SubscribeResponse)(nil),      // 12: tickd.v1.SubscribeResponse
-	(*EvictControllerRequest)(nil), // 13: tickd.v1.EvictControllerRequest
-	nil,                            // 14: tickd.v1.Refusal.MetadataEntry
-	(*Selector)(nil),               // 15: tickd.v1.Selector
-	(Encoding)(0),                  // 16: tickd.v1.Encoding
-	(*Numbers)(nil),                // 17: tickd.v1.Numbers
-	(*Command)(nil),                // 18: tickd.v1.Command
-	(*Moment)(nil),                 // 19: tickd.v1.Moment
+	(*LeaveBinding)(nil),           // 1: tickd.v1.LeaveBinding
+	(*OpenBinding)(nil),            // 2: tickd.v1.OpenBinding
+	(*Controller)(nil),             // 3: tickd.v1.Controller
+	(*BindingStep)(nil),            // 4: tickd.v1.BindingStep
+	(*Expectation)(nil),            // 5: tickd.v1.Expectation
+	(*BindResponse)(nil),           // 6: tickd.v1.BindResponse
+	(*OpenedBinding)(nil),          // 7: tickd.v1.OpenedBinding
+	(*Observation)(nil),            // 8: tickd.v1.Observation
+	(*Refusal)(nil),                // 9: tickd.v1.Refusal
+	(*ReadValuesRequest)(nil),      // 10: tickd.v1.ReadValuesRequest
+	(*ReadValuesResponse)(nil),     // 11: tickd.v1.ReadValuesResponse
+	(*SubscribeRequest)(nil),       // 12: tickd.v1.SubscribeRequest
+	(*SubscribeResponse)(nil),      // 13: tickd.v1.SubscribeResponse
+	(*EvictControllerRequest)(nil), // 14: tickd.v1.EvictControllerRequest
+	nil,                            // 15: tickd.v1.Refusal.MetadataEntry
+	(*Selector)(nil),               // 16: tickd.v1.Selector
+	(Encoding)(0),                  // 17: tickd.v1.Encoding
+	(*Numbers)(nil),                // 18: tickd.v1.Numbers
+	(*Command)(nil),                // 19: tickd.v1.Command
+	(*Moment)(nil),                 // 20: tickd.v1.Moment
 }
 var file_tickd_v1_binding_proto_depIdxs = []int32{
-	1,  // 0: tickd.v1.BindRequest.open:type_name -> tickd.v1.OpenBinding
-	3,  // 1: tickd.v1.BindRequest.step:type_name -> tickd.v1.BindingStep
-	15, // 2: tickd.v1.OpenBinding.act:type_name -> tickd.v1.Selector
-	15, // 3: tickd.v1.OpenBinding.observe:type_name -> tickd.v1.Selector
-	16, // 4: tickd.v1.OpenBinding.encoding:type_name -> tickd.v1.Encoding
-	2,  // 5: tickd.v1.OpenBinding.controller:type_name -> tickd.v1.Controller
-	17, // 6: tickd.v1.BindingStep.action:type_name -> tickd.v1.Numbers
-	18, // 7: tickd.v1.BindingStep.commands:type_name -> tickd.v1.Command
-	4,  // 8: tickd.v1.BindingStep.expect:type_name -> tickd.v1.Expectation
-	6,  // 9: tickd.v1.BindResponse.opened:type_name -> tickd.v1.OpenedBinding
-	7,  // 10: tickd.v1.BindResponse.observation:type_name -> tickd.v1.Observation
-	8,  // 11: tickd.v1.BindResponse.refusal:type_name -> tickd.v1.Refusal
-	7,  // 12: tickd.v1.OpenedBinding.observation:type_name -> tickd.v1.Observation
-	19, // 13: tickd.v1.Observation.at:type_name -> tickd.v1.Moment
-	17, // 14: tickd.v1.Observation.values:type_name -> tickd.v1.Numbers
-	14, // 15: tickd.v1.Refusal.metadata:type_name -> tickd.v1.Refusal.MetadataEntry
-	15, // 16: tickd.v1.ReadValuesRequest.selectors:type_name -> tickd.v1.Selector
-	16, // 17: tickd.v1.ReadValuesRequest.encoding:type_name -> tickd.v1.Encoding
-	7,  // 18: tickd.v1.ReadValuesResponse.observation:type_name -> tickd.v1.Observation
-	15, // 19: tickd.v1.SubscribeRequest.observe:type_name -> tickd.v1.Selector
-	16, // 20: tickd.v1.SubscribeRequest.encoding:type_name -> tickd.v1.Encoding
-	7,  // 21: tickd.v1.SubscribeResponse.observation:type_name -> tickd.v1.Observation
-	22, // [22:22] is the sub-list for method output_type
-	22, // [22:22] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	2,  // 0: tickd.v1.BindRequest.open:type_name -> tickd.v1.OpenBinding
+	4,  // 1: tickd.v1.BindRequest.step:type_name -> tickd.v1.BindingStep
+	1,  // 2: tickd.v1.BindRequest.leave:type_name -> tickd.v1.LeaveBinding
+	16, // 3: tickd.v1.OpenBinding.act:type_name -> tickd.v1.Selector
+	16, // 4: tickd.v1.OpenBinding.observe:type_name -> tickd.v1.Selector
+	17, // 5: tickd.v1.OpenBinding.encoding:type_name -> tickd.v1.Encoding
+	3,  // 6: tickd.v1.OpenBinding.controller:type_name -> tickd.v1.Controller
+	18, // 7: tickd.v1.BindingStep.action:type_name -> tickd.v1.Numbers
+	19, // 8: tickd.v1.BindingStep.commands:type_name -> tickd.v1.Command
+	5,  // 9: tickd.v1.BindingStep.expect:type_name -> tickd.v1.Expectation
+	7,  // 10: tickd.v1.BindResponse.opened:type_name -> tickd.v1.OpenedBinding
+	8,  // 11: tickd.v1.BindResponse.observation:type_name -> tickd.v1.Observation
+	9,  // 12: tickd.v1.BindResponse.refusal:type_name -> tickd.v1.Refusal
+	8,  // 13: tickd.v1.OpenedBinding.observation:type_name -> tickd.v1.Observation
+	20, // 14: tickd.v1.Observation.at:type_name -> tickd.v1.Moment
+	18, // 15: tickd.v1.Observation.values:type_name -> tickd.v1.Numbers
+	15, // 16: tickd.v1.Refusal.metadata:type_name -> tickd.v1.Refusal.MetadataEntry
+	16, // 17: tickd.v1.ReadValuesRequest.selectors:type_name -> tickd.v1.Selector
+	17, // 18: tickd.v1.ReadValuesRequest.encoding:type_name -> tickd.v1.Encoding
+	8,  // 19: tickd.v1.ReadValuesResponse.observation:type_name -> tickd.v1.Observation
+	16, // 20: tickd.v1.SubscribeRequest.observe:type_name -> tickd.v1.Selector
+	17, // 21: tickd.v1.SubscribeRequest.encoding:type_name -> tickd.v1.Encoding
+	8,  // 22: tickd.v1.SubscribeResponse.observation:type_name -> tickd.v1.Observation
+	23, // [23:23] is the sub-list for method output_type
+	23, // [23:23] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_tickd_v1_binding_proto_init() }
@@ -1183,23 +1241,24 @@ func file_tickd_v1_binding_proto_init() {
 	file_tickd_v1_binding_proto_msgTypes[0].OneofWrappers = []any{
 		(*BindRequest_Open)(nil),
 		(*BindRequest_Step)(nil),
+		(*BindRequest_Leave)(nil),
 	}
-	file_tickd_v1_binding_proto_msgTypes[1].OneofWrappers = []any{}
 	file_tickd_v1_binding_proto_msgTypes[2].OneofWrappers = []any{}
 	file_tickd_v1_binding_proto_msgTypes[3].OneofWrappers = []any{}
-	file_tickd_v1_binding_proto_msgTypes[5].OneofWrappers = []any{
+	file_tickd_v1_binding_proto_msgTypes[4].OneofWrappers = []any{}
+	file_tickd_v1_binding_proto_msgTypes[6].OneofWrappers = []any{
 		(*BindResponse_Opened)(nil),
 		(*BindResponse_Observation)(nil),
 		(*BindResponse_Refusal)(nil),
 	}
-	file_tickd_v1_binding_proto_msgTypes[11].OneofWrappers = []any{}
+	file_tickd_v1_binding_proto_msgTypes[12].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tickd_v1_binding_proto_rawDesc), len(file_tickd_v1_binding_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   15,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

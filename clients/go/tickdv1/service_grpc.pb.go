@@ -92,7 +92,8 @@ type SimulationServiceClient interface {
 	Pause(ctx context.Context, in *PauseRequest, opts ...grpc.CallOption) (*PauseResponse, error)
 	// Lets one tick through a paused world, and replies after it. A world that is playing is paused first.
 	//
-	// If a binding is stepping the world, the tick is that binding's next. One with no name is waited for for 5 s.
+	// If a binding is stepping the world, the tick is that binding's next. After waiting 5 s for it, the tick runs without
+	// a binding that has no name, and is refused for want of a controller.
 	SingleStep(ctx context.Context, in *SingleStepRequest, opts ...grpc.CallOption) (*SingleStepResponse, error)
 	// Changes the speed, at once.
 	SetRealTimeFactor(ctx context.Context, in *SetRealTimeFactorRequest, opts ...grpc.CallOption) (*SetRealTimeFactorResponse, error)
@@ -620,7 +621,8 @@ type SimulationServiceServer interface {
 	Pause(context.Context, *PauseRequest) (*PauseResponse, error)
 	// Lets one tick through a paused world, and replies after it. A world that is playing is paused first.
 	//
-	// If a binding is stepping the world, the tick is that binding's next. One with no name is waited for for 5 s.
+	// If a binding is stepping the world, the tick is that binding's next. After waiting 5 s for it, the tick runs without
+	// a binding that has no name, and is refused for want of a controller.
 	SingleStep(context.Context, *SingleStepRequest) (*SingleStepResponse, error)
 	// Changes the speed, at once.
 	SetRealTimeFactor(context.Context, *SetRealTimeFactorRequest) (*SetRealTimeFactorResponse, error)

@@ -23,7 +23,7 @@ mod world;
 
 pub use events::News;
 pub use queries::Query;
-pub use selection::{Access, Lasting, Selection};
+pub use selection::{Access, Selection};
 pub use snapshot::{Contents, Snapshot, StateName};
 pub use until::Until;
 pub use worker::Worker;

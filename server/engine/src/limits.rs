@@ -15,6 +15,9 @@ pub const MAX_REPEAT_BYTES: usize = 128 << 20;
 /// In one call, which holds up its world while they are cast. A 640 x 480 camera fits.
 pub const MAX_RAYS: usize = 500_000;
 pub const MAX_SELECTED_NUMBERS: usize = MAX_RAYS;
+/// In one selector. Each is tried on every name.
+pub const MAX_WILDCARD_PATTERNS: usize = 256;
+pub const MAX_CONDITIONS: usize = 256;
 pub const MAX_SCHEDULED_BYTES: usize = 64 << 20;
 /// Kept for those who have not read them yet.
 pub const MAX_EVENTS: usize = 8192;

@@ -8,7 +8,7 @@ use tickd_proto::v1::{AtRest, BodyKind, BodyPair, Condition, EventKind, conditio
 use crate::door::values::{number, required};
 use crate::events::Events;
 use crate::layout::Layout;
-use crate::limits::{DURATION_S, VELOCITY};
+use crate::limits::{DURATION_S, MAX_CONDITIONS, VELOCITY};
 use crate::physics::Physics;
 use crate::selection::matching;
 
@@ -39,6 +39,9 @@ enum Test {
 
 impl Until {
     pub(crate) fn new(conditions: &[Condition], layout: &Layout, time: f64) -> Result<Self, Fault> {
+        if conditions.len() > MAX_CONDITIONS {
+            return Err(Fault::invalid("until", format!("must hold at most {MAX_CONDITIONS} conditions")));
+        }
         let test = |(index, it): (usize, &Condition)| {
             Test::new(it, layout, time).map_err(|fault| fault.within(format_args!("until[{index}]")))
         };

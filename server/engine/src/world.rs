@@ -133,8 +133,9 @@ impl World {
 
     fn admit_and_carry_out(&mut self, commands: Vec<Command>, is_journalled: bool) -> Result<Applied, Fault> {
         let (mut applied, Self { start, run, solids, .. }) = (Applied::default(), &mut *self);
-        let is_rebuild =
-            |it: &Command| matches!(it.kind, Some(Kind::Spawn(_) | Kind::Remove(_) | Kind::RemoveModel(_)));
+        let is_rebuild = |it: &Command| {
+            matches!(it.kind, Some(Kind::Spawn(_) | Kind::Schedule(_) | Kind::Remove(_) | Kind::RemoveModel(_)))
+        };
         let changes_shapes = commands.iter().any(is_rebuild);
         let present = run.present(start);
         let admitted = caught(|| admit_commands(commands, present, solids, &mut applied.warnings));
@@ -267,6 +268,10 @@ impl World {
     /// `field` is what a request calls the selectors. One for reading is a [`Query`].
     pub fn select(&self, field: &str, selectors: &[Selector], access: Access) -> Result<Selection, Fault> {
         Selection::new(field, selectors, access, self.run.physics.layout())
+    }
+
+    pub fn check_selection(&self, selection: &Selection) -> Result<(), Fault> {
+        selection.check_present(self.run.physics.layout())
     }
 
     /// Checks conditions against the world as it will be after `commands`, and changes nothing.

@@ -7,7 +7,7 @@ use tickd_proto::Fault;
 use tickd_proto::v1::{
     self, BindRequest, BindResponse, Encoding, Numbers, SubscribeResponse, bind_request, bind_response,
 };
-use tokio::sync::mpsc;
+use tokio::sync::{broadcast::error::RecvError, mpsc};
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::Streaming;
 
@@ -91,12 +91,13 @@ impl Session {
         drop(close.await);
     }
 
-    /// Whether the client closed its side, rather than losing it.
+    /// Whether the client said that it leaves. The end of its requests does not say so: a cancelled stream ends too.
     async fn answer_all(&self, requests: &mut Streaming<BindRequest>, out: &Out) -> bool {
         loop {
             let request = match requests.message().await {
+                Ok(Some(BindRequest { kind: Some(bind_request::Kind::Leave(_)) })) => return true,
                 Ok(Some(request)) => request,
-                Ok(None) => return true,
+                Ok(None) => return false,
                 Err(status) => {
                     let _ = out.send(Err(status)).await;
                     return false;
@@ -129,20 +130,24 @@ impl Session {
 
 pub async fn subscribe(world: WorldHandle, request: v1::SubscribeRequest) -> Result<Replies<SubscribeResponse>, Fault> {
     let (encoding, seat) = (checked_encoding(request.encoding)?, world.seat_watcher()?);
-    let (selection, mut queue) = world.call(move |runner, _| runner.subscribe(&request)).await?;
+    let (selection, first, mut queue) = world.call(move |runner, _| runner.subscribe(&request)).await?;
     let (out, replies) = mpsc::channel(1);
     let mut names = selection.names().to_vec();
     tokio::spawn(async move {
         let forward = async {
+            let (mut next, mut missed) = (Ok(Ok(first)), 0);
             loop {
-                let (observed, missed) = match queue.recv().await {
-                    Some(Ok(item)) => item,
-                    Some(Err(fault)) => return fault,
-                    None => return world.ended().await,
-                };
-                let observation = Some(observation(observed, encoding, &SpawnMaps::default()));
-                let _ =
-                    out.send(Ok(SubscribeResponse { names: std::mem::take(&mut names), observation, missed })).await;
+                match next {
+                    Ok(Ok(observed)) => {
+                        let observation = Some(observation(observed, encoding, &SpawnMaps::default()));
+                        let (names, missed) = (std::mem::take(&mut names), std::mem::take(&mut missed));
+                        let _ = out.send(Ok(SubscribeResponse { names, observation, missed })).await;
+                    }
+                    Ok(Err(fault)) => return fault,
+                    Err(RecvError::Lagged(count)) => missed += count,
+                    Err(RecvError::Closed) => return world.ended().await,
+                }
+                next = queue.recv().await;
             }
         };
         tokio::select! {

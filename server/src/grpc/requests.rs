@@ -8,7 +8,9 @@ use prost::Message;
 use tickd_proto::{Fault, FaultKind};
 use tokio::sync::watch;
 
-use crate::limits::{MAX_ID_BYTES, MAX_REMEMBERED_REPLY_BYTES, MAX_REMEMBERED_REQUESTS, RETRY_GRACE};
+use crate::limits::{
+    LARGE_REPLY_BYTES, MAX_ID_BYTES, MAX_REMEMBERED_REPLY_BYTES, MAX_REMEMBERED_REQUESTS, RETRY_GRACE,
+};
 
 type Outcome = Option<Result<Arc<dyn Any + Send + Sync>, Fault>>;
 
@@ -21,9 +23,15 @@ struct Table {
     outcomes: HashMap<Arc<str>, Option<watch::Sender<Outcome>>>,
     /// Oldest first.
     ids: VecDeque<Arc<str>>,
-    /// The ids whose replies are kept, with their sizes, oldest first.
+    /// Small replies and large ones, apart, so that one large reply cannot push out everybody's.
+    kept: [Kept; 2],
+}
+
+#[derive(Default)]
+struct Kept {
+    /// Ids and the sizes of their replies, oldest first.
     replies: VecDeque<(Arc<str>, usize)>,
-    reply_bytes: usize,
+    bytes: usize,
 }
 
 /// What becomes of work when its client has gone.
@@ -77,9 +85,12 @@ impl Requests {
         sender: watch::Sender<Outcome>,
     ) {
         let given_up = async {
-            while sender.receiver_count() > 0 {
+            loop {
                 sender.closed().await;
                 tokio::time::sleep(RETRY_GRACE).await;
+                if sender.is_closed() {
+                    break;
+                }
             }
         };
         let outcome = tokio::select! {
@@ -90,10 +101,15 @@ impl Requests {
             }
         };
         let bytes = size_of::<T>() + outcome.as_ref().map_or(0, T::encoded_len);
-        sender.send_replace(Some(outcome.map(|reply| Arc::new(reply) as _)));
-        if !id.is_empty() {
-            self.with(|table| table.keep_reply(id, bytes));
+        let was_refused =
+            outcome.as_ref().is_err_and(|it| !matches!(it.kind(), FaultKind::Aborted | FaultKind::Internal));
+        match id {
+            _ if id.is_empty() => {}
+            // It changed nothing, so it may be tried again.
+            _ if was_refused => drop(self.with(|table| table.outcomes.remove(&id))),
+            id => self.with(|table| table.keep_reply(id, bytes)),
         }
+        sender.send_replace(Some(outcome.map(|reply| Arc::new(reply) as _)));
     }
 
     fn with<T>(&self, work: impl FnOnce(&mut Table) -> T) -> T {
@@ -116,14 +132,15 @@ impl Table {
     }
 
     fn keep_reply(&mut self, id: Arc<str>, bytes: usize) {
-        while self.reply_bytes + bytes > MAX_REMEMBERED_REPLY_BYTES
-            && let Some((oldest, bytes)) = self.replies.pop_front()
+        let kept = &mut self.kept[usize::from(bytes > LARGE_REPLY_BYTES)];
+        while kept.bytes + bytes > MAX_REMEMBERED_REPLY_BYTES
+            && let Some((oldest, bytes)) = kept.replies.pop_front()
         {
-            self.reply_bytes -= bytes;
+            kept.bytes -= bytes;
             self.outcomes.entry(oldest).and_modify(|outcome| *outcome = None);
         }
-        self.reply_bytes += bytes;
-        self.replies.push_back((id, bytes));
+        kept.bytes += bytes;
+        kept.replies.push_back((id, bytes));
     }
 }
 
@@ -135,8 +152,19 @@ mod tests {
     async fn a_request_whose_reply_was_let_go_still_does_not_act_again() {
         let requests = Requests::default();
         let send = async |id: &str, reply: Vec<u8>| requests.once(id, Abandoned::Finish, async { Ok(reply) }).await;
+        let large = |byte: u8| vec![byte; MAX_REMEMBERED_REPLY_BYTES];
         assert_eq!((send("a", vec![1]).await, send("a", vec![2]).await), (Ok(vec![1]), Ok(vec![1])));
-        send("b", vec![1; MAX_REMEMBERED_REPLY_BYTES]).await.unwrap();
-        assert_eq!(send("a", vec![3]).await.unwrap_err().kind(), FaultKind::AlreadyExists);
+        send("b", large(1)).await.unwrap();
+        send("c", large(2)).await.unwrap();
+        assert_eq!(send("b", vec![3]).await.unwrap_err().kind(), FaultKind::AlreadyExists);
+        assert_eq!(send("a", vec![3]).await, Ok(vec![1]));
+    }
+
+    #[tokio::test]
+    async fn a_request_that_was_refused_may_be_tried_again() {
+        let requests = Requests::default();
+        let send = async |outcome: Result<u32, Fault>| requests.once("a", Abandoned::Finish, async { outcome }).await;
+        send(Err(Fault::new(FaultKind::FailedPrecondition, "not now"))).await.unwrap_err();
+        assert_eq!(send(Ok(7)).await, Ok(7));
     }
 }

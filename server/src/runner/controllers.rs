@@ -25,6 +25,8 @@ struct Seat {
     is_connected: bool,
     /// Since when its timeout has been running.
     late_since: Option<Duration>,
+    /// How long it ran before that. Only a tick takes it back to 0, so no other call can put off a timeout.
+    lateness: Duration,
 }
 
 #[derive(Default)]
@@ -62,6 +64,14 @@ impl Controllers {
 
     pub fn require(&mut self, names: Vec<String>) {
         self.absent = names.into_iter().filter(|name| !self.seats.contains_key(name)).collect();
+    }
+
+    pub fn note_tick(&mut self) {
+        self.seats.values_mut().for_each(|seat| (seat.late_since, seat.lateness) = (None, Duration::ZERO));
+    }
+
+    pub fn has_joined(&self) -> bool {
+        !self.seats.is_empty()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -131,7 +141,11 @@ impl Runner {
         let controllers = &mut self.lockstep.controllers;
         controllers.absent.remove(name);
         controllers.dropped.remove(name);
-        controllers.seats.insert(name.clone(), Seat { binding: binding.clone(), is_connected: true, late_since: None });
+        let earlier = controllers.seats.get(name).filter(|seat| seat.binding.id == binding.id);
+        let (late_since, lateness) = earlier.map_or((None, Duration::ZERO), |seat| (seat.late_since, seat.lateness));
+        controllers
+            .seats
+            .insert(name.clone(), Seat { binding: binding.clone(), is_connected: true, late_since, lateness });
         self.publish();
         Ok(())
     }
@@ -160,17 +174,18 @@ impl Runner {
     }
 
     /// Gives the time at which the next one will be late, if any is being waited for.
-    pub(super) fn drop_late_controllers(&mut self, now: Duration, is_held: bool, is_pass: bool) -> Option<Duration> {
+    pub(super) fn drop_late_controllers(&mut self, now: Duration) -> Option<Duration> {
         let ready: Vec<_> = self.lockstep.ready().into_iter().map(str::to_owned).collect();
         let Controllers { seats, absent, .. } = &mut self.lockstep.controllers;
-        let is_wanted = absent.is_empty() && (is_pass || !ready.is_empty());
+        let is_wanted = absent.is_empty() && !ready.is_empty();
         let (mut late, mut next) = (Vec::new(), None::<Duration>);
         for (name, seat) in seats {
-            let is_late = !is_held && (!seat.is_connected || is_wanted && !ready.contains(name));
-            seat.late_since = is_late.then(|| seat.late_since.unwrap_or(now));
-            let Some((since, terms)) = seat.late_since.zip(seat.binding.controller.as_ref()) else { continue };
-            if now < since + terms.timeout {
-                next = next.into_iter().chain([since + terms.timeout]).min();
+            seat.lateness += seat.late_since.map_or(Duration::ZERO, |since| now - since);
+            let is_late = !self.policy.paused && (!seat.is_connected || is_wanted && !ready.contains(name));
+            seat.late_since = is_late.then_some(now);
+            let Some(terms) = seat.binding.controller.as_ref().filter(|_| is_late) else { continue };
+            if seat.lateness < terms.timeout {
+                next = next.into_iter().chain([now + (terms.timeout - seat.lateness)]).min();
             } else {
                 let what = if seat.is_connected { "kept the world waiting" } else { "was cut off" };
                 late.push((name.clone(), format!("it {what} for {} s", brief(terms.timeout.as_secs_f64()))));

@@ -5,8 +5,8 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use tickd_engine::time::TickLength;
-use tickd_engine::{Access, Lasting, Selection};
-use tickd_proto::v1::{Command, Driver, Expectation, Moment, OpenBinding};
+use tickd_engine::{Access, Selection};
+use tickd_proto::v1::{Command, Driver, Expectation, Moment, OpenBinding, command::Kind};
 use tickd_proto::{Fault, FaultKind};
 
 use super::controllers::{Controllers, Terms};
@@ -14,7 +14,7 @@ use super::steps::{Stepped, checked_seconds};
 use super::{Next, Reply, Runner};
 use crate::limits::{MAX_QUEUED_STEPS, MAX_REMEMBERED_BINDINGS};
 
-/// How long a single step waits for a binding with no name, before it takes the binding to be idle.
+/// How long a single step waits for a binding, before it takes the binding to be idle.
 const PATIENCE: Duration = Duration::from_secs(5);
 
 pub struct Binding {
@@ -44,11 +44,20 @@ pub struct Observed {
 }
 
 struct Pending {
-    /// Its `ticks` counts down.
+    /// Its `ticks` counts down, and once it has begun its `commands` are its forces.
     turn: Turn,
     /// The epoch that its commands left, and their warnings.
     begun: Option<(u64, Vec<Fault>)>,
     reply: Reply<Observed>,
+}
+
+/// A binding's last turn that took effect.
+struct Answered {
+    sequence: u64,
+    outcome: Result<Observed, Fault>,
+    /// Among all turns.
+    order: u64,
+    binding: Weak<Binding>,
 }
 
 #[derive(Default)]
@@ -56,8 +65,10 @@ pub struct Lockstep {
     pub controllers: Controllers,
     /// In order of arrival.
     pending: Vec<Pending>,
-    /// By binding id: its last turn that took effect, and when among all turns that was.
-    answered: HashMap<String, (u64, Result<Observed, Fault>, u64)>,
+    /// By binding id.
+    answered: HashMap<String, Answered>,
+    /// Whether a plain step has run since the last turn, so that the two take it in turns.
+    pub goes_next: bool,
     turns_answered: u64,
     /// Single steps that wait for a binding's tick, and since when.
     passes: VecDeque<(Duration, Reply<Stepped>)>,
@@ -101,19 +112,15 @@ impl Lockstep {
     fn answer(&mut self, Pending { turn, begun, reply }: Pending, outcome: Result<Observed, Fault>) {
         if begun.is_some() && turn.sequence != 0 {
             self.turns_answered += 1;
-            let memo = (turn.sequence, outcome.clone(), self.turns_answered);
-            match self.answered.get_mut(&turn.binding.id) {
-                Some(last) => *last = memo,
-                None => {
-                    let oldest = self
-                        .answered
-                        .values()
-                        .map(|it| it.2)
-                        .min()
-                        .filter(|_| self.answered.len() >= MAX_REMEMBERED_BINDINGS);
-                    self.answered.retain(|_, it| Some(it.2) != oldest);
-                    self.answered.insert(turn.binding.id.clone(), memo);
-                }
+            let (sequence, order, binding) = (turn.sequence, self.turns_answered, Arc::downgrade(&turn.binding));
+            let is_new = self
+                .answered
+                .insert(turn.binding.id.clone(), Answered { sequence, outcome: outcome.clone(), order, binding })
+                .is_none();
+            if is_new && self.answered.len() > MAX_REMEMBERED_BINDINGS {
+                let oldest_closed =
+                    self.answered.values().filter(|it| it.binding.strong_count() == 0).map(|it| it.order).min();
+                self.answered.retain(|_, it| Some(it.order) != oldest_closed);
             }
         }
         let _ = reply.send(outcome);
@@ -162,8 +169,8 @@ impl Runner {
             return;
         }
         let earlier = match lockstep.answered.get(&turn.binding.id).filter(|_| turn.sequence != 0) {
-            Some((last, outcome, _)) if *last == turn.sequence => Some(outcome.clone()),
-            Some((last, ..)) if *last > turn.sequence => {
+            Some(Answered { sequence: last, outcome, .. }) if *last == turn.sequence => Some(outcome.clone()),
+            Some(Answered { sequence: last, .. }) if *last > turn.sequence => {
                 Some(Err(
                     Fault::invalid("sequence", format!("has passed: the last was {last}")).with_value(turn.sequence)
                 ))
@@ -221,28 +228,20 @@ impl Runner {
         passes.retain(|(_, reply)| !reply.is_closed());
         let is_pass = !passes.is_empty();
         let is_held = self.policy.paused && self.policy.driver == Driver::Client && !is_pass;
-        let deadline = self.drop_late_controllers(now, is_held, is_pass);
+        let deadline = self.drop_late_controllers(now);
         if self.end_stale_turns() {
             return Some(Next::Now);
         }
         let players = self.players();
         if players.is_empty() || is_held {
-            return self.free_passes(now).or(deadline.map(Next::At));
+            return self.free_passes(now).into_iter().chain(deadline.map(Next::At)).min();
         }
 
         let is_paced = self.policy.driver == Driver::Client && self.policy.is_paced() && !is_pass;
         if is_paced && let Err(due) = self.pacer.admit(now, self.world.timeline().fixed_dt(), self.policy.speed) {
             return Some(Next::At(due));
         }
-        // A reset by one controller must not trip another's expectation, so all are checked before any acts.
-        let unbegun = || players.iter().copied().filter(|&index| self.lockstep.pending[index].begun.is_none());
-        let unmet = unbegun()
-            .find_map(|index| Some((index, self.check_expected(self.lockstep.pending[index].turn.expect).err()?)));
-        let refused = unmet
-            .or_else(|| players.iter().find_map(|&index| self.begin_pending(now, index).err().map(|it| (index, it))));
-        if let Some((index, fault)) = refused {
-            let pending = self.lockstep.pending.remove(index);
-            self.lockstep.answer(pending, Err(fault));
+        if !self.begin_turns(now, &players) {
             self.publish();
             return Some(Next::Now);
         }
@@ -254,8 +253,10 @@ impl Runner {
             turn.ticks -= 1;
         }
         let done: Vec<_> = self.lockstep.pending.extract_if(.., |it| it.turn.ticks == 0).collect();
+        self.lockstep.controllers.note_tick();
         self.tick(now, TickLength::Whole);
         if !done.is_empty() {
+            self.lockstep.goes_next = false;
             self.end_client_ticks(now);
         }
         done.into_iter().for_each(|pending| self.end_turn(pending));
@@ -294,40 +295,88 @@ impl Runner {
         true
     }
 
-    /// Runs single steps by themselves once no binding is coming for them.
+    /// Settles the single steps that no binding is coming for.
     fn free_passes(&mut self, now: Duration) -> Option<Next> {
-        let lockstep = &mut self.lockstep;
-        let deadline = lockstep.passes.front().filter(|_| lockstep.controllers.is_empty())?.0 + PATIENCE;
-        if lockstep.is_in_use() && now < deadline {
+        let deadline = self.lockstep.passes.front()?.0 + PATIENCE;
+        if self.lockstep.is_in_use() && now < deadline {
             return Some(Next::At(deadline));
         }
-        lockstep.looping = Weak::new();
-        std::mem::take(&mut lockstep.passes).into_iter().for_each(|(_, reply)| self.enqueue_single(reply));
+        self.lockstep.looping = Weak::new();
+        for (_, reply) in std::mem::take(&mut self.lockstep.passes) {
+            match self.lockstep.controllers.check_none() {
+                Ok(()) => self.enqueue_single(reply),
+                Err(fault) => drop(reply.send(Err(fault.with_remedy("it cannot tick until each has sent a step")))),
+            }
+        }
         Some(Next::Now)
     }
 
-    fn begin_pending(&mut self, now: Duration, index: usize) -> Result<(), Fault> {
-        let mut pending = self.lockstep.pending.remove(index);
-        pending.turn.expect = None;
-        let outcome = if pending.begun.is_none() { self.begin_turn(now, &mut pending) } else { Ok(()) };
-        self.lockstep.pending.insert(index, pending);
-        outcome
+    /// Applies what these turns do before the next tick. If any is refused, that one is answered and this is false.
+    fn begin_turns(&mut self, now: Duration, players: &[usize]) -> bool {
+        let mut order = players.to_vec();
+        let resets = |index: &usize| {
+            matches!(self.lockstep.pending[*index].turn.commands.first(), Some(Command { kind: Some(Kind::Reset(_)) }))
+        };
+        let mut refused = Vec::new();
+        if let Err(fault) = self.world.check_sound() {
+            // Whoever resets it goes first, or nobody could.
+            order.sort_by_key(|index| !resets(index));
+            if !order.iter().any(resets) {
+                refused.extend(order.iter().map(|&index| (index, fault.clone())));
+            }
+        }
+        // A reset by one controller must not trip another's expectation, so all are checked before any acts.
+        for &index in order.iter().filter(|_| refused.is_empty()).collect::<Vec<_>>() {
+            let expect = self.lockstep.pending[index].turn.expect.take();
+            refused.extend(self.check_expected(expect).err().map(|fault| (index, fault)));
+        }
+        for index in order {
+            if refused.is_empty() {
+                let mut pending = self.lockstep.pending.remove(index);
+                match pending.begun {
+                    None => refused.extend(self.begin_turn(now, &mut pending).err().map(|fault| (index, fault))),
+                    Some(_) => self.push_again(now, &pending.turn.commands),
+                }
+                self.lockstep.pending.insert(index, pending);
+            }
+        }
+        refused.sort_by_key(|&(index, _)| index);
+        let is_begun = refused.is_empty();
+        for (index, fault) in refused.into_iter().rev() {
+            let pending = self.lockstep.pending.remove(index);
+            self.lockstep.answer(pending, Err(fault));
+        }
+        is_begun
+    }
+
+    /// Whether a turn waits for nothing but the pace.
+    pub(super) fn has_due_turn(&self) -> bool {
+        !self.policy.paused && !self.players().is_empty()
     }
 
     fn begin_turn(&mut self, now: Duration, Pending { turn, begun, .. }: &mut Pending) -> Result<(), Fault> {
         self.check_expected(turn.expect)?;
+        if turn.commands.is_empty() {
+            self.world.check_selection(&turn.binding.observe)?;
+        }
         let mut commands = std::mem::take(&mut turn.commands);
-        let lasting = Lasting { forces: self.force_duration(turn.ticks), targets: turn.binding.expiry };
-        commands.extend(turn.action.iter().flat_map(|action| turn.binding.act.commands(action, lasting)));
+        let action = turn
+            .action
+            .as_ref()
+            .map(|action| turn.binding.act.commands(action, turn.binding.expiry))
+            .unwrap_or_default();
+        turn.commands = forces(&action, turn.ticks);
+        commands.extend(action);
         let applied = self.apply(now, commands)?;
         self.world.check_sound()?;
         *begun = Some((self.world.name().epoch, applied.warnings));
         Ok(())
     }
 
-    /// An action's forces last for its whole step.
-    pub(super) fn force_duration(&self, ticks: u32) -> Option<f64> {
-        (ticks > 1).then(|| f64::from(ticks) * self.world.timeline().fixed_dt())
+    /// An action's forces are given for each tick, so that they end with a step that is cut short.
+    pub(super) fn push_again(&mut self, now: Duration, forces: &[Command]) {
+        // One is refused only if its body has been removed since.
+        forces.iter().for_each(|force| drop(self.apply(now, vec![force.clone()])));
     }
 
     fn end_turn(&mut self, mut pending: Pending) {
@@ -335,4 +384,9 @@ impl Runner {
         let outcome = self.observe(&pending.turn.binding.observe).map(|observed| Observed { warnings, ..observed });
         self.lockstep.answer(pending, outcome);
     }
+}
+
+/// The commands of an action that its later ticks need again.
+pub fn forces(action: &[Command], ticks: u32) -> Vec<Command> {
+    action.iter().filter(|it| ticks > 1 && matches!(it.kind, Some(Kind::ApplyForce(_)))).cloned().collect()
 }

@@ -72,8 +72,8 @@ pub struct Runner {
     pacer: Pacer,
     meter: SpeedMeter,
     steps: VecDeque<StepJob>,
-    /// The last step that gave an expectation, by the digest of its request.
-    last_step: Option<(String, Stepped)>,
+    /// The last step that gave an expectation and began, by the digest of its request.
+    last_step: Option<(String, Result<Stepped, Fault>)>,
     lockstep: Lockstep,
     subscribers: Vec<Subscriber>,
     is_in_batch: bool,
@@ -130,7 +130,7 @@ impl Runner {
         let (policy, clamped) = self.policy.with(policy)?;
         let controllers = std::mem::take(&mut scene.controllers);
         Controllers::check_required(&controllers, policy.driver)?;
-        if policy.driver == Driver::Server {
+        if policy.driver == Driver::Server && self.lockstep.controllers.has_joined() {
             self.lockstep.controllers.check_none()?;
         }
         let ((), load_report) = scene.load(|scene| self.world.load(scene).map(|warnings| ((), warnings)))?;
@@ -160,11 +160,11 @@ impl Runner {
 
     /// Runs at most one tick, so that calls are answered between any two.
     fn poll(&mut self, now: Duration) -> Next {
-        // A turn that has begun goes first, so that nobody else's ticks come in the middle of it.
-        let lockstep =
-            (self.steps.is_empty() || self.lockstep.has_begun_turn()).then(|| self.poll_lockstep(now)).flatten();
-        if lockstep == Some(Next::Now) {
-            return Next::Now;
+        // A turn or a step that has begun goes first, so that nobody else's ticks come in the middle of it.
+        let may_turn = self.steps.front().is_none_or(|job| !job.has_begun() && self.lockstep.goes_next);
+        let lockstep = (may_turn || self.lockstep.has_begun_turn()).then(|| self.poll_lockstep(now)).flatten();
+        if let Some(next) = lockstep.filter(|&next| next == Next::Now || self.has_due_turn()) {
+            return next;
         }
         if let Some(job) = self.steps.pop_front() {
             return self.poll_step(now, job);

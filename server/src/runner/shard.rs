@@ -5,13 +5,13 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use tickd_engine::time::TickLength;
-use tickd_engine::{Lasting, Worker, World};
+use tickd_engine::{Worker, World};
 use tickd_proto::v1::{Command, Reset};
 use tickd_proto::{Fault, FaultKind};
 
 use super::board::Board;
-use super::lockstep::Observed;
-use super::thread::Call;
+use super::lockstep::{Observed, forces};
+use super::thread::{Call, WhenFull};
 use super::{Policy, Runner, WorldHandle};
 use crate::batch::Plan;
 use crate::limits::MAX_QUEUED_CALLS;
@@ -65,7 +65,7 @@ impl Shard {
         T: Send + 'static,
         W: Fn(usize, &mut Runner, Duration) -> T + Send + 'static,
     {
-        self.0[0].send(move |runners, now, reply| {
+        self.0[0].send(WhenFull::Wait, move |runners, now, reply| {
             let results = runners.iter_mut().enumerate().map(|(place, runner)| work(place, runner, now));
             let _ = reply.send(Ok(results.collect()));
         })
@@ -78,12 +78,14 @@ impl Runner {
             Order::Reset(start) => (vec![Command::from(Reset {})], &plan.start, start, 0),
             Order::Step(action, ticks) => (Vec::new(), &plan.act, action, ticks),
         };
-        let lasting = Lasting { forces: self.force_duration(ticks), targets: None };
-        commands.extend(values.into_iter().flat_map(|values| selection.commands(values, lasting)));
+        let action = values.map(|values| selection.commands(values, None)).unwrap_or_default();
+        let forces = forces(&action, ticks);
+        commands.extend(action);
         let warnings = self.apply(now, commands)?.warnings;
-        for _ in 0..ticks {
+        for tick in 0..ticks {
             self.world.check_sound()?;
             self.board.ended.get().cloned().map_or(Ok(()), Err)?;
+            self.push_again(now, if tick == 0 { &[] } else { &forces });
             self.tick(now, TickLength::Whole);
         }
         self.observe(&plan.observe).map(|observed| Observed { warnings, ..observed })

@@ -73,6 +73,12 @@ pub struct StepJob {
     reply: Reply<Stepped>,
 }
 
+impl StepJob {
+    pub fn has_begun(&self) -> bool {
+        self.progress.is_some()
+    }
+}
+
 struct Progress {
     epoch: u64,
     applied: Applied,
@@ -87,7 +93,7 @@ struct Progress {
 
 impl Runner {
     pub fn step(&mut self, order: StepOrder, reply: Reply<Stepped>) {
-        let outcome = self.retried(&order).map(Ok).or_else(|| self.check_steppable().err().map(Err));
+        let outcome = self.retried(&order).or_else(|| self.check_steppable().err().map(Err));
         match outcome {
             Some(outcome) => drop(reply.send(outcome)),
             None => self.enqueue(StepJob { order, is_single: false, progress: None, reply }),
@@ -156,14 +162,14 @@ impl Runner {
         }
     }
 
-    fn retried(&self, order: &StepOrder) -> Option<Stepped> {
+    fn retried(&self, order: &StepOrder) -> Option<Result<Stepped, Fault>> {
         self.last_step.as_ref().filter(|(digest, _)| order.digest.as_ref() == Some(digest)).map(|(_, it)| it.clone())
     }
 
     pub(super) fn poll_step(&mut self, now: Duration, mut job: StepJob) -> Next {
         // It may have been queued behind the step that it retries.
         if let Some(stepped) = self.retried(&job.order) {
-            let _ = job.reply.send(Ok(stepped));
+            let _ = job.reply.send(stepped);
             return Next::Now;
         }
         let outcome = if job.reply.is_closed() { Err(Self::cancelled()) } else { self.continue_step(now, &mut job) };
@@ -172,13 +178,15 @@ impl Runner {
             return next;
         }
         self.end_client_ticks(now);
+        self.lockstep.goes_next = true;
+        let has_begun = job.has_begun();
         let stepped = outcome.map(|_| match job.progress {
             Some(Progress { applied, cursor, met, .. }) => {
                 Stepped { applied, news: self.news(cursor), met, ..self.stepped() }
             }
             None => self.stepped(),
         });
-        if let (Some(digest), Ok(stepped)) = (job.order.digest, &stepped) {
+        if let Some(digest) = job.order.digest.filter(|_| has_begun) {
             self.last_step = Some((digest, stepped.clone()));
         }
         let _ = job.reply.send(stepped);
@@ -202,6 +210,11 @@ impl Runner {
 
     /// Runs the job's next tick if it is due. `None` means that the job is done.
     fn continue_step(&mut self, now: Duration, job: &mut StepJob) -> Result<Option<Next>, Fault> {
+        // They may have joined since it was accepted.
+        self.lockstep
+            .controllers
+            .check_none()
+            .map_err(|it| if job.has_begun() { Fault::new(FaultKind::Aborted, it.problem()) } else { it })?;
         let progress = match &mut job.progress {
             Some(progress) => progress,
             unstarted => unstarted.insert(self.begin_step(now, &mut job.order)?),

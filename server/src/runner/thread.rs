@@ -19,6 +19,13 @@ use crate::limits::{MAX_CALLS_BETWEEN_TICKS, MAX_QUEUED_CALLS};
 /// It is given all of the worlds that its thread owns.
 pub(super) type Call = Box<dyn FnOnce(&mut [Runner], Duration) + Send>;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum WhenFull {
+    Refuse,
+    /// For a batch's step, which other threads may have begun.
+    Wait,
+}
+
 /// The way to a running world. The world ends when it is told to, or when the last handle is dropped.
 #[derive(Clone)]
 pub struct WorldHandle {
@@ -63,24 +70,29 @@ impl WorldHandle {
         call: impl FnOnce(&mut Runner, Duration, Reply<T>) + Send + 'static,
     ) -> Result<T, Fault> {
         let place = self.place;
-        self.send(move |runners, now, reply| call(&mut runners[place], now, reply)).await
+        self.send(WhenFull::Refuse, move |runners, now, reply| call(&mut runners[place], now, reply)).await
     }
 
     /// Queues `call` at once, whether or not its answer is ever waited for.
-    pub(super) fn send<T, C>(&self, call: C) -> impl Future<Output = Result<T, Fault>> + use<T, C>
+    pub(super) fn send<T, C>(&self, when_full: WhenFull, call: C) -> impl Future<Output = Result<T, Fault>> + use<T, C>
     where
         T: Send + 'static,
         C: FnOnce(&mut [Runner], Duration, Reply<T>) + Send + 'static,
     {
         let ((reply, answer), board) = (oneshot::channel(), self.board.clone());
-        let sent =
-            self.calls.try_send(Box::new(|runners, now| call(runners, now, reply))).map_err(|error| match error {
-                TrySendError::Disconnected(_) => why_ended(&board),
-                TrySendError::Full(_) => Fault::new(
-                    FaultKind::ResourceExhausted,
-                    format!("the world has its limit of {MAX_QUEUED_CALLS} waiting calls"),
-                ),
-            });
+        let sent = match self.calls.try_send(Box::new(|runners, now| call(runners, now, reply))) {
+            Ok(()) => Ok(()),
+            Err(TrySendError::Disconnected(_)) => Err(why_ended(&board)),
+            Err(TrySendError::Full(call)) if when_full == WhenFull::Wait => {
+                let calls = self.calls.clone();
+                tokio::task::spawn_blocking(move || drop(calls.send(call)));
+                Ok(())
+            }
+            Err(TrySendError::Full(_)) => Err(Fault::new(
+                FaultKind::ResourceExhausted,
+                format!("the world has its limit of {MAX_QUEUED_CALLS} waiting calls"),
+            )),
+        };
         async move {
             sent?;
             answer.await.map_err(|_| why_ended(&board))?

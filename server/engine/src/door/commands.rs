@@ -9,7 +9,7 @@ use super::{Draft, Start};
 use crate::layout::{Layout, Table};
 use crate::limits::{ACCELERATION_M_S2, COORDINATE_M, DURATION_S, EFFORT, MAX_SCHEDULED_BYTES, SCALED_STEP_S};
 use crate::schedule::size_of_list;
-use crate::selection::{Access, Lasting, Selection};
+use crate::selection::{Access, Selection};
 use crate::solids::Solids;
 
 pub struct Admitted {
@@ -56,7 +56,7 @@ impl Draft<'_> {
         let expand = || {
             let selection = Selection::new("selectors", &set.selectors, Access::Write, &self.layout)?;
             let values = set.values.unwrap_or_default().into_values().map_err(|it| Fault::from(it).within("values"))?;
-            selection.check("values", &values, 1).map(|()| selection.commands(&values, Lasting::default()))
+            selection.check("values", &values, 1).map(|()| selection.commands(&values, None))
         };
         expand().map_err(|fault: Fault| fault.within("set_values"))
     }

@@ -11,10 +11,9 @@ use tickd_proto::v1::{Body, BodyKind, JointKind, Quantity, Selector, Sensor, sen
 use tickd_proto::{Fault, FaultKind};
 use wildmatch::WildMatch;
 
-pub use self::write::Lasting;
 use crate::door::values::choice;
 use crate::layout::{Layout, Named, Table, has_position};
-use crate::limits::MAX_SELECTED_NUMBERS;
+use crate::limits::{MAX_SELECTED_NUMBERS, MAX_WILDCARD_PATTERNS};
 
 const XYZ: &[&str] = &[".x", ".y", ".z"];
 const XYZW: &[&str] = &[".x", ".y", ".z", ".w"];
@@ -46,6 +45,13 @@ pub enum Access {
     Write,
 }
 
+impl Pick {
+    fn gone(&self) -> Fault {
+        let problem = "has gone from the world or changed since it was selected";
+        Fault::new(FaultKind::FailedPrecondition, format!("{:?} {problem}", self.thing))
+    }
+}
+
 impl Selection {
     /// `field` is what a request calls the selectors.
     pub(crate) fn new(field: &str, selectors: &[Selector], access: Access, layout: &Layout) -> Result<Self, Fault> {
@@ -63,6 +69,24 @@ impl Selection {
     /// One for each number.
     pub fn names(&self) -> &[String] {
         &self.names
+    }
+
+    /// Whether everything that it picks is still there, without reading any of it.
+    pub(crate) fn check_present(&self, layout: &Layout) -> Result<(), Fault> {
+        let is_present = |Pick { item, thing, .. }: &&Pick| {
+            let owner = match item {
+                Item::Plain(quantity) => quantity.as_str_name().split('_').nth(1),
+                Item::BallRotation | Item::BallVelocity => Some("JOINT"),
+            };
+            match owner {
+                Some("JOINT") => layout.joints.id_of(thing).is_some(),
+                Some("BODY") => layout.bodies.id_of(thing).is_some(),
+                Some("ACTUATOR") => layout.actuators.id_of(thing).is_some(),
+                Some("SENSOR") => layout.sensors.id_of(thing).is_some(),
+                _ => true,
+            }
+        };
+        self.picks.iter().find(|pick| !is_present(pick)).map_or(Ok(()), |pick| Err(pick.gone()))
     }
 
     fn add(&mut self, selector: &Selector, access: Access, layout: &Layout) -> Result<(), Fault> {
@@ -182,6 +206,10 @@ pub fn matching<T: Named + Clone>(
     is_eligible: impl Fn(&T) -> bool,
 ) -> Result<Vec<String>, Fault> {
     let (mut names, mut seen, everything) = (Vec::new(), HashSet::new(), ["*".to_owned()]);
+    if patterns.iter().filter(|it| it.contains(['*', '?'])).count() > MAX_WILDCARD_PATTERNS {
+        let problem = format!("would pass the limit of {MAX_WILDCARD_PATTERNS} patterns that have a wildcard");
+        return Err(Fault::new(FaultKind::ResourceExhausted, problem).within(field));
+    }
     for (index, pattern) in if patterns.is_empty() { &everything } else { patterns }.iter().enumerate() {
         let (field, glob) = (format!("{field}[{index}]"), WildMatch::new(pattern));
         let rows: Vec<_> = match table.id_of(pattern) {

@@ -1,5 +1,5 @@
 use tickd_proto::v1::{Inertia, Moment, Quantity, sensor, sensor_reading::Kind};
-use tickd_proto::{Fault, FaultKind, column};
+use tickd_proto::{Fault, column};
 
 use super::{Item, Pick, Selection};
 use crate::math::{self, DVec3};
@@ -13,8 +13,7 @@ impl Query for Selection {
         for pick in &self.picks {
             let start = values.len();
             if read(pick, view, &mut values).is_none() || values.len() != start + pick.width {
-                let problem = "has gone from the world or changed since it was selected";
-                return Err(Fault::new(FaultKind::FailedPrecondition, format!("{:?} {problem}", pick.thing)));
+                return Err(pick.gone());
             }
         }
         Ok((view.at.unwrap_or_default(), values))

@@ -3,15 +3,6 @@ use tickd_proto::v1::{self, Command, Inertia, JointTarget, Quantity, SetTargets,
 
 use super::{Item, Pick, Selection};
 
-/// How long what an array sets lasts, in simulated seconds.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Lasting {
-    /// `None` is one tick.
-    pub forces: Option<f64>,
-    /// `None` is until they are changed.
-    pub targets: Option<f64>,
-}
-
 #[derive(Default)]
 struct Changes {
     parameters: v1::SetParameters,
@@ -37,12 +28,12 @@ impl Selection {
         Err(Fault::invalid(&format!("{field}{row}[{column}]"), problem).with_number(values[index]))
     }
 
-    /// The commands that set a checked row.
-    pub fn commands(&self, mut values: &[f64], lasting: Lasting) -> Vec<Command> {
+    /// The commands that set a checked row. Its forces last one tick, and its targets until `expiry`.
+    pub fn commands(&self, mut values: &[f64], expiry: Option<f64>) -> Vec<Command> {
         let mut changes = Changes::default();
         for pick in &self.picks {
             let Some(numbers) = values.split_off(..pick.width) else { break };
-            changes.add(pick, numbers, lasting);
+            changes.add(pick, numbers);
         }
         let Changes { parameters, gravity, gains, bodies, joints, targets, forces } = changes;
         let mut commands = Vec::new();
@@ -51,9 +42,7 @@ impl Selection {
         commands.extend((gains != Default::default()).then(|| Command::from(gains)));
         commands.extend(bodies.into_iter().map(Command::from));
         commands.extend((joints != Default::default()).then(|| Command::from(joints)));
-        commands.extend(
-            (targets != Default::default()).then(|| Command::from(SetTargets { expiry: lasting.targets, ..targets })),
-        );
+        commands.extend((targets != Default::default()).then(|| Command::from(SetTargets { expiry, ..targets })));
         commands.extend(forces.into_iter().map(Command::from));
         commands
     }
@@ -61,7 +50,7 @@ impl Selection {
     /// A command for each joint and actuator that this drives, which lets it go.
     pub fn releases(&self) -> Vec<Command> {
         let mut changes = Changes::default();
-        self.picks.iter().for_each(|pick| changes.add(pick, &[0.0; 6][..pick.width.min(6)], Lasting::default()));
+        self.picks.iter().for_each(|pick| changes.add(pick, &[0.0; 6][..pick.width.min(6)]));
         let SetTargets { joints, actuators, .. } = changes.targets;
         let joints = joints.into_iter().map(|it| JointTarget { joint: it.joint, release: true, ..Default::default() });
         let joints = joints.map(|it| SetTargets { joints: vec![it], ..Default::default() });
@@ -74,7 +63,7 @@ impl Selection {
 }
 
 impl Changes {
-    fn add(&mut self, Pick { item, thing, .. }: &Pick, numbers: &[f64], lasting: Lasting) {
+    fn add(&mut self, Pick { item, thing, .. }: &Pick, numbers: &[f64]) {
         use Quantity::*;
         let (joint, body) = (|| thing.clone(), || Some(v1::BodyRef::from(thing.as_str())));
         let number = numbers.first().copied();
@@ -92,7 +81,7 @@ impl Changes {
                 return push!(self.joints.joints, JointValues { joint: joint(), angular_velocity: vector });
             }
         };
-        let (parameters, targets, duration) = (&mut self.parameters, &mut self.targets, lasting.forces);
+        let (parameters, targets) = (&mut self.parameters, &mut self.targets);
         match quantity {
             JointPosition => push!(self.joints.joints, JointValues { joint: joint(), position: number }),
             JointVelocity => push!(self.joints.joints, JointValues { joint: joint(), velocity: number }),
@@ -111,8 +100,8 @@ impl Changes {
             BodyRotation => self.body(thing).rotation = rotation,
             BodyVelocity => self.body(thing).velocity = vector,
             BodyAngularVelocity => self.body(thing).angular_velocity = vector,
-            BodyForce => push!(self.forces, ApplyForce { body: body(), force: vector, duration }),
-            BodyTorque => push!(self.forces, ApplyForce { body: body(), torque: vector, duration }),
+            BodyForce => push!(self.forces, ApplyForce { body: body(), force: vector }),
+            BodyTorque => push!(self.forces, ApplyForce { body: body(), torque: vector }),
             // Masses go first, since one scales the inertia that its body has then.
             BodyMass => {
                 parameters.bodies.insert(0, v1::BodyParameters { body: body(), mass: number, ..Default::default() })

@@ -1,6 +1,6 @@
 //! Bindings and controllers.
 
-use tickd_proto::v1::{Controller, OpenBinding};
+use tickd_proto::v1::{Controller, Expectation, OpenBinding};
 
 use super::*;
 
@@ -85,4 +85,58 @@ fn a_single_step_waits_for_a_bindings_next_turn_but_not_for_ever() {
 
     let _presses = [bench.press_space(), bench.press_space()];
     assert_eq!([bench.pass(4.9).tick, answer(second).unwrap().at.tick, bench.pass(0.1).tick], [3, 3, 4]);
+}
+
+#[test]
+fn no_refusal_reconnection_or_pause_puts_off_a_timeout() {
+    let mut bench = Bench::headless();
+    let (prompt, late) = (bench.bind("prompt"), bench.bind("late"));
+    let _waiting = bench.turn(&prompt, 1, 1);
+    bench.pass(0.5);
+    let (reply, refused) = oneshot::channel();
+    let expect = Some(Expectation { epoch: 0, tick: 9 });
+    let stale = Turn { binding: late, sequence: 1, commands: Vec::new(), action: None, ticks: 1, expect };
+    bench.runner.take_turn(bench.now, stale, reply);
+    bench.pass(0.5);
+    assert_eq!(answer(refused).unwrap_err().field(), "expect");
+    bench.bind("late");
+    bench.pass(0.5);
+    for (paused, seconds) in [(true, 9.0), (false, 0.499)] {
+        bench.set(RunPolicy { paused: Some(paused), ..Default::default() });
+        assert_eq!(bench.pass(seconds).tick, 0);
+    }
+    assert_eq!(bench.pass(0.001).tick, 1);
+}
+
+#[test]
+fn a_single_step_never_drops_an_idle_controller() {
+    let mut bench = Bench::headless();
+    let _idle = bench.bind("idle");
+    let pressed = bench.press_space();
+    let status = bench.pass(60.0);
+    assert_eq!((status.tick, status.controllers.len()), (0, 1));
+    assert_eq!(answer(pressed).unwrap_err().kind(), FaultKind::FailedPrecondition);
+}
+
+#[test]
+fn a_controller_that_joins_ends_a_plain_step() {
+    let mut bench = Bench::paced(Driver::Client);
+    let (running, queued) = (bench.step(Amount::Ticks(600)), bench.step(Amount::Ticks(1)));
+    let tick = bench.pass(0.1).tick;
+    let _joined = bench.bind("joined");
+    assert_eq!(bench.pass(60.0).tick, tick);
+    assert_eq!(
+        [running, queued].map(|it| answer(it).unwrap_err().kind()),
+        [FaultKind::Aborted, FaultKind::FailedPrecondition]
+    );
+}
+
+#[test]
+fn plain_steps_and_turns_alternate_and_never_interleave() {
+    let mut bench = Bench::paced(Driver::Client);
+    let binding = bench.bind("");
+    let steps = [bench.step(Amount::Ticks(10)), bench.step(Amount::Ticks(10))];
+    let turn = bench.turn(&binding, 1, 10);
+    bench.pass(5.0);
+    assert_eq!((steps.map(|it| answer(it).unwrap().status.tick), answer(turn).unwrap().at.tick), ([10, 30], 20));
 }

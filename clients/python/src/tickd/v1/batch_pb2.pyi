@@ -192,7 +192,7 @@ class StepBatchRequest(google.protobuf.message.Message):
     """As in ApplyRequest. Default none."""
     @property
     def actions(self) -> tickd.v1.values_pb2.Numbers:
-        """A row for each world. Those of worlds that are reset are ignored. Default: no action."""
+        """A row for each world. Those of worlds that are reset or have failed are ignored. Default: no action."""
 
     @property
     def starts(self) -> tickd.v1.values_pb2.Numbers:

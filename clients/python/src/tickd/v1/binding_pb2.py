@@ -18,7 +18,7 @@ from tickd.v1 import state_pb2 as tickd_dot_v1_dot_state__pb2
 from tickd.v1 import values_pb2 as tickd_dot_v1_dot_values__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16tickd/v1/binding.proto\x12\x08tickd.v1\x1a\x16tickd/v1/command.proto\x1a\x14tickd/v1/query.proto\x1a\x14tickd/v1/state.proto\x1a\x15tickd/v1/values.proto\"c\n\x0b\x42indRequest\x12%\n\x04open\x18\x01 \x01(\x0b\x32\x15.tickd.v1.OpenBindingH\x00\x12%\n\x04step\x18\x02 \x01(\x0b\x32\x15.tickd.v1.BindingStepH\x00\x42\x06\n\x04kind\"\xe6\x01\n\x0bOpenBinding\x12\r\n\x05world\x18\x01 \x01(\t\x12\x1f\n\x03\x61\x63t\x18\x02 \x03(\x0b\x32\x12.tickd.v1.Selector\x12#\n\x07observe\x18\x03 \x03(\x0b\x32\x12.tickd.v1.Selector\x12$\n\x08\x65ncoding\x18\x04 \x01(\x0e\x32\x12.tickd.v1.Encoding\x12\x12\n\nbinding_id\x18\x05 \x01(\t\x12(\n\ncontroller\x18\x06 \x01(\x0b\x32\x14.tickd.v1.Controller\x12\x13\n\x06\x65xpiry\x18\x07 \x01(\x01H\x00\x88\x01\x01\x42\t\n\x07_expiry\"M\n\nController\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x14\n\x07timeout\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x0f\n\x07go_limp\x18\x03 \x01(\x08\x42\n\n\x08_timeout\"\xac\x01\n\x0b\x42indingStep\x12!\n\x06\x61\x63tion\x18\x01 \x01(\x0b\x32\x11.tickd.v1.Numbers\x12\x12\n\x05ticks\x18\x02 \x01(\rH\x00\x88\x01\x01\x12#\n\x08\x63ommands\x18\x03 \x03(\x0b\x32\x11.tickd.v1.Command\x12%\n\x06\x65xpect\x18\x04 \x01(\x0b\x32\x15.tickd.v1.Expectation\x12\x10\n\x08sequence\x18\x05 \x01(\x04\x42\x08\n\x06_ticks\"*\n\x0b\x45xpectation\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\"\x95\x01\n\x0c\x42indResponse\x12)\n\x06opened\x18\x01 \x01(\x0b\x32\x17.tickd.v1.OpenedBindingH\x00\x12,\n\x0bobservation\x18\x02 \x01(\x0b\x32\x15.tickd.v1.ObservationH\x00\x12$\n\x07refusal\x18\x03 \x01(\x0b\x32\x11.tickd.v1.RefusalH\x00\x42\x06\n\x04kind\"l\n\rOpenedBinding\x12\x14\n\x0c\x61\x63tion_names\x18\x01 \x03(\t\x12\x19\n\x11observation_names\x18\x02 \x03(\t\x12*\n\x0bobservation\x18\x03 \x01(\x0b\x32\x15.tickd.v1.Observation\"`\n\x0bObservation\x12\x1c\n\x02\x61t\x18\x01 \x01(\x0b\x32\x10.tickd.v1.Moment\x12!\n\x06values\x18\x02 \x01(\x0b\x32\x11.tickd.v1.Numbers\x12\x10\n\x08warnings\x18\x03 \x03(\t\"\x8c\x01\n\x07Refusal\x12\x0c\n\x04\x63ode\x18\x01 \x01(\x05\x12\x0f\n\x07message\x18\x02 \x01(\t\x12\x31\n\x08metadata\x18\x03 \x03(\x0b\x32\x1f.tickd.v1.Refusal.MetadataEntry\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"o\n\x11ReadValuesRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12%\n\tselectors\x18\x02 \x03(\x0b\x32\x12.tickd.v1.Selector\x12$\n\x08\x65ncoding\x18\x03 \x01(\x0e\x32\x12.tickd.v1.Encoding\"O\n\x12ReadValuesResponse\x12\r\n\x05names\x18\x01 \x03(\t\x12*\n\x0bobservation\x18\x02 \x01(\x0b\x32\x15.tickd.v1.Observation\"\x8a\x01\n\x10SubscribeRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12#\n\x07observe\x18\x02 \x03(\x0b\x32\x12.tickd.v1.Selector\x12\x12\n\x05\x65very\x18\x03 \x01(\x04H\x00\x88\x01\x01\x12$\n\x08\x65ncoding\x18\x04 \x01(\x0e\x32\x12.tickd.v1.EncodingB\x08\n\x06_every\"^\n\x11SubscribeResponse\x12\r\n\x05names\x18\x01 \x03(\t\x12*\n\x0bobservation\x18\x02 \x01(\x0b\x32\x15.tickd.v1.Observation\x12\x0e\n\x06missed\x18\x03 \x01(\x04\";\n\x16\x45victControllerRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x12\n\ncontroller\x18\x02 \x01(\tB\x0fZ\rtickd/tickdv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16tickd/v1/binding.proto\x12\x08tickd.v1\x1a\x16tickd/v1/command.proto\x1a\x14tickd/v1/query.proto\x1a\x14tickd/v1/state.proto\x1a\x15tickd/v1/values.proto\"\x8c\x01\n\x0b\x42indRequest\x12%\n\x04open\x18\x01 \x01(\x0b\x32\x15.tickd.v1.OpenBindingH\x00\x12%\n\x04step\x18\x02 \x01(\x0b\x32\x15.tickd.v1.BindingStepH\x00\x12\'\n\x05leave\x18\x03 \x01(\x0b\x32\x16.tickd.v1.LeaveBindingH\x00\x42\x06\n\x04kind\"\x0e\n\x0cLeaveBinding\"\xe6\x01\n\x0bOpenBinding\x12\r\n\x05world\x18\x01 \x01(\t\x12\x1f\n\x03\x61\x63t\x18\x02 \x03(\x0b\x32\x12.tickd.v1.Selector\x12#\n\x07observe\x18\x03 \x03(\x0b\x32\x12.tickd.v1.Selector\x12$\n\x08\x65ncoding\x18\x04 \x01(\x0e\x32\x12.tickd.v1.Encoding\x12\x12\n\nbinding_id\x18\x05 \x01(\t\x12(\n\ncontroller\x18\x06 \x01(\x0b\x32\x14.tickd.v1.Controller\x12\x13\n\x06\x65xpiry\x18\x07 \x01(\x01H\x00\x88\x01\x01\x42\t\n\x07_expiry\"M\n\nController\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x14\n\x07timeout\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x0f\n\x07go_limp\x18\x03 \x01(\x08\x42\n\n\x08_timeout\"\xac\x01\n\x0b\x42indingStep\x12!\n\x06\x61\x63tion\x18\x01 \x01(\x0b\x32\x11.tickd.v1.Numbers\x12\x12\n\x05ticks\x18\x02 \x01(\rH\x00\x88\x01\x01\x12#\n\x08\x63ommands\x18\x03 \x03(\x0b\x32\x11.tickd.v1.Command\x12%\n\x06\x65xpect\x18\x04 \x01(\x0b\x32\x15.tickd.v1.Expectation\x12\x10\n\x08sequence\x18\x05 \x01(\x04\x42\x08\n\x06_ticks\"*\n\x0b\x45xpectation\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\"\x95\x01\n\x0c\x42indResponse\x12)\n\x06opened\x18\x01 \x01(\x0b\x32\x17.tickd.v1.OpenedBindingH\x00\x12,\n\x0bobservation\x18\x02 \x01(\x0b\x32\x15.tickd.v1.ObservationH\x00\x12$\n\x07refusal\x18\x03 \x01(\x0b\x32\x11.tickd.v1.RefusalH\x00\x42\x06\n\x04kind\"l\n\rOpenedBinding\x12\x14\n\x0c\x61\x63tion_names\x18\x01 \x03(\t\x12\x19\n\x11observation_names\x18\x02 \x03(\t\x12*\n\x0bobservation\x18\x03 \x01(\x0b\x32\x15.tickd.v1.Observation\"`\n\x0bObservation\x12\x1c\n\x02\x61t\x18\x01 \x01(\x0b\x32\x10.tickd.v1.Moment\x12!\n\x06values\x18\x02 \x01(\x0b\x32\x11.tickd.v1.Numbers\x12\x10\n\x08warnings\x18\x03 \x03(\t\"\x8c\x01\n\x07Refusal\x12\x0c\n\x04\x63ode\x18\x01 \x01(\x05\x12\x0f\n\x07message\x18\x02 \x01(\t\x12\x31\n\x08metadata\x18\x03 \x03(\x0b\x32\x1f.tickd.v1.Refusal.MetadataEntry\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"o\n\x11ReadValuesRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12%\n\tselectors\x18\x02 \x03(\x0b\x32\x12.tickd.v1.Selector\x12$\n\x08\x65ncoding\x18\x03 \x01(\x0e\x32\x12.tickd.v1.Encoding\"O\n\x12ReadValuesResponse\x12\r\n\x05names\x18\x01 \x03(\t\x12*\n\x0bobservation\x18\x02 \x01(\x0b\x32\x15.tickd.v1.Observation\"\x8a\x01\n\x10SubscribeRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12#\n\x07observe\x18\x02 \x03(\x0b\x32\x12.tickd.v1.Selector\x12\x12\n\x05\x65very\x18\x03 \x01(\x04H\x00\x88\x01\x01\x12$\n\x08\x65ncoding\x18\x04 \x01(\x0e\x32\x12.tickd.v1.EncodingB\x08\n\x06_every\"^\n\x11SubscribeResponse\x12\r\n\x05names\x18\x01 \x03(\t\x12*\n\x0bobservation\x18\x02 \x01(\x0b\x32\x15.tickd.v1.Observation\x12\x0e\n\x06missed\x18\x03 \x01(\x04\";\n\x16\x45victControllerRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x12\n\ncontroller\x18\x02 \x01(\tB\x0fZ\rtickd/tickdv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -28,34 +28,36 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['DESCRIPTOR']._serialized_options = b'Z\rtickd/tickdv1'
   _globals['_REFUSAL_METADATAENTRY']._options = None
   _globals['_REFUSAL_METADATAENTRY']._serialized_options = b'8\001'
-  _globals['_BINDREQUEST']._serialized_start=127
-  _globals['_BINDREQUEST']._serialized_end=226
-  _globals['_OPENBINDING']._serialized_start=229
-  _globals['_OPENBINDING']._serialized_end=459
-  _globals['_CONTROLLER']._serialized_start=461
-  _globals['_CONTROLLER']._serialized_end=538
-  _globals['_BINDINGSTEP']._serialized_start=541
-  _globals['_BINDINGSTEP']._serialized_end=713
-  _globals['_EXPECTATION']._serialized_start=715
-  _globals['_EXPECTATION']._serialized_end=757
-  _globals['_BINDRESPONSE']._serialized_start=760
-  _globals['_BINDRESPONSE']._serialized_end=909
-  _globals['_OPENEDBINDING']._serialized_start=911
-  _globals['_OPENEDBINDING']._serialized_end=1019
-  _globals['_OBSERVATION']._serialized_start=1021
-  _globals['_OBSERVATION']._serialized_end=1117
-  _globals['_REFUSAL']._serialized_start=1120
-  _globals['_REFUSAL']._serialized_end=1260
-  _globals['_REFUSAL_METADATAENTRY']._serialized_start=1213
-  _globals['_REFUSAL_METADATAENTRY']._serialized_end=1260
-  _globals['_READVALUESREQUEST']._serialized_start=1262
-  _globals['_READVALUESREQUEST']._serialized_end=1373
-  _globals['_READVALUESRESPONSE']._serialized_start=1375
-  _globals['_READVALUESRESPONSE']._serialized_end=1454
-  _globals['_SUBSCRIBEREQUEST']._serialized_start=1457
-  _globals['_SUBSCRIBEREQUEST']._serialized_end=1595
-  _globals['_SUBSCRIBERESPONSE']._serialized_start=1597
-  _globals['_SUBSCRIBERESPONSE']._serialized_end=1691
-  _globals['_EVICTCONTROLLERREQUEST']._serialized_start=1693
-  _globals['_EVICTCONTROLLERREQUEST']._serialized_end=1752
+  _globals['_BINDREQUEST']._serialized_start=128
+  _globals['_BINDREQUEST']._serialized_end=268
+  _globals['_LEAVEBINDING']._serialized_start=270
+  _globals['_LEAVEBINDING']._serialized_end=284
+  _globals['_OPENBINDING']._serialized_start=287
+  _globals['_OPENBINDING']._serialized_end=517
+  _globals['_CONTROLLER']._serialized_start=519
+  _globals['_CONTROLLER']._serialized_end=596
+  _globals['_BINDINGSTEP']._serialized_start=599
+  _globals['_BINDINGSTEP']._serialized_end=771
+  _globals['_EXPECTATION']._serialized_start=773
+  _globals['_EXPECTATION']._serialized_end=815
+  _globals['_BINDRESPONSE']._serialized_start=818
+  _globals['_BINDRESPONSE']._serialized_end=967
+  _globals['_OPENEDBINDING']._serialized_start=969
+  _globals['_OPENEDBINDING']._serialized_end=1077
+  _globals['_OBSERVATION']._serialized_start=1079
+  _globals['_OBSERVATION']._serialized_end=1175
+  _globals['_REFUSAL']._serialized_start=1178
+  _globals['_REFUSAL']._serialized_end=1318
+  _globals['_REFUSAL_METADATAENTRY']._serialized_start=1271
+  _globals['_REFUSAL_METADATAENTRY']._serialized_end=1318
+  _globals['_READVALUESREQUEST']._serialized_start=1320
+  _globals['_READVALUESREQUEST']._serialized_end=1431
+  _globals['_READVALUESRESPONSE']._serialized_start=1433
+  _globals['_READVALUESRESPONSE']._serialized_end=1512
+  _globals['_SUBSCRIBEREQUEST']._serialized_start=1515
+  _globals['_SUBSCRIBEREQUEST']._serialized_end=1653
+  _globals['_SUBSCRIBERESPONSE']._serialized_start=1655
+  _globals['_SUBSCRIBERESPONSE']._serialized_end=1749
+  _globals['_EVICTCONTROLLERREQUEST']._serialized_start=1751
+  _globals['_EVICTCONTROLLERREQUEST']._serialized_end=1810
 # @@protoc_insertion_point(module_scope)

@@ -18,12 +18,13 @@ DESCRIPTOR: google.protobuf.descriptor.FileDescriptor
 
 @typing.final
 class BindRequest(google.protobuf.message.Message):
-    """One message to Bind. The first opens the binding, and each later one is a step. Each gets one reply, in order."""
+    """One message to Bind. The first opens the binding, and later ones step it. Each step gets one reply, in order."""
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     OPEN_FIELD_NUMBER: builtins.int
     STEP_FIELD_NUMBER: builtins.int
+    LEAVE_FIELD_NUMBER: builtins.int
     @property
     def open(self) -> global___OpenBinding:
         """A refusal of this ends the stream with its status."""
@@ -32,17 +33,34 @@ class BindRequest(google.protobuf.message.Message):
     def step(self) -> global___BindingStep:
         """A refusal of this is a reply, and the stream goes on."""
 
+    @property
+    def leave(self) -> global___LeaveBinding:
+        """The server ends the stream once this is done."""
+
     def __init__(
         self,
         *,
         open: global___OpenBinding | None = ...,
         step: global___BindingStep | None = ...,
+        leave: global___LeaveBinding | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["kind", b"kind", "open", b"open", "step", b"step"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["kind", b"kind", "open", b"open", "step", b"step"]) -> None: ...
-    def WhichOneof(self, oneof_group: typing.Literal["kind", b"kind"]) -> typing.Literal["open", "step"] | None: ...
+    def HasField(self, field_name: typing.Literal["kind", b"kind", "leave", b"leave", "open", b"open", "step", b"step"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["kind", b"kind", "leave", b"leave", "open", b"open", "step", b"step"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["kind", b"kind"]) -> typing.Literal["open", "step", "leave"] | None: ...
 
 global___BindRequest = BindRequest
+
+@typing.final
+class LeaveBinding(google.protobuf.message.Message):
+    """Ends a binding, and gives up its controller's seat at once."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+
+global___LeaveBinding = LeaveBinding
 
 @typing.final
 class OpenBinding(google.protobuf.message.Message):
@@ -98,8 +116,8 @@ global___OpenBinding = OpenBinding
 class Controller(google.protobuf.message.Message):
     """One of several clients that step a world together.
 
-    A tick runs once every controller has sent a step that covers it. Their actions apply in order of name. A controller
-    leaves by closing its side of the stream. If the stream breaks instead, it keeps its seat until its timeout.
+    A tick runs once every controller has sent a step that covers it. Their actions apply in order of name. If its stream
+    ends with no LeaveBinding, a controller keeps its seat until its timeout, so that it can retry.
     """
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
@@ -110,8 +128,8 @@ class Controller(google.protobuf.message.Message):
     name: builtins.str
     """Unique among the world's controllers. Required."""
     timeout: builtins.float
-    """It is dropped when it has kept another waiting, or been cut off, for this long, in wall seconds. A pause stops
-    this clock. Default 5.
+    """It is dropped when it has kept another waiting, or been cut off, for this long since the last tick, in wall
+    seconds. A pause stops this clock. Default 5.
     """
     go_limp: builtins.bool
     """When it is dropped or leaves, release the joints and actuators that its actions drive. Default false: they hold."""

@@ -300,7 +300,8 @@ class SimulationServiceServicer(object):
     def SingleStep(self, request, context):
         """Lets one tick through a paused world, and replies after it. A world that is playing is paused first.
 
-        If a binding is stepping the world, the tick is that binding's next. One with no name is waited for for 5 s.
+        If a binding is stepping the world, the tick is that binding's next. After waiting 5 s for it, the tick runs without
+        a binding that has no name, and is refused for want of a controller.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

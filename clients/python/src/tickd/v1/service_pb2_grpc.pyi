@@ -100,7 +100,8 @@ class SimulationServiceStub:
     ]
     """Lets one tick through a paused world, and replies after it. A world that is playing is paused first.
 
-    If a binding is stepping the world, the tick is that binding's next. One with no name is waited for for 5 s.
+    If a binding is stepping the world, the tick is that binding's next. After waiting 5 s for it, the tick runs without
+    a binding that has no name, and is refused for want of a controller.
     """
 
     SetRealTimeFactor: grpc.UnaryUnaryMultiCallable[
@@ -350,7 +351,8 @@ class SimulationServiceAsyncStub:
     ]
     """Lets one tick through a paused world, and replies after it. A world that is playing is paused first.
 
-    If a binding is stepping the world, the tick is that binding's next. One with no name is waited for for 5 s.
+    If a binding is stepping the world, the tick is that binding's next. After waiting 5 s for it, the tick runs without
+    a binding that has no name, and is refused for want of a controller.
     """
 
     SetRealTimeFactor: grpc.aio.UnaryUnaryMultiCallable[
@@ -624,7 +626,8 @@ class SimulationServiceServicer(metaclass=abc.ABCMeta):
     ) -> typing.Union[tickd.v1.service_pb2.SingleStepResponse, collections.abc.Awaitable[tickd.v1.service_pb2.SingleStepResponse]]:
         """Lets one tick through a paused world, and replies after it. A world that is playing is paused first.
 
-        If a binding is stepping the world, the tick is that binding's next. One with no name is waited for for 5 s.
+        If a binding is stepping the world, the tick is that binding's next. After waiting 5 s for it, the tick runs without
+        a binding that has no name, and is refused for want of a controller.
         """
 
     @abc.abstractmethod
