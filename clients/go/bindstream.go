@@ -69,10 +69,12 @@ func (s *bindStream) exchange(ctx context.Context, request *tickdv1.BindRequest)
 	return reply, err
 }
 
-// finish closes this side, and waits for the server to close its own.
+// finish leaves, and waits for the server to end the stream.
 func (s *bindStream) finish(ctx context.Context) error {
 	defer s.cut()
 	defer context.AfterFunc(ctx, s.cut)()
+	// A send fails only on a stream that has ended, and Recv then says how.
+	_ = s.call.Send(&tickdv1.BindRequest{Kind: &tickdv1.BindRequest_Leave{Leave: &tickdv1.LeaveBinding{}}})
 	err := s.call.CloseSend()
 	for err == nil {
 		_, err = s.call.Recv()

@@ -85,6 +85,7 @@ impl Link {
 
     async fn close(self) -> tonic::Result<()> {
         let Self { requests, mut replies } = self;
+        let _ = requests.send(BindRequest { kind: Some(bind_request::Kind::Leave(v1::LeaveBinding {})) }).await;
         drop(requests);
         while replies.message().await?.is_some() {}
         Ok(())

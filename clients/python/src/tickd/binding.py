@@ -193,10 +193,11 @@ class _Line:
             self._half_close()
             raise
 
-    def finish(self, last: binding_pb2.BindRequest | None = None) -> bool:
-        """Half-closes the stream and waits for its end. Gives whether the server saw that."""
-        if last is not None:
-            self._send(last.SerializeToString())
+    def finish(self, first: binding_pb2.BindRequest | None = None) -> bool:
+        """Leaves, and waits for the end of the stream. Gives whether the server saw that."""
+        if first is not None:
+            self._send(first.SerializeToString())
+        self._send(binding_pb2.BindRequest(leave=binding_pb2.LeaveBinding()).SerializeToString())
         self._half_close()
         patience = threading.Timer(LEAVE_SECONDS, self.stream.cancel)
         patience.start()
