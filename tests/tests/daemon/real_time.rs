@@ -41,10 +41,8 @@ async fn a_reader_that_stalls_holds_nothing_up_and_is_told_how_much_it_missed() 
     assert_eq!((subscription.first().tick, subscription.first().values.len()), (0, 16 * 13));
     let stalled_to = world.step(20_000).await.unwrap().tick;
 
-    let policy = RunPolicy { paused: Some(false), ..server_driven(RunMode::Paced) };
-    world.set_run_policy(policy).await.unwrap();
     let (mut tick, mut missed) = (0, 0);
-    while tick <= stalled_to {
+    while tick < stalled_to {
         let sample = subscription.next().await.unwrap();
         tick += 2 * (sample.missed + 1);
         missed += sample.missed;

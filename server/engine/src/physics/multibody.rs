@@ -230,18 +230,18 @@ fn link_index(rapier: &PhysicsWorld, part: RigidBodyHandle) -> usize {
 fn least_armature(assembly: &Assembly, part: &Part, felt_inertia: f64) -> f64 {
     match felt_inertia {
         ..1e-12 => IDLE_ARMATURE,
-        _ if starts_gimbal(assembly, part) => GIMBAL_ARMATURE_SHARE * felt_inertia,
+        _ if starts_gimbal(assembly, part, felt_inertia) => GIMBAL_ARMATURE_SHARE * felt_inertia,
         _ if part.mass.is_negligible() => MASSLESS_LINK_ARMATURE_SHARE * felt_inertia,
         _ => 0.0,
     }
 }
 
-/// Whether a part's joint is the first of three hinges with no mass between them.
-fn starts_gimbal(Assembly { tree, parts, part_of, .. }: &Assembly, first: &Part) -> bool {
+/// Whether a part's joint is the first of three hinges with next to no inertia between them, as where a URDF spells a
+/// ball joint with two dummy links of a token mass.
+fn starts_gimbal(Assembly { tree, frames, parts, part_of }: &Assembly, first: &Part, felt_inertia: f64) -> bool {
     let is_hinged = |part: &&Part| tree.links[part.top].kind == JointKind::Revolute;
-    let above = |part: &Part| {
-        Some(&parts[part_of[tree.links[part.top].parent?]]).filter(|it| is_hinged(it) && it.mass.is_negligible())
-    };
+    let is_slight = |part: &Part| tree.felt_inertia(frames, part.top, &part.mass) < GIMBAL_ARMATURE_SHARE * felt_inertia;
+    let above = |part: &Part| Some(&parts[part_of[tree.links[part.top].parent?]]).filter(|it| is_hinged(it) && is_slight(it));
     parts.iter().filter(is_hinged).filter_map(|third| above(above(third)?)).any(|it| it.top == first.top)
 }
 

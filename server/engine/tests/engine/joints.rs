@@ -331,6 +331,22 @@ joints:
 }
 
 #[test]
+fn nor_do_three_hinges_whose_dummy_links_have_a_token_mass() {
+    let mut rig = Rig::new(
+        "bodies:
+  - {name: outer, mass: 0.01, inertia: [1e-9, 1e-9, 1e-9]}
+  - {name: inner, mass: 0.01, inertia: [1e-9, 1e-9, 1e-9]}
+  - {name: bob, shape: {box: [0.2, 0.2, 0.2]}, position: [1, 0, 0]}
+joints:
+  - {name: yaw, kind: revolute, child: outer, velocity: 0.02}
+  - {name: pitch, kind: revolute, parent: outer, child: inner, axis: [0, 1, 0]}
+  - {name: roll, kind: revolute, parent: inner, child: bob, anchor: [0, 0, 0], axis: [1, 0, 0]}",
+    );
+    let start = rig.energy();
+    assert_near((0..150).map(|_| rig.ticks(1).energy() - start).fold(0.0, f64::max), 0.0, 0.05 * 9.81);
+}
+
+#[test]
 fn a_base_with_no_inertia_falls_freely_with_its_ball_joint() {
     for kg in [1, 100] {
         let mut rig = Rig::new(&format!(
