@@ -45,7 +45,7 @@ impl Default for BindingStep<'_> {
 
 /// Actions and observations of one world, chosen once. A step acts once, even if its connection is cut.
 ///
-/// A controller should be [closed](Self::close). One that is only dropped may keep its seat until its timeout.
+/// A controller should be [closed](Self::close). One that is only dropped keeps its seat until its timeout.
 #[derive(Debug)]
 pub struct Binding {
     client: Client,
