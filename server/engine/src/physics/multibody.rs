@@ -240,8 +240,10 @@ fn least_armature(assembly: &Assembly, part: &Part, felt_inertia: f64) -> f64 {
 /// ball joint with two dummy links of a token mass.
 fn starts_gimbal(Assembly { tree, frames, parts, part_of }: &Assembly, first: &Part, felt_inertia: f64) -> bool {
     let is_hinged = |part: &&Part| tree.links[part.top].kind == JointKind::Revolute;
-    let is_slight = |part: &Part| tree.felt_inertia(frames, part.top, &part.mass) < GIMBAL_ARMATURE_SHARE * felt_inertia;
-    let above = |part: &Part| Some(&parts[part_of[tree.links[part.top].parent?]]).filter(|it| is_hinged(it) && is_slight(it));
+    let is_slight =
+        |part: &Part| tree.felt_inertia(frames, part.top, &part.mass) < GIMBAL_ARMATURE_SHARE * felt_inertia;
+    let above =
+        |part: &Part| Some(&parts[part_of[tree.links[part.top].parent?]]).filter(|it| is_hinged(it) && is_slight(it));
     parts.iter().filter(is_hinged).filter_map(|third| above(above(third)?)).any(|it| it.top == first.top)
 }
 
