@@ -48,6 +48,8 @@ struct Pending {
     turn: Turn,
     /// The epoch that its commands left, and their warnings.
     begun: Option<(u64, Vec<Fault>)>,
+    /// Whether it has acted for the next tick, which a refusal of another turn can put off.
+    has_acted: bool,
     reply: Reply<Observed>,
 }
 
@@ -109,7 +111,7 @@ impl Lockstep {
         }
     }
 
-    fn answer(&mut self, Pending { turn, begun, reply }: Pending, outcome: Result<Observed, Fault>) {
+    fn answer(&mut self, Pending { turn, begun, reply, .. }: Pending, outcome: Result<Observed, Fault>) {
         if begun.is_some() && turn.sequence != 0 {
             self.turns_answered += 1;
             let (sequence, order, binding) = (turn.sequence, self.turns_answered, Arc::downgrade(&turn.binding));
@@ -181,7 +183,7 @@ impl Runner {
             let _ = reply.send(outcome);
             return;
         }
-        let mut pending = Pending { turn, begun: None, reply };
+        let mut pending = Pending { turn, begun: None, has_acted: false, reply };
         if pending.turn.ticks == 0 {
             match self.begin_turn(now, &mut pending) {
                 Ok(()) => self.end_turn(pending),
@@ -248,7 +250,8 @@ impl Runner {
 
         let epoch = self.world.name().epoch;
         for &index in &players {
-            let Pending { turn, begun, .. } = &mut self.lockstep.pending[index];
+            let Pending { turn, begun, has_acted, .. } = &mut self.lockstep.pending[index];
+            *has_acted = false;
             begun.iter_mut().for_each(|(begun_in, _)| *begun_in = epoch);
             turn.ticks -= 1;
         }
@@ -331,8 +334,9 @@ impl Runner {
             refused.extend(self.check_expected(expect).err().map(|fault| (index, fault)));
         }
         for index in order {
-            if refused.is_empty() {
+            if refused.is_empty() && !self.lockstep.pending[index].has_acted {
                 let mut pending = self.lockstep.pending.remove(index);
+                pending.has_acted = true;
                 match pending.begun {
                     None => refused.extend(self.begin_turn(now, &mut pending).err().map(|fault| (index, fault))),
                     Some(_) => self.push_again(now, &pending.turn.commands),

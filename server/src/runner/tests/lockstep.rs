@@ -1,6 +1,6 @@
 //! Bindings and controllers.
 
-use tickd_proto::v1::{Controller, Expectation, OpenBinding};
+use tickd_proto::v1::{Controller, Expectation, OpenBinding, Quantity, Selector};
 
 use super::*;
 
@@ -139,4 +139,25 @@ fn plain_steps_and_turns_alternate_and_never_interleave() {
     let turn = bench.turn(&binding, 1, 10);
     bench.pass(5.0);
     assert_eq!((steps.map(|it| answer(it).unwrap().status.tick), answer(turn).unwrap().at.tick), ([10, 30], 20));
+}
+
+#[test]
+fn a_force_acts_once_in_a_tick_that_another_controllers_refusal_put_off() {
+    let mut bench = Bench::headless();
+    let act = vec![Selector { quantity: Quantity::BodyForce.into(), patterns: Vec::new() }];
+    let controller = Some(Controller { name: "a".into(), ..Default::default() });
+    let (pusher, _) =
+        bench.runner.open_binding("a".into(), &OpenBinding { act, controller, ..Default::default() }).unwrap();
+    let clumsy = bench.bind("b");
+    let mut send = |binding: &Arc<Binding>, action, commands| {
+        let (reply, pending) = oneshot::channel();
+        let turn = Turn { binding: binding.clone(), sequence: 0, commands, action, ticks: 2, expect: None };
+        bench.runner.take_turn(bench.now, turn, reply);
+        bench.pass(0.0);
+        pending
+    };
+    let _pushed = send(&pusher, Some(vec![30.0, 0.0, 0.0]), Vec::new());
+    answer(send(&clumsy, None, vec![Command::default()])).unwrap_err();
+    answer(send(&clumsy, None, Vec::new())).unwrap();
+    assert!((bench.runner.snapshot().rows[0].velocity[0] - 1.0).abs() < 1e-5);
 }
