@@ -84,4 +84,4 @@ macro_rules! commands {
 
 commands!(Spawn, Remove, SetBody, ApplyForce, ApplyImpulse, SetGravity, Reset, SetStepDuration);
 commands!(RemoveJoint, RemoveModel, RemoveSensor, SetTargets, SetGains, SetJointState, MoveBody);
-commands!(SetParameters, SetValues, Schedule);
+commands!(SetParameters, SetValues, Schedule, Drag);

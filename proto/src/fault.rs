@@ -15,6 +15,8 @@ pub enum FaultKind {
     FailedPrecondition,
     ResourceExhausted,
     Aborted,
+    OutOfRange,
+    DataLoss,
     Unavailable,
     Internal,
 }

@@ -10,13 +10,15 @@ use crate::{Fault, FaultKind, Location};
 
 const DOMAIN: &str = "tickd";
 
-const KINDS: [(FaultKind, Code, &str); 8] = [
+const KINDS: [(FaultKind, Code, &str); 10] = [
     (FaultKind::InvalidArgument, Code::InvalidArgument, "INVALID_ARGUMENT"),
     (FaultKind::NotFound, Code::NotFound, "NOT_FOUND"),
     (FaultKind::AlreadyExists, Code::AlreadyExists, "ALREADY_EXISTS"),
     (FaultKind::FailedPrecondition, Code::FailedPrecondition, "FAILED_PRECONDITION"),
     (FaultKind::ResourceExhausted, Code::ResourceExhausted, "RESOURCE_EXHAUSTED"),
     (FaultKind::Aborted, Code::Aborted, "ABORTED"),
+    (FaultKind::OutOfRange, Code::OutOfRange, "OUT_OF_RANGE"),
+    (FaultKind::DataLoss, Code::DataLoss, "DATA_LOSS"),
     (FaultKind::Unavailable, Code::Unavailable, "UNAVAILABLE"),
     (FaultKind::Internal, Code::Internal, "INTERNAL"),
 ];

@@ -776,7 +776,9 @@ type ReadValuesRequest struct {
 	// Default none.
 	Selectors []*Selector `protobuf:"bytes,2,rep,name=selectors,proto3" json:"selectors,omitempty"`
 	// Default ENCODING_PLAIN.
-	Encoding      Encoding `protobuf:"varint,3,opt,name=encoding,proto3,enum=tickd.v1.Encoding" json:"encoding,omitempty"`
+	Encoding Encoding `protobuf:"varint,3,opt,name=encoding,proto3,enum=tickd.v1.Encoding" json:"encoding,omitempty"`
+	// A tick in the world's history. Default: the present.
+	Tick          *uint64 `protobuf:"varint,4,opt,name=tick,proto3,oneof" json:"tick,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -830,6 +832,13 @@ func (x *ReadValuesRequest) GetEncoding() Encoding {
 		return x.Encoding
 	}
 	return Encoding_ENCODING_UNSPECIFIED
+}
+
+func (x *ReadValuesRequest) GetTick() uint64 {
+	if x != nil && x.Tick != nil {
+		return *x.Tick
+	}
+	return 0
 }
 
 // The reply to ReadValues.
@@ -1138,11 +1147,13 @@ const file_tickd_v1_binding_proto_rawDesc = "" +
 	"\bmetadata\x18\x03 \x03(\v2\x1f.tickd.v1.Refusal.MetadataEntryR\bmetadata\x1a;\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x8b\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xad\x01\n" +
 	"\x11ReadValuesRequest\x12\x14\n" +
 	"\x05world\x18\x01 \x01(\tR\x05world\x120\n" +
 	"\tselectors\x18\x02 \x03(\v2\x12.tickd.v1.SelectorR\tselectors\x12.\n" +
-	"\bencoding\x18\x03 \x01(\x0e2\x12.tickd.v1.EncodingR\bencoding\"c\n" +
+	"\bencoding\x18\x03 \x01(\x0e2\x12.tickd.v1.EncodingR\bencoding\x12\x17\n" +
+	"\x04tick\x18\x04 \x01(\x04H\x00R\x04tick\x88\x01\x01B\a\n" +
+	"\x05_tick\"c\n" +
 	"\x12ReadValuesResponse\x12\x14\n" +
 	"\x05names\x18\x01 \x03(\tR\x05names\x127\n" +
 	"\vobservation\x18\x02 \x01(\v2\x15.tickd.v1.ObservationR\vobservation\"\xab\x01\n" +
@@ -1251,6 +1262,7 @@ func file_tickd_v1_binding_proto_init() {
 		(*BindResponse_Observation)(nil),
 		(*BindResponse_Refusal)(nil),
 	}
+	file_tickd_v1_binding_proto_msgTypes[10].OneofWrappers = []any{}
 	file_tickd_v1_binding_proto_msgTypes[12].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -46,6 +46,7 @@ type Command struct {
 	//	*Command_SetParameters
 	//	*Command_SetValues
 	//	*Command_Schedule
+	//	*Command_Drag
 	Kind          isCommand_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -250,6 +251,15 @@ func (x *Command) GetSchedule() *Schedule {
 	return nil
 }
 
+func (x *Command) GetDrag() *Drag {
+	if x != nil {
+		if x, ok := x.Kind.(*Command_Drag); ok {
+			return x.Drag
+		}
+	}
+	return nil
+}
+
 type isCommand_Kind interface {
 	isCommand_Kind()
 }
@@ -344,6 +354,11 @@ type Command_Schedule struct {
 	Schedule *Schedule `protobuf:"bytes,18,opt,name=schedule,proto3,oneof"`
 }
 
+type Command_Drag struct {
+	// Pulls a body with a spring, as a mouse does.
+	Drag *Drag `protobuf:"bytes,19,opt,name=drag,proto3,oneof"`
+}
+
 func (*Command_Spawn) isCommand_Kind() {}
 
 func (*Command_Remove) isCommand_Kind() {}
@@ -379,6 +394,8 @@ func (*Command_SetParameters) isCommand_Kind() {}
 func (*Command_SetValues) isCommand_Kind() {}
 
 func (*Command_Schedule) isCommand_Kind() {}
+
+func (*Command_Drag) isCommand_Kind() {}
 
 // Picks one body.
 type BodyRef struct {
@@ -725,6 +742,80 @@ func (x *ApplyForce) GetDuration() float64 {
 	return 0
 }
 
+// Pulls a point of a dynamic body towards a target, with a damped spring that suits its mass. It replaces any earlier
+// drag of that body.
+type Drag struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Required.
+	Body *BodyRef `protobuf:"bytes,1,opt,name=body,proto3" json:"body,omitempty"`
+	// In the body's frame, in m. Default: the centre of mass.
+	Point *Vec3 `protobuf:"bytes,2,opt,name=point,proto3" json:"point,omitempty"`
+	// In the world frame, in m. Default none, which lets the body go.
+	Target *Vec3 `protobuf:"bytes,3,opt,name=target,proto3" json:"target,omitempty"`
+	// It lets go by itself after this long, in simulated seconds. Default 1.
+	Duration      *float64 `protobuf:"fixed64,4,opt,name=duration,proto3,oneof" json:"duration,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Drag) Reset() {
+	*x = Drag{}
+	mi := &file_tickd_v1_command_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Drag) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Drag) ProtoMessage() {}
+
+func (x *Drag) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_command_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Drag.ProtoReflect.Descriptor instead.
+func (*Drag) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Drag) GetBody() *BodyRef {
+	if x != nil {
+		return x.Body
+	}
+	return nil
+}
+
+func (x *Drag) GetPoint() *Vec3 {
+	if x != nil {
+		return x.Point
+	}
+	return nil
+}
+
+func (x *Drag) GetTarget() *Vec3 {
+	if x != nil {
+		return x.Target
+	}
+	return nil
+}
+
+func (x *Drag) GetDuration() float64 {
+	if x != nil && x.Duration != nil {
+		return *x.Duration
+	}
+	return 0
+}
+
 // Changes a dynamic body's momentum at once.
 type ApplyImpulse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -742,7 +833,7 @@ type ApplyImpulse struct {
 
 func (x *ApplyImpulse) Reset() {
 	*x = ApplyImpulse{}
-	mi := &file_tickd_v1_command_proto_msgTypes[6]
+	mi := &file_tickd_v1_command_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -754,7 +845,7 @@ func (x *ApplyImpulse) String() string {
 func (*ApplyImpulse) ProtoMessage() {}
 
 func (x *ApplyImpulse) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_command_proto_msgTypes[6]
+	mi := &file_tickd_v1_command_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -767,7 +858,7 @@ func (x *ApplyImpulse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApplyImpulse.ProtoReflect.Descriptor instead.
 func (*ApplyImpulse) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_command_proto_rawDescGZIP(), []int{6}
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ApplyImpulse) GetBody() *BodyRef {
@@ -809,7 +900,7 @@ type SetGravity struct {
 
 func (x *SetGravity) Reset() {
 	*x = SetGravity{}
-	mi := &file_tickd_v1_command_proto_msgTypes[7]
+	mi := &file_tickd_v1_command_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -821,7 +912,7 @@ func (x *SetGravity) String() string {
 func (*SetGravity) ProtoMessage() {}
 
 func (x *SetGravity) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_command_proto_msgTypes[7]
+	mi := &file_tickd_v1_command_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -834,7 +925,7 @@ func (x *SetGravity) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetGravity.ProtoReflect.Descriptor instead.
 func (*SetGravity) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_command_proto_rawDescGZIP(), []int{7}
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *SetGravity) GetGravity() *Vec3 {
@@ -853,7 +944,7 @@ type Reset struct {
 
 func (x *Reset) Reset() {
 	*x = Reset{}
-	mi := &file_tickd_v1_command_proto_msgTypes[8]
+	mi := &file_tickd_v1_command_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -865,7 +956,7 @@ func (x *Reset) String() string {
 func (*Reset) ProtoMessage() {}
 
 func (x *Reset) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_command_proto_msgTypes[8]
+	mi := &file_tickd_v1_command_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -878,7 +969,7 @@ func (x *Reset) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reset.ProtoReflect.Descriptor instead.
 func (*Reset) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_command_proto_rawDescGZIP(), []int{8}
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{9}
 }
 
 // Sets the length of a tick under STEP_POLICY_SCALED. The server issues one when the real-time factor changes.
@@ -892,7 +983,7 @@ type SetStepDuration struct {
 
 func (x *SetStepDuration) Reset() {
 	*x = SetStepDuration{}
-	mi := &file_tickd_v1_command_proto_msgTypes[9]
+	mi := &file_tickd_v1_command_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -904,7 +995,7 @@ func (x *SetStepDuration) String() string {
 func (*SetStepDuration) ProtoMessage() {}
 
 func (x *SetStepDuration) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_command_proto_msgTypes[9]
+	mi := &file_tickd_v1_command_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -917,7 +1008,7 @@ func (x *SetStepDuration) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetStepDuration.ProtoReflect.Descriptor instead.
 func (*SetStepDuration) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_command_proto_rawDescGZIP(), []int{9}
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *SetStepDuration) GetSeconds() float64 {
@@ -939,7 +1030,7 @@ type RemoveJoint struct {
 
 func (x *RemoveJoint) Reset() {
 	*x = RemoveJoint{}
-	mi := &file_tickd_v1_command_proto_msgTypes[10]
+	mi := &file_tickd_v1_command_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -951,7 +1042,7 @@ func (x *RemoveJoint) String() string {
 func (*RemoveJoint) ProtoMessage() {}
 
 func (x *RemoveJoint) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_command_proto_msgTypes[10]
+	mi := &file_tickd_v1_command_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -964,7 +1055,7 @@ func (x *RemoveJoint) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoveJoint.ProtoReflect.Descriptor instead.
 func (*RemoveJoint) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_command_proto_rawDescGZIP(), []int{10}
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *RemoveJoint) GetJoint() string {
@@ -985,7 +1076,7 @@ type RemoveModel struct {
 
 func (x *RemoveModel) Reset() {
 	*x = RemoveModel{}
-	mi := &file_tickd_v1_command_proto_msgTypes[11]
+	mi := &file_tickd_v1_command_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -997,7 +1088,7 @@ func (x *RemoveModel) String() string {
 func (*RemoveModel) ProtoMessage() {}
 
 func (x *RemoveModel) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_command_proto_msgTypes[11]
+	mi := &file_tickd_v1_command_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1010,7 +1101,7 @@ func (x *RemoveModel) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoveModel.ProtoReflect.Descriptor instead.
 func (*RemoveModel) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_command_proto_rawDescGZIP(), []int{11}
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *RemoveModel) GetModel() string {
@@ -1031,7 +1122,7 @@ type RemoveSensor struct {
 
 func (x *RemoveSensor) Reset() {
 	*x = RemoveSensor{}
-	mi := &file_tickd_v1_command_proto_msgTypes[12]
+	mi := &file_tickd_v1_command_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1043,7 +1134,7 @@ func (x *RemoveSensor) String() string {
 func (*RemoveSensor) ProtoMessage() {}
 
 func (x *RemoveSensor) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_command_proto_msgTypes[12]
+	mi := &file_tickd_v1_command_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1056,7 +1147,7 @@ func (x *RemoveSensor) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoveSensor.ProtoReflect.Descriptor instead.
 func (*RemoveSensor) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_command_proto_rawDescGZIP(), []int{12}
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *RemoveSensor) GetSensor() string {
@@ -1082,7 +1173,7 @@ type SetTargets struct {
 
 func (x *SetTargets) Reset() {
 	*x = SetTargets{}
-	mi := &file_tickd_v1_command_proto_msgTypes[13]
+	mi := &file_tickd_v1_command_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1094,7 +1185,7 @@ func (x *SetTargets) String() string {
 func (*SetTargets) ProtoMessage() {}
 
 func (x *SetTargets) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_command_proto_msgTypes[13]
+	mi := &file_tickd_v1_command_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1107,7 +1198,7 @@ func (x *SetTargets) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetTargets.ProtoReflect.Descriptor instead.
 func (*SetTargets) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_command_proto_rawDescGZIP(), []int{13}
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *SetTargets) GetJoints() []*JointTarget {
@@ -1150,7 +1241,7 @@ type JointTarget struct {
 
 func (x *JointTarget) Reset() {
 	*x = JointTarget{}
-	mi := &file_tickd_v1_command_proto_msgTypes[14]
+	mi := &file_tickd_v1_command_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1162,7 +1253,7 @@ func (x *JointTarget) String() string {
 func (*JointTarget) ProtoMessage() {}
 
 func (x *JointTarget) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_command_proto_msgTypes[14]
+	mi := &file_tickd_v1_command_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1175,7 +1266,7 @@ func (x *JointTarget) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JointTarget.ProtoReflect.Descriptor instead.
 func (*JointTarget) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_command_proto_rawDescGZIP(), []int{14}
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *JointTarget) GetJoint() string {
@@ -1228,7 +1319,7 @@ type ActuatorControl struct {
 
 func (x *ActuatorControl) Reset() {
 	*x = ActuatorControl{}
-	mi := &file_tickd_v1_command_proto_msgTypes[15]
+	mi := &file_tickd_v1_command_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1240,7 +1331,7 @@ func (x *ActuatorControl) String() string {
 func (*ActuatorControl) ProtoMessage() {}
 
 func (x *ActuatorControl) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_command_proto_msgTypes[15]
+	mi := &file_tickd_v1_command_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1253,7 +1344,7 @@ func (x *ActuatorControl) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ActuatorControl.ProtoReflect.Descriptor instead.
 func (*ActuatorControl) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_command_proto_rawDescGZIP(), []int{15}
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ActuatorControl) GetActuator() string {
@@ -1288,7 +1379,7 @@ type SetGains struct {
 
 func (x *SetGains) Reset() {
 	*x = SetGains{}
-	mi := &file_tickd_v1_command_proto_msgTypes[16]
+	mi := &file_tickd_v1_command_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1300,7 +1391,7 @@ func (x *SetGains) String() string {
 func (*SetGains) ProtoMessage() {}
 
 func (x *SetGains) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_command_proto_msgTypes[16]
+	mi := &file_tickd_v1_command_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1313,7 +1404,7 @@ func (x *SetGains) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetGains.ProtoReflect.Descriptor instead.
 func (*SetGains) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_command_proto_rawDescGZIP(), []int{16}
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *SetGains) GetJoints() []*JointGains {
@@ -1344,7 +1435,7 @@ type JointGains struct {
 
 func (x *JointGains) Reset() {
 	*x = JointGains{}
-	mi := &file_tickd_v1_command_proto_msgTypes[17]
+	mi := &file_tickd_v1_command_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1356,7 +1447,7 @@ func (x *JointGains) String() string {
 func (*JointGains) ProtoMessage() {}
 
 func (x *JointGains) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_command_proto_msgTypes[17]
+	mi := &file_tickd_v1_command_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1369,7 +1460,7 @@ func (x *JointGains) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JointGains.ProtoReflect.Descriptor instead.
 func (*JointGains) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_command_proto_rawDescGZIP(), []int{17}
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *JointGains) GetJoint() string {
@@ -1425,7 +1516,7 @@ type SetJointState struct {
 
 func (x *SetJointState) Reset() {
 	*x = SetJointState{}
-	mi := &file_tickd_v1_command_proto_msgTypes[18]
+	mi := &file_tickd_v1_command_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1437,7 +1528,7 @@ func (x *SetJointState) String() string {
 func (*SetJointState) ProtoMessage() {}
 
 func (x *SetJointState) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_command_proto_msgTypes[18]
+	mi := &file_tickd_v1_command_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1450,7 +1541,7 @@ func (x *SetJointState) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetJointState.ProtoReflect.Descriptor instead.
 func (*SetJointState) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_command_proto_rawDescGZIP(), []int{18}
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *SetJointState) GetJoints() []*JointValues {
@@ -1480,7 +1571,7 @@ type JointValues struct {
 
 func (x *JointValues) Reset() {
 	*x = JointValues{}
-	mi := &file_tickd_v1_command_proto_msgTypes[19]
+	mi := &file_tickd_v1_command_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1492,7 +1583,7 @@ func (x *JointValues) String() string {
 func (*JointValues) ProtoMessage() {}
 
 func (x *JointValues) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_command_proto_msgTypes[19]
+	mi := &file_tickd_v1_command_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1505,7 +1596,7 @@ func (x *JointValues) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JointValues.ProtoReflect.Descriptor instead.
 func (*JointValues) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_command_proto_rawDescGZIP(), []int{19}
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *JointValues) GetJoint() string {
@@ -1560,7 +1651,7 @@ type MoveBody struct {
 
 func (x *MoveBody) Reset() {
 	*x = MoveBody{}
-	mi := &file_tickd_v1_command_proto_msgTypes[20]
+	mi := &file_tickd_v1_command_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1572,7 +1663,7 @@ func (x *MoveBody) String() string {
 func (*MoveBody) ProtoMessage() {}
 
 func (x *MoveBody) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_command_proto_msgTypes[20]
+	mi := &file_tickd_v1_command_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1585,7 +1676,7 @@ func (x *MoveBody) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MoveBody.ProtoReflect.Descriptor instead.
 func (*MoveBody) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_command_proto_rawDescGZIP(), []int{20}
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *MoveBody) GetBody() *BodyRef {
@@ -1629,7 +1720,7 @@ type SetParameters struct {
 
 func (x *SetParameters) Reset() {
 	*x = SetParameters{}
-	mi := &file_tickd_v1_command_proto_msgTypes[21]
+	mi := &file_tickd_v1_command_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1641,7 +1732,7 @@ func (x *SetParameters) String() string {
 func (*SetParameters) ProtoMessage() {}
 
 func (x *SetParameters) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_command_proto_msgTypes[21]
+	mi := &file_tickd_v1_command_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1654,7 +1745,7 @@ func (x *SetParameters) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetParameters.ProtoReflect.Descriptor instead.
 func (*SetParameters) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_command_proto_rawDescGZIP(), []int{21}
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *SetParameters) GetBodies() []*BodyParameters {
@@ -1692,7 +1783,7 @@ type BodyParameters struct {
 
 func (x *BodyParameters) Reset() {
 	*x = BodyParameters{}
-	mi := &file_tickd_v1_command_proto_msgTypes[22]
+	mi := &file_tickd_v1_command_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1704,7 +1795,7 @@ func (x *BodyParameters) String() string {
 func (*BodyParameters) ProtoMessage() {}
 
 func (x *BodyParameters) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_command_proto_msgTypes[22]
+	mi := &file_tickd_v1_command_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1717,7 +1808,7 @@ func (x *BodyParameters) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BodyParameters.ProtoReflect.Descriptor instead.
 func (*BodyParameters) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_command_proto_rawDescGZIP(), []int{22}
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *BodyParameters) GetBody() *BodyRef {
@@ -1779,7 +1870,7 @@ type JointParameters struct {
 
 func (x *JointParameters) Reset() {
 	*x = JointParameters{}
-	mi := &file_tickd_v1_command_proto_msgTypes[23]
+	mi := &file_tickd_v1_command_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1791,7 +1882,7 @@ func (x *JointParameters) String() string {
 func (*JointParameters) ProtoMessage() {}
 
 func (x *JointParameters) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_command_proto_msgTypes[23]
+	mi := &file_tickd_v1_command_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1804,7 +1895,7 @@ func (x *JointParameters) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JointParameters.ProtoReflect.Descriptor instead.
 func (*JointParameters) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_command_proto_rawDescGZIP(), []int{23}
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *JointParameters) GetJoint() string {
@@ -1849,7 +1940,7 @@ type SetValues struct {
 
 func (x *SetValues) Reset() {
 	*x = SetValues{}
-	mi := &file_tickd_v1_command_proto_msgTypes[24]
+	mi := &file_tickd_v1_command_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1861,7 +1952,7 @@ func (x *SetValues) String() string {
 func (*SetValues) ProtoMessage() {}
 
 func (x *SetValues) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_command_proto_msgTypes[24]
+	mi := &file_tickd_v1_command_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1874,7 +1965,7 @@ func (x *SetValues) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetValues.ProtoReflect.Descriptor instead.
 func (*SetValues) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_command_proto_rawDescGZIP(), []int{24}
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *SetValues) GetSelectors() []*Selector {
@@ -1907,7 +1998,7 @@ type Schedule struct {
 
 func (x *Schedule) Reset() {
 	*x = Schedule{}
-	mi := &file_tickd_v1_command_proto_msgTypes[25]
+	mi := &file_tickd_v1_command_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1919,7 +2010,7 @@ func (x *Schedule) String() string {
 func (*Schedule) ProtoMessage() {}
 
 func (x *Schedule) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_command_proto_msgTypes[25]
+	mi := &file_tickd_v1_command_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1932,7 +2023,7 @@ func (x *Schedule) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Schedule.ProtoReflect.Descriptor instead.
 func (*Schedule) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_command_proto_rawDescGZIP(), []int{25}
+	return file_tickd_v1_command_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Schedule) GetTick() uint64 {
@@ -1953,7 +2044,7 @@ var File_tickd_v1_command_proto protoreflect.FileDescriptor
 
 const file_tickd_v1_command_proto_rawDesc = "" +
 	"\n" +
-	"\x16tickd/v1/command.proto\x12\btickd.v1\x1a\x13tickd/v1/body.proto\x1a\x17tickd/v1/geometry.proto\x1a\x14tickd/v1/scene.proto\x1a\x15tickd/v1/values.proto\"\xfc\a\n" +
+	"\x16tickd/v1/command.proto\x12\btickd.v1\x1a\x13tickd/v1/body.proto\x1a\x17tickd/v1/geometry.proto\x1a\x14tickd/v1/scene.proto\x1a\x15tickd/v1/values.proto\"\xa2\b\n" +
 	"\aCommand\x12'\n" +
 	"\x05spawn\x18\x01 \x01(\v2\x0f.tickd.v1.SpawnH\x00R\x05spawn\x12*\n" +
 	"\x06remove\x18\x02 \x01(\v2\x10.tickd.v1.RemoveH\x00R\x06remove\x12.\n" +
@@ -1977,7 +2068,8 @@ const file_tickd_v1_command_proto_rawDesc = "" +
 	"\x0eset_parameters\x18\x10 \x01(\v2\x17.tickd.v1.SetParametersH\x00R\rsetParameters\x124\n" +
 	"\n" +
 	"set_values\x18\x11 \x01(\v2\x13.tickd.v1.SetValuesH\x00R\tsetValues\x120\n" +
-	"\bschedule\x18\x12 \x01(\v2\x12.tickd.v1.ScheduleH\x00R\bscheduleB\x06\n" +
+	"\bschedule\x18\x12 \x01(\v2\x12.tickd.v1.ScheduleH\x00R\bschedule\x12$\n" +
+	"\x04drag\x18\x13 \x01(\v2\x0e.tickd.v1.DragH\x00R\x04dragB\x06\n" +
 	"\x04kind\"8\n" +
 	"\aBodyRef\x12\x14\n" +
 	"\x04name\x18\x01 \x01(\tH\x00R\x04name\x12\x10\n" +
@@ -2000,6 +2092,12 @@ const file_tickd_v1_command_proto_rawDesc = "" +
 	"\x06torque\x18\x03 \x01(\v2\x0e.tickd.v1.Vec3R\x06torque\x12$\n" +
 	"\x05point\x18\x04 \x01(\v2\x0e.tickd.v1.Vec3R\x05point\x12\x1f\n" +
 	"\bduration\x18\x05 \x01(\x01H\x00R\bduration\x88\x01\x01B\v\n" +
+	"\t_duration\"\xa9\x01\n" +
+	"\x04Drag\x12%\n" +
+	"\x04body\x18\x01 \x01(\v2\x11.tickd.v1.BodyRefR\x04body\x12$\n" +
+	"\x05point\x18\x02 \x01(\v2\x0e.tickd.v1.Vec3R\x05point\x12&\n" +
+	"\x06target\x18\x03 \x01(\v2\x0e.tickd.v1.Vec3R\x06target\x12\x1f\n" +
+	"\bduration\x18\x04 \x01(\x01H\x00R\bduration\x88\x01\x01B\v\n" +
 	"\t_duration\"\xbe\x01\n" +
 	"\fApplyImpulse\x12%\n" +
 	"\x04body\x18\x01 \x01(\v2\x11.tickd.v1.BodyRefR\x04body\x12(\n" +
@@ -2110,7 +2208,7 @@ func file_tickd_v1_command_proto_rawDescGZIP() []byte {
 	return file_tickd_v1_command_proto_rawDescData
 }
 
-var file_tickd_v1_command_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
+var file_tickd_v1_command_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
 var file_tickd_v1_command_proto_goTypes = []any{
 	(*Command)(nil),         // 0: tickd.v1.Command
 	(*BodyRef)(nil),         // 1: tickd.v1.BodyRef
@@ -2118,90 +2216,95 @@ var file_tickd_v1_command_proto_goTypes = []any{
 	(*Remove)(nil),          // 3: tickd.v1.Remove
 	(*SetBody)(nil),         // 4: tickd.v1.SetBody
 	(*ApplyForce)(nil),      // 5: tickd.v1.ApplyForce
-	(*ApplyImpulse)(nil),    // 6: tickd.v1.ApplyImpulse
-	(*SetGravity)(nil),      // 7: tickd.v1.SetGravity
-	(*Reset)(nil),           // 8: tickd.v1.Reset
-	(*SetStepDuration)(nil), // 9: tickd.v1.SetStepDuration
-	(*RemoveJoint)(nil),     // 10: tickd.v1.RemoveJoint
-	(*RemoveModel)(nil),     // 11: tickd.v1.RemoveModel
-	(*RemoveSensor)(nil),    // 12: tickd.v1.RemoveSensor
-	(*SetTargets)(nil),      // 13: tickd.v1.SetTargets
-	(*JointTarget)(nil),     // 14: tickd.v1.JointTarget
-	(*ActuatorControl)(nil), // 15: tickd.v1.ActuatorControl
-	(*SetGains)(nil),        // 16: tickd.v1.SetGains
-	(*JointGains)(nil),      // 17: tickd.v1.JointGains
-	(*SetJointState)(nil),   // 18: tickd.v1.SetJointState
-	(*JointValues)(nil),     // 19: tickd.v1.JointValues
-	(*MoveBody)(nil),        // 20: tickd.v1.MoveBody
-	(*SetParameters)(nil),   // 21: tickd.v1.SetParameters
-	(*BodyParameters)(nil),  // 22: tickd.v1.BodyParameters
-	(*JointParameters)(nil), // 23: tickd.v1.JointParameters
-	(*SetValues)(nil),       // 24: tickd.v1.SetValues
-	(*Schedule)(nil),        // 25: tickd.v1.Schedule
-	(*SceneSource)(nil),     // 26: tickd.v1.SceneSource
-	(*Vec3)(nil),            // 27: tickd.v1.Vec3
-	(*Quaternion)(nil),      // 28: tickd.v1.Quaternion
-	(*Inertia)(nil),         // 29: tickd.v1.Inertia
-	(*Selector)(nil),        // 30: tickd.v1.Selector
-	(*Numbers)(nil),         // 31: tickd.v1.Numbers
+	(*Drag)(nil),            // 6: tickd.v1.Drag
+	(*ApplyImpulse)(nil),    // 7: tickd.v1.ApplyImpulse
+	(*SetGravity)(nil),      // 8: tickd.v1.SetGravity
+	(*Reset)(nil),           // 9: tickd.v1.Reset
+	(*SetStepDuration)(nil), // 10: tickd.v1.SetStepDuration
+	(*RemoveJoint)(nil),     // 11: tickd.v1.RemoveJoint
+	(*RemoveModel)(nil),     // 12: tickd.v1.RemoveModel
+	(*RemoveSensor)(nil),    // 13: tickd.v1.RemoveSensor
+	(*SetTargets)(nil),      // 14: tickd.v1.SetTargets
+	(*JointTarget)(nil),     // 15: tickd.v1.JointTarget
+	(*ActuatorControl)(nil), // 16: tickd.v1.ActuatorControl
+	(*SetGains)(nil),        // 17: tickd.v1.SetGains
+	(*JointGains)(nil),      // 18: tickd.v1.JointGains
+	(*SetJointState)(nil),   // 19: tickd.v1.SetJointState
+	(*JointValues)(nil),     // 20: tickd.v1.JointValues
+	(*MoveBody)(nil),        // 21: tickd.v1.MoveBody
+	(*SetParameters)(nil),   // 22: tickd.v1.SetParameters
+	(*BodyParameters)(nil),  // 23: tickd.v1.BodyParameters
+	(*JointParameters)(nil), // 24: tickd.v1.JointParameters
+	(*SetValues)(nil),       // 25: tickd.v1.SetValues
+	(*Schedule)(nil),        // 26: tickd.v1.Schedule
+	(*SceneSource)(nil),     // 27: tickd.v1.SceneSource
+	(*Vec3)(nil),            // 28: tickd.v1.Vec3
+	(*Quaternion)(nil),      // 29: tickd.v1.Quaternion
+	(*Inertia)(nil),         // 30: tickd.v1.Inertia
+	(*Selector)(nil),        // 31: tickd.v1.Selector
+	(*Numbers)(nil),         // 32: tickd.v1.Numbers
 }
 var file_tickd_v1_command_proto_depIdxs = []int32{
 	2,  // 0: tickd.v1.Command.spawn:type_name -> tickd.v1.Spawn
 	3,  // 1: tickd.v1.Command.remove:type_name -> tickd.v1.Remove
 	4,  // 2: tickd.v1.Command.set_body:type_name -> tickd.v1.SetBody
 	5,  // 3: tickd.v1.Command.apply_force:type_name -> tickd.v1.ApplyForce
-	6,  // 4: tickd.v1.Command.apply_impulse:type_name -> tickd.v1.ApplyImpulse
-	7,  // 5: tickd.v1.Command.set_gravity:type_name -> tickd.v1.SetGravity
-	8,  // 6: tickd.v1.Command.reset:type_name -> tickd.v1.Reset
-	9,  // 7: tickd.v1.Command.set_step_duration:type_name -> tickd.v1.SetStepDuration
-	10, // 8: tickd.v1.Command.remove_joint:type_name -> tickd.v1.RemoveJoint
-	11, // 9: tickd.v1.Command.remove_model:type_name -> tickd.v1.RemoveModel
-	13, // 10: tickd.v1.Command.set_targets:type_name -> tickd.v1.SetTargets
-	16, // 11: tickd.v1.Command.set_gains:type_name -> tickd.v1.SetGains
-	18, // 12: tickd.v1.Command.set_joint_state:type_name -> tickd.v1.SetJointState
-	20, // 13: tickd.v1.Command.move_body:type_name -> tickd.v1.MoveBody
-	12, // 14: tickd.v1.Command.remove_sensor:type_name -> tickd.v1.RemoveSensor
-	21, // 15: tickd.v1.Command.set_parameters:type_name -> tickd.v1.SetParameters
-	24, // 16: tickd.v1.Command.set_values:type_name -> tickd.v1.SetValues
-	25, // 17: tickd.v1.Command.schedule:type_name -> tickd.v1.Schedule
-	26, // 18: tickd.v1.Spawn.source:type_name -> tickd.v1.SceneSource
-	1,  // 19: tickd.v1.Remove.body:type_name -> tickd.v1.BodyRef
-	1,  // 20: tickd.v1.SetBody.body:type_name -> tickd.v1.BodyRef
-	27, // 21: tickd.v1.SetBody.position:type_name -> tickd.v1.Vec3
-	28, // 22: tickd.v1.SetBody.rotation:type_name -> tickd.v1.Quaternion
-	27, // 23: tickd.v1.SetBody.velocity:type_name -> tickd.v1.Vec3
-	27, // 24: tickd.v1.SetBody.angular_velocity:type_name -> tickd.v1.Vec3
-	1,  // 25: tickd.v1.ApplyForce.body:type_name -> tickd.v1.BodyRef
-	27, // 26: tickd.v1.ApplyForce.force:type_name -> tickd.v1.Vec3
-	27, // 27: tickd.v1.ApplyForce.torque:type_name -> tickd.v1.Vec3
-	27, // 28: tickd.v1.ApplyForce.point:type_name -> tickd.v1.Vec3
-	1,  // 29: tickd.v1.ApplyImpulse.body:type_name -> tickd.v1.BodyRef
-	27, // 30: tickd.v1.ApplyImpulse.impulse:type_name -> tickd.v1.Vec3
-	27, // 31: tickd.v1.ApplyImpulse.angular_impulse:type_name -> tickd.v1.Vec3
-	27, // 32: tickd.v1.ApplyImpulse.point:type_name -> tickd.v1.Vec3
-	27, // 33: tickd.v1.SetGravity.gravity:type_name -> tickd.v1.Vec3
-	14, // 34: tickd.v1.SetTargets.joints:type_name -> tickd.v1.JointTarget
-	15, // 35: tickd.v1.SetTargets.actuators:type_name -> tickd.v1.ActuatorControl
-	17, // 36: tickd.v1.SetGains.joints:type_name -> tickd.v1.JointGains
-	19, // 37: tickd.v1.SetJointState.joints:type_name -> tickd.v1.JointValues
-	28, // 38: tickd.v1.JointValues.rotation:type_name -> tickd.v1.Quaternion
-	27, // 39: tickd.v1.JointValues.angular_velocity:type_name -> tickd.v1.Vec3
-	1,  // 40: tickd.v1.MoveBody.body:type_name -> tickd.v1.BodyRef
-	27, // 41: tickd.v1.MoveBody.position:type_name -> tickd.v1.Vec3
-	28, // 42: tickd.v1.MoveBody.rotation:type_name -> tickd.v1.Quaternion
-	22, // 43: tickd.v1.SetParameters.bodies:type_name -> tickd.v1.BodyParameters
-	23, // 44: tickd.v1.SetParameters.joints:type_name -> tickd.v1.JointParameters
-	1,  // 45: tickd.v1.BodyParameters.body:type_name -> tickd.v1.BodyRef
-	27, // 46: tickd.v1.BodyParameters.center_of_mass:type_name -> tickd.v1.Vec3
-	29, // 47: tickd.v1.BodyParameters.inertia:type_name -> tickd.v1.Inertia
-	30, // 48: tickd.v1.SetValues.selectors:type_name -> tickd.v1.Selector
-	31, // 49: tickd.v1.SetValues.values:type_name -> tickd.v1.Numbers
-	0,  // 50: tickd.v1.Schedule.commands:type_name -> tickd.v1.Command
-	51, // [51:51] is the sub-list for method output_type
-	51, // [51:51] is the sub-list for method input_type
-	51, // [51:51] is the sub-list for extension type_name
-	51, // [51:51] is the sub-list for extension extendee
-	0,  // [0:51] is the sub-list for field type_name
+	7,  // 4: tickd.v1.Command.apply_impulse:type_name -> tickd.v1.ApplyImpulse
+	8,  // 5: tickd.v1.Command.set_gravity:type_name -> tickd.v1.SetGravity
+	9,  // 6: tickd.v1.Command.reset:type_name -> tickd.v1.Reset
+	10, // 7: tickd.v1.Command.set_step_duration:type_name -> tickd.v1.SetStepDuration
+	11, // 8: tickd.v1.Command.remove_joint:type_name -> tickd.v1.RemoveJoint
+	12, // 9: tickd.v1.Command.remove_model:type_name -> tickd.v1.RemoveModel
+	14, // 10: tickd.v1.Command.set_targets:type_name -> tickd.v1.SetTargets
+	17, // 11: tickd.v1.Command.set_gains:type_name -> tickd.v1.SetGains
+	19, // 12: tickd.v1.Command.set_joint_state:type_name -> tickd.v1.SetJointState
+	21, // 13: tickd.v1.Command.move_body:type_name -> tickd.v1.MoveBody
+	13, // 14: tickd.v1.Command.remove_sensor:type_name -> tickd.v1.RemoveSensor
+	22, // 15: tickd.v1.Command.set_parameters:type_name -> tickd.v1.SetParameters
+	25, // 16: tickd.v1.Command.set_values:type_name -> tickd.v1.SetValues
+	26, // 17: tickd.v1.Command.schedule:type_name -> tickd.v1.Schedule
+	6,  // 18: tickd.v1.Command.drag:type_name -> tickd.v1.Drag
+	27, // 19: tickd.v1.Spawn.source:type_name -> tickd.v1.SceneSource
+	1,  // 20: tickd.v1.Remove.body:type_name -> tickd.v1.BodyRef
+	1,  // 21: tickd.v1.SetBody.body:type_name -> tickd.v1.BodyRef
+	28, // 22: tickd.v1.SetBody.position:type_name -> tickd.v1.Vec3
+	29, // 23: tickd.v1.SetBody.rotation:type_name -> tickd.v1.Quaternion
+	28, // 24: tickd.v1.SetBody.velocity:type_name -> tickd.v1.Vec3
+	28, // 25: tickd.v1.SetBody.angular_velocity:type_name -> tickd.v1.Vec3
+	1,  // 26: tickd.v1.ApplyForce.body:type_name -> tickd.v1.BodyRef
+	28, // 27: tickd.v1.ApplyForce.force:type_name -> tickd.v1.Vec3
+	28, // 28: tickd.v1.ApplyForce.torque:type_name -> tickd.v1.Vec3
+	28, // 29: tickd.v1.ApplyForce.point:type_name -> tickd.v1.Vec3
+	1,  // 30: tickd.v1.Drag.body:type_name -> tickd.v1.BodyRef
+	28, // 31: tickd.v1.Drag.point:type_name -> tickd.v1.Vec3
+	28, // 32: tickd.v1.Drag.target:type_name -> tickd.v1.Vec3
+	1,  // 33: tickd.v1.ApplyImpulse.body:type_name -> tickd.v1.BodyRef
+	28, // 34: tickd.v1.ApplyImpulse.impulse:type_name -> tickd.v1.Vec3
+	28, // 35: tickd.v1.ApplyImpulse.angular_impulse:type_name -> tickd.v1.Vec3
+	28, // 36: tickd.v1.ApplyImpulse.point:type_name -> tickd.v1.Vec3
+	28, // 37: tickd.v1.SetGravity.gravity:type_name -> tickd.v1.Vec3
+	15, // 38: tickd.v1.SetTargets.joints:type_name -> tickd.v1.JointTarget
+	16, // 39: tickd.v1.SetTargets.actuators:type_name -> tickd.v1.ActuatorControl
+	18, // 40: tickd.v1.SetGains.joints:type_name -> tickd.v1.JointGains
+	20, // 41: tickd.v1.SetJointState.joints:type_name -> tickd.v1.JointValues
+	29, // 42: tickd.v1.JointValues.rotation:type_name -> tickd.v1.Quaternion
+	28, // 43: tickd.v1.JointValues.angular_velocity:type_name -> tickd.v1.Vec3
+	1,  // 44: tickd.v1.MoveBody.body:type_name -> tickd.v1.BodyRef
+	28, // 45: tickd.v1.MoveBody.position:type_name -> tickd.v1.Vec3
+	29, // 46: tickd.v1.MoveBody.rotation:type_name -> tickd.v1.Quaternion
+	23, // 47: tickd.v1.SetParameters.bodies:type_name -> tickd.v1.BodyParameters
+	24, // 48: tickd.v1.SetParameters.joints:type_name -> tickd.v1.JointParameters
+	1,  // 49: tickd.v1.BodyParameters.body:type_name -> tickd.v1.BodyRef
+	28, // 50: tickd.v1.BodyParameters.center_of_mass:type_name -> tickd.v1.Vec3
+	30, // 51: tickd.v1.BodyParameters.inertia:type_name -> tickd.v1.Inertia
+	31, // 52: tickd.v1.SetValues.selectors:type_name -> tickd.v1.Selector
+	32, // 53: tickd.v1.SetValues.values:type_name -> tickd.v1.Numbers
+	0,  // 54: tickd.v1.Schedule.commands:type_name -> tickd.v1.Command
+	55, // [55:55] is the sub-list for method output_type
+	55, // [55:55] is the sub-list for method input_type
+	55, // [55:55] is the sub-list for extension type_name
+	55, // [55:55] is the sub-list for extension extendee
+	0,  // [0:55] is the sub-list for field type_name
 }
 
 func init() { file_tickd_v1_command_proto_init() }
@@ -2232,26 +2335,28 @@ func file_tickd_v1_command_proto_init() {
 		(*Command_SetParameters)(nil),
 		(*Command_SetValues)(nil),
 		(*Command_Schedule)(nil),
+		(*Command_Drag)(nil),
 	}
 	file_tickd_v1_command_proto_msgTypes[1].OneofWrappers = []any{
 		(*BodyRef_Name)(nil),
 		(*BodyRef_Id)(nil),
 	}
 	file_tickd_v1_command_proto_msgTypes[5].OneofWrappers = []any{}
-	file_tickd_v1_command_proto_msgTypes[13].OneofWrappers = []any{}
+	file_tickd_v1_command_proto_msgTypes[6].OneofWrappers = []any{}
 	file_tickd_v1_command_proto_msgTypes[14].OneofWrappers = []any{}
-	file_tickd_v1_command_proto_msgTypes[17].OneofWrappers = []any{}
-	file_tickd_v1_command_proto_msgTypes[19].OneofWrappers = []any{}
+	file_tickd_v1_command_proto_msgTypes[15].OneofWrappers = []any{}
+	file_tickd_v1_command_proto_msgTypes[18].OneofWrappers = []any{}
 	file_tickd_v1_command_proto_msgTypes[20].OneofWrappers = []any{}
-	file_tickd_v1_command_proto_msgTypes[22].OneofWrappers = []any{}
+	file_tickd_v1_command_proto_msgTypes[21].OneofWrappers = []any{}
 	file_tickd_v1_command_proto_msgTypes[23].OneofWrappers = []any{}
+	file_tickd_v1_command_proto_msgTypes[24].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tickd_v1_command_proto_rawDesc), len(file_tickd_v1_command_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   26,
+			NumMessages:   27,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

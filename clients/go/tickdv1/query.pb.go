@@ -100,7 +100,9 @@ type ReadSensorsRequest struct {
 	// Default "default".
 	World string `protobuf:"bytes,1,opt,name=world,proto3" json:"world,omitempty"`
 	// Their names. Default: all.
-	Sensors       []string `protobuf:"bytes,2,rep,name=sensors,proto3" json:"sensors,omitempty"`
+	Sensors []string `protobuf:"bytes,2,rep,name=sensors,proto3" json:"sensors,omitempty"`
+	// A tick in the world's history. Default: the present.
+	Tick          *uint64 `protobuf:"varint,3,opt,name=tick,proto3,oneof" json:"tick,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -147,6 +149,13 @@ func (x *ReadSensorsRequest) GetSensors() []string {
 		return x.Sensors
 	}
 	return nil
+}
+
+func (x *ReadSensorsRequest) GetTick() uint64 {
+	if x != nil && x.Tick != nil {
+		return *x.Tick
+	}
+	return 0
 }
 
 // The reply to ReadSensors.
@@ -210,7 +219,9 @@ type GetContactsRequest struct {
 	// Default "default".
 	World string `protobuf:"bytes,1,opt,name=world,proto3" json:"world,omitempty"`
 	// Only this body's, each with it as its body. Default: all.
-	Body          string `protobuf:"bytes,2,opt,name=body,proto3" json:"body,omitempty"`
+	Body string `protobuf:"bytes,2,opt,name=body,proto3" json:"body,omitempty"`
+	// A tick in the world's history. Default: the present.
+	Tick          *uint64 `protobuf:"varint,3,opt,name=tick,proto3,oneof" json:"tick,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -257,6 +268,13 @@ func (x *GetContactsRequest) GetBody() string {
 		return x.Body
 	}
 	return ""
+}
+
+func (x *GetContactsRequest) GetTick() uint64 {
+	if x != nil && x.Tick != nil {
+		return *x.Tick
+	}
+	return 0
 }
 
 // The reply to GetContacts.
@@ -1765,16 +1783,20 @@ const file_tickd_v1_query_proto_rawDesc = "" +
 	"\x05epoch\x18\x01 \x01(\x04R\x05epoch\x12\x12\n" +
 	"\x04tick\x18\x02 \x01(\x04R\x04tick\x12\x1a\n" +
 	"\brevision\x18\x03 \x01(\x04R\brevision\x12\x12\n" +
-	"\x04time\x18\x04 \x01(\x01R\x04time\"D\n" +
+	"\x04time\x18\x04 \x01(\x01R\x04time\"f\n" +
 	"\x12ReadSensorsRequest\x12\x14\n" +
 	"\x05world\x18\x01 \x01(\tR\x05world\x12\x18\n" +
-	"\asensors\x18\x02 \x03(\tR\asensors\"l\n" +
+	"\asensors\x18\x02 \x03(\tR\asensors\x12\x17\n" +
+	"\x04tick\x18\x03 \x01(\x04H\x00R\x04tick\x88\x01\x01B\a\n" +
+	"\x05_tick\"l\n" +
 	"\x13ReadSensorsResponse\x12 \n" +
 	"\x02at\x18\x01 \x01(\v2\x10.tickd.v1.MomentR\x02at\x123\n" +
-	"\breadings\x18\x02 \x03(\v2\x17.tickd.v1.SensorReadingR\breadings\">\n" +
+	"\breadings\x18\x02 \x03(\v2\x17.tickd.v1.SensorReadingR\breadings\"`\n" +
 	"\x12GetContactsRequest\x12\x14\n" +
 	"\x05world\x18\x01 \x01(\tR\x05world\x12\x12\n" +
-	"\x04body\x18\x02 \x01(\tR\x04body\"f\n" +
+	"\x04body\x18\x02 \x01(\tR\x04body\x12\x17\n" +
+	"\x04tick\x18\x03 \x01(\x04H\x00R\x04tick\x88\x01\x01B\a\n" +
+	"\x05_tick\"f\n" +
 	"\x13GetContactsResponse\x12 \n" +
 	"\x02at\x18\x01 \x01(\v2\x10.tickd.v1.MomentR\x02at\x12-\n" +
 	"\bcontacts\x18\x02 \x03(\v2\x11.tickd.v1.ContactR\bcontacts\"\xf9\x01\n" +
@@ -2024,6 +2046,8 @@ func file_tickd_v1_query_proto_init() {
 	file_tickd_v1_column_proto_init()
 	file_tickd_v1_geometry_proto_init()
 	file_tickd_v1_sensor_proto_init()
+	file_tickd_v1_query_proto_msgTypes[1].OneofWrappers = []any{}
+	file_tickd_v1_query_proto_msgTypes[3].OneofWrappers = []any{}
 	file_tickd_v1_query_proto_msgTypes[5].OneofWrappers = []any{}
 	file_tickd_v1_query_proto_msgTypes[16].OneofWrappers = []any{}
 	type x struct{}

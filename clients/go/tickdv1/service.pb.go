@@ -96,7 +96,9 @@ type Frame struct {
 	// If they were asked for: everything since the last frame, oldest first.
 	Events []*Event `protobuf:"bytes,8,rep,name=events,proto3" json:"events,omitempty"`
 	// How many events came before those and did not fit in the queue.
-	MissedEvents  uint64 `protobuf:"varint,9,opt,name=missed_events,json=missedEvents,proto3" json:"missed_events,omitempty"`
+	MissedEvents uint64 `protobuf:"varint,9,opt,name=missed_events,json=missedEvents,proto3" json:"missed_events,omitempty"`
+	// If they were asked for: set in the first frame, and whenever they changed.
+	Markers       *Markers `protobuf:"bytes,10,opt,name=markers,proto3" json:"markers,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -192,6 +194,13 @@ func (x *Frame) GetMissedEvents() uint64 {
 		return x.MissedEvents
 	}
 	return 0
+}
+
+func (x *Frame) GetMarkers() *Markers {
+	if x != nil {
+		return x.Markers
+	}
+	return nil
 }
 
 // The request of GetServerInfo.
@@ -524,6 +533,98 @@ func (x *ListWorldsResponse) GetBatches() []*BatchStatus {
 	return nil
 }
 
+// The request of WatchWorlds.
+type WatchWorldsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchWorldsRequest) Reset() {
+	*x = WatchWorldsRequest{}
+	mi := &file_tickd_v1_service_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchWorldsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchWorldsRequest) ProtoMessage() {}
+
+func (x *WatchWorldsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_service_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchWorldsRequest.ProtoReflect.Descriptor instead.
+func (*WatchWorldsRequest) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{8}
+}
+
+// The reply to WatchWorlds.
+type WatchWorldsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In order of name.
+	Worlds []string `protobuf:"bytes,1,rep,name=worlds,proto3" json:"worlds,omitempty"`
+	// In order of name.
+	Batches       []*BatchStatus `protobuf:"bytes,2,rep,name=batches,proto3" json:"batches,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchWorldsResponse) Reset() {
+	*x = WatchWorldsResponse{}
+	mi := &file_tickd_v1_service_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchWorldsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchWorldsResponse) ProtoMessage() {}
+
+func (x *WatchWorldsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_service_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchWorldsResponse.ProtoReflect.Descriptor instead.
+func (*WatchWorldsResponse) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *WatchWorldsResponse) GetWorlds() []string {
+	if x != nil {
+		return x.Worlds
+	}
+	return nil
+}
+
+func (x *WatchWorldsResponse) GetBatches() []*BatchStatus {
+	if x != nil {
+		return x.Batches
+	}
+	return nil
+}
+
 // The request of DeleteWorld.
 type DeleteWorldRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -537,7 +638,7 @@ type DeleteWorldRequest struct {
 
 func (x *DeleteWorldRequest) Reset() {
 	*x = DeleteWorldRequest{}
-	mi := &file_tickd_v1_service_proto_msgTypes[8]
+	mi := &file_tickd_v1_service_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -549,7 +650,7 @@ func (x *DeleteWorldRequest) String() string {
 func (*DeleteWorldRequest) ProtoMessage() {}
 
 func (x *DeleteWorldRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[8]
+	mi := &file_tickd_v1_service_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -562,7 +663,7 @@ func (x *DeleteWorldRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteWorldRequest.ProtoReflect.Descriptor instead.
 func (*DeleteWorldRequest) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{8}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *DeleteWorldRequest) GetWorld() string {
@@ -588,7 +689,7 @@ type DeleteWorldResponse struct {
 
 func (x *DeleteWorldResponse) Reset() {
 	*x = DeleteWorldResponse{}
-	mi := &file_tickd_v1_service_proto_msgTypes[9]
+	mi := &file_tickd_v1_service_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -600,7 +701,7 @@ func (x *DeleteWorldResponse) String() string {
 func (*DeleteWorldResponse) ProtoMessage() {}
 
 func (x *DeleteWorldResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[9]
+	mi := &file_tickd_v1_service_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -613,7 +714,7 @@ func (x *DeleteWorldResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteWorldResponse.ProtoReflect.Descriptor instead.
 func (*DeleteWorldResponse) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{9}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{11}
 }
 
 // The request of LoadScene.
@@ -637,7 +738,7 @@ type LoadSceneRequest struct {
 
 func (x *LoadSceneRequest) Reset() {
 	*x = LoadSceneRequest{}
-	mi := &file_tickd_v1_service_proto_msgTypes[10]
+	mi := &file_tickd_v1_service_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -649,7 +750,7 @@ func (x *LoadSceneRequest) String() string {
 func (*LoadSceneRequest) ProtoMessage() {}
 
 func (x *LoadSceneRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[10]
+	mi := &file_tickd_v1_service_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -662,7 +763,7 @@ func (x *LoadSceneRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LoadSceneRequest.ProtoReflect.Descriptor instead.
 func (*LoadSceneRequest) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{10}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *LoadSceneRequest) GetWorld() string {
@@ -720,7 +821,7 @@ type LoadSceneResponse struct {
 
 func (x *LoadSceneResponse) Reset() {
 	*x = LoadSceneResponse{}
-	mi := &file_tickd_v1_service_proto_msgTypes[11]
+	mi := &file_tickd_v1_service_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -732,7 +833,7 @@ func (x *LoadSceneResponse) String() string {
 func (*LoadSceneResponse) ProtoMessage() {}
 
 func (x *LoadSceneResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[11]
+	mi := &file_tickd_v1_service_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -745,7 +846,7 @@ func (x *LoadSceneResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LoadSceneResponse.ProtoReflect.Descriptor instead.
 func (*LoadSceneResponse) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{11}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *LoadSceneResponse) GetStatus() *WorldStatus {
@@ -773,7 +874,7 @@ type GetStatusRequest struct {
 
 func (x *GetStatusRequest) Reset() {
 	*x = GetStatusRequest{}
-	mi := &file_tickd_v1_service_proto_msgTypes[12]
+	mi := &file_tickd_v1_service_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -785,7 +886,7 @@ func (x *GetStatusRequest) String() string {
 func (*GetStatusRequest) ProtoMessage() {}
 
 func (x *GetStatusRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[12]
+	mi := &file_tickd_v1_service_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -798,7 +899,7 @@ func (x *GetStatusRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetStatusRequest.ProtoReflect.Descriptor instead.
 func (*GetStatusRequest) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{12}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *GetStatusRequest) GetWorld() string {
@@ -819,7 +920,7 @@ type GetStatusResponse struct {
 
 func (x *GetStatusResponse) Reset() {
 	*x = GetStatusResponse{}
-	mi := &file_tickd_v1_service_proto_msgTypes[13]
+	mi := &file_tickd_v1_service_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -831,7 +932,7 @@ func (x *GetStatusResponse) String() string {
 func (*GetStatusResponse) ProtoMessage() {}
 
 func (x *GetStatusResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[13]
+	mi := &file_tickd_v1_service_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -844,7 +945,7 @@ func (x *GetStatusResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetStatusResponse.ProtoReflect.Descriptor instead.
 func (*GetStatusResponse) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{13}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *GetStatusResponse) GetStatus() *WorldStatus {
@@ -860,14 +961,16 @@ type GetStateRequest struct {
 	// Default "default".
 	World string `protobuf:"bytes,1,opt,name=world,proto3" json:"world,omitempty"`
 	// Default: plain messages.
-	Format        *StateFormat `protobuf:"bytes,2,opt,name=format,proto3" json:"format,omitempty"`
+	Format *StateFormat `protobuf:"bytes,2,opt,name=format,proto3" json:"format,omitempty"`
+	// A tick in the world's history. Default: the present.
+	Tick          *uint64 `protobuf:"varint,3,opt,name=tick,proto3,oneof" json:"tick,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *GetStateRequest) Reset() {
 	*x = GetStateRequest{}
-	mi := &file_tickd_v1_service_proto_msgTypes[14]
+	mi := &file_tickd_v1_service_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -879,7 +982,7 @@ func (x *GetStateRequest) String() string {
 func (*GetStateRequest) ProtoMessage() {}
 
 func (x *GetStateRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[14]
+	mi := &file_tickd_v1_service_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -892,7 +995,7 @@ func (x *GetStateRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetStateRequest.ProtoReflect.Descriptor instead.
 func (*GetStateRequest) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{14}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *GetStateRequest) GetWorld() string {
@@ -909,10 +1012,17 @@ func (x *GetStateRequest) GetFormat() *StateFormat {
 	return nil
 }
 
+func (x *GetStateRequest) GetTick() uint64 {
+	if x != nil && x.Tick != nil {
+		return *x.Tick
+	}
+	return 0
+}
+
 // The reply to GetState.
 type GetStateResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Now.
+	// Now, or at the tick that was asked for.
 	State         *State `protobuf:"bytes,1,opt,name=state,proto3" json:"state,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -920,7 +1030,7 @@ type GetStateResponse struct {
 
 func (x *GetStateResponse) Reset() {
 	*x = GetStateResponse{}
-	mi := &file_tickd_v1_service_proto_msgTypes[15]
+	mi := &file_tickd_v1_service_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -932,7 +1042,7 @@ func (x *GetStateResponse) String() string {
 func (*GetStateResponse) ProtoMessage() {}
 
 func (x *GetStateResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[15]
+	mi := &file_tickd_v1_service_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -945,7 +1055,7 @@ func (x *GetStateResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetStateResponse.ProtoReflect.Descriptor instead.
 func (*GetStateResponse) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{15}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *GetStateResponse) GetState() *State {
@@ -959,14 +1069,16 @@ func (x *GetStateResponse) GetState() *State {
 type DescribeRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Default "default".
-	World         string `protobuf:"bytes,1,opt,name=world,proto3" json:"world,omitempty"`
+	World string `protobuf:"bytes,1,opt,name=world,proto3" json:"world,omitempty"`
+	// A tick in the world's history. Default: the present.
+	Tick          *uint64 `protobuf:"varint,2,opt,name=tick,proto3,oneof" json:"tick,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *DescribeRequest) Reset() {
 	*x = DescribeRequest{}
-	mi := &file_tickd_v1_service_proto_msgTypes[16]
+	mi := &file_tickd_v1_service_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -978,7 +1090,7 @@ func (x *DescribeRequest) String() string {
 func (*DescribeRequest) ProtoMessage() {}
 
 func (x *DescribeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[16]
+	mi := &file_tickd_v1_service_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -991,7 +1103,7 @@ func (x *DescribeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DescribeRequest.ProtoReflect.Descriptor instead.
 func (*DescribeRequest) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{16}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *DescribeRequest) GetWorld() string {
@@ -999,6 +1111,13 @@ func (x *DescribeRequest) GetWorld() string {
 		return x.World
 	}
 	return ""
+}
+
+func (x *DescribeRequest) GetTick() uint64 {
+	if x != nil && x.Tick != nil {
+		return *x.Tick
+	}
+	return 0
 }
 
 // The reply to Describe.
@@ -1017,7 +1136,7 @@ type DescribeResponse struct {
 
 func (x *DescribeResponse) Reset() {
 	*x = DescribeResponse{}
-	mi := &file_tickd_v1_service_proto_msgTypes[17]
+	mi := &file_tickd_v1_service_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1029,7 +1148,7 @@ func (x *DescribeResponse) String() string {
 func (*DescribeResponse) ProtoMessage() {}
 
 func (x *DescribeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[17]
+	mi := &file_tickd_v1_service_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1042,7 +1161,7 @@ func (x *DescribeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DescribeResponse.ProtoReflect.Descriptor instead.
 func (*DescribeResponse) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{17}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *DescribeResponse) GetPart() isDescribeResponse_Part {
@@ -1100,14 +1219,16 @@ type WatchRequest struct {
 	// Whether to send velocities, sleep and joints as well as poses. Default false.
 	Velocities bool `protobuf:"varint,4,opt,name=velocities,proto3" json:"velocities,omitempty"`
 	// Whether to send contact and trigger events. Default false.
-	Events        bool `protobuf:"varint,5,opt,name=events,proto3" json:"events,omitempty"`
+	Events bool `protobuf:"varint,5,opt,name=events,proto3" json:"events,omitempty"`
+	// Whether to send markers. Default false.
+	Markers       bool `protobuf:"varint,6,opt,name=markers,proto3" json:"markers,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *WatchRequest) Reset() {
 	*x = WatchRequest{}
-	mi := &file_tickd_v1_service_proto_msgTypes[18]
+	mi := &file_tickd_v1_service_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1119,7 +1240,7 @@ func (x *WatchRequest) String() string {
 func (*WatchRequest) ProtoMessage() {}
 
 func (x *WatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[18]
+	mi := &file_tickd_v1_service_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1132,7 +1253,7 @@ func (x *WatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchRequest.ProtoReflect.Descriptor instead.
 func (*WatchRequest) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{18}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *WatchRequest) GetWorld() string {
@@ -1170,6 +1291,13 @@ func (x *WatchRequest) GetEvents() bool {
 	return false
 }
 
+func (x *WatchRequest) GetMarkers() bool {
+	if x != nil {
+		return x.Markers
+	}
+	return false
+}
+
 // The reply to Watch.
 type WatchResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1186,7 +1314,7 @@ type WatchResponse struct {
 
 func (x *WatchResponse) Reset() {
 	*x = WatchResponse{}
-	mi := &file_tickd_v1_service_proto_msgTypes[19]
+	mi := &file_tickd_v1_service_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1198,7 +1326,7 @@ func (x *WatchResponse) String() string {
 func (*WatchResponse) ProtoMessage() {}
 
 func (x *WatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[19]
+	mi := &file_tickd_v1_service_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1211,7 +1339,7 @@ func (x *WatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchResponse.ProtoReflect.Descriptor instead.
 func (*WatchResponse) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{19}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *WatchResponse) GetPart() isWatchResponse_Part {
@@ -1270,7 +1398,7 @@ type PlayRequest struct {
 
 func (x *PlayRequest) Reset() {
 	*x = PlayRequest{}
-	mi := &file_tickd_v1_service_proto_msgTypes[20]
+	mi := &file_tickd_v1_service_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1282,7 +1410,7 @@ func (x *PlayRequest) String() string {
 func (*PlayRequest) ProtoMessage() {}
 
 func (x *PlayRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[20]
+	mi := &file_tickd_v1_service_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1295,7 +1423,7 @@ func (x *PlayRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlayRequest.ProtoReflect.Descriptor instead.
 func (*PlayRequest) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{20}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *PlayRequest) GetWorld() string {
@@ -1323,7 +1451,7 @@ type PlayResponse struct {
 
 func (x *PlayResponse) Reset() {
 	*x = PlayResponse{}
-	mi := &file_tickd_v1_service_proto_msgTypes[21]
+	mi := &file_tickd_v1_service_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1335,7 +1463,7 @@ func (x *PlayResponse) String() string {
 func (*PlayResponse) ProtoMessage() {}
 
 func (x *PlayResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[21]
+	mi := &file_tickd_v1_service_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1348,7 +1476,7 @@ func (x *PlayResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlayResponse.ProtoReflect.Descriptor instead.
 func (*PlayResponse) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{21}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *PlayResponse) GetStatus() *WorldStatus {
@@ -1369,7 +1497,7 @@ type PauseRequest struct {
 
 func (x *PauseRequest) Reset() {
 	*x = PauseRequest{}
-	mi := &file_tickd_v1_service_proto_msgTypes[22]
+	mi := &file_tickd_v1_service_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1381,7 +1509,7 @@ func (x *PauseRequest) String() string {
 func (*PauseRequest) ProtoMessage() {}
 
 func (x *PauseRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[22]
+	mi := &file_tickd_v1_service_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1394,7 +1522,7 @@ func (x *PauseRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PauseRequest.ProtoReflect.Descriptor instead.
 func (*PauseRequest) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{22}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *PauseRequest) GetWorld() string {
@@ -1415,7 +1543,7 @@ type PauseResponse struct {
 
 func (x *PauseResponse) Reset() {
 	*x = PauseResponse{}
-	mi := &file_tickd_v1_service_proto_msgTypes[23]
+	mi := &file_tickd_v1_service_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1427,7 +1555,7 @@ func (x *PauseResponse) String() string {
 func (*PauseResponse) ProtoMessage() {}
 
 func (x *PauseResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[23]
+	mi := &file_tickd_v1_service_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1440,7 +1568,7 @@ func (x *PauseResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PauseResponse.ProtoReflect.Descriptor instead.
 func (*PauseResponse) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{23}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *PauseResponse) GetStatus() *WorldStatus {
@@ -1463,7 +1591,7 @@ type SingleStepRequest struct {
 
 func (x *SingleStepRequest) Reset() {
 	*x = SingleStepRequest{}
-	mi := &file_tickd_v1_service_proto_msgTypes[24]
+	mi := &file_tickd_v1_service_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1475,7 +1603,7 @@ func (x *SingleStepRequest) String() string {
 func (*SingleStepRequest) ProtoMessage() {}
 
 func (x *SingleStepRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[24]
+	mi := &file_tickd_v1_service_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1488,7 +1616,7 @@ func (x *SingleStepRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SingleStepRequest.ProtoReflect.Descriptor instead.
 func (*SingleStepRequest) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{24}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *SingleStepRequest) GetWorld() string {
@@ -1516,7 +1644,7 @@ type SingleStepResponse struct {
 
 func (x *SingleStepResponse) Reset() {
 	*x = SingleStepResponse{}
-	mi := &file_tickd_v1_service_proto_msgTypes[25]
+	mi := &file_tickd_v1_service_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1528,7 +1656,7 @@ func (x *SingleStepResponse) String() string {
 func (*SingleStepResponse) ProtoMessage() {}
 
 func (x *SingleStepResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[25]
+	mi := &file_tickd_v1_service_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1541,7 +1669,7 @@ func (x *SingleStepResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SingleStepResponse.ProtoReflect.Descriptor instead.
 func (*SingleStepResponse) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{25}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *SingleStepResponse) GetStatus() *WorldStatus {
@@ -1564,7 +1692,7 @@ type SetRealTimeFactorRequest struct {
 
 func (x *SetRealTimeFactorRequest) Reset() {
 	*x = SetRealTimeFactorRequest{}
-	mi := &file_tickd_v1_service_proto_msgTypes[26]
+	mi := &file_tickd_v1_service_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1576,7 +1704,7 @@ func (x *SetRealTimeFactorRequest) String() string {
 func (*SetRealTimeFactorRequest) ProtoMessage() {}
 
 func (x *SetRealTimeFactorRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[26]
+	mi := &file_tickd_v1_service_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1589,7 +1717,7 @@ func (x *SetRealTimeFactorRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetRealTimeFactorRequest.ProtoReflect.Descriptor instead.
 func (*SetRealTimeFactorRequest) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{26}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *SetRealTimeFactorRequest) GetWorld() string {
@@ -1619,7 +1747,7 @@ type SetRealTimeFactorResponse struct {
 
 func (x *SetRealTimeFactorResponse) Reset() {
 	*x = SetRealTimeFactorResponse{}
-	mi := &file_tickd_v1_service_proto_msgTypes[27]
+	mi := &file_tickd_v1_service_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1631,7 +1759,7 @@ func (x *SetRealTimeFactorResponse) String() string {
 func (*SetRealTimeFactorResponse) ProtoMessage() {}
 
 func (x *SetRealTimeFactorResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[27]
+	mi := &file_tickd_v1_service_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1644,7 +1772,7 @@ func (x *SetRealTimeFactorResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetRealTimeFactorResponse.ProtoReflect.Descriptor instead.
 func (*SetRealTimeFactorResponse) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{27}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *SetRealTimeFactorResponse) GetStatus() *WorldStatus {
@@ -1674,7 +1802,7 @@ type SetRunPolicyRequest struct {
 
 func (x *SetRunPolicyRequest) Reset() {
 	*x = SetRunPolicyRequest{}
-	mi := &file_tickd_v1_service_proto_msgTypes[28]
+	mi := &file_tickd_v1_service_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1686,7 +1814,7 @@ func (x *SetRunPolicyRequest) String() string {
 func (*SetRunPolicyRequest) ProtoMessage() {}
 
 func (x *SetRunPolicyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[28]
+	mi := &file_tickd_v1_service_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1699,7 +1827,7 @@ func (x *SetRunPolicyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetRunPolicyRequest.ProtoReflect.Descriptor instead.
 func (*SetRunPolicyRequest) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{28}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *SetRunPolicyRequest) GetWorld() string {
@@ -1729,7 +1857,7 @@ type SetRunPolicyResponse struct {
 
 func (x *SetRunPolicyResponse) Reset() {
 	*x = SetRunPolicyResponse{}
-	mi := &file_tickd_v1_service_proto_msgTypes[29]
+	mi := &file_tickd_v1_service_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1741,7 +1869,7 @@ func (x *SetRunPolicyResponse) String() string {
 func (*SetRunPolicyResponse) ProtoMessage() {}
 
 func (x *SetRunPolicyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[29]
+	mi := &file_tickd_v1_service_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1754,7 +1882,7 @@ func (x *SetRunPolicyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetRunPolicyResponse.ProtoReflect.Descriptor instead.
 func (*SetRunPolicyResponse) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{29}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *SetRunPolicyResponse) GetStatus() *WorldStatus {
@@ -1787,7 +1915,7 @@ type ApplyRequest struct {
 
 func (x *ApplyRequest) Reset() {
 	*x = ApplyRequest{}
-	mi := &file_tickd_v1_service_proto_msgTypes[30]
+	mi := &file_tickd_v1_service_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1799,7 +1927,7 @@ func (x *ApplyRequest) String() string {
 func (*ApplyRequest) ProtoMessage() {}
 
 func (x *ApplyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[30]
+	mi := &file_tickd_v1_service_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1812,7 +1940,7 @@ func (x *ApplyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApplyRequest.ProtoReflect.Descriptor instead.
 func (*ApplyRequest) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{30}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *ApplyRequest) GetWorld() string {
@@ -1851,7 +1979,7 @@ type ApplyResponse struct {
 
 func (x *ApplyResponse) Reset() {
 	*x = ApplyResponse{}
-	mi := &file_tickd_v1_service_proto_msgTypes[31]
+	mi := &file_tickd_v1_service_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1863,7 +1991,7 @@ func (x *ApplyResponse) String() string {
 func (*ApplyResponse) ProtoMessage() {}
 
 func (x *ApplyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[31]
+	mi := &file_tickd_v1_service_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1876,7 +2004,7 @@ func (x *ApplyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApplyResponse.ProtoReflect.Descriptor instead.
 func (*ApplyResponse) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{31}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *ApplyResponse) GetStatus() *WorldStatus {
@@ -1915,7 +2043,7 @@ type ResetRequest struct {
 
 func (x *ResetRequest) Reset() {
 	*x = ResetRequest{}
-	mi := &file_tickd_v1_service_proto_msgTypes[32]
+	mi := &file_tickd_v1_service_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1927,7 +2055,7 @@ func (x *ResetRequest) String() string {
 func (*ResetRequest) ProtoMessage() {}
 
 func (x *ResetRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[32]
+	mi := &file_tickd_v1_service_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1940,7 +2068,7 @@ func (x *ResetRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResetRequest.ProtoReflect.Descriptor instead.
 func (*ResetRequest) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{32}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *ResetRequest) GetWorld() string {
@@ -1977,7 +2105,7 @@ type ResetResponse struct {
 
 func (x *ResetResponse) Reset() {
 	*x = ResetResponse{}
-	mi := &file_tickd_v1_service_proto_msgTypes[33]
+	mi := &file_tickd_v1_service_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1989,7 +2117,7 @@ func (x *ResetResponse) String() string {
 func (*ResetResponse) ProtoMessage() {}
 
 func (x *ResetResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[33]
+	mi := &file_tickd_v1_service_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2002,7 +2130,7 @@ func (x *ResetResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResetResponse.ProtoReflect.Descriptor instead.
 func (*ResetResponse) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{33}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *ResetResponse) GetStatus() *WorldStatus {
@@ -2044,7 +2172,7 @@ type StepRequest struct {
 
 func (x *StepRequest) Reset() {
 	*x = StepRequest{}
-	mi := &file_tickd_v1_service_proto_msgTypes[34]
+	mi := &file_tickd_v1_service_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2056,7 +2184,7 @@ func (x *StepRequest) String() string {
 func (*StepRequest) ProtoMessage() {}
 
 func (x *StepRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[34]
+	mi := &file_tickd_v1_service_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2069,7 +2197,7 @@ func (x *StepRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepRequest.ProtoReflect.Descriptor instead.
 func (*StepRequest) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{34}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *StepRequest) GetWorld() string {
@@ -2149,7 +2277,7 @@ type StepResponse struct {
 
 func (x *StepResponse) Reset() {
 	*x = StepResponse{}
-	mi := &file_tickd_v1_service_proto_msgTypes[35]
+	mi := &file_tickd_v1_service_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2161,7 +2289,7 @@ func (x *StepResponse) String() string {
 func (*StepResponse) ProtoMessage() {}
 
 func (x *StepResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[35]
+	mi := &file_tickd_v1_service_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2174,7 +2302,7 @@ func (x *StepResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepResponse.ProtoReflect.Descriptor instead.
 func (*StepResponse) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{35}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *StepResponse) GetState() *State {
@@ -2244,7 +2372,7 @@ type AdvanceRequest struct {
 
 func (x *AdvanceRequest) Reset() {
 	*x = AdvanceRequest{}
-	mi := &file_tickd_v1_service_proto_msgTypes[36]
+	mi := &file_tickd_v1_service_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2256,7 +2384,7 @@ func (x *AdvanceRequest) String() string {
 func (*AdvanceRequest) ProtoMessage() {}
 
 func (x *AdvanceRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[36]
+	mi := &file_tickd_v1_service_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2269,7 +2397,7 @@ func (x *AdvanceRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AdvanceRequest.ProtoReflect.Descriptor instead.
 func (*AdvanceRequest) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{36}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *AdvanceRequest) GetWorld() string {
@@ -2349,7 +2477,7 @@ type AdvanceResponse struct {
 
 func (x *AdvanceResponse) Reset() {
 	*x = AdvanceResponse{}
-	mi := &file_tickd_v1_service_proto_msgTypes[37]
+	mi := &file_tickd_v1_service_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2361,7 +2489,7 @@ func (x *AdvanceResponse) String() string {
 func (*AdvanceResponse) ProtoMessage() {}
 
 func (x *AdvanceResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[37]
+	mi := &file_tickd_v1_service_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2374,7 +2502,7 @@ func (x *AdvanceResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AdvanceResponse.ProtoReflect.Descriptor instead.
 func (*AdvanceResponse) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{37}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *AdvanceResponse) GetState() *State {
@@ -2437,7 +2565,7 @@ type Condition struct {
 
 func (x *Condition) Reset() {
 	*x = Condition{}
-	mi := &file_tickd_v1_service_proto_msgTypes[38]
+	mi := &file_tickd_v1_service_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2449,7 +2577,7 @@ func (x *Condition) String() string {
 func (*Condition) ProtoMessage() {}
 
 func (x *Condition) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[38]
+	mi := &file_tickd_v1_service_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2462,7 +2590,7 @@ func (x *Condition) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Condition.ProtoReflect.Descriptor instead.
 func (*Condition) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{38}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *Condition) GetKind() isCondition_Kind {
@@ -2513,7 +2641,7 @@ type isCondition_Kind interface {
 }
 
 type Condition_Time struct {
-	// Simulated time has reached this, in seconds since the epoch began.
+	// Simulated time has reached this, in seconds since the scene began.
 	Time float64 `protobuf:"fixed64,1,opt,name=time,proto3,oneof"`
 }
 
@@ -2553,7 +2681,7 @@ type BodyPair struct {
 
 func (x *BodyPair) Reset() {
 	*x = BodyPair{}
-	mi := &file_tickd_v1_service_proto_msgTypes[39]
+	mi := &file_tickd_v1_service_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2565,7 +2693,7 @@ func (x *BodyPair) String() string {
 func (*BodyPair) ProtoMessage() {}
 
 func (x *BodyPair) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[39]
+	mi := &file_tickd_v1_service_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2578,7 +2706,7 @@ func (x *BodyPair) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BodyPair.ProtoReflect.Descriptor instead.
 func (*BodyPair) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{39}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *BodyPair) GetBody() string {
@@ -2612,7 +2740,7 @@ type AtRest struct {
 
 func (x *AtRest) Reset() {
 	*x = AtRest{}
-	mi := &file_tickd_v1_service_proto_msgTypes[40]
+	mi := &file_tickd_v1_service_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2624,7 +2752,7 @@ func (x *AtRest) String() string {
 func (*AtRest) ProtoMessage() {}
 
 func (x *AtRest) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[40]
+	mi := &file_tickd_v1_service_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2637,7 +2765,7 @@ func (x *AtRest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AtRest.ProtoReflect.Descriptor instead.
 func (*AtRest) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{40}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *AtRest) GetBodies() []string {
@@ -2679,7 +2807,7 @@ type EvictControllerResponse struct {
 
 func (x *EvictControllerResponse) Reset() {
 	*x = EvictControllerResponse{}
-	mi := &file_tickd_v1_service_proto_msgTypes[41]
+	mi := &file_tickd_v1_service_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2691,7 +2819,7 @@ func (x *EvictControllerResponse) String() string {
 func (*EvictControllerResponse) ProtoMessage() {}
 
 func (x *EvictControllerResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[41]
+	mi := &file_tickd_v1_service_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2704,7 +2832,7 @@ func (x *EvictControllerResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EvictControllerResponse.ProtoReflect.Descriptor instead.
 func (*EvictControllerResponse) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{41}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *EvictControllerResponse) GetStatus() *WorldStatus {
@@ -2713,6 +2841,93 @@ func (x *EvictControllerResponse) GetStatus() *WorldStatus {
 	}
 	return nil
 }
+
+// The reply to Rollout.
+type RolloutResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Always set.
+	//
+	// Types that are valid to be assigned to Part:
+	//
+	//	*RolloutResponse_Result
+	//	*RolloutResponse_Chunk
+	Part          isRolloutResponse_Part `protobuf_oneof:"part"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RolloutResponse) Reset() {
+	*x = RolloutResponse{}
+	mi := &file_tickd_v1_service_proto_msgTypes[44]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RolloutResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RolloutResponse) ProtoMessage() {}
+
+func (x *RolloutResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_service_proto_msgTypes[44]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RolloutResponse.ProtoReflect.Descriptor instead.
+func (*RolloutResponse) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{44}
+}
+
+func (x *RolloutResponse) GetPart() isRolloutResponse_Part {
+	if x != nil {
+		return x.Part
+	}
+	return nil
+}
+
+func (x *RolloutResponse) GetResult() *RolloutResult {
+	if x != nil {
+		if x, ok := x.Part.(*RolloutResponse_Result); ok {
+			return x.Result
+		}
+	}
+	return nil
+}
+
+func (x *RolloutResponse) GetChunk() *Chunk {
+	if x != nil {
+		if x, ok := x.Part.(*RolloutResponse_Chunk); ok {
+			return x.Chunk
+		}
+	}
+	return nil
+}
+
+type isRolloutResponse_Part interface {
+	isRolloutResponse_Part()
+}
+
+type RolloutResponse_Result struct {
+	// A whole result.
+	Result *RolloutResult `protobuf:"bytes,1,opt,name=result,proto3,oneof"`
+}
+
+type RolloutResponse_Chunk struct {
+	// A piece of a RolloutResult of over 1 MiB.
+	Chunk *Chunk `protobuf:"bytes,2,opt,name=chunk,proto3,oneof"`
+}
+
+func (*RolloutResponse_Result) isRolloutResponse_Part() {}
+
+func (*RolloutResponse_Chunk) isRolloutResponse_Part() {}
 
 // The request of ListReferences.
 type ListReferencesRequest struct {
@@ -2725,7 +2940,7 @@ type ListReferencesRequest struct {
 
 func (x *ListReferencesRequest) Reset() {
 	*x = ListReferencesRequest{}
-	mi := &file_tickd_v1_service_proto_msgTypes[42]
+	mi := &file_tickd_v1_service_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2737,7 +2952,7 @@ func (x *ListReferencesRequest) String() string {
 func (*ListReferencesRequest) ProtoMessage() {}
 
 func (x *ListReferencesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[42]
+	mi := &file_tickd_v1_service_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2750,7 +2965,7 @@ func (x *ListReferencesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListReferencesRequest.ProtoReflect.Descriptor instead.
 func (*ListReferencesRequest) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{42}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *ListReferencesRequest) GetSource() *SceneSource {
@@ -2773,7 +2988,7 @@ type ListReferencesResponse struct {
 
 func (x *ListReferencesResponse) Reset() {
 	*x = ListReferencesResponse{}
-	mi := &file_tickd_v1_service_proto_msgTypes[43]
+	mi := &file_tickd_v1_service_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2785,7 +3000,7 @@ func (x *ListReferencesResponse) String() string {
 func (*ListReferencesResponse) ProtoMessage() {}
 
 func (x *ListReferencesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[43]
+	mi := &file_tickd_v1_service_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2798,7 +3013,7 @@ func (x *ListReferencesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListReferencesResponse.ProtoReflect.Descriptor instead.
 func (*ListReferencesResponse) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{43}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *ListReferencesResponse) GetReferences() []*FileReference {
@@ -2826,7 +3041,7 @@ type UploadFileRequest struct {
 
 func (x *UploadFileRequest) Reset() {
 	*x = UploadFileRequest{}
-	mi := &file_tickd_v1_service_proto_msgTypes[44]
+	mi := &file_tickd_v1_service_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2838,7 +3053,7 @@ func (x *UploadFileRequest) String() string {
 func (*UploadFileRequest) ProtoMessage() {}
 
 func (x *UploadFileRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[44]
+	mi := &file_tickd_v1_service_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2851,7 +3066,7 @@ func (x *UploadFileRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UploadFileRequest.ProtoReflect.Descriptor instead.
 func (*UploadFileRequest) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{44}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *UploadFileRequest) GetData() []byte {
@@ -2872,7 +3087,7 @@ type UploadFileResponse struct {
 
 func (x *UploadFileResponse) Reset() {
 	*x = UploadFileResponse{}
-	mi := &file_tickd_v1_service_proto_msgTypes[45]
+	mi := &file_tickd_v1_service_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2884,7 +3099,7 @@ func (x *UploadFileResponse) String() string {
 func (*UploadFileResponse) ProtoMessage() {}
 
 func (x *UploadFileResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[45]
+	mi := &file_tickd_v1_service_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2897,7 +3112,7 @@ func (x *UploadFileResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UploadFileResponse.ProtoReflect.Descriptor instead.
 func (*UploadFileResponse) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{45}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{48}
 }
 
 func (x *UploadFileResponse) GetSha256() string {
@@ -2913,14 +3128,16 @@ type GetAssetRequest struct {
 	// Default "default".
 	World string `protobuf:"bytes,1,opt,name=world,proto3" json:"world,omitempty"`
 	// From the description. Required.
-	Id            string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	Id string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	// A tick in the world's history. Default: the present.
+	Tick          *uint64 `protobuf:"varint,3,opt,name=tick,proto3,oneof" json:"tick,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *GetAssetRequest) Reset() {
 	*x = GetAssetRequest{}
-	mi := &file_tickd_v1_service_proto_msgTypes[46]
+	mi := &file_tickd_v1_service_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2932,7 +3149,7 @@ func (x *GetAssetRequest) String() string {
 func (*GetAssetRequest) ProtoMessage() {}
 
 func (x *GetAssetRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[46]
+	mi := &file_tickd_v1_service_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2945,7 +3162,7 @@ func (x *GetAssetRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetAssetRequest.ProtoReflect.Descriptor instead.
 func (*GetAssetRequest) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{46}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{49}
 }
 
 func (x *GetAssetRequest) GetWorld() string {
@@ -2960,6 +3177,13 @@ func (x *GetAssetRequest) GetId() string {
 		return x.Id
 	}
 	return ""
+}
+
+func (x *GetAssetRequest) GetTick() uint64 {
+	if x != nil && x.Tick != nil {
+		return *x.Tick
+	}
+	return 0
 }
 
 // The reply to GetAsset.
@@ -2978,7 +3202,7 @@ type GetAssetResponse struct {
 
 func (x *GetAssetResponse) Reset() {
 	*x = GetAssetResponse{}
-	mi := &file_tickd_v1_service_proto_msgTypes[47]
+	mi := &file_tickd_v1_service_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2990,7 +3214,7 @@ func (x *GetAssetResponse) String() string {
 func (*GetAssetResponse) ProtoMessage() {}
 
 func (x *GetAssetResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_service_proto_msgTypes[47]
+	mi := &file_tickd_v1_service_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3003,7 +3227,7 @@ func (x *GetAssetResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetAssetResponse.ProtoReflect.Descriptor instead.
 func (*GetAssetResponse) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_service_proto_rawDescGZIP(), []int{47}
+	return file_tickd_v1_service_proto_rawDescGZIP(), []int{50}
 }
 
 func (x *GetAssetResponse) GetPart() isGetAssetResponse_Part {
@@ -3053,10 +3277,10 @@ var File_tickd_v1_service_proto protoreflect.FileDescriptor
 
 const file_tickd_v1_service_proto_rawDesc = "" +
 	"\n" +
-	"\x16tickd/v1/service.proto\x12\btickd.v1\x1a\x14tickd/v1/asset.proto\x1a\x14tickd/v1/batch.proto\x1a\x16tickd/v1/binding.proto\x1a\x16tickd/v1/command.proto\x1a\x14tickd/v1/query.proto\x1a\x14tickd/v1/scene.proto\x1a\x14tickd/v1/state.proto\x1a\x15tickd/v1/status.proto\"/\n" +
+	"\x16tickd/v1/service.proto\x12\btickd.v1\x1a\x14tickd/v1/asset.proto\x1a\x14tickd/v1/batch.proto\x1a\x16tickd/v1/binding.proto\x1a\x19tickd/v1/checkpoint.proto\x1a\x16tickd/v1/command.proto\x1a\x15tickd/v1/marker.proto\x1a\x14tickd/v1/query.proto\x1a\x18tickd/v1/recording.proto\x1a\x16tickd/v1/rollout.proto\x1a\x14tickd/v1/scene.proto\x1a\x14tickd/v1/state.proto\x1a\x15tickd/v1/status.proto\"/\n" +
 	"\x05Chunk\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\x12\x12\n" +
-	"\x04last\x18\x02 \x01(\bR\x04last\"\xa6\x03\n" +
+	"\x04last\x18\x02 \x01(\bR\x04last\"\xd3\x03\n" +
 	"\x05Frame\x12-\n" +
 	"\x06status\x18\x01 \x01(\v2\x15.tickd.v1.WorldStatusR\x06status\x127\n" +
 	"\vdescription\x18\x02 \x01(\v2\x15.tickd.v1.DescriptionR\vdescription\x12+\n" +
@@ -3068,7 +3292,9 @@ const file_tickd_v1_service_proto_rawDesc = "" +
 	"\x06joints\x18\x06 \x03(\v2\x14.tickd.v1.JointStateR\x06joints\x12;\n" +
 	"\rjoint_columns\x18\a \x01(\v2\x16.tickd.v1.JointColumnsR\fjointColumns\x12'\n" +
 	"\x06events\x18\b \x03(\v2\x0f.tickd.v1.EventR\x06events\x12#\n" +
-	"\rmissed_events\x18\t \x01(\x04R\fmissedEvents\"\x16\n" +
+	"\rmissed_events\x18\t \x01(\x04R\fmissedEvents\x12+\n" +
+	"\amarkers\x18\n" +
+	" \x01(\v2\x11.tickd.v1.MarkersR\amarkers\"\x16\n" +
 	"\x14GetServerInfoRequest\"I\n" +
 	"\x15GetServerInfoResponse\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\tR\aversion\x12\x16\n" +
@@ -3087,6 +3313,10 @@ const file_tickd_v1_service_proto_rawDesc = "" +
 	"\x11ListWorldsRequest\"t\n" +
 	"\x12ListWorldsResponse\x12-\n" +
 	"\x06worlds\x18\x01 \x03(\v2\x15.tickd.v1.WorldStatusR\x06worlds\x12/\n" +
+	"\abatches\x18\x02 \x03(\v2\x15.tickd.v1.BatchStatusR\abatches\"\x14\n" +
+	"\x12WatchWorldsRequest\"^\n" +
+	"\x13WatchWorldsResponse\x12\x16\n" +
+	"\x06worlds\x18\x01 \x03(\tR\x06worlds\x12/\n" +
 	"\abatches\x18\x02 \x03(\v2\x15.tickd.v1.BatchStatusR\abatches\"I\n" +
 	"\x12DeleteWorldRequest\x12\x14\n" +
 	"\x05world\x18\x01 \x01(\tR\x05world\x12\x1d\n" +
@@ -3107,18 +3337,22 @@ const file_tickd_v1_service_proto_rawDesc = "" +
 	"\x10GetStatusRequest\x12\x14\n" +
 	"\x05world\x18\x01 \x01(\tR\x05world\"B\n" +
 	"\x11GetStatusResponse\x12-\n" +
-	"\x06status\x18\x01 \x01(\v2\x15.tickd.v1.WorldStatusR\x06status\"V\n" +
+	"\x06status\x18\x01 \x01(\v2\x15.tickd.v1.WorldStatusR\x06status\"x\n" +
 	"\x0fGetStateRequest\x12\x14\n" +
 	"\x05world\x18\x01 \x01(\tR\x05world\x12-\n" +
-	"\x06format\x18\x02 \x01(\v2\x15.tickd.v1.StateFormatR\x06format\"9\n" +
+	"\x06format\x18\x02 \x01(\v2\x15.tickd.v1.StateFormatR\x06format\x12\x17\n" +
+	"\x04tick\x18\x03 \x01(\x04H\x00R\x04tick\x88\x01\x01B\a\n" +
+	"\x05_tick\"9\n" +
 	"\x10GetStateResponse\x12%\n" +
-	"\x05state\x18\x01 \x01(\v2\x0f.tickd.v1.StateR\x05state\"'\n" +
+	"\x05state\x18\x01 \x01(\v2\x0f.tickd.v1.StateR\x05state\"I\n" +
 	"\x0fDescribeRequest\x12\x14\n" +
-	"\x05world\x18\x01 \x01(\tR\x05world\"~\n" +
+	"\x05world\x18\x01 \x01(\tR\x05world\x12\x17\n" +
+	"\x04tick\x18\x02 \x01(\x04H\x00R\x04tick\x88\x01\x01B\a\n" +
+	"\x05_tick\"~\n" +
 	"\x10DescribeResponse\x129\n" +
 	"\vdescription\x18\x01 \x01(\v2\x15.tickd.v1.DescriptionH\x00R\vdescription\x12'\n" +
 	"\x05chunk\x18\x02 \x01(\v2\x0f.tickd.v1.ChunkH\x00R\x05chunkB\x06\n" +
-	"\x04part\"\xa8\x01\n" +
+	"\x04part\"\xc2\x01\n" +
 	"\fWatchRequest\x12\x14\n" +
 	"\x05world\x18\x01 \x01(\tR\x05world\x12\x13\n" +
 	"\x02hz\x18\x02 \x01(\x01H\x00R\x02hz\x88\x01\x01\x12.\n" +
@@ -3126,7 +3360,8 @@ const file_tickd_v1_service_proto_rawDesc = "" +
 	"\n" +
 	"velocities\x18\x04 \x01(\bR\n" +
 	"velocities\x12\x16\n" +
-	"\x06events\x18\x05 \x01(\bR\x06eventsB\x05\n" +
+	"\x06events\x18\x05 \x01(\bR\x06events\x12\x18\n" +
+	"\amarkers\x18\x06 \x01(\bR\amarkersB\x05\n" +
 	"\x03_hz\"i\n" +
 	"\rWatchResponse\x12'\n" +
 	"\x05frame\x18\x01 \x01(\v2\x0f.tickd.v1.FrameH\x00R\x05frame\x12'\n" +
@@ -3234,7 +3469,11 @@ const file_tickd_v1_service_proto_rawDesc = "" +
 	"\x12_max_angular_speedB\v\n" +
 	"\t_duration\"H\n" +
 	"\x17EvictControllerResponse\x12-\n" +
-	"\x06status\x18\x01 \x01(\v2\x15.tickd.v1.WorldStatusR\x06status\"F\n" +
+	"\x06status\x18\x01 \x01(\v2\x15.tickd.v1.WorldStatusR\x06status\"u\n" +
+	"\x0fRolloutResponse\x121\n" +
+	"\x06result\x18\x01 \x01(\v2\x17.tickd.v1.RolloutResultH\x00R\x06result\x12'\n" +
+	"\x05chunk\x18\x02 \x01(\v2\x0f.tickd.v1.ChunkH\x00R\x05chunkB\x06\n" +
+	"\x04part\"F\n" +
 	"\x15ListReferencesRequest\x12-\n" +
 	"\x06source\x18\x01 \x01(\v2\x15.tickd.v1.SceneSourceR\x06source\"k\n" +
 	"\x16ListReferencesResponse\x127\n" +
@@ -3245,19 +3484,22 @@ const file_tickd_v1_service_proto_rawDesc = "" +
 	"\x11UploadFileRequest\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\",\n" +
 	"\x12UploadFileResponse\x12\x16\n" +
-	"\x06sha256\x18\x01 \x01(\tR\x06sha256\"7\n" +
+	"\x06sha256\x18\x01 \x01(\tR\x06sha256\"Y\n" +
 	"\x0fGetAssetRequest\x12\x14\n" +
 	"\x05world\x18\x01 \x01(\tR\x05world\x12\x0e\n" +
-	"\x02id\x18\x02 \x01(\tR\x02id\"l\n" +
+	"\x02id\x18\x02 \x01(\tR\x02id\x12\x17\n" +
+	"\x04tick\x18\x03 \x01(\x04H\x00R\x04tick\x88\x01\x01B\a\n" +
+	"\x05_tick\"l\n" +
 	"\x10GetAssetResponse\x12'\n" +
 	"\x05asset\x18\x01 \x01(\v2\x0f.tickd.v1.AssetH\x00R\x05asset\x12'\n" +
 	"\x05chunk\x18\x02 \x01(\v2\x0f.tickd.v1.ChunkH\x00R\x05chunkB\x06\n" +
-	"\x04part2\xe8\x15\n" +
+	"\x04part2\xf7\x1f\n" +
 	"\x11SimulationService\x12P\n" +
 	"\rGetServerInfo\x12\x1e.tickd.v1.GetServerInfoRequest\x1a\x1f.tickd.v1.GetServerInfoResponse\x12J\n" +
 	"\vCreateWorld\x12\x1c.tickd.v1.CreateWorldRequest\x1a\x1d.tickd.v1.CreateWorldResponse\x12G\n" +
 	"\n" +
-	"ListWorlds\x12\x1b.tickd.v1.ListWorldsRequest\x1a\x1c.tickd.v1.ListWorldsResponse\x12J\n" +
+	"ListWorlds\x12\x1b.tickd.v1.ListWorldsRequest\x1a\x1c.tickd.v1.ListWorldsResponse\x12L\n" +
+	"\vWatchWorlds\x12\x1c.tickd.v1.WatchWorldsRequest\x1a\x1d.tickd.v1.WatchWorldsResponse0\x01\x12J\n" +
 	"\vDeleteWorld\x12\x1c.tickd.v1.DeleteWorldRequest\x1a\x1d.tickd.v1.DeleteWorldResponse\x12D\n" +
 	"\tLoadScene\x12\x1a.tickd.v1.LoadSceneRequest\x1a\x1b.tickd.v1.LoadSceneResponse\x12D\n" +
 	"\tGetStatus\x12\x1a.tickd.v1.GetStatusRequest\x1a\x1b.tickd.v1.GetStatusResponse\x12A\n" +
@@ -3281,7 +3523,23 @@ const file_tickd_v1_service_proto_rawDesc = "" +
 	"ReadValues\x12\x1b.tickd.v1.ReadValuesRequest\x1a\x1c.tickd.v1.ReadValuesResponse\x12J\n" +
 	"\vCreateBatch\x12\x1c.tickd.v1.CreateBatchRequest\x1a\x1d.tickd.v1.CreateBatchResponse\x12D\n" +
 	"\tStepBatch\x12\x1a.tickd.v1.StepBatchRequest\x1a\x1b.tickd.v1.StepBatchResponse\x12J\n" +
-	"\vDeleteBatch\x12\x1c.tickd.v1.DeleteBatchRequest\x1a\x1d.tickd.v1.DeleteBatchResponse\x12S\n" +
+	"\vDeleteBatch\x12\x1c.tickd.v1.DeleteBatchRequest\x1a\x1d.tickd.v1.DeleteBatchResponse\x12Y\n" +
+	"\x10CreateCheckpoint\x12!.tickd.v1.CreateCheckpointRequest\x1a\".tickd.v1.CreateCheckpointResponse\x12V\n" +
+	"\x0fListCheckpoints\x12 .tickd.v1.ListCheckpointsRequest\x1a!.tickd.v1.ListCheckpointsResponse\x12Y\n" +
+	"\x10DeleteCheckpoint\x12!.tickd.v1.DeleteCheckpointRequest\x1a\".tickd.v1.DeleteCheckpointResponse\x12a\n" +
+	"\x12DownloadCheckpoint\x12#.tickd.v1.DownloadCheckpointRequest\x1a$.tickd.v1.DownloadCheckpointResponse0\x01\x12[\n" +
+	"\x10UploadCheckpoint\x12!.tickd.v1.UploadCheckpointRequest\x1a\".tickd.v1.UploadCheckpointResponse(\x01\x12>\n" +
+	"\aRestore\x12\x18.tickd.v1.RestoreRequest\x1a\x19.tickd.v1.RestoreResponse\x125\n" +
+	"\x04Fork\x12\x15.tickd.v1.ForkRequest\x1a\x16.tickd.v1.ForkResponse\x12;\n" +
+	"\x06Rewind\x12\x17.tickd.v1.RewindRequest\x1a\x18.tickd.v1.RewindResponse\x12@\n" +
+	"\aRollout\x12\x18.tickd.v1.RolloutRequest\x1a\x19.tickd.v1.RolloutResponse0\x01\x12S\n" +
+	"\x0eStartRecording\x12\x1f.tickd.v1.StartRecordingRequest\x1a .tickd.v1.StartRecordingResponse\x12P\n" +
+	"\rStopRecording\x12\x1e.tickd.v1.StopRecordingRequest\x1a\x1f.tickd.v1.StopRecordingResponse\x12S\n" +
+	"\x0eListRecordings\x12\x1f.tickd.v1.ListRecordingsRequest\x1a .tickd.v1.ListRecordingsResponse\x12^\n" +
+	"\x11DownloadRecording\x12\".tickd.v1.DownloadRecordingRequest\x1a#.tickd.v1.DownloadRecordingResponse0\x01\x12V\n" +
+	"\x0fDeleteRecording\x12 .tickd.v1.DeleteRecordingRequest\x1a!.tickd.v1.DeleteRecordingResponse\x12G\n" +
+	"\n" +
+	"SetMarkers\x12\x1b.tickd.v1.SetMarkersRequest\x1a\x1c.tickd.v1.SetMarkersResponse\x12S\n" +
 	"\x0eListReferences\x12\x1f.tickd.v1.ListReferencesRequest\x1a .tickd.v1.ListReferencesResponse\x12I\n" +
 	"\n" +
 	"UploadFile\x12\x1b.tickd.v1.UploadFileRequest\x1a\x1c.tickd.v1.UploadFileResponse(\x01\x12C\n" +
@@ -3309,246 +3567,316 @@ func file_tickd_v1_service_proto_rawDescGZIP() []byte {
 	return file_tickd_v1_service_proto_rawDescData
 }
 
-var file_tickd_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 48)
+var file_tickd_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 51)
 var file_tickd_v1_service_proto_goTypes = []any{
-	(*Chunk)(nil),                     // 0: tickd.v1.Chunk
-	(*Frame)(nil),                     // 1: tickd.v1.Frame
-	(*GetServerInfoRequest)(nil),      // 2: tickd.v1.GetServerInfoRequest
-	(*GetServerInfoResponse)(nil),     // 3: tickd.v1.GetServerInfoResponse
-	(*CreateWorldRequest)(nil),        // 4: tickd.v1.CreateWorldRequest
-	(*CreateWorldResponse)(nil),       // 5: tickd.v1.CreateWorldResponse
-	(*ListWorldsRequest)(nil),         // 6: tickd.v1.ListWorldsRequest
-	(*ListWorldsResponse)(nil),        // 7: tickd.v1.ListWorldsResponse
-	(*DeleteWorldRequest)(nil),        // 8: tickd.v1.DeleteWorldRequest
-	(*DeleteWorldResponse)(nil),       // 9: tickd.v1.DeleteWorldResponse
-	(*LoadSceneRequest)(nil),          // 10: tickd.v1.LoadSceneRequest
-	(*LoadSceneResponse)(nil),         // 11: tickd.v1.LoadSceneResponse
-	(*GetStatusRequest)(nil),          // 12: tickd.v1.GetStatusRequest
-	(*GetStatusResponse)(nil),         // 13: tickd.v1.GetStatusResponse
-	(*GetStateRequest)(nil),           // 14: tickd.v1.GetStateRequest
-	(*GetStateResponse)(nil),          // 15: tickd.v1.GetStateResponse
-	(*DescribeRequest)(nil),           // 16: tickd.v1.DescribeRequest
-	(*DescribeResponse)(nil),          // 17: tickd.v1.DescribeResponse
-	(*WatchRequest)(nil),              // 18: tickd.v1.WatchRequest
-	(*WatchResponse)(nil),             // 19: tickd.v1.WatchResponse
-	(*PlayRequest)(nil),               // 20: tickd.v1.PlayRequest
-	(*PlayResponse)(nil),              // 21: tickd.v1.PlayResponse
-	(*PauseRequest)(nil),              // 22: tickd.v1.PauseRequest
-	(*PauseResponse)(nil),             // 23: tickd.v1.PauseResponse
-	(*SingleStepRequest)(nil),         // 24: tickd.v1.SingleStepRequest
-	(*SingleStepResponse)(nil),        // 25: tickd.v1.SingleStepResponse
-	(*SetRealTimeFactorRequest)(nil),  // 26: tickd.v1.SetRealTimeFactorRequest
-	(*SetRealTimeFactorResponse)(nil), // 27: tickd.v1.SetRealTimeFactorResponse
-	(*SetRunPolicyRequest)(nil),       // 28: tickd.v1.SetRunPolicyRequest
-	(*SetRunPolicyResponse)(nil),      // 29: tickd.v1.SetRunPolicyResponse
-	(*ApplyRequest)(nil),              // 30: tickd.v1.ApplyRequest
-	(*ApplyResponse)(nil),             // 31: tickd.v1.ApplyResponse
-	(*ResetRequest)(nil),              // 32: tickd.v1.ResetRequest
-	(*ResetResponse)(nil),             // 33: tickd.v1.ResetResponse
-	(*StepRequest)(nil),               // 34: tickd.v1.StepRequest
-	(*StepResponse)(nil),              // 35: tickd.v1.StepResponse
-	(*AdvanceRequest)(nil),            // 36: tickd.v1.AdvanceRequest
-	(*AdvanceResponse)(nil),           // 37: tickd.v1.AdvanceResponse
-	(*Condition)(nil),                 // 38: tickd.v1.Condition
-	(*BodyPair)(nil),                  // 39: tickd.v1.BodyPair
-	(*AtRest)(nil),                    // 40: tickd.v1.AtRest
-	(*EvictControllerResponse)(nil),   // 41: tickd.v1.EvictControllerResponse
-	(*ListReferencesRequest)(nil),     // 42: tickd.v1.ListReferencesRequest
-	(*ListReferencesResponse)(nil),    // 43: tickd.v1.ListReferencesResponse
-	(*UploadFileRequest)(nil),         // 44: tickd.v1.UploadFileRequest
-	(*UploadFileResponse)(nil),        // 45: tickd.v1.UploadFileResponse
-	(*GetAssetRequest)(nil),           // 46: tickd.v1.GetAssetRequest
-	(*GetAssetResponse)(nil),          // 47: tickd.v1.GetAssetResponse
-	(*WorldStatus)(nil),               // 48: tickd.v1.WorldStatus
-	(*Description)(nil),               // 49: tickd.v1.Description
-	(*BodyState)(nil),                 // 50: tickd.v1.BodyState
-	(*BodyColumns)(nil),               // 51: tickd.v1.BodyColumns
-	(*JointState)(nil),                // 52: tickd.v1.JointState
-	(*JointColumns)(nil),              // 53: tickd.v1.JointColumns
-	(*Event)(nil),                     // 54: tickd.v1.Event
-	(*SceneSource)(nil),               // 55: tickd.v1.SceneSource
-	(*Timing)(nil),                    // 56: tickd.v1.Timing
-	(*RunPolicy)(nil),                 // 57: tickd.v1.RunPolicy
-	(*BatchStatus)(nil),               // 58: tickd.v1.BatchStatus
-	(*StateFormat)(nil),               // 59: tickd.v1.StateFormat
-	(*State)(nil),                     // 60: tickd.v1.State
-	(Encoding)(0),                     // 61: tickd.v1.Encoding
-	(*Command)(nil),                   // 62: tickd.v1.Command
-	(*Expectation)(nil),               // 63: tickd.v1.Expectation
-	(*FileReference)(nil),             // 64: tickd.v1.FileReference
-	(*Asset)(nil),                     // 65: tickd.v1.Asset
-	(*BindRequest)(nil),               // 66: tickd.v1.BindRequest
-	(*EvictControllerRequest)(nil),    // 67: tickd.v1.EvictControllerRequest
-	(*SubscribeRequest)(nil),          // 68: tickd.v1.SubscribeRequest
-	(*ReadValuesRequest)(nil),         // 69: tickd.v1.ReadValuesRequest
-	(*CreateBatchRequest)(nil),        // 70: tickd.v1.CreateBatchRequest
-	(*StepBatchRequest)(nil),          // 71: tickd.v1.StepBatchRequest
-	(*DeleteBatchRequest)(nil),        // 72: tickd.v1.DeleteBatchRequest
-	(*ReadSensorsRequest)(nil),        // 73: tickd.v1.ReadSensorsRequest
-	(*GetContactsRequest)(nil),        // 74: tickd.v1.GetContactsRequest
-	(*CastRaysRequest)(nil),           // 75: tickd.v1.CastRaysRequest
-	(*OverlapRequest)(nil),            // 76: tickd.v1.OverlapRequest
-	(*GetDistanceRequest)(nil),        // 77: tickd.v1.GetDistanceRequest
-	(*ForwardKinematicsRequest)(nil),  // 78: tickd.v1.ForwardKinematicsRequest
-	(*InverseKinematicsRequest)(nil),  // 79: tickd.v1.InverseKinematicsRequest
-	(*GetJacobianRequest)(nil),        // 80: tickd.v1.GetJacobianRequest
-	(*GetMassMatrixRequest)(nil),      // 81: tickd.v1.GetMassMatrixRequest
-	(*InverseDynamicsRequest)(nil),    // 82: tickd.v1.InverseDynamicsRequest
-	(*BindResponse)(nil),              // 83: tickd.v1.BindResponse
-	(*SubscribeResponse)(nil),         // 84: tickd.v1.SubscribeResponse
-	(*ReadValuesResponse)(nil),        // 85: tickd.v1.ReadValuesResponse
-	(*CreateBatchResponse)(nil),       // 86: tickd.v1.CreateBatchResponse
-	(*StepBatchResponse)(nil),         // 87: tickd.v1.StepBatchResponse
-	(*DeleteBatchResponse)(nil),       // 88: tickd.v1.DeleteBatchResponse
-	(*ReadSensorsResponse)(nil),       // 89: tickd.v1.ReadSensorsResponse
-	(*GetContactsResponse)(nil),       // 90: tickd.v1.GetContactsResponse
-	(*CastRaysResponse)(nil),          // 91: tickd.v1.CastRaysResponse
-	(*OverlapResponse)(nil),           // 92: tickd.v1.OverlapResponse
-	(*GetDistanceResponse)(nil),       // 93: tickd.v1.GetDistanceResponse
-	(*ForwardKinematicsResponse)(nil), // 94: tickd.v1.ForwardKinematicsResponse
-	(*InverseKinematicsResponse)(nil), // 95: tickd.v1.InverseKinematicsResponse
-	(*GetJacobianResponse)(nil),       // 96: tickd.v1.GetJacobianResponse
-	(*GetMassMatrixResponse)(nil),     // 97: tickd.v1.GetMassMatrixResponse
-	(*InverseDynamicsResponse)(nil),   // 98: tickd.v1.InverseDynamicsResponse
+	(*Chunk)(nil),                      // 0: tickd.v1.Chunk
+	(*Frame)(nil),                      // 1: tickd.v1.Frame
+	(*GetServerInfoRequest)(nil),       // 2: tickd.v1.GetServerInfoRequest
+	(*GetServerInfoResponse)(nil),      // 3: tickd.v1.GetServerInfoResponse
+	(*CreateWorldRequest)(nil),         // 4: tickd.v1.CreateWorldRequest
+	(*CreateWorldResponse)(nil),        // 5: tickd.v1.CreateWorldResponse
+	(*ListWorldsRequest)(nil),          // 6: tickd.v1.ListWorldsRequest
+	(*ListWorldsResponse)(nil),         // 7: tickd.v1.ListWorldsResponse
+	(*WatchWorldsRequest)(nil),         // 8: tickd.v1.WatchWorldsRequest
+	(*WatchWorldsResponse)(nil),        // 9: tickd.v1.WatchWorldsResponse
+	(*DeleteWorldRequest)(nil),         // 10: tickd.v1.DeleteWorldRequest
+	(*DeleteWorldResponse)(nil),        // 11: tickd.v1.DeleteWorldResponse
+	(*LoadSceneRequest)(nil),           // 12: tickd.v1.LoadSceneRequest
+	(*LoadSceneResponse)(nil),          // 13: tickd.v1.LoadSceneResponse
+	(*GetStatusRequest)(nil),           // 14: tickd.v1.GetStatusRequest
+	(*GetStatusResponse)(nil),          // 15: tickd.v1.GetStatusResponse
+	(*GetStateRequest)(nil),            // 16: tickd.v1.GetStateRequest
+	(*GetStateResponse)(nil),           // 17: tickd.v1.GetStateResponse
+	(*DescribeRequest)(nil),            // 18: tickd.v1.DescribeRequest
+	(*DescribeResponse)(nil),           // 19: tickd.v1.DescribeResponse
+	(*WatchRequest)(nil),               // 20: tickd.v1.WatchRequest
+	(*WatchResponse)(nil),              // 21: tickd.v1.WatchResponse
+	(*PlayRequest)(nil),                // 22: tickd.v1.PlayRequest
+	(*PlayResponse)(nil),               // 23: tickd.v1.PlayResponse
+	(*PauseRequest)(nil),               // 24: tickd.v1.PauseRequest
+	(*PauseResponse)(nil),              // 25: tickd.v1.PauseResponse
+	(*SingleStepRequest)(nil),          // 26: tickd.v1.SingleStepRequest
+	(*SingleStepResponse)(nil),         // 27: tickd.v1.SingleStepResponse
+	(*SetRealTimeFactorRequest)(nil),   // 28: tickd.v1.SetRealTimeFactorRequest
+	(*SetRealTimeFactorResponse)(nil),  // 29: tickd.v1.SetRealTimeFactorResponse
+	(*SetRunPolicyRequest)(nil),        // 30: tickd.v1.SetRunPolicyRequest
+	(*SetRunPolicyResponse)(nil),       // 31: tickd.v1.SetRunPolicyResponse
+	(*ApplyRequest)(nil),               // 32: tickd.v1.ApplyRequest
+	(*ApplyResponse)(nil),              // 33: tickd.v1.ApplyResponse
+	(*ResetRequest)(nil),               // 34: tickd.v1.ResetRequest
+	(*ResetResponse)(nil),              // 35: tickd.v1.ResetResponse
+	(*StepRequest)(nil),                // 36: tickd.v1.StepRequest
+	(*StepResponse)(nil),               // 37: tickd.v1.StepResponse
+	(*AdvanceRequest)(nil),             // 38: tickd.v1.AdvanceRequest
+	(*AdvanceResponse)(nil),            // 39: tickd.v1.AdvanceResponse
+	(*Condition)(nil),                  // 40: tickd.v1.Condition
+	(*BodyPair)(nil),                   // 41: tickd.v1.BodyPair
+	(*AtRest)(nil),                     // 42: tickd.v1.AtRest
+	(*EvictControllerResponse)(nil),    // 43: tickd.v1.EvictControllerResponse
+	(*RolloutResponse)(nil),            // 44: tickd.v1.RolloutResponse
+	(*ListReferencesRequest)(nil),      // 45: tickd.v1.ListReferencesRequest
+	(*ListReferencesResponse)(nil),     // 46: tickd.v1.ListReferencesResponse
+	(*UploadFileRequest)(nil),          // 47: tickd.v1.UploadFileRequest
+	(*UploadFileResponse)(nil),         // 48: tickd.v1.UploadFileResponse
+	(*GetAssetRequest)(nil),            // 49: tickd.v1.GetAssetRequest
+	(*GetAssetResponse)(nil),           // 50: tickd.v1.GetAssetResponse
+	(*WorldStatus)(nil),                // 51: tickd.v1.WorldStatus
+	(*Description)(nil),                // 52: tickd.v1.Description
+	(*BodyState)(nil),                  // 53: tickd.v1.BodyState
+	(*BodyColumns)(nil),                // 54: tickd.v1.BodyColumns
+	(*JointState)(nil),                 // 55: tickd.v1.JointState
+	(*JointColumns)(nil),               // 56: tickd.v1.JointColumns
+	(*Event)(nil),                      // 57: tickd.v1.Event
+	(*Markers)(nil),                    // 58: tickd.v1.Markers
+	(*SceneSource)(nil),                // 59: tickd.v1.SceneSource
+	(*Timing)(nil),                     // 60: tickd.v1.Timing
+	(*RunPolicy)(nil),                  // 61: tickd.v1.RunPolicy
+	(*BatchStatus)(nil),                // 62: tickd.v1.BatchStatus
+	(*StateFormat)(nil),                // 63: tickd.v1.StateFormat
+	(*State)(nil),                      // 64: tickd.v1.State
+	(Encoding)(0),                      // 65: tickd.v1.Encoding
+	(*Command)(nil),                    // 66: tickd.v1.Command
+	(*Expectation)(nil),                // 67: tickd.v1.Expectation
+	(*RolloutResult)(nil),              // 68: tickd.v1.RolloutResult
+	(*FileReference)(nil),              // 69: tickd.v1.FileReference
+	(*Asset)(nil),                      // 70: tickd.v1.Asset
+	(*BindRequest)(nil),                // 71: tickd.v1.BindRequest
+	(*EvictControllerRequest)(nil),     // 72: tickd.v1.EvictControllerRequest
+	(*SubscribeRequest)(nil),           // 73: tickd.v1.SubscribeRequest
+	(*ReadValuesRequest)(nil),          // 74: tickd.v1.ReadValuesRequest
+	(*CreateBatchRequest)(nil),         // 75: tickd.v1.CreateBatchRequest
+	(*StepBatchRequest)(nil),           // 76: tickd.v1.StepBatchRequest
+	(*DeleteBatchRequest)(nil),         // 77: tickd.v1.DeleteBatchRequest
+	(*CreateCheckpointRequest)(nil),    // 78: tickd.v1.CreateCheckpointRequest
+	(*ListCheckpointsRequest)(nil),     // 79: tickd.v1.ListCheckpointsRequest
+	(*DeleteCheckpointRequest)(nil),    // 80: tickd.v1.DeleteCheckpointRequest
+	(*DownloadCheckpointRequest)(nil),  // 81: tickd.v1.DownloadCheckpointRequest
+	(*UploadCheckpointRequest)(nil),    // 82: tickd.v1.UploadCheckpointRequest
+	(*RestoreRequest)(nil),             // 83: tickd.v1.RestoreRequest
+	(*ForkRequest)(nil),                // 84: tickd.v1.ForkRequest
+	(*RewindRequest)(nil),              // 85: tickd.v1.RewindRequest
+	(*RolloutRequest)(nil),             // 86: tickd.v1.RolloutRequest
+	(*StartRecordingRequest)(nil),      // 87: tickd.v1.StartRecordingRequest
+	(*StopRecordingRequest)(nil),       // 88: tickd.v1.StopRecordingRequest
+	(*ListRecordingsRequest)(nil),      // 89: tickd.v1.ListRecordingsRequest
+	(*DownloadRecordingRequest)(nil),   // 90: tickd.v1.DownloadRecordingRequest
+	(*DeleteRecordingRequest)(nil),     // 91: tickd.v1.DeleteRecordingRequest
+	(*SetMarkersRequest)(nil),          // 92: tickd.v1.SetMarkersRequest
+	(*ReadSensorsRequest)(nil),         // 93: tickd.v1.ReadSensorsRequest
+	(*GetContactsRequest)(nil),         // 94: tickd.v1.GetContactsRequest
+	(*CastRaysRequest)(nil),            // 95: tickd.v1.CastRaysRequest
+	(*OverlapRequest)(nil),             // 96: tickd.v1.OverlapRequest
+	(*GetDistanceRequest)(nil),         // 97: tickd.v1.GetDistanceRequest
+	(*ForwardKinematicsRequest)(nil),   // 98: tickd.v1.ForwardKinematicsRequest
+	(*InverseKinematicsRequest)(nil),   // 99: tickd.v1.InverseKinematicsRequest
+	(*GetJacobianRequest)(nil),         // 100: tickd.v1.GetJacobianRequest
+	(*GetMassMatrixRequest)(nil),       // 101: tickd.v1.GetMassMatrixRequest
+	(*InverseDynamicsRequest)(nil),     // 102: tickd.v1.InverseDynamicsRequest
+	(*BindResponse)(nil),               // 103: tickd.v1.BindResponse
+	(*SubscribeResponse)(nil),          // 104: tickd.v1.SubscribeResponse
+	(*ReadValuesResponse)(nil),         // 105: tickd.v1.ReadValuesResponse
+	(*CreateBatchResponse)(nil),        // 106: tickd.v1.CreateBatchResponse
+	(*StepBatchResponse)(nil),          // 107: tickd.v1.StepBatchResponse
+	(*DeleteBatchResponse)(nil),        // 108: tickd.v1.DeleteBatchResponse
+	(*CreateCheckpointResponse)(nil),   // 109: tickd.v1.CreateCheckpointResponse
+	(*ListCheckpointsResponse)(nil),    // 110: tickd.v1.ListCheckpointsResponse
+	(*DeleteCheckpointResponse)(nil),   // 111: tickd.v1.DeleteCheckpointResponse
+	(*DownloadCheckpointResponse)(nil), // 112: tickd.v1.DownloadCheckpointResponse
+	(*UploadCheckpointResponse)(nil),   // 113: tickd.v1.UploadCheckpointResponse
+	(*RestoreResponse)(nil),            // 114: tickd.v1.RestoreResponse
+	(*ForkResponse)(nil),               // 115: tickd.v1.ForkResponse
+	(*RewindResponse)(nil),             // 116: tickd.v1.RewindResponse
+	(*StartRecordingResponse)(nil),     // 117: tickd.v1.StartRecordingResponse
+	(*StopRecordingResponse)(nil),      // 118: tickd.v1.StopRecordingResponse
+	(*ListRecordingsResponse)(nil),     // 119: tickd.v1.ListRecordingsResponse
+	(*DownloadRecordingResponse)(nil),  // 120: tickd.v1.DownloadRecordingResponse
+	(*DeleteRecordingResponse)(nil),    // 121: tickd.v1.DeleteRecordingResponse
+	(*SetMarkersResponse)(nil),         // 122: tickd.v1.SetMarkersResponse
+	(*ReadSensorsResponse)(nil),        // 123: tickd.v1.ReadSensorsResponse
+	(*GetContactsResponse)(nil),        // 124: tickd.v1.GetContactsResponse
+	(*CastRaysResponse)(nil),           // 125: tickd.v1.CastRaysResponse
+	(*OverlapResponse)(nil),            // 126: tickd.v1.OverlapResponse
+	(*GetDistanceResponse)(nil),        // 127: tickd.v1.GetDistanceResponse
+	(*ForwardKinematicsResponse)(nil),  // 128: tickd.v1.ForwardKinematicsResponse
+	(*InverseKinematicsResponse)(nil),  // 129: tickd.v1.InverseKinematicsResponse
+	(*GetJacobianResponse)(nil),        // 130: tickd.v1.GetJacobianResponse
+	(*GetMassMatrixResponse)(nil),      // 131: tickd.v1.GetMassMatrixResponse
+	(*InverseDynamicsResponse)(nil),    // 132: tickd.v1.InverseDynamicsResponse
 }
 var file_tickd_v1_service_proto_depIdxs = []int32{
-	48, // 0: tickd.v1.Frame.status:type_name -> tickd.v1.WorldStatus
-	49, // 1: tickd.v1.Frame.description:type_name -> tickd.v1.Description
-	50, // 2: tickd.v1.Frame.bodies:type_name -> tickd.v1.BodyState
-	51, // 3: tickd.v1.Frame.columns:type_name -> tickd.v1.BodyColumns
-	52, // 4: tickd.v1.Frame.joints:type_name -> tickd.v1.JointState
-	53, // 5: tickd.v1.Frame.joint_columns:type_name -> tickd.v1.JointColumns
-	54, // 6: tickd.v1.Frame.events:type_name -> tickd.v1.Event
-	55, // 7: tickd.v1.CreateWorldRequest.source:type_name -> tickd.v1.SceneSource
-	56, // 8: tickd.v1.CreateWorldRequest.timing:type_name -> tickd.v1.Timing
-	57, // 9: tickd.v1.CreateWorldRequest.policy:type_name -> tickd.v1.RunPolicy
-	48, // 10: tickd.v1.CreateWorldResponse.status:type_name -> tickd.v1.WorldStatus
-	48, // 11: tickd.v1.ListWorldsResponse.worlds:type_name -> tickd.v1.WorldStatus
-	58, // 12: tickd.v1.ListWorldsResponse.batches:type_name -> tickd.v1.BatchStatus
-	55, // 13: tickd.v1.LoadSceneRequest.source:type_name -> tickd.v1.SceneSource
-	56, // 14: tickd.v1.LoadSceneRequest.timing:type_name -> tickd.v1.Timing
-	57, // 15: tickd.v1.LoadSceneRequest.policy:type_name -> tickd.v1.RunPolicy
-	48, // 16: tickd.v1.LoadSceneResponse.status:type_name -> tickd.v1.WorldStatus
-	48, // 17: tickd.v1.GetStatusResponse.status:type_name -> tickd.v1.WorldStatus
-	59, // 18: tickd.v1.GetStateRequest.format:type_name -> tickd.v1.StateFormat
-	60, // 19: tickd.v1.GetStateResponse.state:type_name -> tickd.v1.State
-	49, // 20: tickd.v1.DescribeResponse.description:type_name -> tickd.v1.Description
-	0,  // 21: tickd.v1.DescribeResponse.chunk:type_name -> tickd.v1.Chunk
-	61, // 22: tickd.v1.WatchRequest.encoding:type_name -> tickd.v1.Encoding
-	1,  // 23: tickd.v1.WatchResponse.frame:type_name -> tickd.v1.Frame
-	0,  // 24: tickd.v1.WatchResponse.chunk:type_name -> tickd.v1.Chunk
-	48, // 25: tickd.v1.PlayResponse.status:type_name -> tickd.v1.WorldStatus
-	48, // 26: tickd.v1.PauseResponse.status:type_name -> tickd.v1.WorldStatus
-	48, // 27: tickd.v1.SingleStepResponse.status:type_name -> tickd.v1.WorldStatus
-	48, // 28: tickd.v1.SetRealTimeFactorResponse.status:type_name -> tickd.v1.WorldStatus
-	57, // 29: tickd.v1.SetRunPolicyRequest.policy:type_name -> tickd.v1.RunPolicy
-	48, // 30: tickd.v1.SetRunPolicyResponse.status:type_name -> tickd.v1.WorldStatus
-	62, // 31: tickd.v1.ApplyRequest.commands:type_name -> tickd.v1.Command
-	48, // 32: tickd.v1.ApplyResponse.status:type_name -> tickd.v1.WorldStatus
-	59, // 33: tickd.v1.ResetRequest.format:type_name -> tickd.v1.StateFormat
-	48, // 34: tickd.v1.ResetResponse.status:type_name -> tickd.v1.WorldStatus
-	60, // 35: tickd.v1.ResetResponse.state:type_name -> tickd.v1.State
-	62, // 36: tickd.v1.StepRequest.commands:type_name -> tickd.v1.Command
-	59, // 37: tickd.v1.StepRequest.format:type_name -> tickd.v1.StateFormat
-	63, // 38: tickd.v1.StepRequest.expect:type_name -> tickd.v1.Expectation
-	38, // 39: tickd.v1.StepRequest.until:type_name -> tickd.v1.Condition
-	60, // 40: tickd.v1.StepResponse.state:type_name -> tickd.v1.State
-	54, // 41: tickd.v1.StepResponse.events:type_name -> tickd.v1.Event
-	62, // 42: tickd.v1.AdvanceRequest.commands:type_name -> tickd.v1.Command
-	59, // 43: tickd.v1.AdvanceRequest.format:type_name -> tickd.v1.StateFormat
-	63, // 44: tickd.v1.AdvanceRequest.expect:type_name -> tickd.v1.Expectation
-	38, // 45: tickd.v1.AdvanceRequest.until:type_name -> tickd.v1.Condition
-	60, // 46: tickd.v1.AdvanceResponse.state:type_name -> tickd.v1.State
-	54, // 47: tickd.v1.AdvanceResponse.events:type_name -> tickd.v1.Event
-	39, // 48: tickd.v1.Condition.contact:type_name -> tickd.v1.BodyPair
-	39, // 49: tickd.v1.Condition.trigger:type_name -> tickd.v1.BodyPair
-	40, // 50: tickd.v1.Condition.at_rest:type_name -> tickd.v1.AtRest
-	48, // 51: tickd.v1.EvictControllerResponse.status:type_name -> tickd.v1.WorldStatus
-	55, // 52: tickd.v1.ListReferencesRequest.source:type_name -> tickd.v1.SceneSource
-	64, // 53: tickd.v1.ListReferencesResponse.references:type_name -> tickd.v1.FileReference
-	65, // 54: tickd.v1.GetAssetResponse.asset:type_name -> tickd.v1.Asset
-	0,  // 55: tickd.v1.GetAssetResponse.chunk:type_name -> tickd.v1.Chunk
-	2,  // 56: tickd.v1.SimulationService.GetServerInfo:input_type -> tickd.v1.GetServerInfoRequest
-	4,  // 57: tickd.v1.SimulationService.CreateWorld:input_type -> tickd.v1.CreateWorldRequest
-	6,  // 58: tickd.v1.SimulationService.ListWorlds:input_type -> tickd.v1.ListWorldsRequest
-	8,  // 59: tickd.v1.SimulationService.DeleteWorld:input_type -> tickd.v1.DeleteWorldRequest
-	10, // 60: tickd.v1.SimulationService.LoadScene:input_type -> tickd.v1.LoadSceneRequest
-	12, // 61: tickd.v1.SimulationService.GetStatus:input_type -> tickd.v1.GetStatusRequest
-	14, // 62: tickd.v1.SimulationService.GetState:input_type -> tickd.v1.GetStateRequest
-	16, // 63: tickd.v1.SimulationService.Describe:input_type -> tickd.v1.DescribeRequest
-	18, // 64: tickd.v1.SimulationService.Watch:input_type -> tickd.v1.WatchRequest
-	20, // 65: tickd.v1.SimulationService.Play:input_type -> tickd.v1.PlayRequest
-	22, // 66: tickd.v1.SimulationService.Pause:input_type -> tickd.v1.PauseRequest
-	24, // 67: tickd.v1.SimulationService.SingleStep:input_type -> tickd.v1.SingleStepRequest
-	26, // 68: tickd.v1.SimulationService.SetRealTimeFactor:input_type -> tickd.v1.SetRealTimeFactorRequest
-	28, // 69: tickd.v1.SimulationService.SetRunPolicy:input_type -> tickd.v1.SetRunPolicyRequest
-	30, // 70: tickd.v1.SimulationService.Apply:input_type -> tickd.v1.ApplyRequest
-	32, // 71: tickd.v1.SimulationService.Reset:input_type -> tickd.v1.ResetRequest
-	34, // 72: tickd.v1.SimulationService.Step:input_type -> tickd.v1.StepRequest
-	36, // 73: tickd.v1.SimulationService.Advance:input_type -> tickd.v1.AdvanceRequest
-	66, // 74: tickd.v1.SimulationService.Bind:input_type -> tickd.v1.BindRequest
-	67, // 75: tickd.v1.SimulationService.EvictController:input_type -> tickd.v1.EvictControllerRequest
-	68, // 76: tickd.v1.SimulationService.Subscribe:input_type -> tickd.v1.SubscribeRequest
-	69, // 77: tickd.v1.SimulationService.ReadValues:input_type -> tickd.v1.ReadValuesRequest
-	70, // 78: tickd.v1.SimulationService.CreateBatch:input_type -> tickd.v1.CreateBatchRequest
-	71, // 79: tickd.v1.SimulationService.StepBatch:input_type -> tickd.v1.StepBatchRequest
-	72, // 80: tickd.v1.SimulationService.DeleteBatch:input_type -> tickd.v1.DeleteBatchRequest
-	42, // 81: tickd.v1.SimulationService.ListReferences:input_type -> tickd.v1.ListReferencesRequest
-	44, // 82: tickd.v1.SimulationService.UploadFile:input_type -> tickd.v1.UploadFileRequest
-	46, // 83: tickd.v1.SimulationService.GetAsset:input_type -> tickd.v1.GetAssetRequest
-	73, // 84: tickd.v1.SimulationService.ReadSensors:input_type -> tickd.v1.ReadSensorsRequest
-	74, // 85: tickd.v1.SimulationService.GetContacts:input_type -> tickd.v1.GetContactsRequest
-	75, // 86: tickd.v1.SimulationService.CastRays:input_type -> tickd.v1.CastRaysRequest
-	76, // 87: tickd.v1.SimulationService.Overlap:input_type -> tickd.v1.OverlapRequest
-	77, // 88: tickd.v1.SimulationService.GetDistance:input_type -> tickd.v1.GetDistanceRequest
-	78, // 89: tickd.v1.SimulationService.ForwardKinematics:input_type -> tickd.v1.ForwardKinematicsRequest
-	79, // 90: tickd.v1.SimulationService.InverseKinematics:input_type -> tickd.v1.InverseKinematicsRequest
-	80, // 91: tickd.v1.SimulationService.GetJacobian:input_type -> tickd.v1.GetJacobianRequest
-	81, // 92: tickd.v1.SimulationService.GetMassMatrix:input_type -> tickd.v1.GetMassMatrixRequest
-	82, // 93: tickd.v1.SimulationService.InverseDynamics:input_type -> tickd.v1.InverseDynamicsRequest
-	3,  // 94: tickd.v1.SimulationService.GetServerInfo:output_type -> tickd.v1.GetServerInfoResponse
-	5,  // 95: tickd.v1.SimulationService.CreateWorld:output_type -> tickd.v1.CreateWorldResponse
-	7,  // 96: tickd.v1.SimulationService.ListWorlds:output_type -> tickd.v1.ListWorldsResponse
-	9,  // 97: tickd.v1.SimulationService.DeleteWorld:output_type -> tickd.v1.DeleteWorldResponse
-	11, // 98: tickd.v1.SimulationService.LoadScene:output_type -> tickd.v1.LoadSceneResponse
-	13, // 99: tickd.v1.SimulationService.GetStatus:output_type -> tickd.v1.GetStatusResponse
-	15, // 100: tickd.v1.SimulationService.GetState:output_type -> tickd.v1.GetStateResponse
-	17, // 101: tickd.v1.SimulationService.Describe:output_type -> tickd.v1.DescribeResponse
-	19, // 102: tickd.v1.SimulationService.Watch:output_type -> tickd.v1.WatchResponse
-	21, // 103: tickd.v1.SimulationService.Play:output_type -> tickd.v1.PlayResponse
-	23, // 104: tickd.v1.SimulationService.Pause:output_type -> tickd.v1.PauseResponse
-	25, // 105: tickd.v1.SimulationService.SingleStep:output_type -> tickd.v1.SingleStepResponse
-	27, // 106: tickd.v1.SimulationService.SetRealTimeFactor:output_type -> tickd.v1.SetRealTimeFactorResponse
-	29, // 107: tickd.v1.SimulationService.SetRunPolicy:output_type -> tickd.v1.SetRunPolicyResponse
-	31, // 108: tickd.v1.SimulationService.Apply:output_type -> tickd.v1.ApplyResponse
-	33, // 109: tickd.v1.SimulationService.Reset:output_type -> tickd.v1.ResetResponse
-	35, // 110: tickd.v1.SimulationService.Step:output_type -> tickd.v1.StepResponse
-	37, // 111: tickd.v1.SimulationService.Advance:output_type -> tickd.v1.AdvanceResponse
-	83, // 112: tickd.v1.SimulationService.Bind:output_type -> tickd.v1.BindResponse
-	41, // 113: tickd.v1.SimulationService.EvictController:output_type -> tickd.v1.EvictControllerResponse
-	84, // 114: tickd.v1.SimulationService.Subscribe:output_type -> tickd.v1.SubscribeResponse
-	85, // 115: tickd.v1.SimulationService.ReadValues:output_type -> tickd.v1.ReadValuesResponse
-	86, // 116: tickd.v1.SimulationService.CreateBatch:output_type -> tickd.v1.CreateBatchResponse
-	87, // 117: tickd.v1.SimulationService.StepBatch:output_type -> tickd.v1.StepBatchResponse
-	88, // 118: tickd.v1.SimulationService.DeleteBatch:output_type -> tickd.v1.DeleteBatchResponse
-	43, // 119: tickd.v1.SimulationService.ListReferences:output_type -> tickd.v1.ListReferencesResponse
-	45, // 120: tickd.v1.SimulationService.UploadFile:output_type -> tickd.v1.UploadFileResponse
-	47, // 121: tickd.v1.SimulationService.GetAsset:output_type -> tickd.v1.GetAssetResponse
-	89, // 122: tickd.v1.SimulationService.ReadSensors:output_type -> tickd.v1.ReadSensorsResponse
-	90, // 123: tickd.v1.SimulationService.GetContacts:output_type -> tickd.v1.GetContactsResponse
-	91, // 124: tickd.v1.SimulationService.CastRays:output_type -> tickd.v1.CastRaysResponse
-	92, // 125: tickd.v1.SimulationService.Overlap:output_type -> tickd.v1.OverlapResponse
-	93, // 126: tickd.v1.SimulationService.GetDistance:output_type -> tickd.v1.GetDistanceResponse
-	94, // 127: tickd.v1.SimulationService.ForwardKinematics:output_type -> tickd.v1.ForwardKinematicsResponse
-	95, // 128: tickd.v1.SimulationService.InverseKinematics:output_type -> tickd.v1.InverseKinematicsResponse
-	96, // 129: tickd.v1.SimulationService.GetJacobian:output_type -> tickd.v1.GetJacobianResponse
-	97, // 130: tickd.v1.SimulationService.GetMassMatrix:output_type -> tickd.v1.GetMassMatrixResponse
-	98, // 131: tickd.v1.SimulationService.InverseDynamics:output_type -> tickd.v1.InverseDynamicsResponse
-	94, // [94:132] is the sub-list for method output_type
-	56, // [56:94] is the sub-list for method input_type
-	56, // [56:56] is the sub-list for extension type_name
-	56, // [56:56] is the sub-list for extension extendee
-	0,  // [0:56] is the sub-list for field type_name
+	51,  // 0: tickd.v1.Frame.status:type_name -> tickd.v1.WorldStatus
+	52,  // 1: tickd.v1.Frame.description:type_name -> tickd.v1.Description
+	53,  // 2: tickd.v1.Frame.bodies:type_name -> tickd.v1.BodyState
+	54,  // 3: tickd.v1.Frame.columns:type_name -> tickd.v1.BodyColumns
+	55,  // 4: tickd.v1.Frame.joints:type_name -> tickd.v1.JointState
+	56,  // 5: tickd.v1.Frame.joint_columns:type_name -> tickd.v1.JointColumns
+	57,  // 6: tickd.v1.Frame.events:type_name -> tickd.v1.Event
+	58,  // 7: tickd.v1.Frame.markers:type_name -> tickd.v1.Markers
+	59,  // 8: tickd.v1.CreateWorldRequest.source:type_name -> tickd.v1.SceneSource
+	60,  // 9: tickd.v1.CreateWorldRequest.timing:type_name -> tickd.v1.Timing
+	61,  // 10: tickd.v1.CreateWorldRequest.policy:type_name -> tickd.v1.RunPolicy
+	51,  // 11: tickd.v1.CreateWorldResponse.status:type_name -> tickd.v1.WorldStatus
+	51,  // 12: tickd.v1.ListWorldsResponse.worlds:type_name -> tickd.v1.WorldStatus
+	62,  // 13: tickd.v1.ListWorldsResponse.batches:type_name -> tickd.v1.BatchStatus
+	62,  // 14: tickd.v1.WatchWorldsResponse.batches:type_name -> tickd.v1.BatchStatus
+	59,  // 15: tickd.v1.LoadSceneRequest.source:type_name -> tickd.v1.SceneSource
+	60,  // 16: tickd.v1.LoadSceneRequest.timing:type_name -> tickd.v1.Timing
+	61,  // 17: tickd.v1.LoadSceneRequest.policy:type_name -> tickd.v1.RunPolicy
+	51,  // 18: tickd.v1.LoadSceneResponse.status:type_name -> tickd.v1.WorldStatus
+	51,  // 19: tickd.v1.GetStatusResponse.status:type_name -> tickd.v1.WorldStatus
+	63,  // 20: tickd.v1.GetStateRequest.format:type_name -> tickd.v1.StateFormat
+	64,  // 21: tickd.v1.GetStateResponse.state:type_name -> tickd.v1.State
+	52,  // 22: tickd.v1.DescribeResponse.description:type_name -> tickd.v1.Description
+	0,   // 23: tickd.v1.DescribeResponse.chunk:type_name -> tickd.v1.Chunk
+	65,  // 24: tickd.v1.WatchRequest.encoding:type_name -> tickd.v1.Encoding
+	1,   // 25: tickd.v1.WatchResponse.frame:type_name -> tickd.v1.Frame
+	0,   // 26: tickd.v1.WatchResponse.chunk:type_name -> tickd.v1.Chunk
+	51,  // 27: tickd.v1.PlayResponse.status:type_name -> tickd.v1.WorldStatus
+	51,  // 28: tickd.v1.PauseResponse.status:type_name -> tickd.v1.WorldStatus
+	51,  // 29: tickd.v1.SingleStepResponse.status:type_name -> tickd.v1.WorldStatus
+	51,  // 30: tickd.v1.SetRealTimeFactorResponse.status:type_name -> tickd.v1.WorldStatus
+	61,  // 31: tickd.v1.SetRunPolicyRequest.policy:type_name -> tickd.v1.RunPolicy
+	51,  // 32: tickd.v1.SetRunPolicyResponse.status:type_name -> tickd.v1.WorldStatus
+	66,  // 33: tickd.v1.ApplyRequest.commands:type_name -> tickd.v1.Command
+	51,  // 34: tickd.v1.ApplyResponse.status:type_name -> tickd.v1.WorldStatus
+	63,  // 35: tickd.v1.ResetRequest.format:type_name -> tickd.v1.StateFormat
+	51,  // 36: tickd.v1.ResetResponse.status:type_name -> tickd.v1.WorldStatus
+	64,  // 37: tickd.v1.ResetResponse.state:type_name -> tickd.v1.State
+	66,  // 38: tickd.v1.StepRequest.commands:type_name -> tickd.v1.Command
+	63,  // 39: tickd.v1.StepRequest.format:type_name -> tickd.v1.StateFormat
+	67,  // 40: tickd.v1.StepRequest.expect:type_name -> tickd.v1.Expectation
+	40,  // 41: tickd.v1.StepRequest.until:type_name -> tickd.v1.Condition
+	64,  // 42: tickd.v1.StepResponse.state:type_name -> tickd.v1.State
+	57,  // 43: tickd.v1.StepResponse.events:type_name -> tickd.v1.Event
+	66,  // 44: tickd.v1.AdvanceRequest.commands:type_name -> tickd.v1.Command
+	63,  // 45: tickd.v1.AdvanceRequest.format:type_name -> tickd.v1.StateFormat
+	67,  // 46: tickd.v1.AdvanceRequest.expect:type_name -> tickd.v1.Expectation
+	40,  // 47: tickd.v1.AdvanceRequest.until:type_name -> tickd.v1.Condition
+	64,  // 48: tickd.v1.AdvanceResponse.state:type_name -> tickd.v1.State
+	57,  // 49: tickd.v1.AdvanceResponse.events:type_name -> tickd.v1.Event
+	41,  // 50: tickd.v1.Condition.contact:type_name -> tickd.v1.BodyPair
+	41,  // 51: tickd.v1.Condition.trigger:type_name -> tickd.v1.BodyPair
+	42,  // 52: tickd.v1.Condition.at_rest:type_name -> tickd.v1.AtRest
+	51,  // 53: tickd.v1.EvictControllerResponse.status:type_name -> tickd.v1.WorldStatus
+	68,  // 54: tickd.v1.RolloutResponse.result:type_name -> tickd.v1.RolloutResult
+	0,   // 55: tickd.v1.RolloutResponse.chunk:type_name -> tickd.v1.Chunk
+	59,  // 56: tickd.v1.ListReferencesRequest.source:type_name -> tickd.v1.SceneSource
+	69,  // 57: tickd.v1.ListReferencesResponse.references:type_name -> tickd.v1.FileReference
+	70,  // 58: tickd.v1.GetAssetResponse.asset:type_name -> tickd.v1.Asset
+	0,   // 59: tickd.v1.GetAssetResponse.chunk:type_name -> tickd.v1.Chunk
+	2,   // 60: tickd.v1.SimulationService.GetServerInfo:input_type -> tickd.v1.GetServerInfoRequest
+	4,   // 61: tickd.v1.SimulationService.CreateWorld:input_type -> tickd.v1.CreateWorldRequest
+	6,   // 62: tickd.v1.SimulationService.ListWorlds:input_type -> tickd.v1.ListWorldsRequest
+	8,   // 63: tickd.v1.SimulationService.WatchWorlds:input_type -> tickd.v1.WatchWorldsRequest
+	10,  // 64: tickd.v1.SimulationService.DeleteWorld:input_type -> tickd.v1.DeleteWorldRequest
+	12,  // 65: tickd.v1.SimulationService.LoadScene:input_type -> tickd.v1.LoadSceneRequest
+	14,  // 66: tickd.v1.SimulationService.GetStatus:input_type -> tickd.v1.GetStatusRequest
+	16,  // 67: tickd.v1.SimulationService.GetState:input_type -> tickd.v1.GetStateRequest
+	18,  // 68: tickd.v1.SimulationService.Describe:input_type -> tickd.v1.DescribeRequest
+	20,  // 69: tickd.v1.SimulationService.Watch:input_type -> tickd.v1.WatchRequest
+	22,  // 70: tickd.v1.SimulationService.Play:input_type -> tickd.v1.PlayRequest
+	24,  // 71: tickd.v1.SimulationService.Pause:input_type -> tickd.v1.PauseRequest
+	26,  // 72: tickd.v1.SimulationService.SingleStep:input_type -> tickd.v1.SingleStepRequest
+	28,  // 73: tickd.v1.SimulationService.SetRealTimeFactor:input_type -> tickd.v1.SetRealTimeFactorRequest
+	30,  // 74: tickd.v1.SimulationService.SetRunPolicy:input_type -> tickd.v1.SetRunPolicyRequest
+	32,  // 75: tickd.v1.SimulationService.Apply:input_type -> tickd.v1.ApplyRequest
+	34,  // 76: tickd.v1.SimulationService.Reset:input_type -> tickd.v1.ResetRequest
+	36,  // 77: tickd.v1.SimulationService.Step:input_type -> tickd.v1.StepRequest
+	38,  // 78: tickd.v1.SimulationService.Advance:input_type -> tickd.v1.AdvanceRequest
+	71,  // 79: tickd.v1.SimulationService.Bind:input_type -> tickd.v1.BindRequest
+	72,  // 80: tickd.v1.SimulationService.EvictController:input_type -> tickd.v1.EvictControllerRequest
+	73,  // 81: tickd.v1.SimulationService.Subscribe:input_type -> tickd.v1.SubscribeRequest
+	74,  // 82: tickd.v1.SimulationService.ReadValues:input_type -> tickd.v1.ReadValuesRequest
+	75,  // 83: tickd.v1.SimulationService.CreateBatch:input_type -> tickd.v1.CreateBatchRequest
+	76,  // 84: tickd.v1.SimulationService.StepBatch:input_type -> tickd.v1.StepBatchRequest
+	77,  // 85: tickd.v1.SimulationService.DeleteBatch:input_type -> tickd.v1.DeleteBatchRequest
+	78,  // 86: tickd.v1.SimulationService.CreateCheckpoint:input_type -> tickd.v1.CreateCheckpointRequest
+	79,  // 87: tickd.v1.SimulationService.ListCheckpoints:input_type -> tickd.v1.ListCheckpointsRequest
+	80,  // 88: tickd.v1.SimulationService.DeleteCheckpoint:input_type -> tickd.v1.DeleteCheckpointRequest
+	81,  // 89: tickd.v1.SimulationService.DownloadCheckpoint:input_type -> tickd.v1.DownloadCheckpointRequest
+	82,  // 90: tickd.v1.SimulationService.UploadCheckpoint:input_type -> tickd.v1.UploadCheckpointRequest
+	83,  // 91: tickd.v1.SimulationService.Restore:input_type -> tickd.v1.RestoreRequest
+	84,  // 92: tickd.v1.SimulationService.Fork:input_type -> tickd.v1.ForkRequest
+	85,  // 93: tickd.v1.SimulationService.Rewind:input_type -> tickd.v1.RewindRequest
+	86,  // 94: tickd.v1.SimulationService.Rollout:input_type -> tickd.v1.RolloutRequest
+	87,  // 95: tickd.v1.SimulationService.StartRecording:input_type -> tickd.v1.StartRecordingRequest
+	88,  // 96: tickd.v1.SimulationService.StopRecording:input_type -> tickd.v1.StopRecordingRequest
+	89,  // 97: tickd.v1.SimulationService.ListRecordings:input_type -> tickd.v1.ListRecordingsRequest
+	90,  // 98: tickd.v1.SimulationService.DownloadRecording:input_type -> tickd.v1.DownloadRecordingRequest
+	91,  // 99: tickd.v1.SimulationService.DeleteRecording:input_type -> tickd.v1.DeleteRecordingRequest
+	92,  // 100: tickd.v1.SimulationService.SetMarkers:input_type -> tickd.v1.SetMarkersRequest
+	45,  // 101: tickd.v1.SimulationService.ListReferences:input_type -> tickd.v1.ListReferencesRequest
+	47,  // 102: tickd.v1.SimulationService.UploadFile:input_type -> tickd.v1.UploadFileRequest
+	49,  // 103: tickd.v1.SimulationService.GetAsset:input_type -> tickd.v1.GetAssetRequest
+	93,  // 104: tickd.v1.SimulationService.ReadSensors:input_type -> tickd.v1.ReadSensorsRequest
+	94,  // 105: tickd.v1.SimulationService.GetContacts:input_type -> tickd.v1.GetContactsRequest
+	95,  // 106: tickd.v1.SimulationService.CastRays:input_type -> tickd.v1.CastRaysRequest
+	96,  // 107: tickd.v1.SimulationService.Overlap:input_type -> tickd.v1.OverlapRequest
+	97,  // 108: tickd.v1.SimulationService.GetDistance:input_type -> tickd.v1.GetDistanceRequest
+	98,  // 109: tickd.v1.SimulationService.ForwardKinematics:input_type -> tickd.v1.ForwardKinematicsRequest
+	99,  // 110: tickd.v1.SimulationService.InverseKinematics:input_type -> tickd.v1.InverseKinematicsRequest
+	100, // 111: tickd.v1.SimulationService.GetJacobian:input_type -> tickd.v1.GetJacobianRequest
+	101, // 112: tickd.v1.SimulationService.GetMassMatrix:input_type -> tickd.v1.GetMassMatrixRequest
+	102, // 113: tickd.v1.SimulationService.InverseDynamics:input_type -> tickd.v1.InverseDynamicsRequest
+	3,   // 114: tickd.v1.SimulationService.GetServerInfo:output_type -> tickd.v1.GetServerInfoResponse
+	5,   // 115: tickd.v1.SimulationService.CreateWorld:output_type -> tickd.v1.CreateWorldResponse
+	7,   // 116: tickd.v1.SimulationService.ListWorlds:output_type -> tickd.v1.ListWorldsResponse
+	9,   // 117: tickd.v1.SimulationService.WatchWorlds:output_type -> tickd.v1.WatchWorldsResponse
+	11,  // 118: tickd.v1.SimulationService.DeleteWorld:output_type -> tickd.v1.DeleteWorldResponse
+	13,  // 119: tickd.v1.SimulationService.LoadScene:output_type -> tickd.v1.LoadSceneResponse
+	15,  // 120: tickd.v1.SimulationService.GetStatus:output_type -> tickd.v1.GetStatusResponse
+	17,  // 121: tickd.v1.SimulationService.GetState:output_type -> tickd.v1.GetStateResponse
+	19,  // 122: tickd.v1.SimulationService.Describe:output_type -> tickd.v1.DescribeResponse
+	21,  // 123: tickd.v1.SimulationService.Watch:output_type -> tickd.v1.WatchResponse
+	23,  // 124: tickd.v1.SimulationService.Play:output_type -> tickd.v1.PlayResponse
+	25,  // 125: tickd.v1.SimulationService.Pause:output_type -> tickd.v1.PauseResponse
+	27,  // 126: tickd.v1.SimulationService.SingleStep:output_type -> tickd.v1.SingleStepResponse
+	29,  // 127: tickd.v1.SimulationService.SetRealTimeFactor:output_type -> tickd.v1.SetRealTimeFactorResponse
+	31,  // 128: tickd.v1.SimulationService.SetRunPolicy:output_type -> tickd.v1.SetRunPolicyResponse
+	33,  // 129: tickd.v1.SimulationService.Apply:output_type -> tickd.v1.ApplyResponse
+	35,  // 130: tickd.v1.SimulationService.Reset:output_type -> tickd.v1.ResetResponse
+	37,  // 131: tickd.v1.SimulationService.Step:output_type -> tickd.v1.StepResponse
+	39,  // 132: tickd.v1.SimulationService.Advance:output_type -> tickd.v1.AdvanceResponse
+	103, // 133: tickd.v1.SimulationService.Bind:output_type -> tickd.v1.BindResponse
+	43,  // 134: tickd.v1.SimulationService.EvictController:output_type -> tickd.v1.EvictControllerResponse
+	104, // 135: tickd.v1.SimulationService.Subscribe:output_type -> tickd.v1.SubscribeResponse
+	105, // 136: tickd.v1.SimulationService.ReadValues:output_type -> tickd.v1.ReadValuesResponse
+	106, // 137: tickd.v1.SimulationService.CreateBatch:output_type -> tickd.v1.CreateBatchResponse
+	107, // 138: tickd.v1.SimulationService.StepBatch:output_type -> tickd.v1.StepBatchResponse
+	108, // 139: tickd.v1.SimulationService.DeleteBatch:output_type -> tickd.v1.DeleteBatchResponse
+	109, // 140: tickd.v1.SimulationService.CreateCheckpoint:output_type -> tickd.v1.CreateCheckpointResponse
+	110, // 141: tickd.v1.SimulationService.ListCheckpoints:output_type -> tickd.v1.ListCheckpointsResponse
+	111, // 142: tickd.v1.SimulationService.DeleteCheckpoint:output_type -> tickd.v1.DeleteCheckpointResponse
+	112, // 143: tickd.v1.SimulationService.DownloadCheckpoint:output_type -> tickd.v1.DownloadCheckpointResponse
+	113, // 144: tickd.v1.SimulationService.UploadCheckpoint:output_type -> tickd.v1.UploadCheckpointResponse
+	114, // 145: tickd.v1.SimulationService.Restore:output_type -> tickd.v1.RestoreResponse
+	115, // 146: tickd.v1.SimulationService.Fork:output_type -> tickd.v1.ForkResponse
+	116, // 147: tickd.v1.SimulationService.Rewind:output_type -> tickd.v1.RewindResponse
+	44,  // 148: tickd.v1.SimulationService.Rollout:output_type -> tickd.v1.RolloutResponse
+	117, // 149: tickd.v1.SimulationService.StartRecording:output_type -> tickd.v1.StartRecordingResponse
+	118, // 150: tickd.v1.SimulationService.StopRecording:output_type -> tickd.v1.StopRecordingResponse
+	119, // 151: tickd.v1.SimulationService.ListRecordings:output_type -> tickd.v1.ListRecordingsResponse
+	120, // 152: tickd.v1.SimulationService.DownloadRecording:output_type -> tickd.v1.DownloadRecordingResponse
+	121, // 153: tickd.v1.SimulationService.DeleteRecording:output_type -> tickd.v1.DeleteRecordingResponse
+	122, // 154: tickd.v1.SimulationService.SetMarkers:output_type -> tickd.v1.SetMarkersResponse
+	46,  // 155: tickd.v1.SimulationService.ListReferences:output_type -> tickd.v1.ListReferencesResponse
+	48,  // 156: tickd.v1.SimulationService.UploadFile:output_type -> tickd.v1.UploadFileResponse
+	50,  // 157: tickd.v1.SimulationService.GetAsset:output_type -> tickd.v1.GetAssetResponse
+	123, // 158: tickd.v1.SimulationService.ReadSensors:output_type -> tickd.v1.ReadSensorsResponse
+	124, // 159: tickd.v1.SimulationService.GetContacts:output_type -> tickd.v1.GetContactsResponse
+	125, // 160: tickd.v1.SimulationService.CastRays:output_type -> tickd.v1.CastRaysResponse
+	126, // 161: tickd.v1.SimulationService.Overlap:output_type -> tickd.v1.OverlapResponse
+	127, // 162: tickd.v1.SimulationService.GetDistance:output_type -> tickd.v1.GetDistanceResponse
+	128, // 163: tickd.v1.SimulationService.ForwardKinematics:output_type -> tickd.v1.ForwardKinematicsResponse
+	129, // 164: tickd.v1.SimulationService.InverseKinematics:output_type -> tickd.v1.InverseKinematicsResponse
+	130, // 165: tickd.v1.SimulationService.GetJacobian:output_type -> tickd.v1.GetJacobianResponse
+	131, // 166: tickd.v1.SimulationService.GetMassMatrix:output_type -> tickd.v1.GetMassMatrixResponse
+	132, // 167: tickd.v1.SimulationService.InverseDynamics:output_type -> tickd.v1.InverseDynamicsResponse
+	114, // [114:168] is the sub-list for method output_type
+	60,  // [60:114] is the sub-list for method input_type
+	60,  // [60:60] is the sub-list for extension type_name
+	60,  // [60:60] is the sub-list for extension extendee
+	0,   // [0:60] is the sub-list for field type_name
 }
 
 func init() { file_tickd_v1_service_proto_init() }
@@ -3559,33 +3887,44 @@ func file_tickd_v1_service_proto_init() {
 	file_tickd_v1_asset_proto_init()
 	file_tickd_v1_batch_proto_init()
 	file_tickd_v1_binding_proto_init()
+	file_tickd_v1_checkpoint_proto_init()
 	file_tickd_v1_command_proto_init()
+	file_tickd_v1_marker_proto_init()
 	file_tickd_v1_query_proto_init()
+	file_tickd_v1_recording_proto_init()
+	file_tickd_v1_rollout_proto_init()
 	file_tickd_v1_scene_proto_init()
 	file_tickd_v1_state_proto_init()
 	file_tickd_v1_status_proto_init()
-	file_tickd_v1_service_proto_msgTypes[17].OneofWrappers = []any{
+	file_tickd_v1_service_proto_msgTypes[16].OneofWrappers = []any{}
+	file_tickd_v1_service_proto_msgTypes[18].OneofWrappers = []any{}
+	file_tickd_v1_service_proto_msgTypes[19].OneofWrappers = []any{
 		(*DescribeResponse_Description)(nil),
 		(*DescribeResponse_Chunk)(nil),
 	}
-	file_tickd_v1_service_proto_msgTypes[18].OneofWrappers = []any{}
-	file_tickd_v1_service_proto_msgTypes[19].OneofWrappers = []any{
+	file_tickd_v1_service_proto_msgTypes[20].OneofWrappers = []any{}
+	file_tickd_v1_service_proto_msgTypes[21].OneofWrappers = []any{
 		(*WatchResponse_Frame)(nil),
 		(*WatchResponse_Chunk)(nil),
 	}
-	file_tickd_v1_service_proto_msgTypes[20].OneofWrappers = []any{}
-	file_tickd_v1_service_proto_msgTypes[26].OneofWrappers = []any{}
-	file_tickd_v1_service_proto_msgTypes[34].OneofWrappers = []any{}
-	file_tickd_v1_service_proto_msgTypes[35].OneofWrappers = []any{}
+	file_tickd_v1_service_proto_msgTypes[22].OneofWrappers = []any{}
+	file_tickd_v1_service_proto_msgTypes[28].OneofWrappers = []any{}
+	file_tickd_v1_service_proto_msgTypes[36].OneofWrappers = []any{}
 	file_tickd_v1_service_proto_msgTypes[37].OneofWrappers = []any{}
-	file_tickd_v1_service_proto_msgTypes[38].OneofWrappers = []any{
+	file_tickd_v1_service_proto_msgTypes[39].OneofWrappers = []any{}
+	file_tickd_v1_service_proto_msgTypes[40].OneofWrappers = []any{
 		(*Condition_Time)(nil),
 		(*Condition_Contact)(nil),
 		(*Condition_Trigger)(nil),
 		(*Condition_AtRest)(nil),
 	}
-	file_tickd_v1_service_proto_msgTypes[40].OneofWrappers = []any{}
-	file_tickd_v1_service_proto_msgTypes[47].OneofWrappers = []any{
+	file_tickd_v1_service_proto_msgTypes[42].OneofWrappers = []any{}
+	file_tickd_v1_service_proto_msgTypes[44].OneofWrappers = []any{
+		(*RolloutResponse_Result)(nil),
+		(*RolloutResponse_Chunk)(nil),
+	}
+	file_tickd_v1_service_proto_msgTypes[49].OneofWrappers = []any{}
+	file_tickd_v1_service_proto_msgTypes[50].OneofWrappers = []any{
 		(*GetAssetResponse_Asset)(nil),
 		(*GetAssetResponse_Chunk)(nil),
 	}
@@ -3595,7 +3934,7 @@ func file_tickd_v1_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tickd_v1_service_proto_rawDesc), len(file_tickd_v1_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   48,
+			NumMessages:   51,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,44 +19,60 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	SimulationService_GetServerInfo_FullMethodName     = "/tickd.v1.SimulationService/GetServerInfo"
-	SimulationService_CreateWorld_FullMethodName       = "/tickd.v1.SimulationService/CreateWorld"
-	SimulationService_ListWorlds_FullMethodName        = "/tickd.v1.SimulationService/ListWorlds"
-	SimulationService_DeleteWorld_FullMethodName       = "/tickd.v1.SimulationService/DeleteWorld"
-	SimulationService_LoadScene_FullMethodName         = "/tickd.v1.SimulationService/LoadScene"
-	SimulationService_GetStatus_FullMethodName         = "/tickd.v1.SimulationService/GetStatus"
-	SimulationService_GetState_FullMethodName          = "/tickd.v1.SimulationService/GetState"
-	SimulationService_Describe_FullMethodName          = "/tickd.v1.SimulationService/Describe"
-	SimulationService_Watch_FullMethodName             = "/tickd.v1.SimulationService/Watch"
-	SimulationService_Play_FullMethodName              = "/tickd.v1.SimulationService/Play"
-	SimulationService_Pause_FullMethodName             = "/tickd.v1.SimulationService/Pause"
-	SimulationService_SingleStep_FullMethodName        = "/tickd.v1.SimulationService/SingleStep"
-	SimulationService_SetRealTimeFactor_FullMethodName = "/tickd.v1.SimulationService/SetRealTimeFactor"
-	SimulationService_SetRunPolicy_FullMethodName      = "/tickd.v1.SimulationService/SetRunPolicy"
-	SimulationService_Apply_FullMethodName             = "/tickd.v1.SimulationService/Apply"
-	SimulationService_Reset_FullMethodName             = "/tickd.v1.SimulationService/Reset"
-	SimulationService_Step_FullMethodName              = "/tickd.v1.SimulationService/Step"
-	SimulationService_Advance_FullMethodName           = "/tickd.v1.SimulationService/Advance"
-	SimulationService_Bind_FullMethodName              = "/tickd.v1.SimulationService/Bind"
-	SimulationService_EvictController_FullMethodName   = "/tickd.v1.SimulationService/EvictController"
-	SimulationService_Subscribe_FullMethodName         = "/tickd.v1.SimulationService/Subscribe"
-	SimulationService_ReadValues_FullMethodName        = "/tickd.v1.SimulationService/ReadValues"
-	SimulationService_CreateBatch_FullMethodName       = "/tickd.v1.SimulationService/CreateBatch"
-	SimulationService_StepBatch_FullMethodName         = "/tickd.v1.SimulationService/StepBatch"
-	SimulationService_DeleteBatch_FullMethodName       = "/tickd.v1.SimulationService/DeleteBatch"
-	SimulationService_ListReferences_FullMethodName    = "/tickd.v1.SimulationService/ListReferences"
-	SimulationService_UploadFile_FullMethodName        = "/tickd.v1.SimulationService/UploadFile"
-	SimulationService_GetAsset_FullMethodName          = "/tickd.v1.SimulationService/GetAsset"
-	SimulationService_ReadSensors_FullMethodName       = "/tickd.v1.SimulationService/ReadSensors"
-	SimulationService_GetContacts_FullMethodName       = "/tickd.v1.SimulationService/GetContacts"
-	SimulationService_CastRays_FullMethodName          = "/tickd.v1.SimulationService/CastRays"
-	SimulationService_Overlap_FullMethodName           = "/tickd.v1.SimulationService/Overlap"
-	SimulationService_GetDistance_FullMethodName       = "/tickd.v1.SimulationService/GetDistance"
-	SimulationService_ForwardKinematics_FullMethodName = "/tickd.v1.SimulationService/ForwardKinematics"
-	SimulationService_InverseKinematics_FullMethodName = "/tickd.v1.SimulationService/InverseKinematics"
-	SimulationService_GetJacobian_FullMethodName       = "/tickd.v1.SimulationService/GetJacobian"
-	SimulationService_GetMassMatrix_FullMethodName     = "/tickd.v1.SimulationService/GetMassMatrix"
-	SimulationService_InverseDynamics_FullMethodName   = "/tickd.v1.SimulationService/InverseDynamics"
+	SimulationService_GetServerInfo_FullMethodName      = "/tickd.v1.SimulationService/GetServerInfo"
+	SimulationService_CreateWorld_FullMethodName        = "/tickd.v1.SimulationService/CreateWorld"
+	SimulationService_ListWorlds_FullMethodName         = "/tickd.v1.SimulationService/ListWorlds"
+	SimulationService_WatchWorlds_FullMethodName        = "/tickd.v1.SimulationService/WatchWorlds"
+	SimulationService_DeleteWorld_FullMethodName        = "/tickd.v1.SimulationService/DeleteWorld"
+	SimulationService_LoadScene_FullMethodName          = "/tickd.v1.SimulationService/LoadScene"
+	SimulationService_GetStatus_FullMethodName          = "/tickd.v1.SimulationService/GetStatus"
+	SimulationService_GetState_FullMethodName           = "/tickd.v1.SimulationService/GetState"
+	SimulationService_Describe_FullMethodName           = "/tickd.v1.SimulationService/Describe"
+	SimulationService_Watch_FullMethodName              = "/tickd.v1.SimulationService/Watch"
+	SimulationService_Play_FullMethodName               = "/tickd.v1.SimulationService/Play"
+	SimulationService_Pause_FullMethodName              = "/tickd.v1.SimulationService/Pause"
+	SimulationService_SingleStep_FullMethodName         = "/tickd.v1.SimulationService/SingleStep"
+	SimulationService_SetRealTimeFactor_FullMethodName  = "/tickd.v1.SimulationService/SetRealTimeFactor"
+	SimulationService_SetRunPolicy_FullMethodName       = "/tickd.v1.SimulationService/SetRunPolicy"
+	SimulationService_Apply_FullMethodName              = "/tickd.v1.SimulationService/Apply"
+	SimulationService_Reset_FullMethodName              = "/tickd.v1.SimulationService/Reset"
+	SimulationService_Step_FullMethodName               = "/tickd.v1.SimulationService/Step"
+	SimulationService_Advance_FullMethodName            = "/tickd.v1.SimulationService/Advance"
+	SimulationService_Bind_FullMethodName               = "/tickd.v1.SimulationService/Bind"
+	SimulationService_EvictController_FullMethodName    = "/tickd.v1.SimulationService/EvictController"
+	SimulationService_Subscribe_FullMethodName          = "/tickd.v1.SimulationService/Subscribe"
+	SimulationService_ReadValues_FullMethodName         = "/tickd.v1.SimulationService/ReadValues"
+	SimulationService_CreateBatch_FullMethodName        = "/tickd.v1.SimulationService/CreateBatch"
+	SimulationService_StepBatch_FullMethodName          = "/tickd.v1.SimulationService/StepBatch"
+	SimulationService_DeleteBatch_FullMethodName        = "/tickd.v1.SimulationService/DeleteBatch"
+	SimulationService_CreateCheckpoint_FullMethodName   = "/tickd.v1.SimulationService/CreateCheckpoint"
+	SimulationService_ListCheckpoints_FullMethodName    = "/tickd.v1.SimulationService/ListCheckpoints"
+	SimulationService_DeleteCheckpoint_FullMethodName   = "/tickd.v1.SimulationService/DeleteCheckpoint"
+	SimulationService_DownloadCheckpoint_FullMethodName = "/tickd.v1.SimulationService/DownloadCheckpoint"
+	SimulationService_UploadCheckpoint_FullMethodName   = "/tickd.v1.SimulationService/UploadCheckpoint"
+	SimulationService_Restore_FullMethodName            = "/tickd.v1.SimulationService/Restore"
+	SimulationService_Fork_FullMethodName               = "/tickd.v1.SimulationService/Fork"
+	SimulationService_Rewind_FullMethodName             = "/tickd.v1.SimulationService/Rewind"
+	SimulationService_Rollout_FullMethodName            = "/tickd.v1.SimulationService/Rollout"
+	SimulationService_StartRecording_FullMethodName     = "/tickd.v1.SimulationService/StartRecording"
+	SimulationService_StopRecording_FullMethodName      = "/tickd.v1.SimulationService/StopRecording"
+	SimulationService_ListRecordings_FullMethodName     = "/tickd.v1.SimulationService/ListRecordings"
+	SimulationService_DownloadRecording_FullMethodName  = "/tickd.v1.SimulationService/DownloadRecording"
+	SimulationService_DeleteRecording_FullMethodName    = "/tickd.v1.SimulationService/DeleteRecording"
+	SimulationService_SetMarkers_FullMethodName         = "/tickd.v1.SimulationService/SetMarkers"
+	SimulationService_ListReferences_FullMethodName     = "/tickd.v1.SimulationService/ListReferences"
+	SimulationService_UploadFile_FullMethodName         = "/tickd.v1.SimulationService/UploadFile"
+	SimulationService_GetAsset_FullMethodName           = "/tickd.v1.SimulationService/GetAsset"
+	SimulationService_ReadSensors_FullMethodName        = "/tickd.v1.SimulationService/ReadSensors"
+	SimulationService_GetContacts_FullMethodName        = "/tickd.v1.SimulationService/GetContacts"
+	SimulationService_CastRays_FullMethodName           = "/tickd.v1.SimulationService/CastRays"
+	SimulationService_Overlap_FullMethodName            = "/tickd.v1.SimulationService/Overlap"
+	SimulationService_GetDistance_FullMethodName        = "/tickd.v1.SimulationService/GetDistance"
+	SimulationService_ForwardKinematics_FullMethodName  = "/tickd.v1.SimulationService/ForwardKinematics"
+	SimulationService_InverseKinematics_FullMethodName  = "/tickd.v1.SimulationService/InverseKinematics"
+	SimulationService_GetJacobian_FullMethodName        = "/tickd.v1.SimulationService/GetJacobian"
+	SimulationService_GetMassMatrix_FullMethodName      = "/tickd.v1.SimulationService/GetMassMatrix"
+	SimulationService_InverseDynamics_FullMethodName    = "/tickd.v1.SimulationService/InverseDynamics"
 )
 
 // SimulationServiceClient is the client API for SimulationService service.
@@ -74,6 +90,8 @@ type SimulationServiceClient interface {
 	CreateWorld(ctx context.Context, in *CreateWorldRequest, opts ...grpc.CallOption) (*CreateWorldResponse, error)
 	// Gives the status of every world.
 	ListWorlds(ctx context.Context, in *ListWorldsRequest, opts ...grpc.CallOption) (*ListWorldsResponse, error)
+	// Streams the names of the worlds and batches: at once, and then whenever they change.
+	WatchWorlds(ctx context.Context, in *WatchWorldsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchWorldsResponse], error)
 	// Deletes a world. Its streams and unfinished steps end with NOT_FOUND.
 	DeleteWorld(ctx context.Context, in *DeleteWorldRequest, opts ...grpc.CallOption) (*DeleteWorldResponse, error)
 	// Replaces a world's scene in a new epoch, or makes the world if there is none. Watchers stay attached.
@@ -107,8 +125,8 @@ type SimulationServiceClient interface {
 	//
 	// A pause never holds it. While the server's clock runs or controllers are joined it is FAILED_PRECONDITION. Steps
 	// run in the order in which they came, and other calls are answered between their ticks. Cancelling one stops it after
-	// the present tick, or half a second later if it could be retried. A reset or load by someone else ends it with
-	// ABORTED.
+	// the present tick, or half a second later if it could be retried. A new epoch that someone else begins ends it
+	// with ABORTED.
 	Step(ctx context.Context, in *StepRequest, opts ...grpc.CallOption) (*StepResponse, error)
 	// As Step, for a duration: whole ticks, then a shorter one. The fraction of a physics step left over is kept.
 	Advance(ctx context.Context, in *AdvanceRequest, opts ...grpc.CallOption) (*AdvanceResponse, error)
@@ -126,6 +144,38 @@ type SimulationServiceClient interface {
 	StepBatch(ctx context.Context, in *StepBatchRequest, opts ...grpc.CallOption) (*StepBatchResponse, error)
 	// Deletes a batch and its worlds.
 	DeleteBatch(ctx context.Context, in *DeleteBatchRequest, opts ...grpc.CallOption) (*DeleteBatchResponse, error)
+	// Keeps a world's whole state in the server: contacts, sleep, targets, forces, scheduled commands and its scene.
+	CreateCheckpoint(ctx context.Context, in *CreateCheckpointRequest, opts ...grpc.CallOption) (*CreateCheckpointResponse, error)
+	// Gives the checkpoints that the server holds.
+	ListCheckpoints(ctx context.Context, in *ListCheckpointsRequest, opts ...grpc.CallOption) (*ListCheckpointsResponse, error)
+	// Lets a checkpoint go.
+	DeleteCheckpoint(ctx context.Context, in *DeleteCheckpointRequest, opts ...grpc.CallOption) (*DeleteCheckpointResponse, error)
+	// Gives a checkpoint as a file, which needs nothing else to be restored.
+	DownloadCheckpoint(ctx context.Context, in *DownloadCheckpointRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[DownloadCheckpointResponse], error)
+	// Makes a checkpoint of such a file. A damaged one is DATA_LOSS, and one of a newer format is FAILED_PRECONDITION.
+	UploadCheckpoint(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[UploadCheckpointRequest, UploadCheckpointResponse], error)
+	// Makes a world what a checkpoint holds, in a new epoch, or makes the world if there is none. Watchers stay attached.
+	Restore(ctx context.Context, in *RestoreRequest, opts ...grpc.CallOption) (*RestoreResponse, error)
+	// Makes a new world that is an exact copy of a world, of a tick in its history, or of a checkpoint.
+	Fork(ctx context.Context, in *ForkRequest, opts ...grpc.CallOption) (*ForkResponse, error)
+	// Takes a world back to a tick in its history, in a new epoch, and forgets what came after.
+	//
+	// Here and in every call, a tick that the history does not hold is OUT_OF_RANGE.
+	Rewind(ctx context.Context, in *RewindRequest, opts ...grpc.CallOption) (*RewindResponse, error)
+	// Tries sequences of actions on copies of a state, on all cores. The world neither changes nor waits.
+	Rollout(ctx context.Context, in *RolloutRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[RolloutResponse], error)
+	// Begins to write everything that happens to a world, through every epoch, to an MCAP file in the server.
+	StartRecording(ctx context.Context, in *StartRecordingRequest, opts ...grpc.CallOption) (*StartRecordingResponse, error)
+	// Ends a world's recording. Deleting the world does so too.
+	StopRecording(ctx context.Context, in *StopRecordingRequest, opts ...grpc.CallOption) (*StopRecordingResponse, error)
+	// Gives the recordings that the server holds.
+	ListRecordings(ctx context.Context, in *ListRecordingsRequest, opts ...grpc.CallOption) (*ListRecordingsResponse, error)
+	// Gives a recording's file. One that is still being written comes cut off, after every tick that had been run.
+	DownloadRecording(ctx context.Context, in *DownloadRecordingRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[DownloadRecordingResponse], error)
+	// Deletes a recording's file.
+	DeleteRecording(ctx context.Context, in *DeleteRecordingRequest, opts ...grpc.CallOption) (*DeleteRecordingResponse, error)
+	// Changes the lines, points, arrows and text that viewers draw over a world.
+	SetMarkers(ctx context.Context, in *SetMarkersRequest, opts ...grpc.CallOption) (*SetMarkersResponse, error)
 	// Says which files a scene names that the source has no answer for, and which answered ones the server lacks.
 	//
 	// Find the first, upload the second, and ask again until both lists are empty. Then load the source.
@@ -196,6 +246,25 @@ func (c *simulationServiceClient) ListWorlds(ctx context.Context, in *ListWorlds
 	return out, nil
 }
 
+func (c *simulationServiceClient) WatchWorlds(ctx context.Context, in *WatchWorldsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchWorldsResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[0], SimulationService_WatchWorlds_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[WatchWorldsRequest, WatchWorldsResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type SimulationService_WatchWorldsClient = grpc.ServerStreamingClient[WatchWorldsResponse]
+
 func (c *simulationServiceClient) DeleteWorld(ctx context.Context, in *DeleteWorldRequest, opts ...grpc.CallOption) (*DeleteWorldResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(DeleteWorldResponse)
@@ -238,7 +307,7 @@ func (c *simulationServiceClient) GetState(ctx context.Context, in *GetStateRequ
 
 func (c *simulationServiceClient) Describe(ctx context.Context, in *DescribeRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[DescribeResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[0], SimulationService_Describe_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[1], SimulationService_Describe_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -257,7 +326,7 @@ type SimulationService_DescribeClient = grpc.ServerStreamingClient[DescribeRespo
 
 func (c *simulationServiceClient) Watch(ctx context.Context, in *WatchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[1], SimulationService_Watch_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[2], SimulationService_Watch_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -366,7 +435,7 @@ func (c *simulationServiceClient) Advance(ctx context.Context, in *AdvanceReques
 
 func (c *simulationServiceClient) Bind(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[BindRequest, BindResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[2], SimulationService_Bind_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[3], SimulationService_Bind_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -389,7 +458,7 @@ func (c *simulationServiceClient) EvictController(ctx context.Context, in *Evict
 
 func (c *simulationServiceClient) Subscribe(ctx context.Context, in *SubscribeRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[SubscribeResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[3], SimulationService_Subscribe_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[4], SimulationService_Subscribe_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -446,6 +515,186 @@ func (c *simulationServiceClient) DeleteBatch(ctx context.Context, in *DeleteBat
 	return out, nil
 }
 
+func (c *simulationServiceClient) CreateCheckpoint(ctx context.Context, in *CreateCheckpointRequest, opts ...grpc.CallOption) (*CreateCheckpointResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CreateCheckpointResponse)
+	err := c.cc.Invoke(ctx, SimulationService_CreateCheckpoint_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *simulationServiceClient) ListCheckpoints(ctx context.Context, in *ListCheckpointsRequest, opts ...grpc.CallOption) (*ListCheckpointsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListCheckpointsResponse)
+	err := c.cc.Invoke(ctx, SimulationService_ListCheckpoints_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *simulationServiceClient) DeleteCheckpoint(ctx context.Context, in *DeleteCheckpointRequest, opts ...grpc.CallOption) (*DeleteCheckpointResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(DeleteCheckpointResponse)
+	err := c.cc.Invoke(ctx, SimulationService_DeleteCheckpoint_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *simulationServiceClient) DownloadCheckpoint(ctx context.Context, in *DownloadCheckpointRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[DownloadCheckpointResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[5], SimulationService_DownloadCheckpoint_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[DownloadCheckpointRequest, DownloadCheckpointResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type SimulationService_DownloadCheckpointClient = grpc.ServerStreamingClient[DownloadCheckpointResponse]
+
+func (c *simulationServiceClient) UploadCheckpoint(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[UploadCheckpointRequest, UploadCheckpointResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[6], SimulationService_UploadCheckpoint_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[UploadCheckpointRequest, UploadCheckpointResponse]{ClientStream: stream}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type SimulationService_UploadCheckpointClient = grpc.ClientStreamingClient[UploadCheckpointRequest, UploadCheckpointResponse]
+
+func (c *simulationServiceClient) Restore(ctx context.Context, in *RestoreRequest, opts ...grpc.CallOption) (*RestoreResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RestoreResponse)
+	err := c.cc.Invoke(ctx, SimulationService_Restore_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *simulationServiceClient) Fork(ctx context.Context, in *ForkRequest, opts ...grpc.CallOption) (*ForkResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ForkResponse)
+	err := c.cc.Invoke(ctx, SimulationService_Fork_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *simulationServiceClient) Rewind(ctx context.Context, in *RewindRequest, opts ...grpc.CallOption) (*RewindResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RewindResponse)
+	err := c.cc.Invoke(ctx, SimulationService_Rewind_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *simulationServiceClient) Rollout(ctx context.Context, in *RolloutRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[RolloutResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[7], SimulationService_Rollout_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[RolloutRequest, RolloutResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type SimulationService_RolloutClient = grpc.ServerStreamingClient[RolloutResponse]
+
+func (c *simulationServiceClient) StartRecording(ctx context.Context, in *StartRecordingRequest, opts ...grpc.CallOption) (*StartRecordingResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(StartRecordingResponse)
+	err := c.cc.Invoke(ctx, SimulationService_StartRecording_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *simulationServiceClient) StopRecording(ctx context.Context, in *StopRecordingRequest, opts ...grpc.CallOption) (*StopRecordingResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(StopRecordingResponse)
+	err := c.cc.Invoke(ctx, SimulationService_StopRecording_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *simulationServiceClient) ListRecordings(ctx context.Context, in *ListRecordingsRequest, opts ...grpc.CallOption) (*ListRecordingsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListRecordingsResponse)
+	err := c.cc.Invoke(ctx, SimulationService_ListRecordings_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *simulationServiceClient) DownloadRecording(ctx context.Context, in *DownloadRecordingRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[DownloadRecordingResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[8], SimulationService_DownloadRecording_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[DownloadRecordingRequest, DownloadRecordingResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type SimulationService_DownloadRecordingClient = grpc.ServerStreamingClient[DownloadRecordingResponse]
+
+func (c *simulationServiceClient) DeleteRecording(ctx context.Context, in *DeleteRecordingRequest, opts ...grpc.CallOption) (*DeleteRecordingResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(DeleteRecordingResponse)
+	err := c.cc.Invoke(ctx, SimulationService_DeleteRecording_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *simulationServiceClient) SetMarkers(ctx context.Context, in *SetMarkersRequest, opts ...grpc.CallOption) (*SetMarkersResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SetMarkersResponse)
+	err := c.cc.Invoke(ctx, SimulationService_SetMarkers_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *simulationServiceClient) ListReferences(ctx context.Context, in *ListReferencesRequest, opts ...grpc.CallOption) (*ListReferencesResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ListReferencesResponse)
@@ -458,7 +707,7 @@ func (c *simulationServiceClient) ListReferences(ctx context.Context, in *ListRe
 
 func (c *simulationServiceClient) UploadFile(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[UploadFileRequest, UploadFileResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[4], SimulationService_UploadFile_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[9], SimulationService_UploadFile_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -471,7 +720,7 @@ type SimulationService_UploadFileClient = grpc.ClientStreamingClient[UploadFileR
 
 func (c *simulationServiceClient) GetAsset(ctx context.Context, in *GetAssetRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[GetAssetResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[5], SimulationService_GetAsset_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[10], SimulationService_GetAsset_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -603,6 +852,8 @@ type SimulationServiceServer interface {
 	CreateWorld(context.Context, *CreateWorldRequest) (*CreateWorldResponse, error)
 	// Gives the status of every world.
 	ListWorlds(context.Context, *ListWorldsRequest) (*ListWorldsResponse, error)
+	// Streams the names of the worlds and batches: at once, and then whenever they change.
+	WatchWorlds(*WatchWorldsRequest, grpc.ServerStreamingServer[WatchWorldsResponse]) error
 	// Deletes a world. Its streams and unfinished steps end with NOT_FOUND.
 	DeleteWorld(context.Context, *DeleteWorldRequest) (*DeleteWorldResponse, error)
 	// Replaces a world's scene in a new epoch, or makes the world if there is none. Watchers stay attached.
@@ -636,8 +887,8 @@ type SimulationServiceServer interface {
 	//
 	// A pause never holds it. While the server's clock runs or controllers are joined it is FAILED_PRECONDITION. Steps
 	// run in the order in which they came, and other calls are answered between their ticks. Cancelling one stops it after
-	// the present tick, or half a second later if it could be retried. A reset or load by someone else ends it with
-	// ABORTED.
+	// the present tick, or half a second later if it could be retried. A new epoch that someone else begins ends it
+	// with ABORTED.
 	Step(context.Context, *StepRequest) (*StepResponse, error)
 	// As Step, for a duration: whole ticks, then a shorter one. The fraction of a physics step left over is kept.
 	Advance(context.Context, *AdvanceRequest) (*AdvanceResponse, error)
@@ -655,6 +906,38 @@ type SimulationServiceServer interface {
 	StepBatch(context.Context, *StepBatchRequest) (*StepBatchResponse, error)
 	// Deletes a batch and its worlds.
 	DeleteBatch(context.Context, *DeleteBatchRequest) (*DeleteBatchResponse, error)
+	// Keeps a world's whole state in the server: contacts, sleep, targets, forces, scheduled commands and its scene.
+	CreateCheckpoint(context.Context, *CreateCheckpointRequest) (*CreateCheckpointResponse, error)
+	// Gives the checkpoints that the server holds.
+	ListCheckpoints(context.Context, *ListCheckpointsRequest) (*ListCheckpointsResponse, error)
+	// Lets a checkpoint go.
+	DeleteCheckpoint(context.Context, *DeleteCheckpointRequest) (*DeleteCheckpointResponse, error)
+	// Gives a checkpoint as a file, which needs nothing else to be restored.
+	DownloadCheckpoint(*DownloadCheckpointRequest, grpc.ServerStreamingServer[DownloadCheckpointResponse]) error
+	// Makes a checkpoint of such a file. A damaged one is DATA_LOSS, and one of a newer format is FAILED_PRECONDITION.
+	UploadCheckpoint(grpc.ClientStreamingServer[UploadCheckpointRequest, UploadCheckpointResponse]) error
+	// Makes a world what a checkpoint holds, in a new epoch, or makes the world if there is none. Watchers stay attached.
+	Restore(context.Context, *RestoreRequest) (*RestoreResponse, error)
+	// Makes a new world that is an exact copy of a world, of a tick in its history, or of a checkpoint.
+	Fork(context.Context, *ForkRequest) (*ForkResponse, error)
+	// Takes a world back to a tick in its history, in a new epoch, and forgets what came after.
+	//
+	// Here and in every call, a tick that the history does not hold is OUT_OF_RANGE.
+	Rewind(context.Context, *RewindRequest) (*RewindResponse, error)
+	// Tries sequences of actions on copies of a state, on all cores. The world neither changes nor waits.
+	Rollout(*RolloutRequest, grpc.ServerStreamingServer[RolloutResponse]) error
+	// Begins to write everything that happens to a world, through every epoch, to an MCAP file in the server.
+	StartRecording(context.Context, *StartRecordingRequest) (*StartRecordingResponse, error)
+	// Ends a world's recording. Deleting the world does so too.
+	StopRecording(context.Context, *StopRecordingRequest) (*StopRecordingResponse, error)
+	// Gives the recordings that the server holds.
+	ListRecordings(context.Context, *ListRecordingsRequest) (*ListRecordingsResponse, error)
+	// Gives a recording's file. One that is still being written comes cut off, after every tick that had been run.
+	DownloadRecording(*DownloadRecordingRequest, grpc.ServerStreamingServer[DownloadRecordingResponse]) error
+	// Deletes a recording's file.
+	DeleteRecording(context.Context, *DeleteRecordingRequest) (*DeleteRecordingResponse, error)
+	// Changes the lines, points, arrows and text that viewers draw over a world.
+	SetMarkers(context.Context, *SetMarkersRequest) (*SetMarkersResponse, error)
 	// Says which files a scene names that the source has no answer for, and which answered ones the server lacks.
 	//
 	// Find the first, upload the second, and ask again until both lists are empty. Then load the source.
@@ -703,6 +986,9 @@ func (UnimplementedSimulationServiceServer) CreateWorld(context.Context, *Create
 }
 func (UnimplementedSimulationServiceServer) ListWorlds(context.Context, *ListWorldsRequest) (*ListWorldsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListWorlds not implemented")
+}
+func (UnimplementedSimulationServiceServer) WatchWorlds(*WatchWorldsRequest, grpc.ServerStreamingServer[WatchWorldsResponse]) error {
+	return status.Error(codes.Unimplemented, "method WatchWorlds not implemented")
 }
 func (UnimplementedSimulationServiceServer) DeleteWorld(context.Context, *DeleteWorldRequest) (*DeleteWorldResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method DeleteWorld not implemented")
@@ -769,6 +1055,51 @@ func (UnimplementedSimulationServiceServer) StepBatch(context.Context, *StepBatc
 }
 func (UnimplementedSimulationServiceServer) DeleteBatch(context.Context, *DeleteBatchRequest) (*DeleteBatchResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method DeleteBatch not implemented")
+}
+func (UnimplementedSimulationServiceServer) CreateCheckpoint(context.Context, *CreateCheckpointRequest) (*CreateCheckpointResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method CreateCheckpoint not implemented")
+}
+func (UnimplementedSimulationServiceServer) ListCheckpoints(context.Context, *ListCheckpointsRequest) (*ListCheckpointsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListCheckpoints not implemented")
+}
+func (UnimplementedSimulationServiceServer) DeleteCheckpoint(context.Context, *DeleteCheckpointRequest) (*DeleteCheckpointResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method DeleteCheckpoint not implemented")
+}
+func (UnimplementedSimulationServiceServer) DownloadCheckpoint(*DownloadCheckpointRequest, grpc.ServerStreamingServer[DownloadCheckpointResponse]) error {
+	return status.Error(codes.Unimplemented, "method DownloadCheckpoint not implemented")
+}
+func (UnimplementedSimulationServiceServer) UploadCheckpoint(grpc.ClientStreamingServer[UploadCheckpointRequest, UploadCheckpointResponse]) error {
+	return status.Error(codes.Unimplemented, "method UploadCheckpoint not implemented")
+}
+func (UnimplementedSimulationServiceServer) Restore(context.Context, *RestoreRequest) (*RestoreResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Restore not implemented")
+}
+func (UnimplementedSimulationServiceServer) Fork(context.Context, *ForkRequest) (*ForkResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Fork not implemented")
+}
+func (UnimplementedSimulationServiceServer) Rewind(context.Context, *RewindRequest) (*RewindResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Rewind not implemented")
+}
+func (UnimplementedSimulationServiceServer) Rollout(*RolloutRequest, grpc.ServerStreamingServer[RolloutResponse]) error {
+	return status.Error(codes.Unimplemented, "method Rollout not implemented")
+}
+func (UnimplementedSimulationServiceServer) StartRecording(context.Context, *StartRecordingRequest) (*StartRecordingResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method StartRecording not implemented")
+}
+func (UnimplementedSimulationServiceServer) StopRecording(context.Context, *StopRecordingRequest) (*StopRecordingResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method StopRecording not implemented")
+}
+func (UnimplementedSimulationServiceServer) ListRecordings(context.Context, *ListRecordingsRequest) (*ListRecordingsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListRecordings not implemented")
+}
+func (UnimplementedSimulationServiceServer) DownloadRecording(*DownloadRecordingRequest, grpc.ServerStreamingServer[DownloadRecordingResponse]) error {
+	return status.Error(codes.Unimplemented, "method DownloadRecording not implemented")
+}
+func (UnimplementedSimulationServiceServer) DeleteRecording(context.Context, *DeleteRecordingRequest) (*DeleteRecordingResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method DeleteRecording not implemented")
+}
+func (UnimplementedSimulationServiceServer) SetMarkers(context.Context, *SetMarkersRequest) (*SetMarkersResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method SetMarkers not implemented")
 }
 func (UnimplementedSimulationServiceServer) ListReferences(context.Context, *ListReferencesRequest) (*ListReferencesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListReferences not implemented")
@@ -883,6 +1214,17 @@ func _SimulationService_ListWorlds_Handler(srv interface{}, ctx context.Context,
 	}
 	return interceptor(ctx, in, info, handler)
 }
+
+func _SimulationService_WatchWorlds_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(WatchWorldsRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(SimulationServiceServer).WatchWorlds(m, &grpc.GenericServerStream[WatchWorldsRequest, WatchWorldsResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type SimulationService_WatchWorldsServer = grpc.ServerStreamingServer[WatchWorldsResponse]
 
 func _SimulationService_DeleteWorld_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(DeleteWorldRequest)
@@ -1248,6 +1590,244 @@ func _SimulationService_DeleteBatch_Handler(srv interface{}, ctx context.Context
 	return interceptor(ctx, in, info, handler)
 }
 
+func _SimulationService_CreateCheckpoint_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CreateCheckpointRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SimulationServiceServer).CreateCheckpoint(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SimulationService_CreateCheckpoint_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SimulationServiceServer).CreateCheckpoint(ctx, req.(*CreateCheckpointRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SimulationService_ListCheckpoints_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListCheckpointsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SimulationServiceServer).ListCheckpoints(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SimulationService_ListCheckpoints_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SimulationServiceServer).ListCheckpoints(ctx, req.(*ListCheckpointsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SimulationService_DeleteCheckpoint_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DeleteCheckpointRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SimulationServiceServer).DeleteCheckpoint(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SimulationService_DeleteCheckpoint_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SimulationServiceServer).DeleteCheckpoint(ctx, req.(*DeleteCheckpointRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SimulationService_DownloadCheckpoint_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(DownloadCheckpointRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(SimulationServiceServer).DownloadCheckpoint(m, &grpc.GenericServerStream[DownloadCheckpointRequest, DownloadCheckpointResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type SimulationService_DownloadCheckpointServer = grpc.ServerStreamingServer[DownloadCheckpointResponse]
+
+func _SimulationService_UploadCheckpoint_Handler(srv interface{}, stream grpc.ServerStream) error {
+	return srv.(SimulationServiceServer).UploadCheckpoint(&grpc.GenericServerStream[UploadCheckpointRequest, UploadCheckpointResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type SimulationService_UploadCheckpointServer = grpc.ClientStreamingServer[UploadCheckpointRequest, UploadCheckpointResponse]
+
+func _SimulationService_Restore_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RestoreRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SimulationServiceServer).Restore(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SimulationService_Restore_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SimulationServiceServer).Restore(ctx, req.(*RestoreRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SimulationService_Fork_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ForkRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SimulationServiceServer).Fork(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SimulationService_Fork_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SimulationServiceServer).Fork(ctx, req.(*ForkRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SimulationService_Rewind_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RewindRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SimulationServiceServer).Rewind(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SimulationService_Rewind_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SimulationServiceServer).Rewind(ctx, req.(*RewindRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SimulationService_Rollout_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(RolloutRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(SimulationServiceServer).Rollout(m, &grpc.GenericServerStream[RolloutRequest, RolloutResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type SimulationService_RolloutServer = grpc.ServerStreamingServer[RolloutResponse]
+
+func _SimulationService_StartRecording_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(StartRecordingRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SimulationServiceServer).StartRecording(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SimulationService_StartRecording_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SimulationServiceServer).StartRecording(ctx, req.(*StartRecordingRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SimulationService_StopRecording_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(StopRecordingRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SimulationServiceServer).StopRecording(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SimulationService_StopRecording_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SimulationServiceServer).StopRecording(ctx, req.(*StopRecordingRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SimulationService_ListRecordings_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListRecordingsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SimulationServiceServer).ListRecordings(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SimulationService_ListRecordings_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SimulationServiceServer).ListRecordings(ctx, req.(*ListRecordingsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SimulationService_DownloadRecording_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(DownloadRecordingRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(SimulationServiceServer).DownloadRecording(m, &grpc.GenericServerStream[DownloadRecordingRequest, DownloadRecordingResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type SimulationService_DownloadRecordingServer = grpc.ServerStreamingServer[DownloadRecordingResponse]
+
+func _SimulationService_DeleteRecording_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DeleteRecordingRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SimulationServiceServer).DeleteRecording(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SimulationService_DeleteRecording_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SimulationServiceServer).DeleteRecording(ctx, req.(*DeleteRecordingRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SimulationService_SetMarkers_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SetMarkersRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SimulationServiceServer).SetMarkers(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SimulationService_SetMarkers_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SimulationServiceServer).SetMarkers(ctx, req.(*SetMarkersRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _SimulationService_ListReferences_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ListReferencesRequest)
 	if err := dec(in); err != nil {
@@ -1556,6 +2136,50 @@ var SimulationService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _SimulationService_DeleteBatch_Handler,
 		},
 		{
+			MethodName: "CreateCheckpoint",
+			Handler:    _SimulationService_CreateCheckpoint_Handler,
+		},
+		{
+			MethodName: "ListCheckpoints",
+			Handler:    _SimulationService_ListCheckpoints_Handler,
+		},
+		{
+			MethodName: "DeleteCheckpoint",
+			Handler:    _SimulationService_DeleteCheckpoint_Handler,
+		},
+		{
+			MethodName: "Restore",
+			Handler:    _SimulationService_Restore_Handler,
+		},
+		{
+			MethodName: "Fork",
+			Handler:    _SimulationService_Fork_Handler,
+		},
+		{
+			MethodName: "Rewind",
+			Handler:    _SimulationService_Rewind_Handler,
+		},
+		{
+			MethodName: "StartRecording",
+			Handler:    _SimulationService_StartRecording_Handler,
+		},
+		{
+			MethodName: "StopRecording",
+			Handler:    _SimulationService_StopRecording_Handler,
+		},
+		{
+			MethodName: "ListRecordings",
+			Handler:    _SimulationService_ListRecordings_Handler,
+		},
+		{
+			MethodName: "DeleteRecording",
+			Handler:    _SimulationService_DeleteRecording_Handler,
+		},
+		{
+			MethodName: "SetMarkers",
+			Handler:    _SimulationService_SetMarkers_Handler,
+		},
+		{
 			MethodName: "ListReferences",
 			Handler:    _SimulationService_ListReferences_Handler,
 		},
@@ -1602,6 +2226,11 @@ var SimulationService_ServiceDesc = grpc.ServiceDesc{
 	},
 	Streams: []grpc.StreamDesc{
 		{
+			StreamName:    "WatchWorlds",
+			Handler:       _SimulationService_WatchWorlds_Handler,
+			ServerStreams: true,
+		},
+		{
 			StreamName:    "Describe",
 			Handler:       _SimulationService_Describe_Handler,
 			ServerStreams: true,
@@ -1620,6 +2249,26 @@ var SimulationService_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "Subscribe",
 			Handler:       _SimulationService_Subscribe_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "DownloadCheckpoint",
+			Handler:       _SimulationService_DownloadCheckpoint_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "UploadCheckpoint",
+			Handler:       _SimulationService_UploadCheckpoint_Handler,
+			ClientStreams: true,
+		},
+		{
+			StreamName:    "Rollout",
+			Handler:       _SimulationService_Rollout_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "DownloadRecording",
+			Handler:       _SimulationService_DownloadRecording_Handler,
 			ServerStreams: true,
 		},
 		{

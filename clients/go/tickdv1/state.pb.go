@@ -146,15 +146,15 @@ func (EventKind) EnumDescriptor() ([]byte, []int) {
 // A world at one moment, named by (epoch, tick, revision).
 type State struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Starts at 0. Reset and load raise it.
+	// Starts at 0. Reset, load, restore and rewind raise it.
 	Epoch uint64 `protobuf:"varint,1,opt,name=epoch,proto3" json:"epoch,omitempty"`
-	// Ticks run in this epoch.
+	// Ticks run since the scene began.
 	Tick uint64 `protobuf:"varint,2,opt,name=tick,proto3" json:"tick,omitempty"`
 	// Commands applied since that tick.
 	Revision uint64 `protobuf:"varint,3,opt,name=revision,proto3" json:"revision,omitempty"`
 	// In simulated seconds: the physics steps run, times their length.
 	Time float64 `protobuf:"fixed64,4,opt,name=time,proto3" json:"time,omitempty"`
-	// Physics steps run in this epoch.
+	// Physics steps run since the scene began.
 	PhysicsSteps uint64 `protobuf:"varint,5,opt,name=physics_steps,json=physicsSteps,proto3" json:"physics_steps,omitempty"`
 	// Of poses, velocities, joint state, targets, sleep, gravity and forces, in hexadecimal. Never of the epoch.
 	Hash string `protobuf:"bytes,6,opt,name=hash,proto3" json:"hash,omitempty"`

@@ -127,7 +127,7 @@ func (RunMode) EnumDescriptor() ([]byte, []int) {
 	return file_tickd_v1_status_proto_rawDescGZIP(), []int{1}
 }
 
-// How a world is run. It survives a reset. Under STEP_POLICY_FIXED none of it changes a result.
+// How a world is run. It survives a reset, a restore and a rewind. Under STEP_POLICY_FIXED none of it changes a result.
 type RunPolicy struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Default: unchanged, or DRIVER_CLIENT for a new world.
@@ -139,7 +139,9 @@ type RunPolicy struct {
 	// Default: unchanged, or false for a new world.
 	Paused *bool `protobuf:"varint,4,opt,name=paused,proto3,oneof" json:"paused,omitempty"`
 	// Threads that step the world; 0 chooses by its size. Default: unchanged, or 0 for a new world.
-	Threads       *uint32 `protobuf:"varint,5,opt,name=threads,proto3,oneof" json:"threads,omitempty"`
+	Threads *uint32 `protobuf:"varint,5,opt,name=threads,proto3,oneof" json:"threads,omitempty"`
+	// The memory that its history may take, in bytes. 0 keeps none. Default: unchanged, or 0 for a new world.
+	HistoryBytes  *uint64 `protobuf:"varint,6,opt,name=history_bytes,json=historyBytes,proto3,oneof" json:"history_bytes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -209,20 +211,27 @@ func (x *RunPolicy) GetThreads() uint32 {
 	return 0
 }
 
+func (x *RunPolicy) GetHistoryBytes() uint64 {
+	if x != nil && x.HistoryBytes != nil {
+		return *x.HistoryBytes
+	}
+	return 0
+}
+
 // Where a world is, and how it is running.
 type WorldStatus struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The world's name.
 	World string `protobuf:"bytes,1,opt,name=world,proto3" json:"world,omitempty"`
-	// Starts at 0. Reset and load raise it.
+	// Starts at 0. Reset, load, restore and rewind raise it.
 	Epoch uint64 `protobuf:"varint,2,opt,name=epoch,proto3" json:"epoch,omitempty"`
-	// Ticks run in this epoch.
+	// Ticks run since the scene began.
 	Tick uint64 `protobuf:"varint,3,opt,name=tick,proto3" json:"tick,omitempty"`
 	// Commands applied since that tick.
 	Revision uint64 `protobuf:"varint,4,opt,name=revision,proto3" json:"revision,omitempty"`
 	// In simulated seconds.
 	Time float64 `protobuf:"fixed64,5,opt,name=time,proto3" json:"time,omitempty"`
-	// Physics steps run in this epoch.
+	// Physics steps run since the scene began.
 	PhysicsSteps uint64 `protobuf:"varint,6,opt,name=physics_steps,json=physicsSteps,proto3" json:"physics_steps,omitempty"`
 	// Whether the world is paused.
 	Paused bool `protobuf:"varint,7,opt,name=paused,proto3" json:"paused,omitempty"`
@@ -248,7 +257,7 @@ type WorldStatus struct {
 	FixedDt float64 `protobuf:"fixed64,17,opt,name=fixed_dt,json=fixedDt,proto3" json:"fixed_dt,omitempty"`
 	// Physics steps in a tick. It need not be whole.
 	Decimation float64 `protobuf:"fixed64,18,opt,name=decimation,proto3" json:"decimation,omitempty"`
-	// Why the world has stopped until it is reset or loaded. Empty while it is sound.
+	// Why the world has stopped until it is reset, loaded, restored or rewound. Empty while it is sound.
 	Failure string `protobuf:"bytes,19,opt,name=failure,proto3" json:"failure,omitempty"`
 	// Bodies in the world.
 	BodyCount uint32 `protobuf:"varint,20,opt,name=body_count,json=bodyCount,proto3" json:"body_count,omitempty"`
@@ -258,7 +267,7 @@ type WorldStatus struct {
 	Watchers uint32 `protobuf:"varint,22,opt,name=watchers,proto3" json:"watchers,omitempty"`
 	// States handed to watchers since the world was made. A watcher that does not read takes none.
 	FramesServed uint64 `protobuf:"varint,23,opt,name=frames_served,json=framesServed,proto3" json:"frames_served,omitempty"`
-	// The epoch in which the scene was loaded. It tells a load from a reset.
+	// The epoch in which the scene was loaded, or restored over another. It tells those from a reset or a rewind.
 	SceneEpoch uint64 `protobuf:"varint,24,opt,name=scene_epoch,json=sceneEpoch,proto3" json:"scene_epoch,omitempty"`
 	// The controllers that have joined, in order of name.
 	Controllers []string `protobuf:"bytes,25,rep,name=controllers,proto3" json:"controllers,omitempty"`
@@ -266,8 +275,18 @@ type WorldStatus struct {
 	WaitingFor []string `protobuf:"bytes,26,rep,name=waiting_for,json=waitingFor,proto3" json:"waiting_for,omitempty"`
 	// By name: why each controller was dropped, until it joins again.
 	DroppedControllers map[string]string `protobuf:"bytes,27,rep,name=dropped_controllers,json=droppedControllers,proto3" json:"dropped_controllers,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	unknownFields      protoimpl.UnknownFields
-	sizeCache          protoimpl.SizeCache
+	// The ticks that can be read, forked and rewound to. Unset when it keeps none.
+	History *HistoryStatus `protobuf:"bytes,28,opt,name=history,proto3" json:"history,omitempty"`
+	// Set from StartRecording until StopRecording.
+	Recording *RecordingStatus `protobuf:"bytes,29,opt,name=recording,proto3" json:"recording,omitempty"`
+	// Set if the world plays a recording. It then refuses commands, and Rewind goes both ways and forgets nothing.
+	Replay *ReplayStatus `protobuf:"bytes,30,opt,name=replay,proto3" json:"replay,omitempty"`
+	// Why the world is not being kept in the state folder just now. Empty while it is, or if there is none.
+	StorageFailure string `protobuf:"bytes,31,opt,name=storage_failure,json=storageFailure,proto3" json:"storage_failure,omitempty"`
+	// What a tick has lately taken to compute, in wall seconds. 0 before the first.
+	TickWallTime  float64 `protobuf:"fixed64,32,opt,name=tick_wall_time,json=tickWallTime,proto3" json:"tick_wall_time,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *WorldStatus) Reset() {
@@ -489,21 +508,288 @@ func (x *WorldStatus) GetDroppedControllers() map[string]string {
 	return nil
 }
 
+func (x *WorldStatus) GetHistory() *HistoryStatus {
+	if x != nil {
+		return x.History
+	}
+	return nil
+}
+
+func (x *WorldStatus) GetRecording() *RecordingStatus {
+	if x != nil {
+		return x.Recording
+	}
+	return nil
+}
+
+func (x *WorldStatus) GetReplay() *ReplayStatus {
+	if x != nil {
+		return x.Replay
+	}
+	return nil
+}
+
+func (x *WorldStatus) GetStorageFailure() string {
+	if x != nil {
+		return x.StorageFailure
+	}
+	return ""
+}
+
+func (x *WorldStatus) GetTickWallTime() float64 {
+	if x != nil {
+		return x.TickWallTime
+	}
+	return 0
+}
+
+// A world's past. A tick in it is the state that the tick left, before the commands that followed. Reset, load and
+// restore begin a new history.
+type HistoryStatus struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The oldest tick in it.
+	FirstTick uint64 `protobuf:"varint,1,opt,name=first_tick,json=firstTick,proto3" json:"first_tick,omitempty"`
+	// The newest.
+	LastTick uint64 `protobuf:"varint,2,opt,name=last_tick,json=lastTick,proto3" json:"last_tick,omitempty"`
+	// Roughly the memory that it takes, in bytes.
+	Bytes uint64 `protobuf:"varint,3,opt,name=bytes,proto3" json:"bytes,omitempty"`
+	// The most that it may take, in bytes.
+	BudgetBytes   uint64 `protobuf:"varint,4,opt,name=budget_bytes,json=budgetBytes,proto3" json:"budget_bytes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *HistoryStatus) Reset() {
+	*x = HistoryStatus{}
+	mi := &file_tickd_v1_status_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *HistoryStatus) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*HistoryStatus) ProtoMessage() {}
+
+func (x *HistoryStatus) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_status_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use HistoryStatus.ProtoReflect.Descriptor instead.
+func (*HistoryStatus) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_status_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *HistoryStatus) GetFirstTick() uint64 {
+	if x != nil {
+		return x.FirstTick
+	}
+	return 0
+}
+
+func (x *HistoryStatus) GetLastTick() uint64 {
+	if x != nil {
+		return x.LastTick
+	}
+	return 0
+}
+
+func (x *HistoryStatus) GetBytes() uint64 {
+	if x != nil {
+		return x.Bytes
+	}
+	return 0
+}
+
+func (x *HistoryStatus) GetBudgetBytes() uint64 {
+	if x != nil {
+		return x.BudgetBytes
+	}
+	return 0
+}
+
+// An MCAP file that the server is writing, or holds. It outlives its world.
+type RecordingStatus struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its name.
+	Recording string `protobuf:"bytes,1,opt,name=recording,proto3" json:"recording,omitempty"`
+	// The world that it is of.
+	World string `protobuf:"bytes,2,opt,name=world,proto3" json:"world,omitempty"`
+	// Whether it is still being written.
+	Active bool `protobuf:"varint,3,opt,name=active,proto3" json:"active,omitempty"`
+	// Ticks written so far, in all of its epochs.
+	Ticks uint64 `protobuf:"varint,4,opt,name=ticks,proto3" json:"ticks,omitempty"`
+	// The file's size so far, in bytes.
+	Bytes uint64 `protobuf:"varint,5,opt,name=bytes,proto3" json:"bytes,omitempty"`
+	// How long the world has had to wait for the writer, in wall seconds.
+	StalledWallTime float64 `protobuf:"fixed64,6,opt,name=stalled_wall_time,json=stalledWallTime,proto3" json:"stalled_wall_time,omitempty"`
+	// Why it ended early, such as a full disk. Empty if it did not.
+	Failure       string `protobuf:"bytes,7,opt,name=failure,proto3" json:"failure,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RecordingStatus) Reset() {
+	*x = RecordingStatus{}
+	mi := &file_tickd_v1_status_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RecordingStatus) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RecordingStatus) ProtoMessage() {}
+
+func (x *RecordingStatus) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_status_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RecordingStatus.ProtoReflect.Descriptor instead.
+func (*RecordingStatus) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_status_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *RecordingStatus) GetRecording() string {
+	if x != nil {
+		return x.Recording
+	}
+	return ""
+}
+
+func (x *RecordingStatus) GetWorld() string {
+	if x != nil {
+		return x.World
+	}
+	return ""
+}
+
+func (x *RecordingStatus) GetActive() bool {
+	if x != nil {
+		return x.Active
+	}
+	return false
+}
+
+func (x *RecordingStatus) GetTicks() uint64 {
+	if x != nil {
+		return x.Ticks
+	}
+	return 0
+}
+
+func (x *RecordingStatus) GetBytes() uint64 {
+	if x != nil {
+		return x.Bytes
+	}
+	return 0
+}
+
+func (x *RecordingStatus) GetStalledWallTime() float64 {
+	if x != nil {
+		return x.StalledWallTime
+	}
+	return 0
+}
+
+func (x *RecordingStatus) GetFailure() string {
+	if x != nil {
+		return x.Failure
+	}
+	return ""
+}
+
+// The recording that a world plays.
+type ReplayStatus struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The epoch of the recording that is played.
+	RecordedEpoch uint64 `protobuf:"varint,1,opt,name=recorded_epoch,json=recordedEpoch,proto3" json:"recorded_epoch,omitempty"`
+	// Whether its journal is run again. False if another engine wrote it, and its pose frames are shown.
+	Exact         bool `protobuf:"varint,2,opt,name=exact,proto3" json:"exact,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReplayStatus) Reset() {
+	*x = ReplayStatus{}
+	mi := &file_tickd_v1_status_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReplayStatus) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReplayStatus) ProtoMessage() {}
+
+func (x *ReplayStatus) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_status_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReplayStatus.ProtoReflect.Descriptor instead.
+func (*ReplayStatus) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_status_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *ReplayStatus) GetRecordedEpoch() uint64 {
+	if x != nil {
+		return x.RecordedEpoch
+	}
+	return 0
+}
+
+func (x *ReplayStatus) GetExact() bool {
+	if x != nil {
+		return x.Exact
+	}
+	return false
+}
+
 var File_tickd_v1_status_proto protoreflect.FileDescriptor
 
 const file_tickd_v1_status_proto_rawDesc = "" +
 	"\n" +
-	"\x15tickd/v1/status.proto\x12\btickd.v1\x1a\x14tickd/v1/scene.proto\"\xfa\x01\n" +
+	"\x15tickd/v1/status.proto\x12\btickd.v1\x1a\x14tickd/v1/scene.proto\"\xb6\x02\n" +
 	"\tRunPolicy\x12(\n" +
 	"\x06driver\x18\x01 \x01(\x0e2\x10.tickd.v1.DriverR\x06driver\x12,\n" +
 	"\brun_mode\x18\x02 \x01(\x0e2\x11.tickd.v1.RunModeR\arunMode\x12-\n" +
 	"\x10real_time_factor\x18\x03 \x01(\x01H\x00R\x0erealTimeFactor\x88\x01\x01\x12\x1b\n" +
 	"\x06paused\x18\x04 \x01(\bH\x01R\x06paused\x88\x01\x01\x12\x1d\n" +
-	"\athreads\x18\x05 \x01(\rH\x02R\athreads\x88\x01\x01B\x13\n" +
+	"\athreads\x18\x05 \x01(\rH\x02R\athreads\x88\x01\x01\x12(\n" +
+	"\rhistory_bytes\x18\x06 \x01(\x04H\x03R\fhistoryBytes\x88\x01\x01B\x13\n" +
 	"\x11_real_time_factorB\t\n" +
 	"\a_pausedB\n" +
 	"\n" +
-	"\b_threads\"\xb1\b\n" +
+	"\b_threadsB\x10\n" +
+	"\x0e_history_bytes\"\x9c\n" +
+	"\n" +
 	"\vWorldStatus\x12\x14\n" +
 	"\x05world\x18\x01 \x01(\tR\x05world\x12\x14\n" +
 	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12\x12\n" +
@@ -538,11 +824,33 @@ const file_tickd_v1_status_proto_rawDesc = "" +
 	"\vcontrollers\x18\x19 \x03(\tR\vcontrollers\x12\x1f\n" +
 	"\vwaiting_for\x18\x1a \x03(\tR\n" +
 	"waitingFor\x12^\n" +
-	"\x13dropped_controllers\x18\x1b \x03(\v2-.tickd.v1.WorldStatus.DroppedControllersEntryR\x12droppedControllers\x1aE\n" +
+	"\x13dropped_controllers\x18\x1b \x03(\v2-.tickd.v1.WorldStatus.DroppedControllersEntryR\x12droppedControllers\x121\n" +
+	"\ahistory\x18\x1c \x01(\v2\x17.tickd.v1.HistoryStatusR\ahistory\x127\n" +
+	"\trecording\x18\x1d \x01(\v2\x19.tickd.v1.RecordingStatusR\trecording\x12.\n" +
+	"\x06replay\x18\x1e \x01(\v2\x16.tickd.v1.ReplayStatusR\x06replay\x12'\n" +
+	"\x0fstorage_failure\x18\x1f \x01(\tR\x0estorageFailure\x12$\n" +
+	"\x0etick_wall_time\x18  \x01(\x01R\ftickWallTime\x1aE\n" +
 	"\x17DroppedControllersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x10\n" +
-	"\x0e_pause_at_tick*F\n" +
+	"\x0e_pause_at_tick\"\x84\x01\n" +
+	"\rHistoryStatus\x12\x1d\n" +
+	"\n" +
+	"first_tick\x18\x01 \x01(\x04R\tfirstTick\x12\x1b\n" +
+	"\tlast_tick\x18\x02 \x01(\x04R\blastTick\x12\x14\n" +
+	"\x05bytes\x18\x03 \x01(\x04R\x05bytes\x12!\n" +
+	"\fbudget_bytes\x18\x04 \x01(\x04R\vbudgetBytes\"\xcf\x01\n" +
+	"\x0fRecordingStatus\x12\x1c\n" +
+	"\trecording\x18\x01 \x01(\tR\trecording\x12\x14\n" +
+	"\x05world\x18\x02 \x01(\tR\x05world\x12\x16\n" +
+	"\x06active\x18\x03 \x01(\bR\x06active\x12\x14\n" +
+	"\x05ticks\x18\x04 \x01(\x04R\x05ticks\x12\x14\n" +
+	"\x05bytes\x18\x05 \x01(\x04R\x05bytes\x12*\n" +
+	"\x11stalled_wall_time\x18\x06 \x01(\x01R\x0fstalledWallTime\x12\x18\n" +
+	"\afailure\x18\a \x01(\tR\afailure\"K\n" +
+	"\fReplayStatus\x12%\n" +
+	"\x0erecorded_epoch\x18\x01 \x01(\x04R\rrecordedEpoch\x12\x14\n" +
+	"\x05exact\x18\x02 \x01(\bR\x05exact*F\n" +
 	"\x06Driver\x12\x16\n" +
 	"\x12DRIVER_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rDRIVER_SERVER\x10\x01\x12\x11\n" +
@@ -565,27 +873,33 @@ func file_tickd_v1_status_proto_rawDescGZIP() []byte {
 }
 
 var file_tickd_v1_status_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_tickd_v1_status_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_tickd_v1_status_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_tickd_v1_status_proto_goTypes = []any{
-	(Driver)(0),         // 0: tickd.v1.Driver
-	(RunMode)(0),        // 1: tickd.v1.RunMode
-	(*RunPolicy)(nil),   // 2: tickd.v1.RunPolicy
-	(*WorldStatus)(nil), // 3: tickd.v1.WorldStatus
-	nil,                 // 4: tickd.v1.WorldStatus.DroppedControllersEntry
-	(*Timing)(nil),      // 5: tickd.v1.Timing
+	(Driver)(0),             // 0: tickd.v1.Driver
+	(RunMode)(0),            // 1: tickd.v1.RunMode
+	(*RunPolicy)(nil),       // 2: tickd.v1.RunPolicy
+	(*WorldStatus)(nil),     // 3: tickd.v1.WorldStatus
+	(*HistoryStatus)(nil),   // 4: tickd.v1.HistoryStatus
+	(*RecordingStatus)(nil), // 5: tickd.v1.RecordingStatus
+	(*ReplayStatus)(nil),    // 6: tickd.v1.ReplayStatus
+	nil,                     // 7: tickd.v1.WorldStatus.DroppedControllersEntry
+	(*Timing)(nil),          // 8: tickd.v1.Timing
 }
 var file_tickd_v1_status_proto_depIdxs = []int32{
 	0, // 0: tickd.v1.RunPolicy.driver:type_name -> tickd.v1.Driver
 	1, // 1: tickd.v1.RunPolicy.run_mode:type_name -> tickd.v1.RunMode
 	0, // 2: tickd.v1.WorldStatus.driver:type_name -> tickd.v1.Driver
 	1, // 3: tickd.v1.WorldStatus.run_mode:type_name -> tickd.v1.RunMode
-	5, // 4: tickd.v1.WorldStatus.timing:type_name -> tickd.v1.Timing
-	4, // 5: tickd.v1.WorldStatus.dropped_controllers:type_name -> tickd.v1.WorldStatus.DroppedControllersEntry
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	8, // 4: tickd.v1.WorldStatus.timing:type_name -> tickd.v1.Timing
+	7, // 5: tickd.v1.WorldStatus.dropped_controllers:type_name -> tickd.v1.WorldStatus.DroppedControllersEntry
+	4, // 6: tickd.v1.WorldStatus.history:type_name -> tickd.v1.HistoryStatus
+	5, // 7: tickd.v1.WorldStatus.recording:type_name -> tickd.v1.RecordingStatus
+	6, // 8: tickd.v1.WorldStatus.replay:type_name -> tickd.v1.ReplayStatus
+	9, // [9:9] is the sub-list for method output_type
+	9, // [9:9] is the sub-list for method input_type
+	9, // [9:9] is the sub-list for extension type_name
+	9, // [9:9] is the sub-list for extension extendee
+	0, // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_tickd_v1_status_proto_init() }
@@ -602,7 +916,7 @@ func file_tickd_v1_status_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tickd_v1_status_proto_rawDesc), len(file_tickd_v1_status_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   3,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

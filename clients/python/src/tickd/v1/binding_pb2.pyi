@@ -370,10 +370,13 @@ class ReadValuesRequest(google.protobuf.message.Message):
     WORLD_FIELD_NUMBER: builtins.int
     SELECTORS_FIELD_NUMBER: builtins.int
     ENCODING_FIELD_NUMBER: builtins.int
+    TICK_FIELD_NUMBER: builtins.int
     world: builtins.str
     """Default "default"."""
     encoding: tickd.v1.state_pb2.Encoding.ValueType
     """Default ENCODING_PLAIN."""
+    tick: builtins.int
+    """A tick in the world's history. Default: the present."""
     @property
     def selectors(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[tickd.v1.values_pb2.Selector]:
         """Default none."""
@@ -384,8 +387,11 @@ class ReadValuesRequest(google.protobuf.message.Message):
         world: builtins.str = ...,
         selectors: collections.abc.Iterable[tickd.v1.values_pb2.Selector] | None = ...,
         encoding: tickd.v1.state_pb2.Encoding.ValueType = ...,
+        tick: builtins.int | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["encoding", b"encoding", "selectors", b"selectors", "world", b"world"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_tick", b"_tick", "tick", b"tick"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_tick", b"_tick", "encoding", b"encoding", "selectors", b"selectors", "tick", b"tick", "world", b"world"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_tick", b"_tick"]) -> typing.Literal["tick"] | None: ...
 
 global___ReadValuesRequest = ReadValuesRequest
 

@@ -40,6 +40,7 @@ class Command(google.protobuf.message.Message):
     SET_PARAMETERS_FIELD_NUMBER: builtins.int
     SET_VALUES_FIELD_NUMBER: builtins.int
     SCHEDULE_FIELD_NUMBER: builtins.int
+    DRAG_FIELD_NUMBER: builtins.int
     @property
     def spawn(self) -> global___Spawn:
         """Adds bodies, joints, models and sensors."""
@@ -112,6 +113,10 @@ class Command(google.protobuf.message.Message):
     def schedule(self) -> global___Schedule:
         """Keeps commands for a later tick."""
 
+    @property
+    def drag(self) -> global___Drag:
+        """Pulls a body with a spring, as a mouse does."""
+
     def __init__(
         self,
         *,
@@ -133,10 +138,11 @@ class Command(google.protobuf.message.Message):
         set_parameters: global___SetParameters | None = ...,
         set_values: global___SetValues | None = ...,
         schedule: global___Schedule | None = ...,
+        drag: global___Drag | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["apply_force", b"apply_force", "apply_impulse", b"apply_impulse", "kind", b"kind", "move_body", b"move_body", "remove", b"remove", "remove_joint", b"remove_joint", "remove_model", b"remove_model", "remove_sensor", b"remove_sensor", "reset", b"reset", "schedule", b"schedule", "set_body", b"set_body", "set_gains", b"set_gains", "set_gravity", b"set_gravity", "set_joint_state", b"set_joint_state", "set_parameters", b"set_parameters", "set_step_duration", b"set_step_duration", "set_targets", b"set_targets", "set_values", b"set_values", "spawn", b"spawn"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["apply_force", b"apply_force", "apply_impulse", b"apply_impulse", "kind", b"kind", "move_body", b"move_body", "remove", b"remove", "remove_joint", b"remove_joint", "remove_model", b"remove_model", "remove_sensor", b"remove_sensor", "reset", b"reset", "schedule", b"schedule", "set_body", b"set_body", "set_gains", b"set_gains", "set_gravity", b"set_gravity", "set_joint_state", b"set_joint_state", "set_parameters", b"set_parameters", "set_step_duration", b"set_step_duration", "set_targets", b"set_targets", "set_values", b"set_values", "spawn", b"spawn"]) -> None: ...
-    def WhichOneof(self, oneof_group: typing.Literal["kind", b"kind"]) -> typing.Literal["spawn", "remove", "set_body", "apply_force", "apply_impulse", "set_gravity", "reset", "set_step_duration", "remove_joint", "remove_model", "set_targets", "set_gains", "set_joint_state", "move_body", "remove_sensor", "set_parameters", "set_values", "schedule"] | None: ...
+    def HasField(self, field_name: typing.Literal["apply_force", b"apply_force", "apply_impulse", b"apply_impulse", "drag", b"drag", "kind", b"kind", "move_body", b"move_body", "remove", b"remove", "remove_joint", b"remove_joint", "remove_model", b"remove_model", "remove_sensor", b"remove_sensor", "reset", b"reset", "schedule", b"schedule", "set_body", b"set_body", "set_gains", b"set_gains", "set_gravity", b"set_gravity", "set_joint_state", b"set_joint_state", "set_parameters", b"set_parameters", "set_step_duration", b"set_step_duration", "set_targets", b"set_targets", "set_values", b"set_values", "spawn", b"spawn"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["apply_force", b"apply_force", "apply_impulse", b"apply_impulse", "drag", b"drag", "kind", b"kind", "move_body", b"move_body", "remove", b"remove", "remove_joint", b"remove_joint", "remove_model", b"remove_model", "remove_sensor", b"remove_sensor", "reset", b"reset", "schedule", b"schedule", "set_body", b"set_body", "set_gains", b"set_gains", "set_gravity", b"set_gravity", "set_joint_state", b"set_joint_state", "set_parameters", b"set_parameters", "set_step_duration", b"set_step_duration", "set_targets", b"set_targets", "set_values", b"set_values", "spawn", b"spawn"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["kind", b"kind"]) -> typing.Literal["spawn", "remove", "set_body", "apply_force", "apply_impulse", "set_gravity", "reset", "set_step_duration", "remove_joint", "remove_model", "set_targets", "set_gains", "set_joint_state", "move_body", "remove_sensor", "set_parameters", "set_values", "schedule", "drag"] | None: ...
 
 global___Command = Command
 
@@ -298,6 +304,46 @@ class ApplyForce(google.protobuf.message.Message):
     def WhichOneof(self, oneof_group: typing.Literal["_duration", b"_duration"]) -> typing.Literal["duration"] | None: ...
 
 global___ApplyForce = ApplyForce
+
+@typing.final
+class Drag(google.protobuf.message.Message):
+    """Pulls a point of a dynamic body towards a target, with a damped spring that suits its mass. It replaces any earlier
+    drag of that body.
+    """
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    BODY_FIELD_NUMBER: builtins.int
+    POINT_FIELD_NUMBER: builtins.int
+    TARGET_FIELD_NUMBER: builtins.int
+    DURATION_FIELD_NUMBER: builtins.int
+    duration: builtins.float
+    """It lets go by itself after this long, in simulated seconds. Default 1."""
+    @property
+    def body(self) -> global___BodyRef:
+        """Required."""
+
+    @property
+    def point(self) -> tickd.v1.geometry_pb2.Vec3:
+        """In the body's frame, in m. Default: the centre of mass."""
+
+    @property
+    def target(self) -> tickd.v1.geometry_pb2.Vec3:
+        """In the world frame, in m. Default none, which lets the body go."""
+
+    def __init__(
+        self,
+        *,
+        body: global___BodyRef | None = ...,
+        point: tickd.v1.geometry_pb2.Vec3 | None = ...,
+        target: tickd.v1.geometry_pb2.Vec3 | None = ...,
+        duration: builtins.float | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_duration", b"_duration", "body", b"body", "duration", b"duration", "point", b"point", "target", b"target"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_duration", b"_duration", "body", b"body", "duration", b"duration", "point", b"point", "target", b"target"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_duration", b"_duration"]) -> typing.Literal["duration"] | None: ...
+
+global___Drag = Drag
 
 @typing.final
 class ApplyImpulse(google.protobuf.message.Message):

@@ -53,8 +53,11 @@ class ReadSensorsRequest(google.protobuf.message.Message):
 
     WORLD_FIELD_NUMBER: builtins.int
     SENSORS_FIELD_NUMBER: builtins.int
+    TICK_FIELD_NUMBER: builtins.int
     world: builtins.str
     """Default "default"."""
+    tick: builtins.int
+    """A tick in the world's history. Default: the present."""
     @property
     def sensors(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """Their names. Default: all."""
@@ -64,8 +67,11 @@ class ReadSensorsRequest(google.protobuf.message.Message):
         *,
         world: builtins.str = ...,
         sensors: collections.abc.Iterable[builtins.str] | None = ...,
+        tick: builtins.int | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["sensors", b"sensors", "world", b"world"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_tick", b"_tick", "tick", b"tick"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_tick", b"_tick", "sensors", b"sensors", "tick", b"tick", "world", b"world"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_tick", b"_tick"]) -> typing.Literal["tick"] | None: ...
 
 global___ReadSensorsRequest = ReadSensorsRequest
 
@@ -104,17 +110,23 @@ class GetContactsRequest(google.protobuf.message.Message):
 
     WORLD_FIELD_NUMBER: builtins.int
     BODY_FIELD_NUMBER: builtins.int
+    TICK_FIELD_NUMBER: builtins.int
     world: builtins.str
     """Default "default"."""
     body: builtins.str
     """Only this body's, each with it as its body. Default: all."""
+    tick: builtins.int
+    """A tick in the world's history. Default: the present."""
     def __init__(
         self,
         *,
         world: builtins.str = ...,
         body: builtins.str = ...,
+        tick: builtins.int | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["body", b"body", "world", b"world"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_tick", b"_tick", "tick", b"tick"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_tick", b"_tick", "body", b"body", "tick", b"tick", "world", b"world"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_tick", b"_tick"]) -> typing.Literal["tick"] | None: ...
 
 global___GetContactsRequest = GetContactsRequest
 

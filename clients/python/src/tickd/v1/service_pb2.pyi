@@ -12,6 +12,8 @@ import tickd.v1.asset_pb2
 import tickd.v1.batch_pb2
 import tickd.v1.binding_pb2
 import tickd.v1.command_pb2
+import tickd.v1.marker_pb2
+import tickd.v1.rollout_pb2
 import tickd.v1.scene_pb2
 import tickd.v1.state_pb2
 import tickd.v1.status_pb2
@@ -56,6 +58,7 @@ class Frame(google.protobuf.message.Message):
     JOINT_COLUMNS_FIELD_NUMBER: builtins.int
     EVENTS_FIELD_NUMBER: builtins.int
     MISSED_EVENTS_FIELD_NUMBER: builtins.int
+    MARKERS_FIELD_NUMBER: builtins.int
     missed_events: builtins.int
     """How many events came before those and did not fit in the queue."""
     @property
@@ -90,6 +93,10 @@ class Frame(google.protobuf.message.Message):
     def events(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[tickd.v1.state_pb2.Event]:
         """If they were asked for: everything since the last frame, oldest first."""
 
+    @property
+    def markers(self) -> tickd.v1.marker_pb2.Markers:
+        """If they were asked for: set in the first frame, and whenever they changed."""
+
     def __init__(
         self,
         *,
@@ -102,9 +109,10 @@ class Frame(google.protobuf.message.Message):
         joint_columns: tickd.v1.state_pb2.JointColumns | None = ...,
         events: collections.abc.Iterable[tickd.v1.state_pb2.Event] | None = ...,
         missed_events: builtins.int = ...,
+        markers: tickd.v1.marker_pb2.Markers | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["columns", b"columns", "description", b"description", "joint_columns", b"joint_columns", "status", b"status"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["bodies", b"bodies", "columns", b"columns", "description", b"description", "events", b"events", "joint_columns", b"joint_columns", "joints", b"joints", "missed_events", b"missed_events", "status", b"status", "teleported", b"teleported"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["columns", b"columns", "description", b"description", "joint_columns", b"joint_columns", "markers", b"markers", "status", b"status"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["bodies", b"bodies", "columns", b"columns", "description", b"description", "events", b"events", "joint_columns", b"joint_columns", "joints", b"joints", "markers", b"markers", "missed_events", b"missed_events", "status", b"status", "teleported", b"teleported"]) -> None: ...
 
 global___Frame = Frame
 
@@ -253,6 +261,44 @@ class ListWorldsResponse(google.protobuf.message.Message):
     def ClearField(self, field_name: typing.Literal["batches", b"batches", "worlds", b"worlds"]) -> None: ...
 
 global___ListWorldsResponse = ListWorldsResponse
+
+@typing.final
+class WatchWorldsRequest(google.protobuf.message.Message):
+    """The request of WatchWorlds."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+
+global___WatchWorldsRequest = WatchWorldsRequest
+
+@typing.final
+class WatchWorldsResponse(google.protobuf.message.Message):
+    """The reply to WatchWorlds."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    WORLDS_FIELD_NUMBER: builtins.int
+    BATCHES_FIELD_NUMBER: builtins.int
+    @property
+    def worlds(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """In order of name."""
+
+    @property
+    def batches(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[tickd.v1.batch_pb2.BatchStatus]:
+        """In order of name."""
+
+    def __init__(
+        self,
+        *,
+        worlds: collections.abc.Iterable[builtins.str] | None = ...,
+        batches: collections.abc.Iterable[tickd.v1.batch_pb2.BatchStatus] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["batches", b"batches", "worlds", b"worlds"]) -> None: ...
+
+global___WatchWorldsResponse = WatchWorldsResponse
 
 @typing.final
 class DeleteWorldRequest(google.protobuf.message.Message):
@@ -409,8 +455,11 @@ class GetStateRequest(google.protobuf.message.Message):
 
     WORLD_FIELD_NUMBER: builtins.int
     FORMAT_FIELD_NUMBER: builtins.int
+    TICK_FIELD_NUMBER: builtins.int
     world: builtins.str
     """Default "default"."""
+    tick: builtins.int
+    """A tick in the world's history. Default: the present."""
     @property
     def format(self) -> tickd.v1.state_pb2.StateFormat:
         """Default: plain messages."""
@@ -420,9 +469,11 @@ class GetStateRequest(google.protobuf.message.Message):
         *,
         world: builtins.str = ...,
         format: tickd.v1.state_pb2.StateFormat | None = ...,
+        tick: builtins.int | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["format", b"format"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["format", b"format", "world", b"world"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_tick", b"_tick", "format", b"format", "tick", b"tick"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_tick", b"_tick", "format", b"format", "tick", b"tick", "world", b"world"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_tick", b"_tick"]) -> typing.Literal["tick"] | None: ...
 
 global___GetStateRequest = GetStateRequest
 
@@ -435,7 +486,7 @@ class GetStateResponse(google.protobuf.message.Message):
     STATE_FIELD_NUMBER: builtins.int
     @property
     def state(self) -> tickd.v1.state_pb2.State:
-        """Now."""
+        """Now, or at the tick that was asked for."""
 
     def __init__(
         self,
@@ -454,14 +505,20 @@ class DescribeRequest(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     WORLD_FIELD_NUMBER: builtins.int
+    TICK_FIELD_NUMBER: builtins.int
     world: builtins.str
     """Default "default"."""
+    tick: builtins.int
+    """A tick in the world's history. Default: the present."""
     def __init__(
         self,
         *,
         world: builtins.str = ...,
+        tick: builtins.int | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["world", b"world"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_tick", b"_tick", "tick", b"tick"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_tick", b"_tick", "tick", b"tick", "world", b"world"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_tick", b"_tick"]) -> typing.Literal["tick"] | None: ...
 
 global___DescribeRequest = DescribeRequest
 
@@ -504,6 +561,7 @@ class WatchRequest(google.protobuf.message.Message):
     ENCODING_FIELD_NUMBER: builtins.int
     VELOCITIES_FIELD_NUMBER: builtins.int
     EVENTS_FIELD_NUMBER: builtins.int
+    MARKERS_FIELD_NUMBER: builtins.int
     world: builtins.str
     """Default "default"."""
     hz: builtins.float
@@ -514,6 +572,8 @@ class WatchRequest(google.protobuf.message.Message):
     """Whether to send velocities, sleep and joints as well as poses. Default false."""
     events: builtins.bool
     """Whether to send contact and trigger events. Default false."""
+    markers: builtins.bool
+    """Whether to send markers. Default false."""
     def __init__(
         self,
         *,
@@ -522,9 +582,10 @@ class WatchRequest(google.protobuf.message.Message):
         encoding: tickd.v1.state_pb2.Encoding.ValueType = ...,
         velocities: builtins.bool = ...,
         events: builtins.bool = ...,
+        markers: builtins.bool = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_hz", b"_hz", "hz", b"hz"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_hz", b"_hz", "encoding", b"encoding", "events", b"events", "hz", b"hz", "velocities", b"velocities", "world", b"world"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_hz", b"_hz", "encoding", b"encoding", "events", b"events", "hz", b"hz", "markers", b"markers", "velocities", b"velocities", "world", b"world"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["_hz", b"_hz"]) -> typing.Literal["hz"] | None: ...
 
 global___WatchRequest = WatchRequest
@@ -1124,7 +1185,7 @@ class Condition(google.protobuf.message.Message):
     TRIGGER_FIELD_NUMBER: builtins.int
     AT_REST_FIELD_NUMBER: builtins.int
     time: builtins.float
-    """Simulated time has reached this, in seconds since the epoch began."""
+    """Simulated time has reached this, in seconds since the scene began."""
     @property
     def contact(self) -> global___BodyPair:
         """Two bodies touch, or did in this tick."""
@@ -1234,6 +1295,34 @@ class EvictControllerResponse(google.protobuf.message.Message):
 global___EvictControllerResponse = EvictControllerResponse
 
 @typing.final
+class RolloutResponse(google.protobuf.message.Message):
+    """The reply to Rollout."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    RESULT_FIELD_NUMBER: builtins.int
+    CHUNK_FIELD_NUMBER: builtins.int
+    @property
+    def result(self) -> tickd.v1.rollout_pb2.RolloutResult:
+        """A whole result."""
+
+    @property
+    def chunk(self) -> global___Chunk:
+        """A piece of a RolloutResult of over 1 MiB."""
+
+    def __init__(
+        self,
+        *,
+        result: tickd.v1.rollout_pb2.RolloutResult | None = ...,
+        chunk: global___Chunk | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["chunk", b"chunk", "part", b"part", "result", b"result"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["chunk", b"chunk", "part", b"part", "result", b"result"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["part", b"part"]) -> typing.Literal["result", "chunk"] | None: ...
+
+global___RolloutResponse = RolloutResponse
+
+@typing.final
 class ListReferencesRequest(google.protobuf.message.Message):
     """The request of ListReferences."""
 
@@ -1324,17 +1413,23 @@ class GetAssetRequest(google.protobuf.message.Message):
 
     WORLD_FIELD_NUMBER: builtins.int
     ID_FIELD_NUMBER: builtins.int
+    TICK_FIELD_NUMBER: builtins.int
     world: builtins.str
     """Default "default"."""
     id: builtins.str
     """From the description. Required."""
+    tick: builtins.int
+    """A tick in the world's history. Default: the present."""
     def __init__(
         self,
         *,
         world: builtins.str = ...,
         id: builtins.str = ...,
+        tick: builtins.int | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["id", b"id", "world", b"world"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_tick", b"_tick", "tick", b"tick"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_tick", b"_tick", "id", b"id", "tick", b"tick", "world", b"world"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_tick", b"_tick"]) -> typing.Literal["tick"] | None: ...
 
 global___GetAssetRequest = GetAssetRequest
 

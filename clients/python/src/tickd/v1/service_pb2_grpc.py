@@ -4,7 +4,11 @@ import grpc
 
 from tickd.v1 import batch_pb2 as tickd_dot_v1_dot_batch__pb2
 from tickd.v1 import binding_pb2 as tickd_dot_v1_dot_binding__pb2
+from tickd.v1 import checkpoint_pb2 as tickd_dot_v1_dot_checkpoint__pb2
+from tickd.v1 import marker_pb2 as tickd_dot_v1_dot_marker__pb2
 from tickd.v1 import query_pb2 as tickd_dot_v1_dot_query__pb2
+from tickd.v1 import recording_pb2 as tickd_dot_v1_dot_recording__pb2
+from tickd.v1 import rollout_pb2 as tickd_dot_v1_dot_rollout__pb2
 from tickd.v1 import service_pb2 as tickd_dot_v1_dot_service__pb2
 
 
@@ -35,6 +39,11 @@ class SimulationServiceStub(object):
                 '/tickd.v1.SimulationService/ListWorlds',
                 request_serializer=tickd_dot_v1_dot_service__pb2.ListWorldsRequest.SerializeToString,
                 response_deserializer=tickd_dot_v1_dot_service__pb2.ListWorldsResponse.FromString,
+                )
+        self.WatchWorlds = channel.unary_stream(
+                '/tickd.v1.SimulationService/WatchWorlds',
+                request_serializer=tickd_dot_v1_dot_service__pb2.WatchWorldsRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_service__pb2.WatchWorldsResponse.FromString,
                 )
         self.DeleteWorld = channel.unary_unary(
                 '/tickd.v1.SimulationService/DeleteWorld',
@@ -146,6 +155,81 @@ class SimulationServiceStub(object):
                 request_serializer=tickd_dot_v1_dot_batch__pb2.DeleteBatchRequest.SerializeToString,
                 response_deserializer=tickd_dot_v1_dot_batch__pb2.DeleteBatchResponse.FromString,
                 )
+        self.CreateCheckpoint = channel.unary_unary(
+                '/tickd.v1.SimulationService/CreateCheckpoint',
+                request_serializer=tickd_dot_v1_dot_checkpoint__pb2.CreateCheckpointRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_checkpoint__pb2.CreateCheckpointResponse.FromString,
+                )
+        self.ListCheckpoints = channel.unary_unary(
+                '/tickd.v1.SimulationService/ListCheckpoints',
+                request_serializer=tickd_dot_v1_dot_checkpoint__pb2.ListCheckpointsRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_checkpoint__pb2.ListCheckpointsResponse.FromString,
+                )
+        self.DeleteCheckpoint = channel.unary_unary(
+                '/tickd.v1.SimulationService/DeleteCheckpoint',
+                request_serializer=tickd_dot_v1_dot_checkpoint__pb2.DeleteCheckpointRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_checkpoint__pb2.DeleteCheckpointResponse.FromString,
+                )
+        self.DownloadCheckpoint = channel.unary_stream(
+                '/tickd.v1.SimulationService/DownloadCheckpoint',
+                request_serializer=tickd_dot_v1_dot_checkpoint__pb2.DownloadCheckpointRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_checkpoint__pb2.DownloadCheckpointResponse.FromString,
+                )
+        self.UploadCheckpoint = channel.stream_unary(
+                '/tickd.v1.SimulationService/UploadCheckpoint',
+                request_serializer=tickd_dot_v1_dot_checkpoint__pb2.UploadCheckpointRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_checkpoint__pb2.UploadCheckpointResponse.FromString,
+                )
+        self.Restore = channel.unary_unary(
+                '/tickd.v1.SimulationService/Restore',
+                request_serializer=tickd_dot_v1_dot_checkpoint__pb2.RestoreRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_checkpoint__pb2.RestoreResponse.FromString,
+                )
+        self.Fork = channel.unary_unary(
+                '/tickd.v1.SimulationService/Fork',
+                request_serializer=tickd_dot_v1_dot_checkpoint__pb2.ForkRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_checkpoint__pb2.ForkResponse.FromString,
+                )
+        self.Rewind = channel.unary_unary(
+                '/tickd.v1.SimulationService/Rewind',
+                request_serializer=tickd_dot_v1_dot_checkpoint__pb2.RewindRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_checkpoint__pb2.RewindResponse.FromString,
+                )
+        self.Rollout = channel.unary_stream(
+                '/tickd.v1.SimulationService/Rollout',
+                request_serializer=tickd_dot_v1_dot_rollout__pb2.RolloutRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_service__pb2.RolloutResponse.FromString,
+                )
+        self.StartRecording = channel.unary_unary(
+                '/tickd.v1.SimulationService/StartRecording',
+                request_serializer=tickd_dot_v1_dot_recording__pb2.StartRecordingRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_recording__pb2.StartRecordingResponse.FromString,
+                )
+        self.StopRecording = channel.unary_unary(
+                '/tickd.v1.SimulationService/StopRecording',
+                request_serializer=tickd_dot_v1_dot_recording__pb2.StopRecordingRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_recording__pb2.StopRecordingResponse.FromString,
+                )
+        self.ListRecordings = channel.unary_unary(
+                '/tickd.v1.SimulationService/ListRecordings',
+                request_serializer=tickd_dot_v1_dot_recording__pb2.ListRecordingsRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_recording__pb2.ListRecordingsResponse.FromString,
+                )
+        self.DownloadRecording = channel.unary_stream(
+                '/tickd.v1.SimulationService/DownloadRecording',
+                request_serializer=tickd_dot_v1_dot_recording__pb2.DownloadRecordingRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_recording__pb2.DownloadRecordingResponse.FromString,
+                )
+        self.DeleteRecording = channel.unary_unary(
+                '/tickd.v1.SimulationService/DeleteRecording',
+                request_serializer=tickd_dot_v1_dot_recording__pb2.DeleteRecordingRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_recording__pb2.DeleteRecordingResponse.FromString,
+                )
+        self.SetMarkers = channel.unary_unary(
+                '/tickd.v1.SimulationService/SetMarkers',
+                request_serializer=tickd_dot_v1_dot_marker__pb2.SetMarkersRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_marker__pb2.SetMarkersResponse.FromString,
+                )
         self.ListReferences = channel.unary_unary(
                 '/tickd.v1.SimulationService/ListReferences',
                 request_serializer=tickd_dot_v1_dot_service__pb2.ListReferencesRequest.SerializeToString,
@@ -236,6 +320,13 @@ class SimulationServiceServicer(object):
 
     def ListWorlds(self, request, context):
         """Gives the status of every world.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WatchWorlds(self, request, context):
+        """Streams the names of the worlds and batches: at once, and then whenever they change.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -340,8 +431,8 @@ class SimulationServiceServicer(object):
 
         A pause never holds it. While the server's clock runs or controllers are joined it is FAILED_PRECONDITION. Steps
         run in the order in which they came, and other calls are answered between their ticks. Cancelling one stops it after
-        the present tick, or half a second later if it could be retried. A reset or load by someone else ends it with
-        ABORTED.
+        the present tick, or half a second later if it could be retried. A new epoch that someone else begins ends it
+        with ABORTED.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -398,6 +489,113 @@ class SimulationServiceServicer(object):
 
     def DeleteBatch(self, request, context):
         """Deletes a batch and its worlds.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CreateCheckpoint(self, request, context):
+        """Keeps a world's whole state in the server: contacts, sleep, targets, forces, scheduled commands and its scene.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListCheckpoints(self, request, context):
+        """Gives the checkpoints that the server holds.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteCheckpoint(self, request, context):
+        """Lets a checkpoint go.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DownloadCheckpoint(self, request, context):
+        """Gives a checkpoint as a file, which needs nothing else to be restored.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UploadCheckpoint(self, request_iterator, context):
+        """Makes a checkpoint of such a file. A damaged one is DATA_LOSS, and one of a newer format is FAILED_PRECONDITION.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Restore(self, request, context):
+        """Makes a world what a checkpoint holds, in a new epoch, or makes the world if there is none. Watchers stay attached.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Fork(self, request, context):
+        """Makes a new world that is an exact copy of a world, of a tick in its history, or of a checkpoint.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Rewind(self, request, context):
+        """Takes a world back to a tick in its history, in a new epoch, and forgets what came after.
+
+        Here and in every call, a tick that the history does not hold is OUT_OF_RANGE.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Rollout(self, request, context):
+        """Tries sequences of actions on copies of a state, on all cores. The world neither changes nor waits.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def StartRecording(self, request, context):
+        """Begins to write everything that happens to a world, through every epoch, to an MCAP file in the server.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def StopRecording(self, request, context):
+        """Ends a world's recording. Deleting the world does so too.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListRecordings(self, request, context):
+        """Gives the recordings that the server holds.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DownloadRecording(self, request, context):
+        """Gives a recording's file. One that is still being written comes cut off, after every tick that had been run.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteRecording(self, request, context):
+        """Deletes a recording's file.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SetMarkers(self, request, context):
+        """Changes the lines, points, arrows and text that viewers draw over a world.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -516,6 +714,11 @@ def add_SimulationServiceServicer_to_server(servicer, server):
                     request_deserializer=tickd_dot_v1_dot_service__pb2.ListWorldsRequest.FromString,
                     response_serializer=tickd_dot_v1_dot_service__pb2.ListWorldsResponse.SerializeToString,
             ),
+            'WatchWorlds': grpc.unary_stream_rpc_method_handler(
+                    servicer.WatchWorlds,
+                    request_deserializer=tickd_dot_v1_dot_service__pb2.WatchWorldsRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_service__pb2.WatchWorldsResponse.SerializeToString,
+            ),
             'DeleteWorld': grpc.unary_unary_rpc_method_handler(
                     servicer.DeleteWorld,
                     request_deserializer=tickd_dot_v1_dot_service__pb2.DeleteWorldRequest.FromString,
@@ -625,6 +828,81 @@ def add_SimulationServiceServicer_to_server(servicer, server):
                     servicer.DeleteBatch,
                     request_deserializer=tickd_dot_v1_dot_batch__pb2.DeleteBatchRequest.FromString,
                     response_serializer=tickd_dot_v1_dot_batch__pb2.DeleteBatchResponse.SerializeToString,
+            ),
+            'CreateCheckpoint': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateCheckpoint,
+                    request_deserializer=tickd_dot_v1_dot_checkpoint__pb2.CreateCheckpointRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_checkpoint__pb2.CreateCheckpointResponse.SerializeToString,
+            ),
+            'ListCheckpoints': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListCheckpoints,
+                    request_deserializer=tickd_dot_v1_dot_checkpoint__pb2.ListCheckpointsRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_checkpoint__pb2.ListCheckpointsResponse.SerializeToString,
+            ),
+            'DeleteCheckpoint': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteCheckpoint,
+                    request_deserializer=tickd_dot_v1_dot_checkpoint__pb2.DeleteCheckpointRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_checkpoint__pb2.DeleteCheckpointResponse.SerializeToString,
+            ),
+            'DownloadCheckpoint': grpc.unary_stream_rpc_method_handler(
+                    servicer.DownloadCheckpoint,
+                    request_deserializer=tickd_dot_v1_dot_checkpoint__pb2.DownloadCheckpointRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_checkpoint__pb2.DownloadCheckpointResponse.SerializeToString,
+            ),
+            'UploadCheckpoint': grpc.stream_unary_rpc_method_handler(
+                    servicer.UploadCheckpoint,
+                    request_deserializer=tickd_dot_v1_dot_checkpoint__pb2.UploadCheckpointRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_checkpoint__pb2.UploadCheckpointResponse.SerializeToString,
+            ),
+            'Restore': grpc.unary_unary_rpc_method_handler(
+                    servicer.Restore,
+                    request_deserializer=tickd_dot_v1_dot_checkpoint__pb2.RestoreRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_checkpoint__pb2.RestoreResponse.SerializeToString,
+            ),
+            'Fork': grpc.unary_unary_rpc_method_handler(
+                    servicer.Fork,
+                    request_deserializer=tickd_dot_v1_dot_checkpoint__pb2.ForkRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_checkpoint__pb2.ForkResponse.SerializeToString,
+            ),
+            'Rewind': grpc.unary_unary_rpc_method_handler(
+                    servicer.Rewind,
+                    request_deserializer=tickd_dot_v1_dot_checkpoint__pb2.RewindRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_checkpoint__pb2.RewindResponse.SerializeToString,
+            ),
+            'Rollout': grpc.unary_stream_rpc_method_handler(
+                    servicer.Rollout,
+                    request_deserializer=tickd_dot_v1_dot_rollout__pb2.RolloutRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_service__pb2.RolloutResponse.SerializeToString,
+            ),
+            'StartRecording': grpc.unary_unary_rpc_method_handler(
+                    servicer.StartRecording,
+                    request_deserializer=tickd_dot_v1_dot_recording__pb2.StartRecordingRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_recording__pb2.StartRecordingResponse.SerializeToString,
+            ),
+            'StopRecording': grpc.unary_unary_rpc_method_handler(
+                    servicer.StopRecording,
+                    request_deserializer=tickd_dot_v1_dot_recording__pb2.StopRecordingRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_recording__pb2.StopRecordingResponse.SerializeToString,
+            ),
+            'ListRecordings': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListRecordings,
+                    request_deserializer=tickd_dot_v1_dot_recording__pb2.ListRecordingsRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_recording__pb2.ListRecordingsResponse.SerializeToString,
+            ),
+            'DownloadRecording': grpc.unary_stream_rpc_method_handler(
+                    servicer.DownloadRecording,
+                    request_deserializer=tickd_dot_v1_dot_recording__pb2.DownloadRecordingRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_recording__pb2.DownloadRecordingResponse.SerializeToString,
+            ),
+            'DeleteRecording': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteRecording,
+                    request_deserializer=tickd_dot_v1_dot_recording__pb2.DeleteRecordingRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_recording__pb2.DeleteRecordingResponse.SerializeToString,
+            ),
+            'SetMarkers': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetMarkers,
+                    request_deserializer=tickd_dot_v1_dot_marker__pb2.SetMarkersRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_marker__pb2.SetMarkersResponse.SerializeToString,
             ),
             'ListReferences': grpc.unary_unary_rpc_method_handler(
                     servicer.ListReferences,
@@ -753,6 +1031,23 @@ class SimulationService(object):
         return grpc.experimental.unary_unary(request, target, '/tickd.v1.SimulationService/ListWorlds',
             tickd_dot_v1_dot_service__pb2.ListWorldsRequest.SerializeToString,
             tickd_dot_v1_dot_service__pb2.ListWorldsResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def WatchWorlds(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(request, target, '/tickd.v1.SimulationService/WatchWorlds',
+            tickd_dot_v1_dot_service__pb2.WatchWorldsRequest.SerializeToString,
+            tickd_dot_v1_dot_service__pb2.WatchWorldsResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
 
@@ -1127,6 +1422,261 @@ class SimulationService(object):
         return grpc.experimental.unary_unary(request, target, '/tickd.v1.SimulationService/DeleteBatch',
             tickd_dot_v1_dot_batch__pb2.DeleteBatchRequest.SerializeToString,
             tickd_dot_v1_dot_batch__pb2.DeleteBatchResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def CreateCheckpoint(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/tickd.v1.SimulationService/CreateCheckpoint',
+            tickd_dot_v1_dot_checkpoint__pb2.CreateCheckpointRequest.SerializeToString,
+            tickd_dot_v1_dot_checkpoint__pb2.CreateCheckpointResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def ListCheckpoints(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/tickd.v1.SimulationService/ListCheckpoints',
+            tickd_dot_v1_dot_checkpoint__pb2.ListCheckpointsRequest.SerializeToString,
+            tickd_dot_v1_dot_checkpoint__pb2.ListCheckpointsResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def DeleteCheckpoint(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/tickd.v1.SimulationService/DeleteCheckpoint',
+            tickd_dot_v1_dot_checkpoint__pb2.DeleteCheckpointRequest.SerializeToString,
+            tickd_dot_v1_dot_checkpoint__pb2.DeleteCheckpointResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def DownloadCheckpoint(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(request, target, '/tickd.v1.SimulationService/DownloadCheckpoint',
+            tickd_dot_v1_dot_checkpoint__pb2.DownloadCheckpointRequest.SerializeToString,
+            tickd_dot_v1_dot_checkpoint__pb2.DownloadCheckpointResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def UploadCheckpoint(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_unary(request_iterator, target, '/tickd.v1.SimulationService/UploadCheckpoint',
+            tickd_dot_v1_dot_checkpoint__pb2.UploadCheckpointRequest.SerializeToString,
+            tickd_dot_v1_dot_checkpoint__pb2.UploadCheckpointResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def Restore(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/tickd.v1.SimulationService/Restore',
+            tickd_dot_v1_dot_checkpoint__pb2.RestoreRequest.SerializeToString,
+            tickd_dot_v1_dot_checkpoint__pb2.RestoreResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def Fork(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/tickd.v1.SimulationService/Fork',
+            tickd_dot_v1_dot_checkpoint__pb2.ForkRequest.SerializeToString,
+            tickd_dot_v1_dot_checkpoint__pb2.ForkResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def Rewind(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/tickd.v1.SimulationService/Rewind',
+            tickd_dot_v1_dot_checkpoint__pb2.RewindRequest.SerializeToString,
+            tickd_dot_v1_dot_checkpoint__pb2.RewindResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def Rollout(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(request, target, '/tickd.v1.SimulationService/Rollout',
+            tickd_dot_v1_dot_rollout__pb2.RolloutRequest.SerializeToString,
+            tickd_dot_v1_dot_service__pb2.RolloutResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def StartRecording(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/tickd.v1.SimulationService/StartRecording',
+            tickd_dot_v1_dot_recording__pb2.StartRecordingRequest.SerializeToString,
+            tickd_dot_v1_dot_recording__pb2.StartRecordingResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def StopRecording(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/tickd.v1.SimulationService/StopRecording',
+            tickd_dot_v1_dot_recording__pb2.StopRecordingRequest.SerializeToString,
+            tickd_dot_v1_dot_recording__pb2.StopRecordingResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def ListRecordings(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/tickd.v1.SimulationService/ListRecordings',
+            tickd_dot_v1_dot_recording__pb2.ListRecordingsRequest.SerializeToString,
+            tickd_dot_v1_dot_recording__pb2.ListRecordingsResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def DownloadRecording(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(request, target, '/tickd.v1.SimulationService/DownloadRecording',
+            tickd_dot_v1_dot_recording__pb2.DownloadRecordingRequest.SerializeToString,
+            tickd_dot_v1_dot_recording__pb2.DownloadRecordingResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def DeleteRecording(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/tickd.v1.SimulationService/DeleteRecording',
+            tickd_dot_v1_dot_recording__pb2.DeleteRecordingRequest.SerializeToString,
+            tickd_dot_v1_dot_recording__pb2.DeleteRecordingResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def SetMarkers(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/tickd.v1.SimulationService/SetMarkers',
+            tickd_dot_v1_dot_marker__pb2.SetMarkersRequest.SerializeToString,
+            tickd_dot_v1_dot_marker__pb2.SetMarkersResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
 

@@ -9,7 +9,11 @@ import grpc
 import grpc.aio
 import tickd.v1.batch_pb2
 import tickd.v1.binding_pb2
+import tickd.v1.checkpoint_pb2
+import tickd.v1.marker_pb2
 import tickd.v1.query_pb2
+import tickd.v1.recording_pb2
+import tickd.v1.rollout_pb2
 import tickd.v1.service_pb2
 import typing
 
@@ -45,6 +49,12 @@ class SimulationServiceStub:
         tickd.v1.service_pb2.ListWorldsResponse,
     ]
     """Gives the status of every world."""
+
+    WatchWorlds: grpc.UnaryStreamMultiCallable[
+        tickd.v1.service_pb2.WatchWorldsRequest,
+        tickd.v1.service_pb2.WatchWorldsResponse,
+    ]
+    """Streams the names of the worlds and batches: at once, and then whenever they change."""
 
     DeleteWorld: grpc.UnaryUnaryMultiCallable[
         tickd.v1.service_pb2.DeleteWorldRequest,
@@ -136,8 +146,8 @@ class SimulationServiceStub:
 
     A pause never holds it. While the server's clock runs or controllers are joined it is FAILED_PRECONDITION. Steps
     run in the order in which they came, and other calls are answered between their ticks. Cancelling one stops it after
-    the present tick, or half a second later if it could be retried. A reset or load by someone else ends it with
-    ABORTED.
+    the present tick, or half a second later if it could be retried. A new epoch that someone else begins ends it
+    with ABORTED.
     """
 
     Advance: grpc.UnaryUnaryMultiCallable[
@@ -187,6 +197,99 @@ class SimulationServiceStub:
         tickd.v1.batch_pb2.DeleteBatchResponse,
     ]
     """Deletes a batch and its worlds."""
+
+    CreateCheckpoint: grpc.UnaryUnaryMultiCallable[
+        tickd.v1.checkpoint_pb2.CreateCheckpointRequest,
+        tickd.v1.checkpoint_pb2.CreateCheckpointResponse,
+    ]
+    """Keeps a world's whole state in the server: contacts, sleep, targets, forces, scheduled commands and its scene."""
+
+    ListCheckpoints: grpc.UnaryUnaryMultiCallable[
+        tickd.v1.checkpoint_pb2.ListCheckpointsRequest,
+        tickd.v1.checkpoint_pb2.ListCheckpointsResponse,
+    ]
+    """Gives the checkpoints that the server holds."""
+
+    DeleteCheckpoint: grpc.UnaryUnaryMultiCallable[
+        tickd.v1.checkpoint_pb2.DeleteCheckpointRequest,
+        tickd.v1.checkpoint_pb2.DeleteCheckpointResponse,
+    ]
+    """Lets a checkpoint go."""
+
+    DownloadCheckpoint: grpc.UnaryStreamMultiCallable[
+        tickd.v1.checkpoint_pb2.DownloadCheckpointRequest,
+        tickd.v1.checkpoint_pb2.DownloadCheckpointResponse,
+    ]
+    """Gives a checkpoint as a file, which needs nothing else to be restored."""
+
+    UploadCheckpoint: grpc.StreamUnaryMultiCallable[
+        tickd.v1.checkpoint_pb2.UploadCheckpointRequest,
+        tickd.v1.checkpoint_pb2.UploadCheckpointResponse,
+    ]
+    """Makes a checkpoint of such a file. A damaged one is DATA_LOSS, and one of a newer format is FAILED_PRECONDITION."""
+
+    Restore: grpc.UnaryUnaryMultiCallable[
+        tickd.v1.checkpoint_pb2.RestoreRequest,
+        tickd.v1.checkpoint_pb2.RestoreResponse,
+    ]
+    """Makes a world what a checkpoint holds, in a new epoch, or makes the world if there is none. Watchers stay attached."""
+
+    Fork: grpc.UnaryUnaryMultiCallable[
+        tickd.v1.checkpoint_pb2.ForkRequest,
+        tickd.v1.checkpoint_pb2.ForkResponse,
+    ]
+    """Makes a new world that is an exact copy of a world, of a tick in its history, or of a checkpoint."""
+
+    Rewind: grpc.UnaryUnaryMultiCallable[
+        tickd.v1.checkpoint_pb2.RewindRequest,
+        tickd.v1.checkpoint_pb2.RewindResponse,
+    ]
+    """Takes a world back to a tick in its history, in a new epoch, and forgets what came after.
+
+    Here and in every call, a tick that the history does not hold is OUT_OF_RANGE.
+    """
+
+    Rollout: grpc.UnaryStreamMultiCallable[
+        tickd.v1.rollout_pb2.RolloutRequest,
+        tickd.v1.service_pb2.RolloutResponse,
+    ]
+    """Tries sequences of actions on copies of a state, on all cores. The world neither changes nor waits."""
+
+    StartRecording: grpc.UnaryUnaryMultiCallable[
+        tickd.v1.recording_pb2.StartRecordingRequest,
+        tickd.v1.recording_pb2.StartRecordingResponse,
+    ]
+    """Begins to write everything that happens to a world, through every epoch, to an MCAP file in the server."""
+
+    StopRecording: grpc.UnaryUnaryMultiCallable[
+        tickd.v1.recording_pb2.StopRecordingRequest,
+        tickd.v1.recording_pb2.StopRecordingResponse,
+    ]
+    """Ends a world's recording. Deleting the world does so too."""
+
+    ListRecordings: grpc.UnaryUnaryMultiCallable[
+        tickd.v1.recording_pb2.ListRecordingsRequest,
+        tickd.v1.recording_pb2.ListRecordingsResponse,
+    ]
+    """Gives the recordings that the server holds."""
+
+    DownloadRecording: grpc.UnaryStreamMultiCallable[
+        tickd.v1.recording_pb2.DownloadRecordingRequest,
+        tickd.v1.recording_pb2.DownloadRecordingResponse,
+    ]
+    """Gives a recording's file. One that is still being written comes cut off, after every tick that had been run."""
+
+    DeleteRecording: grpc.UnaryUnaryMultiCallable[
+        tickd.v1.recording_pb2.DeleteRecordingRequest,
+        tickd.v1.recording_pb2.DeleteRecordingResponse,
+    ]
+    """Deletes a recording's file."""
+
+    SetMarkers: grpc.UnaryUnaryMultiCallable[
+        tickd.v1.marker_pb2.SetMarkersRequest,
+        tickd.v1.marker_pb2.SetMarkersResponse,
+    ]
+    """Changes the lines, points, arrows and text that viewers draw over a world."""
 
     ListReferences: grpc.UnaryUnaryMultiCallable[
         tickd.v1.service_pb2.ListReferencesRequest,
@@ -297,6 +400,12 @@ class SimulationServiceAsyncStub:
     ]
     """Gives the status of every world."""
 
+    WatchWorlds: grpc.aio.UnaryStreamMultiCallable[
+        tickd.v1.service_pb2.WatchWorldsRequest,
+        tickd.v1.service_pb2.WatchWorldsResponse,
+    ]
+    """Streams the names of the worlds and batches: at once, and then whenever they change."""
+
     DeleteWorld: grpc.aio.UnaryUnaryMultiCallable[
         tickd.v1.service_pb2.DeleteWorldRequest,
         tickd.v1.service_pb2.DeleteWorldResponse,
@@ -387,8 +496,8 @@ class SimulationServiceAsyncStub:
 
     A pause never holds it. While the server's clock runs or controllers are joined it is FAILED_PRECONDITION. Steps
     run in the order in which they came, and other calls are answered between their ticks. Cancelling one stops it after
-    the present tick, or half a second later if it could be retried. A reset or load by someone else ends it with
-    ABORTED.
+    the present tick, or half a second later if it could be retried. A new epoch that someone else begins ends it
+    with ABORTED.
     """
 
     Advance: grpc.aio.UnaryUnaryMultiCallable[
@@ -438,6 +547,99 @@ class SimulationServiceAsyncStub:
         tickd.v1.batch_pb2.DeleteBatchResponse,
     ]
     """Deletes a batch and its worlds."""
+
+    CreateCheckpoint: grpc.aio.UnaryUnaryMultiCallable[
+        tickd.v1.checkpoint_pb2.CreateCheckpointRequest,
+        tickd.v1.checkpoint_pb2.CreateCheckpointResponse,
+    ]
+    """Keeps a world's whole state in the server: contacts, sleep, targets, forces, scheduled commands and its scene."""
+
+    ListCheckpoints: grpc.aio.UnaryUnaryMultiCallable[
+        tickd.v1.checkpoint_pb2.ListCheckpointsRequest,
+        tickd.v1.checkpoint_pb2.ListCheckpointsResponse,
+    ]
+    """Gives the checkpoints that the server holds."""
+
+    DeleteCheckpoint: grpc.aio.UnaryUnaryMultiCallable[
+        tickd.v1.checkpoint_pb2.DeleteCheckpointRequest,
+        tickd.v1.checkpoint_pb2.DeleteCheckpointResponse,
+    ]
+    """Lets a checkpoint go."""
+
+    DownloadCheckpoint: grpc.aio.UnaryStreamMultiCallable[
+        tickd.v1.checkpoint_pb2.DownloadCheckpointRequest,
+        tickd.v1.checkpoint_pb2.DownloadCheckpointResponse,
+    ]
+    """Gives a checkpoint as a file, which needs nothing else to be restored."""
+
+    UploadCheckpoint: grpc.aio.StreamUnaryMultiCallable[
+        tickd.v1.checkpoint_pb2.UploadCheckpointRequest,
+        tickd.v1.checkpoint_pb2.UploadCheckpointResponse,
+    ]
+    """Makes a checkpoint of such a file. A damaged one is DATA_LOSS, and one of a newer format is FAILED_PRECONDITION."""
+
+    Restore: grpc.aio.UnaryUnaryMultiCallable[
+        tickd.v1.checkpoint_pb2.RestoreRequest,
+        tickd.v1.checkpoint_pb2.RestoreResponse,
+    ]
+    """Makes a world what a checkpoint holds, in a new epoch, or makes the world if there is none. Watchers stay attached."""
+
+    Fork: grpc.aio.UnaryUnaryMultiCallable[
+        tickd.v1.checkpoint_pb2.ForkRequest,
+        tickd.v1.checkpoint_pb2.ForkResponse,
+    ]
+    """Makes a new world that is an exact copy of a world, of a tick in its history, or of a checkpoint."""
+
+    Rewind: grpc.aio.UnaryUnaryMultiCallable[
+        tickd.v1.checkpoint_pb2.RewindRequest,
+        tickd.v1.checkpoint_pb2.RewindResponse,
+    ]
+    """Takes a world back to a tick in its history, in a new epoch, and forgets what came after.
+
+    Here and in every call, a tick that the history does not hold is OUT_OF_RANGE.
+    """
+
+    Rollout: grpc.aio.UnaryStreamMultiCallable[
+        tickd.v1.rollout_pb2.RolloutRequest,
+        tickd.v1.service_pb2.RolloutResponse,
+    ]
+    """Tries sequences of actions on copies of a state, on all cores. The world neither changes nor waits."""
+
+    StartRecording: grpc.aio.UnaryUnaryMultiCallable[
+        tickd.v1.recording_pb2.StartRecordingRequest,
+        tickd.v1.recording_pb2.StartRecordingResponse,
+    ]
+    """Begins to write everything that happens to a world, through every epoch, to an MCAP file in the server."""
+
+    StopRecording: grpc.aio.UnaryUnaryMultiCallable[
+        tickd.v1.recording_pb2.StopRecordingRequest,
+        tickd.v1.recording_pb2.StopRecordingResponse,
+    ]
+    """Ends a world's recording. Deleting the world does so too."""
+
+    ListRecordings: grpc.aio.UnaryUnaryMultiCallable[
+        tickd.v1.recording_pb2.ListRecordingsRequest,
+        tickd.v1.recording_pb2.ListRecordingsResponse,
+    ]
+    """Gives the recordings that the server holds."""
+
+    DownloadRecording: grpc.aio.UnaryStreamMultiCallable[
+        tickd.v1.recording_pb2.DownloadRecordingRequest,
+        tickd.v1.recording_pb2.DownloadRecordingResponse,
+    ]
+    """Gives a recording's file. One that is still being written comes cut off, after every tick that had been run."""
+
+    DeleteRecording: grpc.aio.UnaryUnaryMultiCallable[
+        tickd.v1.recording_pb2.DeleteRecordingRequest,
+        tickd.v1.recording_pb2.DeleteRecordingResponse,
+    ]
+    """Deletes a recording's file."""
+
+    SetMarkers: grpc.aio.UnaryUnaryMultiCallable[
+        tickd.v1.marker_pb2.SetMarkersRequest,
+        tickd.v1.marker_pb2.SetMarkersResponse,
+    ]
+    """Changes the lines, points, arrows and text that viewers draw over a world."""
 
     ListReferences: grpc.aio.UnaryUnaryMultiCallable[
         tickd.v1.service_pb2.ListReferencesRequest,
@@ -553,6 +755,14 @@ class SimulationServiceServicer(metaclass=abc.ABCMeta):
         context: _ServicerContext,
     ) -> typing.Union[tickd.v1.service_pb2.ListWorldsResponse, collections.abc.Awaitable[tickd.v1.service_pb2.ListWorldsResponse]]:
         """Gives the status of every world."""
+
+    @abc.abstractmethod
+    def WatchWorlds(
+        self,
+        request: tickd.v1.service_pb2.WatchWorldsRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[collections.abc.Iterator[tickd.v1.service_pb2.WatchWorldsResponse], collections.abc.AsyncIterator[tickd.v1.service_pb2.WatchWorldsResponse]]:
+        """Streams the names of the worlds and batches: at once, and then whenever they change."""
 
     @abc.abstractmethod
     def DeleteWorld(
@@ -672,8 +882,8 @@ class SimulationServiceServicer(metaclass=abc.ABCMeta):
 
         A pause never holds it. While the server's clock runs or controllers are joined it is FAILED_PRECONDITION. Steps
         run in the order in which they came, and other calls are answered between their ticks. Cancelling one stops it after
-        the present tick, or half a second later if it could be retried. A reset or load by someone else ends it with
-        ABORTED.
+        the present tick, or half a second later if it could be retried. A new epoch that someone else begins ends it
+        with ABORTED.
         """
 
     @abc.abstractmethod
@@ -739,6 +949,129 @@ class SimulationServiceServicer(metaclass=abc.ABCMeta):
         context: _ServicerContext,
     ) -> typing.Union[tickd.v1.batch_pb2.DeleteBatchResponse, collections.abc.Awaitable[tickd.v1.batch_pb2.DeleteBatchResponse]]:
         """Deletes a batch and its worlds."""
+
+    @abc.abstractmethod
+    def CreateCheckpoint(
+        self,
+        request: tickd.v1.checkpoint_pb2.CreateCheckpointRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[tickd.v1.checkpoint_pb2.CreateCheckpointResponse, collections.abc.Awaitable[tickd.v1.checkpoint_pb2.CreateCheckpointResponse]]:
+        """Keeps a world's whole state in the server: contacts, sleep, targets, forces, scheduled commands and its scene."""
+
+    @abc.abstractmethod
+    def ListCheckpoints(
+        self,
+        request: tickd.v1.checkpoint_pb2.ListCheckpointsRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[tickd.v1.checkpoint_pb2.ListCheckpointsResponse, collections.abc.Awaitable[tickd.v1.checkpoint_pb2.ListCheckpointsResponse]]:
+        """Gives the checkpoints that the server holds."""
+
+    @abc.abstractmethod
+    def DeleteCheckpoint(
+        self,
+        request: tickd.v1.checkpoint_pb2.DeleteCheckpointRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[tickd.v1.checkpoint_pb2.DeleteCheckpointResponse, collections.abc.Awaitable[tickd.v1.checkpoint_pb2.DeleteCheckpointResponse]]:
+        """Lets a checkpoint go."""
+
+    @abc.abstractmethod
+    def DownloadCheckpoint(
+        self,
+        request: tickd.v1.checkpoint_pb2.DownloadCheckpointRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[collections.abc.Iterator[tickd.v1.checkpoint_pb2.DownloadCheckpointResponse], collections.abc.AsyncIterator[tickd.v1.checkpoint_pb2.DownloadCheckpointResponse]]:
+        """Gives a checkpoint as a file, which needs nothing else to be restored."""
+
+    @abc.abstractmethod
+    def UploadCheckpoint(
+        self,
+        request_iterator: _MaybeAsyncIterator[tickd.v1.checkpoint_pb2.UploadCheckpointRequest],
+        context: _ServicerContext,
+    ) -> typing.Union[tickd.v1.checkpoint_pb2.UploadCheckpointResponse, collections.abc.Awaitable[tickd.v1.checkpoint_pb2.UploadCheckpointResponse]]:
+        """Makes a checkpoint of such a file. A damaged one is DATA_LOSS, and one of a newer format is FAILED_PRECONDITION."""
+
+    @abc.abstractmethod
+    def Restore(
+        self,
+        request: tickd.v1.checkpoint_pb2.RestoreRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[tickd.v1.checkpoint_pb2.RestoreResponse, collections.abc.Awaitable[tickd.v1.checkpoint_pb2.RestoreResponse]]:
+        """Makes a world what a checkpoint holds, in a new epoch, or makes the world if there is none. Watchers stay attached."""
+
+    @abc.abstractmethod
+    def Fork(
+        self,
+        request: tickd.v1.checkpoint_pb2.ForkRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[tickd.v1.checkpoint_pb2.ForkResponse, collections.abc.Awaitable[tickd.v1.checkpoint_pb2.ForkResponse]]:
+        """Makes a new world that is an exact copy of a world, of a tick in its history, or of a checkpoint."""
+
+    @abc.abstractmethod
+    def Rewind(
+        self,
+        request: tickd.v1.checkpoint_pb2.RewindRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[tickd.v1.checkpoint_pb2.RewindResponse, collections.abc.Awaitable[tickd.v1.checkpoint_pb2.RewindResponse]]:
+        """Takes a world back to a tick in its history, in a new epoch, and forgets what came after.
+
+        Here and in every call, a tick that the history does not hold is OUT_OF_RANGE.
+        """
+
+    @abc.abstractmethod
+    def Rollout(
+        self,
+        request: tickd.v1.rollout_pb2.RolloutRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[collections.abc.Iterator[tickd.v1.service_pb2.RolloutResponse], collections.abc.AsyncIterator[tickd.v1.service_pb2.RolloutResponse]]:
+        """Tries sequences of actions on copies of a state, on all cores. The world neither changes nor waits."""
+
+    @abc.abstractmethod
+    def StartRecording(
+        self,
+        request: tickd.v1.recording_pb2.StartRecordingRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[tickd.v1.recording_pb2.StartRecordingResponse, collections.abc.Awaitable[tickd.v1.recording_pb2.StartRecordingResponse]]:
+        """Begins to write everything that happens to a world, through every epoch, to an MCAP file in the server."""
+
+    @abc.abstractmethod
+    def StopRecording(
+        self,
+        request: tickd.v1.recording_pb2.StopRecordingRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[tickd.v1.recording_pb2.StopRecordingResponse, collections.abc.Awaitable[tickd.v1.recording_pb2.StopRecordingResponse]]:
+        """Ends a world's recording. Deleting the world does so too."""
+
+    @abc.abstractmethod
+    def ListRecordings(
+        self,
+        request: tickd.v1.recording_pb2.ListRecordingsRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[tickd.v1.recording_pb2.ListRecordingsResponse, collections.abc.Awaitable[tickd.v1.recording_pb2.ListRecordingsResponse]]:
+        """Gives the recordings that the server holds."""
+
+    @abc.abstractmethod
+    def DownloadRecording(
+        self,
+        request: tickd.v1.recording_pb2.DownloadRecordingRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[collections.abc.Iterator[tickd.v1.recording_pb2.DownloadRecordingResponse], collections.abc.AsyncIterator[tickd.v1.recording_pb2.DownloadRecordingResponse]]:
+        """Gives a recording's file. One that is still being written comes cut off, after every tick that had been run."""
+
+    @abc.abstractmethod
+    def DeleteRecording(
+        self,
+        request: tickd.v1.recording_pb2.DeleteRecordingRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[tickd.v1.recording_pb2.DeleteRecordingResponse, collections.abc.Awaitable[tickd.v1.recording_pb2.DeleteRecordingResponse]]:
+        """Deletes a recording's file."""
+
+    @abc.abstractmethod
+    def SetMarkers(
+        self,
+        request: tickd.v1.marker_pb2.SetMarkersRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[tickd.v1.marker_pb2.SetMarkersResponse, collections.abc.Awaitable[tickd.v1.marker_pb2.SetMarkersResponse]]:
+        """Changes the lines, points, arrows and text that viewers draw over a world."""
 
     @abc.abstractmethod
     def ListReferences(

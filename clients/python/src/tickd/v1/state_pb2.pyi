@@ -105,15 +105,15 @@ class State(google.protobuf.message.Message):
     JOINT_COLUMNS_FIELD_NUMBER: builtins.int
     JOINT_NAMES_FIELD_NUMBER: builtins.int
     epoch: builtins.int
-    """Starts at 0. Reset and load raise it."""
+    """Starts at 0. Reset, load, restore and rewind raise it."""
     tick: builtins.int
-    """Ticks run in this epoch."""
+    """Ticks run since the scene began."""
     revision: builtins.int
     """Commands applied since that tick."""
     time: builtins.float
     """In simulated seconds: the physics steps run, times their length."""
     physics_steps: builtins.int
-    """Physics steps run in this epoch."""
+    """Physics steps run since the scene began."""
     hash: builtins.str
     """Of poses, velocities, joint state, targets, sleep, gravity and forces, in hexadecimal. Never of the epoch."""
     names_key: builtins.int

@@ -70,7 +70,7 @@ global___RunMode = RunMode
 
 @typing.final
 class RunPolicy(google.protobuf.message.Message):
-    """How a world is run. It survives a reset. Under STEP_POLICY_FIXED none of it changes a result."""
+    """How a world is run. It survives a reset, a restore and a rewind. Under STEP_POLICY_FIXED none of it changes a result."""
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
@@ -79,6 +79,7 @@ class RunPolicy(google.protobuf.message.Message):
     REAL_TIME_FACTOR_FIELD_NUMBER: builtins.int
     PAUSED_FIELD_NUMBER: builtins.int
     THREADS_FIELD_NUMBER: builtins.int
+    HISTORY_BYTES_FIELD_NUMBER: builtins.int
     driver: global___Driver.ValueType
     """Default: unchanged, or DRIVER_CLIENT for a new world."""
     run_mode: global___RunMode.ValueType
@@ -89,6 +90,8 @@ class RunPolicy(google.protobuf.message.Message):
     """Default: unchanged, or false for a new world."""
     threads: builtins.int
     """Threads that step the world; 0 chooses by its size. Default: unchanged, or 0 for a new world."""
+    history_bytes: builtins.int
+    """The memory that its history may take, in bytes. 0 keeps none. Default: unchanged, or 0 for a new world."""
     def __init__(
         self,
         *,
@@ -97,9 +100,12 @@ class RunPolicy(google.protobuf.message.Message):
         real_time_factor: builtins.float | None = ...,
         paused: builtins.bool | None = ...,
         threads: builtins.int | None = ...,
+        history_bytes: builtins.int | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_paused", b"_paused", "_real_time_factor", b"_real_time_factor", "_threads", b"_threads", "paused", b"paused", "real_time_factor", b"real_time_factor", "threads", b"threads"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_paused", b"_paused", "_real_time_factor", b"_real_time_factor", "_threads", b"_threads", "driver", b"driver", "paused", b"paused", "real_time_factor", b"real_time_factor", "run_mode", b"run_mode", "threads", b"threads"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_history_bytes", b"_history_bytes", "_paused", b"_paused", "_real_time_factor", b"_real_time_factor", "_threads", b"_threads", "history_bytes", b"history_bytes", "paused", b"paused", "real_time_factor", b"real_time_factor", "threads", b"threads"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_history_bytes", b"_history_bytes", "_paused", b"_paused", "_real_time_factor", b"_real_time_factor", "_threads", b"_threads", "driver", b"driver", "history_bytes", b"history_bytes", "paused", b"paused", "real_time_factor", b"real_time_factor", "run_mode", b"run_mode", "threads", b"threads"]) -> None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_history_bytes", b"_history_bytes"]) -> typing.Literal["history_bytes"] | None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_paused", b"_paused"]) -> typing.Literal["paused"] | None: ...
     @typing.overload
@@ -158,18 +164,23 @@ class WorldStatus(google.protobuf.message.Message):
     CONTROLLERS_FIELD_NUMBER: builtins.int
     WAITING_FOR_FIELD_NUMBER: builtins.int
     DROPPED_CONTROLLERS_FIELD_NUMBER: builtins.int
+    HISTORY_FIELD_NUMBER: builtins.int
+    RECORDING_FIELD_NUMBER: builtins.int
+    REPLAY_FIELD_NUMBER: builtins.int
+    STORAGE_FAILURE_FIELD_NUMBER: builtins.int
+    TICK_WALL_TIME_FIELD_NUMBER: builtins.int
     world: builtins.str
     """The world's name."""
     epoch: builtins.int
-    """Starts at 0. Reset and load raise it."""
+    """Starts at 0. Reset, load, restore and rewind raise it."""
     tick: builtins.int
-    """Ticks run in this epoch."""
+    """Ticks run since the scene began."""
     revision: builtins.int
     """Commands applied since that tick."""
     time: builtins.float
     """In simulated seconds."""
     physics_steps: builtins.int
-    """Physics steps run in this epoch."""
+    """Physics steps run since the scene began."""
     paused: builtins.bool
     """Whether the world is paused."""
     pause_at_tick: builtins.int
@@ -193,7 +204,7 @@ class WorldStatus(google.protobuf.message.Message):
     decimation: builtins.float
     """Physics steps in a tick. It need not be whole."""
     failure: builtins.str
-    """Why the world has stopped until it is reset or loaded. Empty while it is sound."""
+    """Why the world has stopped until it is reset, loaded, restored or rewound. Empty while it is sound."""
     body_count: builtins.int
     """Bodies in the world."""
     threads: builtins.int
@@ -203,7 +214,11 @@ class WorldStatus(google.protobuf.message.Message):
     frames_served: builtins.int
     """States handed to watchers since the world was made. A watcher that does not read takes none."""
     scene_epoch: builtins.int
-    """The epoch in which the scene was loaded. It tells a load from a reset."""
+    """The epoch in which the scene was loaded, or restored over another. It tells those from a reset or a rewind."""
+    storage_failure: builtins.str
+    """Why the world is not being kept in the state folder just now. Empty while it is, or if there is none."""
+    tick_wall_time: builtins.float
+    """What a tick has lately taken to compute, in wall seconds. 0 before the first."""
     @property
     def timing(self) -> tickd.v1.scene_pb2.Timing:
         """The world's rates, with every default filled in."""
@@ -219,6 +234,18 @@ class WorldStatus(google.protobuf.message.Message):
     @property
     def dropped_controllers(self) -> google.protobuf.internal.containers.ScalarMap[builtins.str, builtins.str]:
         """By name: why each controller was dropped, until it joins again."""
+
+    @property
+    def history(self) -> global___HistoryStatus:
+        """The ticks that can be read, forked and rewound to. Unset when it keeps none."""
+
+    @property
+    def recording(self) -> global___RecordingStatus:
+        """Set from StartRecording until StopRecording."""
+
+    @property
+    def replay(self) -> global___ReplayStatus:
+        """Set if the world plays a recording. It then refuses commands, and Rewind goes both ways and forgets nothing."""
 
     def __init__(
         self,
@@ -250,9 +277,110 @@ class WorldStatus(google.protobuf.message.Message):
         controllers: collections.abc.Iterable[builtins.str] | None = ...,
         waiting_for: collections.abc.Iterable[builtins.str] | None = ...,
         dropped_controllers: collections.abc.Mapping[builtins.str, builtins.str] | None = ...,
+        history: global___HistoryStatus | None = ...,
+        recording: global___RecordingStatus | None = ...,
+        replay: global___ReplayStatus | None = ...,
+        storage_failure: builtins.str = ...,
+        tick_wall_time: builtins.float = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_pause_at_tick", b"_pause_at_tick", "pause_at_tick", b"pause_at_tick", "timing", b"timing"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_pause_at_tick", b"_pause_at_tick", "achieved_real_time_factor", b"achieved_real_time_factor", "body_count", b"body_count", "controllers", b"controllers", "decimation", b"decimation", "driver", b"driver", "dropped_controllers", b"dropped_controllers", "dropped_wall_time", b"dropped_wall_time", "epoch", b"epoch", "failure", b"failure", "fixed_dt", b"fixed_dt", "frames_served", b"frames_served", "most_ticks_in_a_wake", b"most_ticks_in_a_wake", "pause_at_tick", b"pause_at_tick", "paused", b"paused", "physics_dt", b"physics_dt", "physics_steps", b"physics_steps", "real_time_factor", b"real_time_factor", "revision", b"revision", "run_mode", b"run_mode", "scene_epoch", b"scene_epoch", "threads", b"threads", "tick", b"tick", "time", b"time", "timing", b"timing", "waiting_for", b"waiting_for", "watchers", b"watchers", "world", b"world"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_pause_at_tick", b"_pause_at_tick", "history", b"history", "pause_at_tick", b"pause_at_tick", "recording", b"recording", "replay", b"replay", "timing", b"timing"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_pause_at_tick", b"_pause_at_tick", "achieved_real_time_factor", b"achieved_real_time_factor", "body_count", b"body_count", "controllers", b"controllers", "decimation", b"decimation", "driver", b"driver", "dropped_controllers", b"dropped_controllers", "dropped_wall_time", b"dropped_wall_time", "epoch", b"epoch", "failure", b"failure", "fixed_dt", b"fixed_dt", "frames_served", b"frames_served", "history", b"history", "most_ticks_in_a_wake", b"most_ticks_in_a_wake", "pause_at_tick", b"pause_at_tick", "paused", b"paused", "physics_dt", b"physics_dt", "physics_steps", b"physics_steps", "real_time_factor", b"real_time_factor", "recording", b"recording", "replay", b"replay", "revision", b"revision", "run_mode", b"run_mode", "scene_epoch", b"scene_epoch", "storage_failure", b"storage_failure", "threads", b"threads", "tick", b"tick", "tick_wall_time", b"tick_wall_time", "time", b"time", "timing", b"timing", "waiting_for", b"waiting_for", "watchers", b"watchers", "world", b"world"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["_pause_at_tick", b"_pause_at_tick"]) -> typing.Literal["pause_at_tick"] | None: ...
 
 global___WorldStatus = WorldStatus
+
+@typing.final
+class HistoryStatus(google.protobuf.message.Message):
+    """A world's past. A tick in it is the state that the tick left, before the commands that followed. Reset, load and
+    restore begin a new history.
+    """
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    FIRST_TICK_FIELD_NUMBER: builtins.int
+    LAST_TICK_FIELD_NUMBER: builtins.int
+    BYTES_FIELD_NUMBER: builtins.int
+    BUDGET_BYTES_FIELD_NUMBER: builtins.int
+    first_tick: builtins.int
+    """The oldest tick in it."""
+    last_tick: builtins.int
+    """The newest."""
+    bytes: builtins.int
+    """Roughly the memory that it takes, in bytes."""
+    budget_bytes: builtins.int
+    """The most that it may take, in bytes."""
+    def __init__(
+        self,
+        *,
+        first_tick: builtins.int = ...,
+        last_tick: builtins.int = ...,
+        bytes: builtins.int = ...,
+        budget_bytes: builtins.int = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["budget_bytes", b"budget_bytes", "bytes", b"bytes", "first_tick", b"first_tick", "last_tick", b"last_tick"]) -> None: ...
+
+global___HistoryStatus = HistoryStatus
+
+@typing.final
+class RecordingStatus(google.protobuf.message.Message):
+    """An MCAP file that the server is writing, or holds. It outlives its world."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    RECORDING_FIELD_NUMBER: builtins.int
+    WORLD_FIELD_NUMBER: builtins.int
+    ACTIVE_FIELD_NUMBER: builtins.int
+    TICKS_FIELD_NUMBER: builtins.int
+    BYTES_FIELD_NUMBER: builtins.int
+    STALLED_WALL_TIME_FIELD_NUMBER: builtins.int
+    FAILURE_FIELD_NUMBER: builtins.int
+    recording: builtins.str
+    """Its name."""
+    world: builtins.str
+    """The world that it is of."""
+    active: builtins.bool
+    """Whether it is still being written."""
+    ticks: builtins.int
+    """Ticks written so far, in all of its epochs."""
+    bytes: builtins.int
+    """The file's size so far, in bytes."""
+    stalled_wall_time: builtins.float
+    """How long the world has had to wait for the writer, in wall seconds."""
+    failure: builtins.str
+    """Why it ended early, such as a full disk. Empty if it did not."""
+    def __init__(
+        self,
+        *,
+        recording: builtins.str = ...,
+        world: builtins.str = ...,
+        active: builtins.bool = ...,
+        ticks: builtins.int = ...,
+        bytes: builtins.int = ...,
+        stalled_wall_time: builtins.float = ...,
+        failure: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["active", b"active", "bytes", b"bytes", "failure", b"failure", "recording", b"recording", "stalled_wall_time", b"stalled_wall_time", "ticks", b"ticks", "world", b"world"]) -> None: ...
+
+global___RecordingStatus = RecordingStatus
+
+@typing.final
+class ReplayStatus(google.protobuf.message.Message):
+    """The recording that a world plays."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    RECORDED_EPOCH_FIELD_NUMBER: builtins.int
+    EXACT_FIELD_NUMBER: builtins.int
+    recorded_epoch: builtins.int
+    """The epoch of the recording that is played."""
+    exact: builtins.bool
+    """Whether its journal is run again. False if another engine wrote it, and its pose frames are shown."""
+    def __init__(
+        self,
+        *,
+        recorded_epoch: builtins.int = ...,
+        exact: builtins.bool = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["exact", b"exact", "recorded_epoch", b"recorded_epoch"]) -> None: ...
+
+global___ReplayStatus = ReplayStatus
