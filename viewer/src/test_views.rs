@@ -39,6 +39,7 @@ pub fn view_of(bodies: impl IntoIterator<Item = v1::Body>) -> View {
         bodies: bodies.iter().map(row).collect(),
         teleports: vec![0; bodies.len()],
         joints: Vec::new(),
+        markers: Arc::default(),
         description: Arc::new(v1::Description { bodies, ..Default::default() }),
         received_at: Instant::now(),
     }

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use tickd_proto::column;
 use tickd_proto::v1::{self, Selector};
 
 use crate::error::required;
 use crate::retry::fresh_id;
-use crate::values::table;
+use crate::values::{numbers, table};
 use crate::{Client, Error, World};
 
 /// What a batch sets and reads. [`select`](crate::select) makes the selectors.
@@ -143,9 +142,4 @@ impl Batch {
     pub async fn delete(&self) -> Result<(), Error> {
         self.client.delete_batch(self.name()).await
     }
-}
-
-fn numbers(name: &'static str, column: &Option<v1::Column>, count: usize) -> Result<Vec<f64>, Error> {
-    let values = if count == 0 { Vec::new() } else { column::numbers(name, column).map_err(Error::protocol)? };
-    if values.len() == count { Ok(values) } else { Err(Error::protocol(column::BadColumn(name))) }
 }

@@ -12,7 +12,7 @@ use crate::client::Stub;
 use crate::error::required;
 use crate::retry::{Retries, fresh_id};
 use crate::values::{next_message, table};
-use crate::{Client, Error, Observation, World};
+use crate::{Client, Error, Observation, Rollouts, Trajectories, World};
 
 /// What a binding sets and reads. [`select`](crate::select) makes the selectors.
 #[derive(Clone, Debug, Default)]
@@ -158,6 +158,13 @@ impl Binding {
         }
         self.unanswered = Some(step);
         self.answer().await
+    }
+
+    /// Tries sequences of this binding's actions on copies of its world, which neither changes nor waits.
+    pub async fn rollout(&self, rollouts: Rollouts<'_>) -> Result<Trajectories, Error> {
+        let v1::OpenBinding { world, act, observe, expiry, .. } = self.open.clone();
+        let rollouts = Rollouts { expiry: rollouts.expiry.or(expiry), ..rollouts };
+        self.client.world(&world).rollout(act, observe, rollouts).await
     }
 
     /// Ends the binding. A controller has left its world when this returns.

@@ -1,12 +1,14 @@
 use std::{env, path::PathBuf, sync::Arc, time::Duration};
 
 use tickd_proto::v1::{self, simulation_service_client::SimulationServiceClient};
+use tonic::Streaming;
 use tonic::metadata::AsciiMetadataValue;
 use tonic::service::{Interceptor, interceptor::InterceptedService};
 use tonic::transport::{Channel, Endpoint};
 
 use crate::error::required;
 use crate::retry::fresh_id;
+use crate::values::next_message;
 use crate::{Error, World};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -34,12 +36,26 @@ pub struct WorldOptions {
     pub controllers: Vec<String>,
 }
 
-/// A world that has just been given a scene.
+/// A world that has just been given a scene or a state.
 #[derive(Debug)]
 pub struct Loaded {
     pub world: World,
     pub status: v1::WorldStatus,
     pub warnings: Vec<String>,
+}
+
+/// The names of a server's worlds and batches, as they change. Dropping it ends the stream.
+#[derive(Debug)]
+pub struct WorldsWatcher {
+    client: Client,
+    stream: Streaming<v1::WatchWorldsResponse>,
+}
+
+impl WorldsWatcher {
+    /// The first call returns at once, and each later one waits for a change. It is safe to cancel.
+    pub async fn next(&mut self) -> Result<v1::WatchWorldsResponse, Error> {
+        next_message(&mut self.stream).await.map_err(|status| self.client.error(&status))
+    }
 }
 
 impl Client {
@@ -98,6 +114,11 @@ impl Client {
         send!(self, list_worlds, v1::ListWorldsRequest {})
     }
 
+    /// Follows worlds and batches as they are made and deleted.
+    pub async fn watch_worlds(&self) -> Result<WorldsWatcher, Error> {
+        Ok(WorldsWatcher { client: self.clone(), stream: send!(self, watch_worlds, v1::WatchWorldsRequest {})? })
+    }
+
     /// Makes a world, by default client-driven and as fast as possible. With an empty name the server picks one.
     ///
     /// It uploads the files that the scene names.
@@ -126,7 +147,7 @@ impl Client {
         self.loaded(reply.status, reply.warnings)
     }
 
-    fn loaded(&self, status: Option<v1::WorldStatus>, warnings: Vec<String>) -> Result<Loaded, Error> {
+    pub(crate) fn loaded(&self, status: Option<v1::WorldStatus>, warnings: Vec<String>) -> Result<Loaded, Error> {
         let status = required(status, "status")?;
         Ok(Loaded { world: self.world(&status.world), status, warnings })
     }

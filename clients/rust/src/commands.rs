@@ -59,6 +59,8 @@ impl World {
         apply_force(ApplyForce);
         /// Strikes a body.
         apply_impulse(ApplyImpulse);
+        /// Pulls a point of a body towards a target with a spring, as a mouse does. No target lets it go.
+        drag(Drag);
         /// Sets joints' targets and actuators' controls, which last until they are changed or expire.
         set_targets(SetTargets);
         /// Changes joints' gains and limits until the next reset.

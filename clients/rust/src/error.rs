@@ -16,9 +16,12 @@ pub enum Error {
     /// The address or token cannot be used.
     #[error("{0}")]
     BadSetting(String),
-    /// A scene file could not be read.
+    /// A scene or a checkpoint file could not be read.
     #[error("cannot read {}: {reason}", path.display())]
     File { path: PathBuf, reason: io::Error },
+    /// A download could not be written. Any earlier file of that name is as it was.
+    #[error("cannot write {}: {reason}", path.display())]
+    Save { path: PathBuf, reason: io::Error },
     /// The other end did not speak tickd's protocol.
     #[error("unexpected reply: {0}")]
     Protocol(String),

@@ -27,6 +27,20 @@
 //! # }
 //! ```
 //!
+//! A world can be copied, saved and taken back, bit for bit:
+//!
+//! ```no_run
+//! # async fn example(world: tickd_client::World) -> Result<(), tickd_client::Error> {
+//! let saved = world.checkpoint("").await?;
+//! saved.save("before.tickd").await?;
+//! world.step(100).await?;
+//! let twin = world.at(saved.tick() + 50).fork("twin", Default::default()).await?.world;
+//! world.restore(&saved).await?;
+//! assert_eq!(world.step(50).await?.hash, twin.hash().await?);
+//! saved.delete().await
+//! # }
+//! ```
+//!
 //! When its connection is cut, a call is sent again for up to 1.5 s and still acts only once. After that it is
 //! [`Error::Unreachable`]. A watch or a subscription ends with that error at once.
 
@@ -46,14 +60,20 @@ macro_rules! call {
 
 mod batch;
 mod binding;
+mod checkpoint;
 mod client;
 mod commands;
+mod download;
 mod error;
 mod events;
 mod files;
+mod history;
+mod joined;
 mod limits;
 mod queries;
+mod recording;
 mod retry;
+mod rollout;
 pub mod select;
 mod state;
 mod stepping;
@@ -64,10 +84,13 @@ mod world;
 
 pub use batch::{Batch, BatchObservations, BatchOptions, BatchStep};
 pub use binding::{BindOptions, Binding, BindingStep};
-pub use client::{Client, Loaded, WorldOptions};
+pub use checkpoint::Checkpoint;
+pub use client::{Client, Loaded, WorldOptions, WorldsWatcher};
 pub use error::Error;
 pub use events::Events;
 pub use files::{Environment, FileFinder, scene_source};
+pub use history::WorldAt;
+pub use rollout::{Rollouts, Trajectories};
 pub use state::State;
 pub use stepping::{Outcome, StepOptions};
 pub use tickd_proto::packed::{BodyRow, JointRow};

@@ -19,14 +19,12 @@ macro_rules! queries {
 impl World {
     /// Reads these sensors, or all of them if none is named.
     pub async fn read_sensors(&self, sensors: &[&str]) -> Result<v1::ReadSensorsResponse, Error> {
-        let sensors = sensors.iter().map(|&name| name.to_owned()).collect();
-        call!(self.read_sensors(ReadSensorsRequest, sensors))
+        self.present().read_sensors(sensors).await
     }
 
     /// The contacts of the last physics step, with their forces: one body's, or all.
     pub async fn contacts(&self, body: Option<&str>) -> Result<v1::GetContactsResponse, Error> {
-        let body = body.unwrap_or_default().to_owned();
-        call!(self.get_contacts(GetContactsRequest, body))
+        self.present().contacts(body).await
     }
 
     /// The gap between two bodies' surfaces, and their nearest points.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use tickd_proto::column;
 use tickd_proto::v1::{self, Numbers, Selector};
 use tonic::Streaming;
 
@@ -47,6 +48,12 @@ pub(crate) fn table(width: usize, values: &[f64]) -> Numbers {
     Numbers::packed(width.unwrap_or(1), values.iter().copied())
 }
 
+/// A column that must hold `count` numbers.
+pub(crate) fn numbers(name: &'static str, column: &Option<v1::Column>, count: usize) -> Result<Vec<f64>, Error> {
+    let values = if count == 0 { Vec::new() } else { column::numbers(name, column).map_err(Error::protocol)? };
+    if values.len() == count { Ok(values) } else { Err(Error::protocol(column::BadColumn(name))) }
+}
+
 /// Observations of a world as it runs, in order. Dropping it ends the stream.
 #[derive(Debug)]
 pub struct Subscription {
@@ -85,9 +92,7 @@ pub(crate) async fn next_message<M>(stream: &mut Streaming<M>) -> tonic::Result<
 /// Flat arrays. [`select`](crate::select) makes the selectors.
 impl World {
     pub async fn read_values(&self, selectors: Vec<Selector>) -> Result<Observation, Error> {
-        let encoding = v1::Encoding::Packed.into();
-        let reply = call!(self.read_values(ReadValuesRequest, selectors, encoding))?;
-        Observation::read(reply.observation, reply.names.into())
+        self.present().read_values(selectors).await
     }
 
     /// Sets all of these numbers, or none.

@@ -24,6 +24,8 @@ pub struct WatchOptions {
     pub velocities: bool,
     /// Whether to get contact and trigger events: see [`Watcher::take_events`].
     pub events: bool,
+    /// Whether to get the markers that clients have set.
+    pub markers: bool,
 }
 
 /// A whole world, as of the newest frame.
@@ -38,6 +40,8 @@ pub struct View {
     pub teleports: Vec<u32>,
     /// With velocities: one for each of the description's revolute and prismatic joints, in its order.
     pub joints: Vec<JointRow>,
+    /// If they were asked for, in order of name. The same `Arc` for as long as they stay the same.
+    pub markers: Arc<[v1::Marker]>,
     /// When the frame came off the network.
     pub received_at: Instant,
 }
@@ -114,12 +118,18 @@ async fn drain(
 fn merge(last: Option<&View>, frame: v1::Frame, received_at: Instant) -> Result<View, Error> {
     let status = required(frame.status, "status")?;
     let joints = joint_rows(frame.joint_columns.as_ref())?;
+    let markers = match frame.markers {
+        Some(changed) => changed.markers.into(),
+        None => last.map(|last| last.markers.clone()).unwrap_or_default(),
+    };
     let mut view = match frame.description {
         Some(description) => {
             let (bodies, teleports) = description.bodies.iter().map(|body| carried_over(last, body.id)).unzip();
-            View { status, description: Arc::new(description), bodies, teleports, joints, received_at }
+            View { status, description: Arc::new(description), bodies, teleports, joints, markers, received_at }
         }
-        None => View { status, joints, received_at, ..required(last, "the first frame's description")?.clone() },
+        None => {
+            View { status, joints, markers, received_at, ..required(last, "the first frame's description")?.clone() }
+        }
     };
     let changed = frame.columns.as_ref().map(packed::unpack).transpose().map_err(Error::protocol)?;
     for row in changed.unwrap_or_default() {

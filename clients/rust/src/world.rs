@@ -1,9 +1,6 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use prost::Message;
-use tickd_proto::chunk::Joiner;
-use tickd_proto::v1::{self, Command, WorldStatus, describe_response, get_asset_response};
-use tonic::Streaming;
+use tickd_proto::v1::{self, Command, WorldStatus};
 
 use crate::error::required;
 use crate::retry::fresh_id;
@@ -16,11 +13,6 @@ pub struct World {
     client: Client,
     name: String,
     known_names: Arc<Mutex<KnownNames>>,
-}
-
-enum Part<M> {
-    Whole(M),
-    Chunk(v1::Chunk),
 }
 
 impl World {
@@ -41,61 +33,41 @@ impl World {
     }
 
     pub async fn state(&self) -> Result<State, Error> {
-        let names = self.known_names().clone();
-        let format = names.format();
-        self.read_state(names, call!(self.get_state(GetStateRequest, format))?.state, Vec::new())
+        self.present().state().await
     }
 
     /// The hash of the present state.
     pub async fn hash(&self) -> Result<String, Error> {
-        let format = Some(v1::StateFormat { encoding: v1::Encoding::None.into(), known_names_key: 0 });
-        Ok(required(call!(self.get_state(GetStateRequest, format))?.state, "state")?.hash)
+        self.present().hash().await
     }
 
     /// The world's bodies and settings, and its load report.
     pub async fn describe(&self) -> Result<v1::Description, Error> {
-        self.joined(call!(self.describe(DescribeRequest))?, |reply| match reply.part? {
-            describe_response::Part::Description(description) => Some(Part::Whole(description)),
-            describe_response::Part::Chunk(chunk) => Some(Part::Chunk(chunk)),
-        })
-        .await
+        self.present().describe().await
     }
 
     /// A mesh or an image that the description names. Equal ids mean equal assets, so they can be cached for good.
     pub async fn asset(&self, id: &str) -> Result<v1::Asset, Error> {
-        let id = id.to_owned();
-        self.joined(call!(self.get_asset(GetAssetRequest, id))?, |reply| match reply.part? {
-            get_asset_response::Part::Asset(asset) => Some(Part::Whole(asset)),
-            get_asset_response::Part::Chunk(chunk) => Some(Part::Chunk(chunk)),
-        })
-        .await
-    }
-
-    /// The one message that a stream brings.
-    async fn joined<Reply, M: Message + Default>(
-        &self,
-        mut stream: Streaming<Reply>,
-        part_of: impl Fn(Reply) -> Option<Part<M>>,
-    ) -> Result<M, Error> {
-        let mut joiner = Joiner::default();
-        loop {
-            let reply = stream.message().await.map_err(|status| self.client.error(&status))?;
-            let whole = match required(reply.and_then(&part_of), "the end of the reply")? {
-                Part::Whole(message) => Some(message),
-                Part::Chunk(chunk) => joiner.push(&chunk).map_err(Error::protocol)?,
-            };
-            if let Some(message) = whole {
-                return Ok(message);
-            }
-        }
+        self.present().asset(id).await
     }
 
     /// Follows the world in the background.
     pub async fn watch(&self, options: WatchOptions) -> Result<Watcher, Error> {
-        let WatchOptions { hz, velocities, events } = options;
+        let WatchOptions { hz, velocities, events, markers } = options;
         let encoding = v1::Encoding::Packed.into();
-        let stream = call!(self.watch(WatchRequest, hz, encoding, velocities, events))?;
+        let stream = call!(self.watch(WatchRequest, hz, encoding, velocities, events, markers))?;
         Ok(Watcher::start(self.client.clone(), stream))
+    }
+
+    /// Has viewers draw these, in place of any of the same names. Markers are no part of the world's state.
+    pub async fn set_markers(&self, markers: Vec<v1::Marker>) -> Result<(), Error> {
+        self.replace_markers(&[], markers).await
+    }
+
+    /// Removes the markers whose names match any of these patterns, and sets others in the same frame.
+    pub async fn replace_markers(&self, remove: &[&str], markers: Vec<v1::Marker>) -> Result<(), Error> {
+        let remove = remove.iter().map(|&pattern| pattern.to_owned()).collect();
+        call!(self.set_markers(SetMarkersRequest, markers, remove)).map(drop)
     }
 
     pub async fn play(&self) -> Result<WorldStatus, Error> {

@@ -76,7 +76,8 @@ async fn a_watcher_that_never_reads_costs_no_frames_and_no_memory() {
 async fn watchers_that_join_late_or_skip_frames_end_with_the_servers_bodies_and_poses() {
     let server = Server::start(&["pile", "--paused"]);
     let world = server.default_world().await;
-    let watch = async |hz| world.watch(WatchOptions { hz: Some(hz), velocities: true, events: false }).await.unwrap();
+    let watch =
+        async |hz| world.watch(WatchOptions { hz: Some(hz), velocities: true, ..Default::default() }).await.unwrap();
     let mut watchers = vec![watch(0.0).await, watch(1.0).await];
     for watcher in &mut watchers {
         watcher.next().await.unwrap();
@@ -147,7 +148,7 @@ async fn the_largest_world_reaches_a_client_with_stock_limits() {
     let reply = stock_client(&server).await.get_state(v1::GetStateRequest { world: world.name().into(), format }).await;
     assert_eq!(reply.unwrap().into_inner().state.unwrap().names.len(), 223 * 223);
     assert_catches_up(
-        &mut world.watch(WatchOptions { hz: None, velocities: true, events: false }).await.unwrap(),
+        &mut world.watch(WatchOptions { hz: None, velocities: true, ..Default::default() }).await.unwrap(),
         &world,
     )
     .await;

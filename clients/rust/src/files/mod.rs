@@ -10,3 +10,4 @@ mod upload;
 pub use candidates::Environment;
 pub use finder::FileFinder;
 pub use scene_file::scene_source;
+pub(crate) use upload::pieces;

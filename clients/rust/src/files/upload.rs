@@ -47,14 +47,17 @@ impl Client {
 
     async fn upload_file(&self, bytes: Arc<[u8]>, hash: &str) -> Result<(), Error> {
         let send = |mut stub: Stub, bytes: Arc<[u8]>| {
-            let pieces = (0..bytes.len()).step_by(CHUNK_BYTES).map(move |start| v1::UploadFileRequest {
-                data: bytes[start..bytes.len().min(start + CHUNK_BYTES)].to_vec(),
-            });
+            let pieces = pieces(bytes).map(|data| v1::UploadFileRequest { data });
             async move { stub.upload_file(tokio_stream::iter(pieces)).await }
         };
         let reply = self.retrying(bytes, send).await?;
         if reply.sha256 == hash { Ok(()) } else { Err(Error::protocol("an uploaded file arrived with another hash")) }
     }
+}
+
+/// A file, cut to fit a stream's messages.
+pub(crate) fn pieces(bytes: Arc<[u8]>) -> impl Iterator<Item = Vec<u8>> {
+    (0..bytes.len()).step_by(CHUNK_BYTES).map(move |start| bytes[start..bytes.len().min(start + CHUNK_BYTES)].to_vec())
 }
 
 impl Offer {
