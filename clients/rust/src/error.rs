@@ -32,6 +32,10 @@ impl Error {
         match (Fault::from_status(status), status.source()) {
             (Some(fault), _) => Self::from_fault(fault, address),
             (None, Some(cause)) => Self::unreachable(address, cause),
+            // A proxy in front of the server may say so too, with none of tickd's details.
+            _ if status.code() == Code::PermissionDenied => {
+                Self::Refused(Fault::new(FaultKind::PermissionDenied, status.message()))
+            }
             _ if is_cut(status) => Self::Unreachable { address: address.to_owned(), reason: status.message().into() },
             _ => Self::Protocol(format!("{:?} from {address}: {}", status.code(), status.message())),
         }
