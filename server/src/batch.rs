@@ -53,7 +53,8 @@ impl Blueprint {
         if request.threads as usize > MAX_THREADS {
             return Err(Fault::invalid("threads", format!("must be at most {MAX_THREADS}")).with_value(request.threads));
         }
-        let (model, warnings) = scene.load(|scene| World::new(scene, &Worker::new()?))?;
+        let (mut model, warnings) = scene.load(|scene| World::new(scene, &Worker::new()?))?;
+        model.set_load_report(&warnings);
         let plan = Plan {
             act: model.select("act", &request.act, Access::Write)?,
             observe: model.select("observe", &request.observe, Access::Read)?,
@@ -89,12 +90,11 @@ impl Blueprint {
     pub fn build(self) -> Result<(Batch, CreateBatchResponse), Fault> {
         let Self { model, plan, reply } = self;
         let status = reply.status.clone().unwrap_or_default();
-        let (count, threads, report) =
-            (status.count as usize, status.threads as usize, Arc::from(reply.warnings.as_slice()));
+        let (count, threads) = (status.count as usize, status.threads as usize);
         let shard = |first: usize| {
             let worker = Worker::new()?;
-            let member = |index| (format!("{}/{index}", status.batch), model.sibling(count, &worker));
-            Ok(Shard::start((first..count).step_by(threads).map(member).collect(), &report, &worker))
+            let member = |index| (format!("{}/{index}", status.batch), model.sibling(&worker));
+            Ok(Shard::start((first..count).step_by(threads).map(member).collect(), &worker))
         };
         let shards = (0..threads).map(shard).collect::<Result<_, Fault>>()?;
         Ok((Batch { status, plan: Arc::new(plan), shards, turn: Default::default() }, reply))

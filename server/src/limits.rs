@@ -40,6 +40,20 @@ pub const MAX_BATCH_BODIES: usize = 1_000_000;
 pub const MAX_BATCH_NUMBERS: usize = 4_000_000;
 pub const MAX_BATCH_WARNINGS: usize = 3;
 
+pub const MAX_CHECKPOINTS: usize = 100_000;
+/// Of all that the server holds.
+pub const MAX_CHECKPOINT_BYTES: usize = 4 << 30;
+pub const MAX_CHECKPOINT_FILE_BYTES: usize = 1 << 30;
+/// Of one world.
+pub const MAX_HISTORY_BYTES: u64 = 64 << 30;
+
+/// In one call.
+pub const MAX_ROLLOUTS: usize = 1 << 20;
+/// In the observations of one call, counting a row of none as one.
+pub const MAX_ROLLOUT_NUMBERS: usize = 16_000_000;
+/// Each has a thread for every core.
+pub const MAX_ROLLOUT_CALLS: usize = 64;
+
 pub const MAX_ID_BYTES: usize = 100;
 /// A retry is known for one until this many requests have come after it.
 pub const MAX_REMEMBERED_REQUESTS: usize = 100_000;

@@ -1,10 +1,12 @@
 //! The tickd binary: the gRPC server and the command line.
 
 mod batch;
+mod checkpoints;
 mod cli;
 mod grpc;
 mod input;
 mod limits;
+mod rollouts;
 mod runner;
 mod uploads;
 mod worlds;

@@ -4,19 +4,22 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use tickd_engine::Checkpoint;
 use tickd_proto::v1::{BatchStatus, RunPolicy, WorldStatus};
 use tickd_proto::{DEFAULT_WORLD, Fault, FaultKind, did_you_mean};
+use tokio::sync::watch;
 
 use crate::batch::Batch;
 use crate::input::SceneInput;
 use crate::limits::{MAX_BATCHES, MAX_WORLD_NAME_BYTES, MAX_WORLDS};
-use crate::runner::{Changed, WorldHandle};
+use crate::runner::{Changed, Seed, WorldHandle};
 
 #[derive(Default)]
 pub struct Worlds {
     table: Mutex<BTreeMap<String, WorldHandle>>,
     batches: Mutex<BTreeMap<String, Arc<Batch>>>,
     names_made: AtomicU64,
+    changes: watch::Sender<bool>,
 }
 
 impl Worlds {
@@ -38,15 +41,16 @@ impl Worlds {
     }
 
     /// With an empty name it picks one.
-    pub async fn create(&self, name: &str, scene: SceneInput, policy: RunPolicy) -> Result<Changed, Fault> {
+    pub async fn create(&self, name: &str, seed: impl Into<Seed>, policy: RunPolicy) -> Result<Changed, Fault> {
         let name = if name.is_empty() { self.unused_name("world") } else { checked_name("world", name)? };
         check_room(&name, &self.table())?;
-        let (handle, created) = WorldHandle::start(name.clone(), scene, policy).await?;
+        let (handle, created) = WorldHandle::start(name.clone(), seed.into(), policy).await?;
         // Another call may have taken the name while this world was being built.
         let mut table = self.table();
         check_room(&name, &table)?;
         tracing::info!(world = name, bodies = created.status.body_count, "created");
         table.insert(name, handle);
+        self.tell_of_change();
         Ok(created)
     }
 
@@ -57,11 +61,19 @@ impl Worlds {
         }
     }
 
+    pub async fn restore(&self, name: &str, checkpoint: Checkpoint, policy: RunPolicy) -> Result<Changed, Fault> {
+        match self.get(name) {
+            Ok(world) => world.call(move |runner, now| runner.restore(now, &checkpoint, policy)).await,
+            Err(_) => self.create(or_default(name), Seed::Checkpoint(checkpoint), policy).await,
+        }
+    }
+
     pub fn delete(&self, name: &str) -> Result<(), Fault> {
         let (name, mut table) = (or_default(name), self.table());
         let world = table.remove(name).ok_or_else(|| not_found(name, &table))?;
         world.end(Fault::new(FaultKind::NotFound, "was deleted").within("world").with_text(name));
         tracing::info!(world = name, "deleted");
+        self.tell_of_change();
         Ok(())
     }
 
@@ -88,6 +100,7 @@ impl Worlds {
         check_batch_room(&name, &batches)?;
         tracing::info!(batch = name, worlds = batch.status.count, "created");
         batches.insert(name, Arc::new(batch));
+        self.tell_of_change();
         Ok(())
     }
 
@@ -95,14 +108,33 @@ impl Worlds {
         self.batch(name)?.end(&Fault::new(FaultKind::NotFound, "was deleted").within("batch").with_text(name));
         self.batches().remove(name);
         tracing::info!(batch = name, "deleted");
+        self.tell_of_change();
         Ok(())
     }
 
     /// Ends every world, and with them every stream and waiting call.
     pub fn shut_down(&self) {
-        let reason = Fault::new(FaultKind::Unavailable, "the server is shutting down");
+        let reason = Self::shutting_down();
         self.table().values().for_each(|world| world.end(reason.clone()));
         self.batches().values().for_each(|batch| batch.end(&reason));
+        self.changes.send_replace(true);
+    }
+
+    pub fn shutting_down() -> Fault {
+        Fault::new(FaultKind::Unavailable, "the server is shutting down")
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.table().keys().cloned().collect()
+    }
+
+    /// Wakes when a world or a batch comes or goes. It holds whether the server is shutting down.
+    pub fn changes(&self) -> watch::Receiver<bool> {
+        self.changes.subscribe()
+    }
+
+    fn tell_of_change(&self) {
+        self.changes.send_modify(|_| ());
     }
 
     fn unused_name(&self, noun: &str) -> String {

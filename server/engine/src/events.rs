@@ -60,8 +60,11 @@ impl Events {
         self.count += 1;
     }
 
-    pub fn begin_epoch(&mut self) {
-        self.pairs.iter_mut().for_each(Pairs::clear);
+    /// What touches in a restored world began to do so before it was saved. `physics` is `None` for a fresh one.
+    pub fn begin_epoch(&mut self, physics: Option<&Physics>) {
+        if let Some(touching) = &mut self.pairs {
+            *touching = physics.map(|physics| pairs(physics, &Pairs::new())).unwrap_or_default();
+        }
     }
 
     /// After a step. `when` has the event's epoch, tick and time.

@@ -2,16 +2,21 @@
 //!
 //! This crate alone names rapier. It reads no clock, file or socket: time is an argument, and input is a message.
 
+mod caught;
+mod checkpoint;
 mod door;
 mod events;
+mod history;
 mod journal;
 mod kinematics;
 mod layout;
 pub mod limits;
+mod markers;
 mod mass;
 mod math;
 mod physics;
 mod queries;
+mod run;
 mod schedule;
 mod selection;
 mod snapshot;
@@ -21,13 +26,19 @@ mod until;
 mod worker;
 mod world;
 
+pub use checkpoint::{Assets, Checkpoint, Opener};
 pub use events::News;
+pub use history::{History, Route};
+pub use journal::JournalWriter;
+pub use markers::MarkerSet;
 pub use queries::Query;
+pub use run::Applied;
 pub use selection::{Access, Selection};
 pub use snapshot::{Contents, Snapshot, StateName};
 pub use until::Until;
 pub use worker::Worker;
-pub use world::{Applied, World};
+pub use world::World;
 
-/// Names the physics. Builds with the same fingerprint give the same bits; raise the last number when they change.
+/// Names the physics. Builds with the same fingerprint give the same bits, and read each other's exact checkpoints. Raise
+/// the last number when either would change.
 pub const FINGERPRINT: &str = "rapier3d-0.36.1/f32/1";

@@ -22,8 +22,13 @@ pub const MAX_SCHEDULED_BYTES: usize = 64 << 20;
 /// Kept for those who have not read them yet.
 pub const MAX_EVENTS: usize = 8192;
 pub const MAX_NAME_BYTES: usize = 200;
-/// Past this a world stops keeping its journal until the next epoch.
-pub const MAX_JOURNAL_BYTES: usize = 16 << 20;
+/// Of commands since joints or meshes changed, with no physics step between. Past it a checkpoint's file is not exact.
+pub const MAX_UNSETTLED_BYTES: usize = 256 << 20;
+pub const MAX_MARKERS: usize = 10_000;
+/// In all of a world's markers, which go whole to each viewer whenever one changes.
+pub const MAX_MARKER_POINTS: usize = 200_000;
+pub const MAX_MARKER_TEXT_BYTES: usize = 1000;
+pub const MARKER_SIZE: RangeInclusive<f64> = 0.1..=200.0;
 pub const MAX_THREADS: usize = 256;
 
 pub const RATE_HZ: RangeInclusive<f64> = 0.01..=100_000.0;

@@ -2,9 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
-use tickd_proto::Fault;
 use tickd_proto::packed::{BodyRow, JointRow};
-use tickd_proto::v1::{Asset, Body, BodyDescription, Description, Joint, Scene};
+use tickd_proto::v1::{Body, BodyDescription, Description, Joint, Scene};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::layout::{Layout, has_position};
@@ -81,10 +80,6 @@ impl Contents {
     /// Of the joints that have a row.
     pub fn joint_names(&self) -> impl Iterator<Item = &str> {
         self.joints.iter().filter(|joint| has_position(joint)).map(|joint| joint.name.as_str())
-    }
-
-    pub fn asset(&self, id: &str) -> Result<Arc<Asset>, Fault> {
-        self.layout.find_asset("id", id).cloned()
     }
 
     /// A digest of the names, never 0. It comes from their text, so a client's copy stays good across worlds.

@@ -1,23 +1,23 @@
 //! A world, and the only two things that change it: commands and ticks.
 
-use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use rayon::ThreadPool;
-use tickd_proto::v1::{
-    Command, Condition, Event, EventKind, Journal, Moment, Scene, Selector, Timing, command::Kind, journal_entry,
-};
+use tickd_proto::packed::{BodyRow, JointRow};
+use tickd_proto::v1::{Asset, Command, Condition, Event, EventKind, JournalEntry, Moment, Scene, Selector, Timing};
+use tickd_proto::v1::{command::Kind, journal_entry};
 use tickd_proto::{Fault, FaultKind};
 
-use crate::door::{Admitted, Present, Start, admit_commands, admit_scene};
+use crate::caught::{caught, panic_reason};
+use crate::checkpoint::{Checkpoint, Origin};
+use crate::door::{Admitted, Start, admit_commands, admit_scene};
 use crate::events::{Events, News};
-use crate::journal::JournalWriter;
 use crate::layout::Layout;
 use crate::limits::MAX_STEPS_PER_TICK;
-use crate::physics::{self, Physics, Step};
+use crate::physics::Step;
 use crate::queries::{Query, View};
-use crate::schedule::Scheduled;
+use crate::run::{Applied, Run};
 use crate::selection::{Access, Selection};
 use crate::snapshot::{Snapshot, StateName};
 use crate::solids::Solids;
@@ -26,95 +26,139 @@ use crate::until::Until;
 use crate::worker::{self, Worker};
 
 pub struct World {
-    start: Start,
+    start: Arc<Start>,
     epoch: u64,
     run: Run,
     solids: Solids,
     events: Events,
-    /// How many other worlds share its journal's budget.
-    siblings: usize,
+    /// What has happened since it was last taken. `None` while nobody takes it.
+    journal: Option<Vec<JournalEntry>>,
+    work: u64,
     worker: Worker,
     /// The worker's pool, or a wider one of this world's own.
     pool: Arc<ThreadPool>,
 }
 
-/// Everything that a new epoch starts afresh.
-struct Run {
-    physics: Physics,
-    timeline: Timeline,
-    journal: JournalWriter,
-    scheduled: Scheduled,
-    revision: u64,
-    failure: Option<String>,
-}
-
-/// What a list of commands did.
-#[derive(Clone, Debug, Default)]
-pub struct Applied {
-    /// The ids of the new bodies, in order.
-    pub spawned: Vec<u32>,
-    pub warnings: Vec<Fault>,
-}
-
-impl Run {
-    fn present<'a>(&'a self, start: &'a Start) -> Present<'a> {
-        let (layout, physics_dt, tick) = (self.physics.layout(), self.timeline.physics_dt(), self.timeline.tick());
-        Present { start, layout, physics_dt, tick, scheduled_bytes: self.scheduled.bytes() }
-    }
-
-    fn new(start: &Start, pool: &Arc<ThreadPool>, solids: &mut Solids, warnings: &mut Vec<Fault>) -> Self {
-        let mut physics = Physics::new(&start.settings, pool.clone());
-        physics.grow(start.layout.clone(), solids, warnings);
-        let timeline = Timeline::new(&start.settings.timing.unwrap_or_default());
-        Self {
-            physics,
-            timeline,
-            journal: JournalWriter::default(),
-            scheduled: Scheduled::default(),
-            revision: 0,
-            failure: None,
-        }
-    }
-}
-
 impl World {
     /// A world at tick 0 of epoch 0, and the scene's warnings.
     pub fn new(scene: Scene, worker: &Worker) -> Result<(Self, Vec<Fault>), Fault> {
-        let (mut solids, events, pool) = (Solids::default(), Events::default(), worker.0.clone());
-        let (start, run, warnings) = build(scene, &pool, &mut solids)?;
+        let mut solids = Solids::default();
+        let (start, run, warnings) = build(scene, &mut solids)?;
         solids.forget_unused();
-        Ok((Self { start, epoch: 0, run, solids, events, siblings: 0, worker: worker.clone(), pool }, warnings))
+        Ok((Self::around(start, run, solids, 0, worker), warnings))
     }
 
-    /// One of `count` new worlds of this one's scene, which share its meshes and hulls.
-    pub fn sibling(&self, count: usize, worker: &Worker) -> Self {
-        let (start, mut solids, pool) = (self.start.clone(), self.solids.clone(), worker.0.clone());
-        let (siblings, events) = (count.saturating_sub(1), Events::default());
-        let run =
-            Run { journal: JournalWriter::new(siblings), ..Run::new(&start, &pool, &mut solids, &mut Vec::new()) };
-        Self { start, epoch: 0, run, solids, events, siblings, worker: worker.clone(), pool }
+    pub(crate) fn around(start: Arc<Start>, mut run: Run, solids: Solids, epoch: u64, worker: &Worker) -> Self {
+        let (events, pool) = (Events::default(), worker.0.clone());
+        run.physics.set_pool(pool.clone());
+        Self { start, epoch, run, solids, events, journal: None, work: 0, worker: worker.clone(), pool }
     }
 
-    /// Runs a journal again.
-    pub fn replay(journal: Journal, worker: &Worker) -> Result<Self, Fault> {
-        let (mut world, _) = Self::new(journal.scene.unwrap_or_default(), worker)?;
-        for (index, entry) in journal.entries.into_iter().enumerate() {
-            match entry.kind {
-                Some(journal_entry::Kind::Command(command)) => world.apply(vec![command]).map(drop),
-                Some(journal_entry::Kind::Ticks(ticks)) => world.run(Span::ticks(ticks)),
-                Some(journal_entry::Kind::ShortTick(steps @ 0.0..=MAX_STEPS_PER_TICK)) => {
-                    world.tick(TickLength::Short(steps))
-                }
-                _ => Err(Fault::invalid("", "is not an entry that this engine knows")),
+    /// A new world of this one's scene, which shares its meshes and hulls.
+    pub fn sibling(&self, worker: &Worker) -> Self {
+        self.origin().world(0, worker)
+    }
+
+    pub(crate) fn origin(&self) -> Origin {
+        Origin { start: self.start.clone(), solids: self.solids.downgrade() }
+    }
+
+    /// A failed world has none.
+    pub fn checkpoint(&self) -> Result<Checkpoint, Fault> {
+        self.check_sound().map(|()| Checkpoint::new(self.origin(), self.run.clone(), self.epoch))
+    }
+
+    /// Becomes what a checkpoint holds, in a new epoch. Says whether that is of another scene. The journal has no entry
+    /// for it: whoever keeps one keeps the checkpoint.
+    pub fn restore(&mut self, checkpoint: &Checkpoint) -> bool {
+        let (start, run, solids) = checkpoint.parts();
+        let is_other_scene = !Arc::ptr_eq(&start, &self.start);
+        (self.start, self.solids) = (start, solids);
+        self.begin_epoch(run);
+        is_other_scene
+    }
+
+    /// For a world that is read in another's place, or takes it.
+    pub fn set_epoch(&mut self, epoch: u64) {
+        self.epoch = epoch;
+    }
+
+    /// Whether to keep entries for [`Self::take_journal`].
+    pub fn keep_journal(&mut self, is_kept: bool) {
+        self.journal = is_kept.then(|| self.journal.take().unwrap_or_default());
+    }
+
+    /// The commands and ticks since the last call, oldest first. Those that failed the world are among them.
+    pub fn take_journal(&mut self) -> Vec<JournalEntry> {
+        self.journal.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    /// Does again what an entry says was done.
+    pub fn replay(&mut self, entry: JournalEntry) -> Result<(), Fault> {
+        self.replay_with(entry, Self::tick)
+    }
+
+    /// As [`Self::replay`], but time passes with no physics. It keeps up with a run that [`Self::pose`] shows.
+    pub fn skim(&mut self, entry: JournalEntry) -> Result<(), Fault> {
+        self.replay_with(entry, |world, length| {
+            world.check_sound()?;
+            world.apply_scheduled()?;
+            world.run.skip_tick(length);
+            Ok(())
+        })
+    }
+
+    fn replay_with(
+        &mut self,
+        entry: JournalEntry,
+        tick: fn(&mut Self, TickLength) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        match entry.kind {
+            Some(journal_entry::Kind::Command(command)) => self.apply(vec![command]).map(drop),
+            Some(journal_entry::Kind::Ticks(ticks)) => Span::ticks(ticks).try_for_each(|length| tick(self, length)),
+            Some(journal_entry::Kind::ShortTick(steps @ 0.0..=MAX_STEPS_PER_TICK)) => {
+                tick(self, TickLength::Short(steps))
             }
-            .map_err(|fault| fault.within(format_args!("entries[{index}]")))?;
+            _ => Err(Fault::invalid("", "is not a journal entry that this engine knows")),
         }
-        Ok(world)
+    }
+
+    /// Builds the world again where a snapshot's rows have its bodies and joints. It goes round the journal, so it is
+    /// for showing a run that another engine recorded.
+    pub fn pose(&mut self, rows: &[BodyRow], joint_rows: &[JointRow]) -> Result<(), Fault> {
+        self.check_sound()?;
+        self.run = caught(|| self.run.posed(&self.start, rows, joint_rows, &mut self.solids))?;
+        self.run.physics.set_pool(self.pool.clone());
+        Ok(())
+    }
+
+    /// A count that rises with the computing that its ticks and commands have taken. It is the same on every run.
+    pub fn work(&self) -> u64 {
+        self.work
+    }
+
+    /// About what a checkpoint adds to that count's worth of computing.
+    pub fn work_of_checkpoint(&self) -> u64 {
+        self.run.physics.full_work()
+    }
+
+    /// Roughly the memory that a checkpoint would take.
+    pub fn bytes_of_checkpoint(&self) -> usize {
+        self.run.bytes()
+    }
+
+    /// What was repaired or ignored in the scene. Checkpoints carry it along.
+    pub fn load_report(&self) -> &Arc<[String]> {
+        &self.start.load_report
+    }
+
+    pub fn set_load_report(&mut self, report: &[String]) {
+        Arc::make_mut(&mut self.start).load_report = report.into();
     }
 
     /// Replaces the scene, in a new epoch, and gives its warnings. A refused scene changes nothing.
     pub fn load(&mut self, scene: Scene) -> Result<Vec<Fault>, Fault> {
-        let loaded = build(scene, &self.pool, &mut self.solids).map(|(start, run, warnings)| {
+        let loaded = build(scene, &mut self.solids).map(|(start, run, warnings)| {
             self.start = start;
             self.begin_epoch(run);
             warnings
@@ -142,11 +186,7 @@ impl World {
         let outcome = admitted.and_then(|admitted| {
             self.guarded(|world| {
                 for Admitted { command, layout } in admitted {
-                    world.carry_out(&command, layout, &mut applied);
-                    if is_journalled && !matches!(command, Kind::Reset(_)) {
-                        world.run.revision += 1;
-                        world.run.journal.command(Command { kind: Some(command) });
-                    }
+                    world.carry_out(command, layout, is_journalled, &mut applied);
                 }
                 Ok(())
             })
@@ -160,14 +200,20 @@ impl World {
     /// Runs one tick. An error means that the world has failed, now or earlier.
     pub fn tick(&mut self, length: TickLength) -> Result<(), Fault> {
         self.check_sound()?;
+        let Run { scheduled, timeline, .. } = &self.run;
+        if scheduled.has_due(timeline.tick()) && timeline.clone().begin_tick(length) == 0 {
+            self.run.keep_settled();
+        }
+        self.note(length.into());
         self.apply_scheduled()?;
-        self.guarded(|Self { run, events, epoch, .. }| {
-            run.journal.tick(length);
+        self.guarded(|Self { run, events, epoch, work, .. }| {
             run.revision = 0;
             for left_in_tick in (1..=run.timeline.begin_tick(length)).rev() {
                 let time = run.timeline.time();
                 run.timeline.count_step();
+                run.unsettled = None;
                 run.physics.step(Step { time, dt: run.timeline.physics_dt(), left_in_tick })?;
+                *work += run.physics.work();
                 let (tick, time) = (run.timeline.tick(), run.timeline.time());
                 events.record(&run.physics, || Event { epoch: *epoch, tick, time, ..Default::default() });
             }
@@ -235,23 +281,16 @@ impl World {
     pub fn check_sound(&self) -> Result<(), Fault> {
         self.failure().map_or(Ok(()), |reason| {
             Err(Fault::new(FaultKind::FailedPrecondition, format!("the world has failed: {reason}"))
-                .with_remedy("reset it, or load a scene"))
+                .with_remedy("reset, rewind or restore it, or load a scene"))
         })
     }
 
-    /// This epoch so far. `None` if it has outgrown `limits::MAX_JOURNAL_BYTES`.
-    pub fn journal(&self) -> Option<Journal> {
-        self.run.journal.read(self.start.scene())
+    pub fn snapshot(&self) -> Snapshot {
+        self.run.snapshot(&self.start, self.epoch)
     }
 
-    pub fn snapshot(&mut self) -> Snapshot {
-        let name = self.name();
-        let Run { physics, timeline, scheduled, .. } = &mut self.run;
-        let (contents, (rows, teleports)) = (physics.contents(&self.start.settings), physics.rows());
-        let (time, physics_steps) = (timeline.time(), timeline.physics_steps());
-        let (joint_rows, mut input_bytes) = (physics.joint_rows(), physics.input_bytes());
-        scheduled.write_bytes(&mut input_bytes);
-        Snapshot { name, time, physics_steps, contents, rows, teleports, joint_rows, input_bytes }
+    pub fn asset(&self, id: &str) -> Result<Arc<Asset>, Fault> {
+        self.run.physics.layout().find_asset("id", id).cloned()
     }
 
     /// Answers a read.
@@ -305,45 +344,39 @@ impl World {
     }
 
     fn begin_epoch(&mut self, run: Run) {
-        self.run = Run { journal: JournalWriter::new(self.siblings), ..run };
+        self.run = run;
+        self.run.physics.set_pool(self.pool.clone());
         self.epoch += 1;
-        self.events.begin_epoch();
+        self.events.begin_epoch(Some(&self.run.physics).filter(|_| self.run.timeline.physics_steps() > 0));
     }
 
-    fn carry_out(&mut self, command: &Kind, layout: Layout, applied: &mut Applied) {
-        let (Run { physics, timeline, scheduled, .. }, solids) = (&mut self.run, &mut self.solids);
-        let before = physics.layout();
-        match command {
-            Kind::Spawn(_) => applied.spawned.extend(physics.grow(layout, solids, &mut applied.warnings)),
-            Kind::Remove(it) => physics.shrink(layout, &[physics::id(&it.body)], solids),
-            Kind::RemoveJoint(it) => {
-                let child = before.joints.id_of(&it.joint).map(|joint| before.ends(joint).1);
-                physics.shrink(layout, child.as_slice(), solids);
+    fn note(&mut self, entry: JournalEntry) {
+        self.run.note(&entry);
+        if let Some(journal) = &mut self.journal {
+            journal.push(entry);
+        }
+    }
+
+    /// The entry is written first, so that a command that fails the world fails its replay too.
+    fn carry_out(&mut self, command: Kind, layout: Layout, is_journalled: bool, applied: &mut Applied) {
+        let unsettles = self.run.physics.would_unsettle(&command, &layout);
+        self.work += if unsettles { self.work_of_checkpoint() } else { 1 };
+        if is_journalled {
+            if unsettles {
+                self.run.keep_settled();
             }
-            Kind::RemoveModel(it) => {
-                let links = before.models.id_of(&it.model).map(|model| before.links_of(model));
-                physics.shrink(layout, &links.unwrap_or_default(), solids);
+            if self.journal.is_some() || self.run.unsettled.is_some() {
+                self.note(JournalEntry {
+                    kind: Some(journal_entry::Kind::Command(Command { kind: Some(command.clone()) })),
+                });
             }
-            Kind::RemoveSensor(_) => physics.shrink(layout, &[], solids),
-            Kind::SetBody(it) => physics.set_body(it, solids),
-            Kind::MoveBody(it) => physics.move_body(it, timeline.time()),
-            Kind::ApplyForce(it) => physics.apply_force(it, timeline.time()),
-            Kind::ApplyImpulse(it) => physics.apply_impulse(it),
-            Kind::SetTargets(it) => {
-                physics.set_targets(it, &mut applied.warnings);
-                physics.set_expiries(it, timeline.time());
-            }
-            Kind::SetParameters(it) => physics.set_parameters(it, layout, solids),
-            Kind::Schedule(it) => scheduled.add(it.clone()),
-            Kind::SetValues(_) => unreachable!("the door expands it"),
-            Kind::SetGains(it) => physics.set_gains(it),
-            Kind::SetJointState(it) => physics.set_joint_state(it),
-            Kind::SetGravity(it) => physics.set_gravity(it),
-            Kind::SetStepDuration(it) => timeline.set_step_duration(it.seconds),
-            Kind::Reset(_) => {
-                let run = Run::new(&self.start, &self.pool, solids, &mut Vec::new());
-                self.begin_epoch(run);
-            }
+            self.run.revision += 1;
+        }
+        if matches!(command, Kind::Reset(_)) {
+            let run = Run::new(&self.start, &mut self.solids, &mut Vec::new());
+            self.begin_epoch(run);
+        } else {
+            self.run.carry_out(&command, layout, &mut self.solids, applied);
         }
     }
 
@@ -358,24 +391,13 @@ impl World {
     }
 }
 
-fn build(scene: Scene, pool: &Arc<ThreadPool>, solids: &mut Solids) -> Result<(Start, Run, Vec<Fault>), Fault> {
+fn build(scene: Scene, solids: &mut Solids) -> Result<(Arc<Start>, Run, Vec<Fault>), Fault> {
     caught(|| {
         let mut warnings = Vec::new();
         let start = admit_scene(scene, solids, &mut warnings)?;
-        let run = Run::new(&start, pool, solids, &mut warnings);
-        Ok((start, run, warnings))
+        let run = Run::new(&start, solids, &mut warnings);
+        Ok((Arc::new(start), run, warnings))
     })
-}
-
-/// For work that changes no world, so that a panic in it need fail only the call.
-fn caught<T>(work: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
-    catch_unwind(AssertUnwindSafe(work))
-        .unwrap_or_else(|panic| Err(Fault::new(FaultKind::Internal, panic_reason(&*panic))))
-}
-
-fn panic_reason(panic: &(dyn Any + Send)) -> String {
-    let text = panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str));
-    format!("the physics panicked: {}", text.unwrap_or("no reason given"))
 }
 
 #[cfg(test)]

@@ -33,7 +33,7 @@ impl Check {
     pub fn run(self) -> anyhow::Result<()> {
         let worker = Worker::new()?;
         let input = self.files.read(&self.scene)?;
-        let (mut world, warnings) = input.load_with_every_warning(|scene| World::new(scene, &worker))?;
+        let (world, warnings) = input.load_with_every_warning(|scene| World::new(scene, &worker))?;
         let warnings: Vec<_> = warnings.iter().map(Fault::to_string).collect();
         let description = world.snapshot().contents.describe(Vec::new());
         // A reader that stops early, as `head` does, must not hide the warnings or the verdict.

@@ -1,3 +1,4 @@
+use bytesize::ByteSize;
 use clap::builder::{ArgPredicate, BoolishValueParser};
 use clap::{Args, ValueEnum};
 use tickd_proto::v1::{self, RunPolicy};
@@ -21,6 +22,9 @@ pub struct PolicyFlags {
     /// Threads that step the world; they never change a result [default: by its size]
     #[arg(long, env = "TICKD_THREADS", value_name = "N")]
     threads: Option<u32>,
+    /// The memory that the world's history may take, for scrubbing and rewinding. 0 keeps none
+    #[arg(long, env = "TICKD_HISTORY", value_name = "SIZE", default_value = "256MiB")]
+    history: ByteSize,
     /// A controller that must join before any tick runs. May be given more than once
     #[arg(long = "controller", env = "TICKD_CONTROLLERS", value_name = "NAME", value_delimiter = ',')]
     pub controllers: Vec<String>,
@@ -55,6 +59,7 @@ impl PolicyFlags {
             real_time_factor: self.rtf,
             paused: Some(self.paused),
             threads: self.threads,
+            history_bytes: Some(self.history.as_u64()),
         }
     }
 }

@@ -13,6 +13,7 @@ use crate::runner::Picture;
 pub struct FrameFormat {
     pub encoding: Encoding,
     pub velocities: bool,
+    pub markers: bool,
 }
 
 /// `sent` is the last picture that this watcher was sent.
@@ -20,9 +21,11 @@ pub fn frame(sent: Option<&Picture>, picture: &Picture, news: News, format: Fram
     let now = &*picture.snapshot;
     let before = sent.map(|sent| &*sent.snapshot).filter(|before| before.name.epoch == now.name.epoch);
     let is_described = before.is_some_and(|before| Arc::ptr_eq(&before.contents, &now.contents));
+    let wants_markers = format.markers && sent.is_none_or(|sent| sent.markers.version() != picture.markers.version());
     let mut frame = Frame {
         status: Some(picture.status.clone()),
         description: (!is_described).then(|| picture.describe()),
+        markers: wants_markers.then(|| picture.markers.to_message()),
         events: news.events,
         missed_events: news.missed,
         ..Default::default()

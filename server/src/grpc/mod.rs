@@ -6,6 +6,7 @@ mod frames;
 mod requests;
 mod service;
 mod state;
+mod time_travel;
 mod watch;
 
 use std::sync::Arc;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use prost::Message;
-use tickd_engine::Query;
+use tickd_engine::{Access, Query};
 use tickd_proto::v1::simulation_service_server::SimulationService;
 use tickd_proto::v1::{self, RunPolicy, describe_response, get_asset_response};
 use tickd_proto::{Fault, FaultKind, chunk};
@@ -14,9 +14,10 @@ use super::requests::{Abandoned, Requests};
 use super::state::{checked_encoding, checked_format, state_message};
 use super::watch::{self, WatchStream};
 use super::{encode, offload};
+use crate::checkpoints::Checkpoints;
 use crate::input::SpawnMaps;
-use crate::limits::MAX_FILE_BYTES;
-use crate::runner::Changed;
+use crate::limits::{MAX_CHECKPOINT_FILE_BYTES, MAX_FILE_BYTES};
+use crate::runner::{Changed, Observed};
 use crate::uploads::Uploads;
 use crate::worlds::Worlds;
 
@@ -27,12 +28,13 @@ type Pieces<T> = tokio_stream::Iter<std::vec::IntoIter<tonic::Result<T>>>;
 pub struct Service {
     pub(super) worlds: Arc<Worlds>,
     pub(super) uploads: Arc<Uploads>,
+    pub(super) checkpoints: Arc<Checkpoints>,
     requests: Requests,
 }
 
 impl Service {
     pub fn new(worlds: Arc<Worlds>) -> Self {
-        Self { worlds, uploads: Arc::default(), requests: Requests::default() }
+        Self { worlds, uploads: Arc::default(), checkpoints: Arc::default(), requests: Requests::default() }
     }
 
     async fn set_policy(&self, world: &str, policy: RunPolicy) -> Result<Changed, Fault> {
@@ -62,19 +64,33 @@ impl Service {
         }
     }
 
-    /// Answers a read between two ticks. `world` picks the world's name out of it.
-    async fn query<Q>(&self, request: Request<Q>, world: fn(&Q) -> &str) -> Answer<Q::Answer>
+    /// Answers a read between two ticks. `target` picks the world's name out of it, and the tick if it is a past one.
+    async fn query<Q>(&self, request: Request<Q>, target: fn(&Q) -> (&str, Option<u64>)) -> Answer<Q::Answer>
     where
         Q: Query<Answer: Send> + Send + 'static,
     {
         let query = request.into_inner();
-        let world = self.worlds.get(world(&query))?;
-        Ok(Response::new(world.call(move |runner, _| runner.query(&query)).await?))
+        let (world, tick) = target(&query);
+        let world = self.worlds.get(world)?;
+        Ok(Response::new(world.read(tick, move |world| world.query(&query)).await?))
     }
 }
 
 fn pieces<T>(messages: impl Iterator<Item = T>) -> Answer<Pieces<T>> {
     Ok(Response::new(tokio_stream::iter(messages.map(Ok).collect::<Vec<_>>())))
+}
+
+/// Joins the pieces of an upload.
+async fn receive<T>(mut pieces: Streaming<T>, data: fn(T) -> Vec<u8>, max_bytes: usize) -> tonic::Result<Vec<u8>> {
+    let mut file = Vec::new();
+    while let Some(data) = pieces.message().await?.map(data) {
+        if file.len() + data.len() > max_bytes {
+            let problem = format!("the file is over the limit of {} MiB", max_bytes >> 20);
+            return Err(Fault::new(FaultKind::ResourceExhausted, problem).into());
+        }
+        file.extend(data);
+    }
+    Ok(file)
 }
 
 #[tonic::async_trait]
@@ -84,6 +100,10 @@ impl SimulationService for Service {
     type DescribeStream = Pieces<v1::DescribeResponse>;
     type GetAssetStream = Pieces<v1::GetAssetResponse>;
     type WatchStream = WatchStream;
+    type WatchWorldsStream = Replies<v1::WatchWorldsResponse>;
+    type DownloadCheckpointStream = Pieces<v1::DownloadCheckpointResponse>;
+    type DownloadRecordingStream = Replies<v1::DownloadRecordingResponse>;
+    type RolloutStream = Pieces<v1::RolloutResponse>;
 
     async fn get_server_info(&self, _: Request<v1::GetServerInfoRequest>) -> Answer<v1::GetServerInfoResponse> {
         let (version, engine) = (env!("CARGO_PKG_VERSION").to_owned(), tickd_engine::FINGERPRINT.to_owned());
@@ -102,6 +122,10 @@ impl SimulationService for Service {
         }))
     }
 
+    async fn watch_worlds(&self, _: Request<v1::WatchWorldsRequest>) -> Answer<Self::WatchWorldsStream> {
+        Ok(Response::new(watch::worlds(self.worlds.clone())))
+    }
+
     async fn delete_world(&self, request: Request<v1::DeleteWorldRequest>) -> Answer<v1::DeleteWorldResponse> {
         let id = request.get_ref().request_id.clone();
         self.once(&id, Abandoned::Finish, self.clone().do_delete_world(request.into_inner())).await
@@ -118,15 +142,24 @@ impl SimulationService for Service {
     }
 
     async fn get_state(&self, request: Request<v1::GetStateRequest>) -> Answer<v1::GetStateResponse> {
-        let v1::GetStateRequest { world, format } = request.into_inner();
-        let snapshot = self.worlds.get(&world)?.call(|runner, _| Ok(runner.snapshot())).await?;
+        let v1::GetStateRequest { world, format, tick } = request.into_inner();
+        let snapshot = match tick {
+            None => self.worlds.get(&world)?.call(|runner, _| Ok(runner.snapshot())).await?,
+            past => self.worlds.get(&world)?.read(past, |world| Ok(Arc::new(world.snapshot()))).await?,
+        };
         Ok(Response::new(v1::GetStateResponse { state: state_message(snapshot, checked_format(format)?).await? }))
     }
 
     async fn describe(&self, request: Request<v1::DescribeRequest>) -> Answer<Self::DescribeStream> {
-        let picture = self.worlds.get(&request.get_ref().world)?.call(|runner, _| Ok(runner.picture())).await?;
-        let parts = encode(picture.snapshot.rows.len(), move || {
-            chunk::split(picture.describe(), describe_response::Part::Description, describe_response::Part::Chunk)
+        let v1::DescribeRequest { world, tick } = request.into_inner();
+        let (snapshot, report) =
+            self.worlds.get(&world)?.read(tick, |it| Ok((it.snapshot(), it.load_report().to_vec()))).await?;
+        let parts = encode(snapshot.rows.len(), move || {
+            chunk::split(
+                snapshot.contents.describe(report),
+                describe_response::Part::Description,
+                describe_response::Part::Chunk,
+            )
         });
         pieces(parts.await?.into_iter().map(|part| v1::DescribeResponse { part: Some(part) }))
     }
@@ -206,9 +239,13 @@ impl SimulationService for Service {
     }
 
     async fn read_values(&self, request: Request<v1::ReadValuesRequest>) -> Answer<v1::ReadValuesResponse> {
-        let v1::ReadValuesRequest { world, selectors, encoding } = request.into_inner();
+        let v1::ReadValuesRequest { world, selectors, encoding, tick } = request.into_inner();
         let (world, encoding) = (self.worlds.get(&world)?, checked_encoding(encoding)?);
-        let (selection, observed) = world.call(move |runner, _| runner.read_values("selectors", &selectors)).await?;
+        let read = world.read(tick, move |world| {
+            let selection = world.select("selectors", &selectors, Access::Read)?;
+            world.query(&selection).map(|(at, values)| (selection, Observed { at, values, warnings: Vec::new() }))
+        });
+        let (selection, observed) = read.await?;
         let observation = Some(bind::observation(observed, encoding, &SpawnMaps::default()));
         Ok(Response::new(v1::ReadValuesResponse { names: selection.names().to_vec(), observation }))
     }
@@ -227,6 +264,89 @@ impl SimulationService for Service {
         Ok(Response::new(self.clone().do_delete_batch(request.into_inner()).await?))
     }
 
+    async fn create_checkpoint(
+        &self,
+        request: Request<v1::CreateCheckpointRequest>,
+    ) -> Answer<v1::CreateCheckpointResponse> {
+        let id = request.get_ref().request_id.clone();
+        self.once(&id, Abandoned::Finish, self.clone().do_create_checkpoint(request.into_inner())).await
+    }
+
+    async fn list_checkpoints(&self, _: Request<v1::ListCheckpointsRequest>) -> Answer<v1::ListCheckpointsResponse> {
+        Ok(Response::new(v1::ListCheckpointsResponse { checkpoints: self.checkpoints.list() }))
+    }
+
+    async fn delete_checkpoint(
+        &self,
+        request: Request<v1::DeleteCheckpointRequest>,
+    ) -> Answer<v1::DeleteCheckpointResponse> {
+        let id = request.get_ref().request_id.clone();
+        self.once(&id, Abandoned::Finish, self.clone().do_delete_checkpoint(request.into_inner())).await
+    }
+
+    async fn download_checkpoint(
+        &self,
+        request: Request<v1::DownloadCheckpointRequest>,
+    ) -> Answer<Self::DownloadCheckpointStream> {
+        pieces(self.checkpoint_file(&request.get_ref().checkpoint).await?.into_iter())
+    }
+
+    async fn upload_checkpoint(
+        &self,
+        request: Request<Streaming<v1::UploadCheckpointRequest>>,
+    ) -> Answer<v1::UploadCheckpointResponse> {
+        let file = receive(request.into_inner(), |piece| piece.data, MAX_CHECKPOINT_FILE_BYTES).await?;
+        Ok(Response::new(self.open_checkpoint(file).await?))
+    }
+
+    async fn restore(&self, request: Request<v1::RestoreRequest>) -> Answer<v1::RestoreResponse> {
+        let id = request.get_ref().request_id.clone();
+        self.once(&id, Abandoned::Finish, self.clone().do_restore(request.into_inner())).await
+    }
+
+    async fn fork(&self, request: Request<v1::ForkRequest>) -> Answer<v1::ForkResponse> {
+        let id = request.get_ref().request_id.clone();
+        self.once(&id, Abandoned::Finish, self.clone().do_fork(request.into_inner())).await
+    }
+
+    async fn rewind(&self, request: Request<v1::RewindRequest>) -> Answer<v1::RewindResponse> {
+        let id = request.get_ref().request_id.clone();
+        self.once(&id, Abandoned::Finish, self.clone().do_rewind(request.into_inner())).await
+    }
+
+    async fn rollout(&self, request: Request<v1::RolloutRequest>) -> Answer<Self::RolloutStream> {
+        pieces(self.do_rollout(request.into_inner()).await?.into_iter())
+    }
+
+    async fn start_recording(&self, _: Request<v1::StartRecordingRequest>) -> Answer<v1::StartRecordingResponse> {
+        Err(tonic::Status::unimplemented("this server does not record"))
+    }
+
+    async fn stop_recording(&self, _: Request<v1::StopRecordingRequest>) -> Answer<v1::StopRecordingResponse> {
+        Err(tonic::Status::unimplemented("this server does not record"))
+    }
+
+    async fn list_recordings(&self, _: Request<v1::ListRecordingsRequest>) -> Answer<v1::ListRecordingsResponse> {
+        Err(tonic::Status::unimplemented("this server does not record"))
+    }
+
+    async fn download_recording(
+        &self,
+        _: Request<v1::DownloadRecordingRequest>,
+    ) -> Answer<Self::DownloadRecordingStream> {
+        Err(tonic::Status::unimplemented("this server does not record"))
+    }
+
+    async fn delete_recording(&self, _: Request<v1::DeleteRecordingRequest>) -> Answer<v1::DeleteRecordingResponse> {
+        Err(tonic::Status::unimplemented("this server does not record"))
+    }
+
+    async fn set_markers(&self, request: Request<v1::SetMarkersRequest>) -> Answer<v1::SetMarkersResponse> {
+        let v1::SetMarkersRequest { world, markers, remove } = request.into_inner();
+        self.worlds.get(&world)?.call(move |runner, _| runner.set_markers(&remove, markers)).await?;
+        Ok(Response::new(v1::SetMarkersResponse {}))
+    }
+
     async fn list_references(&self, request: Request<v1::ListReferencesRequest>) -> Answer<v1::ListReferencesResponse> {
         let source = request.into_inner().source.ok_or_else(|| Fault::invalid("source", "is required"))?;
         let uploads = self.uploads.clone();
@@ -234,21 +354,14 @@ impl SimulationService for Service {
     }
 
     async fn upload_file(&self, request: Request<Streaming<v1::UploadFileRequest>>) -> Answer<v1::UploadFileResponse> {
-        let (mut pieces, mut file) = (request.into_inner(), Vec::new());
-        while let Some(v1::UploadFileRequest { data }) = pieces.message().await? {
-            if file.len() + data.len() > MAX_FILE_BYTES {
-                let problem = format!("the file is over the limit of {} MiB", MAX_FILE_BYTES >> 20);
-                return Err(Fault::new(FaultKind::ResourceExhausted, problem).into());
-            }
-            file.extend(data);
-        }
+        let file = receive(request.into_inner(), |piece| piece.data, MAX_FILE_BYTES).await?;
         let uploads = self.uploads.clone();
         Ok(Response::new(v1::UploadFileResponse { sha256: offload(move || uploads.insert(file)).await? }))
     }
 
     async fn get_asset(&self, request: Request<v1::GetAssetRequest>) -> Answer<Self::GetAssetStream> {
-        let v1::GetAssetRequest { world, id } = request.into_inner();
-        let asset = self.worlds.get(&world)?.call(move |runner, _| runner.snapshot().contents.asset(&id)).await?;
+        let v1::GetAssetRequest { world, id, tick } = request.into_inner();
+        let asset = self.worlds.get(&world)?.read(tick, move |world| world.asset(&id)).await?;
         let parts = offload(move || {
             chunk::split(Arc::unwrap_or_clone(asset), get_asset_response::Part::Asset, get_asset_response::Part::Chunk)
         });
@@ -256,51 +369,51 @@ impl SimulationService for Service {
     }
 
     async fn read_sensors(&self, request: Request<v1::ReadSensorsRequest>) -> Answer<v1::ReadSensorsResponse> {
-        self.query(request, |it| &it.world).await
+        self.query(request, |it| (&it.world, it.tick)).await
     }
 
     async fn get_contacts(&self, request: Request<v1::GetContactsRequest>) -> Answer<v1::GetContactsResponse> {
-        self.query(request, |it| &it.world).await
+        self.query(request, |it| (&it.world, it.tick)).await
     }
 
     async fn cast_rays(&self, request: Request<v1::CastRaysRequest>) -> Answer<v1::CastRaysResponse> {
-        self.query(request, |it| &it.world).await
+        self.query(request, |it| (&it.world, None)).await
     }
 
     async fn overlap(&self, request: Request<v1::OverlapRequest>) -> Answer<v1::OverlapResponse> {
-        self.query(request, |it| &it.world).await
+        self.query(request, |it| (&it.world, None)).await
     }
 
     async fn get_distance(&self, request: Request<v1::GetDistanceRequest>) -> Answer<v1::GetDistanceResponse> {
-        self.query(request, |it| &it.world).await
+        self.query(request, |it| (&it.world, None)).await
     }
 
     async fn forward_kinematics(
         &self,
         request: Request<v1::ForwardKinematicsRequest>,
     ) -> Answer<v1::ForwardKinematicsResponse> {
-        self.query(request, |it| &it.world).await
+        self.query(request, |it| (&it.world, None)).await
     }
 
     async fn inverse_kinematics(
         &self,
         request: Request<v1::InverseKinematicsRequest>,
     ) -> Answer<v1::InverseKinematicsResponse> {
-        self.query(request, |it| &it.world).await
+        self.query(request, |it| (&it.world, None)).await
     }
 
     async fn get_jacobian(&self, request: Request<v1::GetJacobianRequest>) -> Answer<v1::GetJacobianResponse> {
-        self.query(request, |it| &it.world).await
+        self.query(request, |it| (&it.world, None)).await
     }
 
     async fn get_mass_matrix(&self, request: Request<v1::GetMassMatrixRequest>) -> Answer<v1::GetMassMatrixResponse> {
-        self.query(request, |it| &it.world).await
+        self.query(request, |it| (&it.world, None)).await
     }
 
     async fn inverse_dynamics(
         &self,
         request: Request<v1::InverseDynamicsRequest>,
     ) -> Answer<v1::InverseDynamicsResponse> {
-        self.query(request, |it| &it.world).await
+        self.query(request, |it| (&it.world, None)).await
     }
 }

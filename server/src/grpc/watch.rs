@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tickd_engine::limits::RATE_HZ;
-use tickd_proto::v1::{WatchRequest, WatchResponse, watch_response::Part};
+use tickd_proto::v1::{WatchRequest, WatchResponse, WatchWorldsResponse, watch_response::Part};
 use tickd_proto::{Fault, chunk};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until};
@@ -14,6 +14,7 @@ use tokio_stream::wrappers::ReceiverStream;
 use super::frames::{FrameFormat, frame};
 use super::state::checked_encoding;
 use crate::runner::{Picture, WorldHandle};
+use crate::worlds::Worlds;
 
 type Item = tonic::Result<WatchResponse>;
 pub type WatchStream = ReceiverStream<Item>;
@@ -24,7 +25,11 @@ pub fn start(world: WorldHandle, request: &WatchRequest) -> Result<WatchStream, 
         let problem = format!("must be from {} to {}, or 0 for unlimited", RATE_HZ.start(), RATE_HZ.end());
         return Err(Fault::invalid("hz", problem).with_number(hz));
     }
-    let format = FrameFormat { encoding: checked_encoding(request.encoding)?, velocities: request.velocities };
+    let format = FrameFormat {
+        encoding: checked_encoding(request.encoding)?,
+        velocities: request.velocities,
+        markers: request.markers,
+    };
     let seat = world.seat_watcher()?;
     let (out, stream) = mpsc::channel(1);
     tokio::spawn(async move {
@@ -67,6 +72,24 @@ async fn feed(
             sleep_until(next_frame).await;
         }
     }
+}
+
+/// Feeds one WatchWorlds stream. A reader that falls behind gets only the newest list.
+pub fn worlds(worlds: Arc<Worlds>) -> ReceiverStream<tonic::Result<WatchWorldsResponse>> {
+    let ((out, stream), mut changes) = (mpsc::channel(1), worlds.changes());
+    tokio::spawn(async move {
+        while let Ok(room) = out.reserve().await {
+            if *changes.borrow_and_update() {
+                return room.send(Err(Worlds::shutting_down().into()));
+            }
+            room.send(Ok(WatchWorldsResponse { worlds: worlds.names(), batches: worlds.batch_statuses() }));
+            tokio::select! {
+                _ = changes.changed() => {}
+                () = out.closed() => {}
+            }
+        }
+    });
+    ReceiverStream::new(stream)
 }
 
 /// Holds frames to a rate on average. It allows one half a period early, or a 60 Hz watcher of a 60 Hz world would

@@ -7,6 +7,7 @@ use tickd_proto::v1::WorldStatus;
 use tickd_proto::{Fault, FaultKind};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, SetOnce};
 
+use super::past::Visitor;
 use crate::limits::MAX_WATCHERS_PER_WORLD;
 
 pub struct Board {
@@ -16,12 +17,14 @@ pub struct Board {
     frames_served: AtomicU64,
     /// Why the world has been told to end.
     pub ended: SetOnce<Fault>,
+    /// Reads of the past take turns at it.
+    pub visitor: Arc<tokio::sync::Mutex<Option<Visitor>>>,
 }
 
 impl Default for Board {
     fn default() -> Self {
-        let (status, frames_served, ended) = Default::default();
-        Self { status, watcher_seats: Arc::new(Semaphore::new(MAX_WATCHERS_PER_WORLD)), frames_served, ended }
+        let (status, frames_served, ended, visitor) = Default::default();
+        Self { status, watcher_seats: Arc::new(Semaphore::new(MAX_WATCHERS_PER_WORLD)), frames_served, ended, visitor }
     }
 }
 

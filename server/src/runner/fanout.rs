@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tickd_engine::{News, Snapshot};
+use tickd_engine::{MarkerSet, News, Snapshot};
 use tickd_proto::v1::{Description, WorldStatus};
 
 use super::{Reply, Runner};
@@ -15,6 +15,7 @@ pub struct Picture {
     pub status: WorldStatus,
     pub snapshot: Arc<Snapshot>,
     pub load_report: Arc<[String]>,
+    pub markers: MarkerSet,
 }
 
 impl Picture {
@@ -42,8 +43,9 @@ impl Runner {
     }
 
     pub fn picture(&mut self) -> Arc<Picture> {
-        let (version, load_report) = (self.fanout.version, self.load_report.clone());
-        Arc::new(Picture { version, status: self.board.status(), snapshot: self.snapshot(), load_report })
+        let (version, load_report, markers) =
+            (self.fanout.version, self.world.load_report().clone(), self.markers.clone());
+        Arc::new(Picture { version, status: self.board.status(), snapshot: self.snapshot(), load_report, markers })
     }
 
     /// Gives the cursor of the next event.
@@ -66,8 +68,9 @@ impl Runner {
         }
     }
 
-    /// Tells the board and the waiting watchers that something has changed.
+    /// Tells the journal's keepers, the board and the waiting watchers that something has changed.
     pub(super) fn publish(&mut self) {
+        self.flush_journal();
         self.fanout.version += 1;
         self.board.post(self.build_status());
         if !self.fanout.waiting.is_empty() {

@@ -5,7 +5,9 @@
 mod board;
 mod controllers;
 mod fanout;
+mod journal;
 mod lockstep;
+mod past;
 mod playback;
 mod policy;
 mod shard;
@@ -20,21 +22,22 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tickd_engine::time::{Clock, Pacer, SpeedMeter, TickLength};
-use tickd_engine::{Applied, Query, Worker, World};
+use tickd_engine::{Applied, Checkpoint, History, MarkerSet, Worker, World};
 use tickd_proto::Fault;
-use tickd_proto::v1::{Command, Driver, RunPolicy, SetStepDuration, StepPolicy, WorldStatus};
+use tickd_proto::v1::{Command, Driver, Marker, RunPolicy, SetStepDuration, StepPolicy, WorldStatus};
 use tokio::sync::oneshot;
 
 use self::board::Board;
 use self::controllers::Controllers;
 use self::fanout::Fanout;
 pub use self::fanout::Picture;
+use self::journal::Jump;
 use self::lockstep::Lockstep;
-pub use self::lockstep::{Binding, Observed, Turn};
+pub use self::lockstep::{Binding, Observed, Turn, forces};
 pub use self::policy::{CORES, Policy};
 pub use self::shard::{Order, Shard};
 use self::steps::StepJob;
-pub use self::steps::{Amount, StepOrder, Stepped};
+pub use self::steps::{Amount, StepOrder, Stepped, checked_seconds};
 use self::subscribers::Subscriber;
 pub use self::thread::WorldHandle;
 use crate::input::SceneInput;
@@ -51,6 +54,18 @@ pub struct Changed {
     pub warnings: Vec<String>,
 }
 
+/// What a new world is made from.
+pub enum Seed {
+    Scene(Box<SceneInput>),
+    Checkpoint(Checkpoint),
+}
+
+impl From<SceneInput> for Seed {
+    fn from(scene: SceneInput) -> Self {
+        Self::Scene(Box::new(scene))
+    }
+}
+
 /// When a runner next has work of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Next {
@@ -62,7 +77,6 @@ pub enum Next {
 pub struct Runner {
     name: String,
     world: World,
-    load_report: Arc<[String]>,
     scene_epoch: u64,
     policy: Policy,
     pause_at_tick: Option<u64>,
@@ -77,6 +91,10 @@ pub struct Runner {
     lockstep: Lockstep,
     subscribers: Vec<Subscriber>,
     is_in_batch: bool,
+    history: Option<History>,
+    markers: MarkerSet,
+    /// A running mean, in wall seconds.
+    tick_wall_time: f64,
     fanout: Fanout,
     board: Arc<Board>,
 }
@@ -85,28 +103,38 @@ impl Runner {
     fn new(
         now: Duration,
         name: String,
-        mut scene: SceneInput,
+        seed: Seed,
         policy: RunPolicy,
         worker: &Worker,
         board: Arc<Board>,
     ) -> Result<(Self, Changed), Fault> {
         let (policy, clamped) = Policy::default().with(policy)?;
-        let controllers = std::mem::take(&mut scene.controllers);
-        Controllers::check_required(&controllers, policy.driver)?;
-        let (world, load_report) = scene.load(|scene| World::new(scene, worker))?;
-        let mut runner = Self::around(name, world, load_report.as_slice().into(), policy, board);
+        let (world, warnings, controllers) = match seed {
+            Seed::Scene(mut scene) => {
+                let controllers = std::mem::take(&mut scene.controllers);
+                Controllers::check_required(&controllers, policy.driver)?;
+                let (mut world, load_report) = scene.load(|scene| World::new(scene, worker))?;
+                world.set_load_report(&load_report);
+                (world, load_report, controllers)
+            }
+            Seed::Checkpoint(checkpoint) => {
+                let mut world = checkpoint.world(worker);
+                world.set_epoch(0);
+                (world, checkpoint.inexact().map(str::to_owned).into_iter().collect(), Vec::new())
+            }
+        };
+        let mut runner = Self::around(name, world, policy, board);
         runner.lockstep.controllers.require(controllers);
-        let created = runner.changed(now, load_report, clamped);
+        let created = runner.changed(now, warnings, clamped);
         Ok((runner, created))
     }
 
-    fn around(name: String, world: World, load_report: Arc<[String]>, policy: Policy, board: Arc<Board>) -> Self {
+    fn around(name: String, world: World, policy: Policy, board: Arc<Board>) -> Self {
         let mut runner = Self {
             name,
             clock: Clock::new(&world.timing(), world.timeline().tick_rate(), policy.speed),
             clock_epoch: world.name().epoch,
             world,
-            load_report,
             scene_epoch: 0,
             policy,
             pause_at_tick: None,
@@ -117,6 +145,9 @@ impl Runner {
             lockstep: Lockstep::default(),
             subscribers: Vec::new(),
             is_in_batch: false,
+            history: None,
+            markers: MarkerSet::default(),
+            tick_wall_time: 0.0,
             fanout: Fanout::default(),
             board,
         };
@@ -126,19 +157,35 @@ impl Runner {
 
     /// Replaces the scene. A refused scene or policy changes nothing.
     pub fn load(&mut self, now: Duration, mut scene: SceneInput, policy: RunPolicy) -> Result<Changed, Fault> {
-        self.check_unbatched()?;
-        let (policy, clamped) = self.policy.with(policy)?;
+        let (policy, clamped) = self.policy_for_new_epoch(policy)?;
         let controllers = std::mem::take(&mut scene.controllers);
         Controllers::check_required(&controllers, policy.driver)?;
+        let ((), load_report) = scene.load(|scene| self.world.load(scene).map(|warnings| ((), warnings)))?;
+        self.world.set_load_report(&load_report);
+        (self.policy, self.pause_at_tick) = (policy, None);
+        self.lockstep.controllers.require(controllers);
+        self.begin_scene();
+        self.note_jump(Jump::Elsewhere);
+        tracing::info!(world = self.name, bodies = self.world.body_count(), "loaded a scene");
+        Ok(self.changed(now, load_report, clamped))
+    }
+
+    fn policy_for_new_epoch(&self, change: RunPolicy) -> Result<(Policy, Option<Fault>), Fault> {
+        self.check_unbatched()?;
+        let (policy, clamped) = self.policy.with(change)?;
         if policy.driver == Driver::Server && self.lockstep.controllers.has_joined() {
             self.lockstep.controllers.check_none()?;
         }
-        let ((), load_report) = scene.load(|scene| self.world.load(scene).map(|warnings| ((), warnings)))?;
-        (self.policy, self.pause_at_tick, self.load_report) = (policy, None, load_report.as_slice().into());
-        self.lockstep.controllers.require(controllers);
+        Ok((policy, clamped))
+    }
+
+    fn begin_scene(&mut self) {
         self.scene_epoch = self.world.name().epoch;
-        tracing::info!(world = self.name, bodies = self.world.body_count(), "loaded a scene");
-        Ok(self.changed(now, load_report, clamped))
+        self.markers.clear();
+    }
+
+    pub fn set_markers(&mut self, remove: &[String], markers: Vec<Marker>) -> Result<(), Fault> {
+        self.markers.change(remove, markers).map(|()| self.publish())
     }
 
     pub fn apply(&mut self, now: Duration, commands: Vec<Command>) -> Result<Applied, Fault> {
@@ -150,8 +197,8 @@ impl Runner {
         applied
     }
 
-    pub fn query<Q: Query>(&self, query: &Q) -> Result<Q::Answer, Fault> {
-        self.world.query(query)
+    pub fn world(&self) -> &World {
+        &self.world
     }
 
     pub fn status(&self) -> WorldStatus {
@@ -249,6 +296,7 @@ impl Runner {
         } else {
             self.clock.stop();
         }
+        self.fit_history();
         self.publish();
     }
 
@@ -287,6 +335,8 @@ impl Runner {
             failure: self.world.failure().unwrap_or_default().to_owned(),
             body_count: self.world.body_count() as u32,
             threads: self.world.threads() as u32,
+            history: self.history.as_ref().map(History::status),
+            tick_wall_time: self.tick_wall_time,
             ..Default::default()
         };
         self.lockstep.controllers.report(&self.lockstep.ready(), &mut status);

@@ -8,6 +8,8 @@ use tickd_engine::time::Speed;
 use tickd_proto::Fault;
 use tickd_proto::v1::{Driver, RunMode, RunPolicy};
 
+use crate::limits::MAX_HISTORY_BYTES;
+
 /// Below this, handing a step to other threads costs more than it saves.
 const BODIES_WORTH_ALL_CORES: usize = 500;
 
@@ -21,12 +23,13 @@ pub struct Policy {
     pub paused: bool,
     /// 0 chooses by the world's size.
     pub threads: u32,
+    pub history_bytes: usize,
 }
 
 impl Default for Policy {
     fn default() -> Self {
         let (driver, run_mode) = (Driver::Client, RunMode::HeadlessFast);
-        Self { driver, run_mode, speed: Speed::REAL_TIME, paused: false, threads: 0 }
+        Self { driver, run_mode, speed: Speed::REAL_TIME, paused: false, threads: 0, history_bytes: 0 }
     }
 }
 
@@ -46,6 +49,12 @@ impl Policy {
         self.threads = change.threads.unwrap_or(self.threads);
         if self.threads as usize > MAX_THREADS {
             return Err(Fault::invalid("threads", format!("must be at most {MAX_THREADS}")).with_value(self.threads));
+        }
+        if let Some(bytes) = change.history_bytes {
+            let fits = usize::try_from(bytes).ok().filter(|_| bytes <= MAX_HISTORY_BYTES);
+            let fault =
+                || Fault::invalid("history_bytes", format!("must be at most {MAX_HISTORY_BYTES}")).with_value(bytes);
+            self.history_bytes = fits.ok_or_else(fault)?;
         }
         let (speed, warning) = change.real_time_factor.map_or(Ok((self.speed, None)), Speed::clamped)?;
         Ok((Self { speed, ..self }, warning))

@@ -29,11 +29,11 @@ pub enum Order<'a> {
 
 impl Shard {
     /// There must be a world.
-    pub fn start(worlds: Vec<(String, World)>, load_report: &Arc<[String]>, worker: &Worker) -> Self {
+    pub fn start(worlds: Vec<(String, World)>, worker: &Worker) -> Self {
         let (calls, inbox) = mpsc::sync_channel::<Call>(MAX_QUEUED_CALLS);
         let policy = Policy { threads: 1, ..Policy::default() };
         let run = |(name, world)| {
-            let mut runner = Runner::around(name, world, load_report.clone(), policy, Arc::<Board>::default());
+            let mut runner = Runner::around(name, world, policy, Arc::<Board>::default());
             runner.is_in_batch = true;
             runner.settle(Duration::ZERO);
             runner

@@ -132,7 +132,7 @@ impl Runner {
     }
 
     pub(super) fn check_same_epoch(&self, epoch: u64) -> Result<(), Fault> {
-        let aborted = || Fault::new(FaultKind::Aborted, "the world was reset or loaded during the step");
+        let aborted = || Fault::new(FaultKind::Aborted, "the world was reset, loaded, restored or rewound meanwhile");
         if epoch == self.world.name().epoch { Ok(()) } else { Err(aborted()) }
     }
 

@@ -22,7 +22,7 @@ pub struct Subscriber {
 }
 
 impl Runner {
-    pub fn read_values(&self, field: &str, selectors: &[Selector]) -> Result<(Selection, Observed), Fault> {
+    fn read_values(&self, field: &str, selectors: &[Selector]) -> Result<(Selection, Observed), Fault> {
         let selection = self.world.select(field, selectors, Access::Read)?;
         self.observe(&selection).map(|observed| (selection, observed))
     }

@@ -12,9 +12,12 @@ use tickd_proto::{Fault, FaultKind};
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
 
 use super::board::Board;
-use super::{Changed, Next, Reply, Runner};
-use crate::input::SceneInput;
+use super::past::Visitor;
+use super::{Changed, Next, Reply, Runner, Seed};
 use crate::limits::{MAX_CALLS_BETWEEN_TICKS, MAX_QUEUED_CALLS};
+
+/// In the running mean of what a tick takes.
+const NEWEST_TICK_SHARE: f64 = 0.1;
 
 /// It is given all of the worlds that its thread owns.
 pub(super) type Call = Box<dyn FnOnce(&mut [Runner], Duration) + Send>;
@@ -40,12 +43,12 @@ impl WorldHandle {
         Self { calls, place, board }
     }
 
-    pub async fn start(name: String, scene: SceneInput, policy: RunPolicy) -> Result<(Self, Changed), Fault> {
+    pub async fn start(name: String, seed: Seed, policy: RunPolicy) -> Result<(Self, Changed), Fault> {
         let (calls, inbox) = mpsc::sync_channel(MAX_QUEUED_CALLS);
         let handle = Self::new(calls, 0, Arc::default());
         let (reply, created) = oneshot::channel();
         let (worker, board) = (Worker::new()?, handle.board.clone());
-        worker.clone().spawn(move || match Runner::new(Duration::ZERO, name, scene, policy, &worker, board) {
+        worker.clone().spawn(move || match Runner::new(Duration::ZERO, name, seed, policy, &worker, board) {
             Ok((runner, created)) => {
                 let _ = reply.send(Ok(created));
                 run(runner, &inbox);
@@ -109,6 +112,10 @@ impl WorldHandle {
         self.board.status()
     }
 
+    pub(super) fn visitor(&self) -> Arc<tokio::sync::Mutex<Option<Visitor>>> {
+        self.board.visitor.clone()
+    }
+
     pub fn seat_watcher(&self) -> Result<OwnedSemaphorePermit, Fault> {
         self.board.seat_watcher()
     }
@@ -129,7 +136,13 @@ fn why_ended(board: &Board) -> Fault {
 fn run(mut runner: Runner, inbox: &Receiver<Call>) {
     let origin = Instant::now();
     while runner.board.ended.get().is_none() {
-        let first = match runner.poll(origin.elapsed()) {
+        let (tick, now) = (runner.world.name().tick, origin.elapsed());
+        let next = runner.poll(now);
+        if runner.world.name().tick != tick {
+            let share = if runner.tick_wall_time == 0.0 { 1.0 } else { NEWEST_TICK_SHARE };
+            runner.tick_wall_time += share * ((origin.elapsed() - now).as_secs_f64() - runner.tick_wall_time);
+        }
+        let first = match next {
             Next::Now => inbox.try_recv().map_err(|error| error == mpsc::TryRecvError::Disconnected),
             Next::At(wake) => {
                 let waited = inbox.recv_timeout(wake.saturating_sub(origin.elapsed()));

@@ -12,6 +12,9 @@ use crate::schedule::size_of_list;
 use crate::selection::{Access, Selection};
 use crate::solids::Solids;
 
+/// Long enough to outlast a slow frame, short enough that a dead viewer soon lets go.
+const DRAG_S: f64 = 1.0;
+
 pub struct Admitted {
     /// With its bodies given by id.
     pub command: Kind,
@@ -113,6 +116,7 @@ impl Draft<'_> {
             Kind::SetBody(it) => within("set_body", out, |warnings| self.set_body(it, warnings)),
             Kind::MoveBody(it) => within("move_body", out, |_| self.move_body(it)),
             Kind::ApplyForce(it) => within("apply_force", out, |_| self.force(it)),
+            Kind::Drag(it) => within("drag", out, |_| self.drag(it)),
             Kind::ApplyImpulse(it) => within("apply_impulse", out, |_| self.impulse(it)),
             Kind::SetTargets(it) => within("set_targets", out, |warnings| admit_targets(it, &self.layout, warnings)),
             Kind::SetGains(it) => within("set_gains", out, |warnings| admit_gains(it, &self.layout, warnings)),
@@ -201,6 +205,15 @@ impl Draft<'_> {
             torque: vector("torque", push.torque, EFFORT)?,
             point: vector("point", push.point, COORDINATE_M)?,
             duration: optional("duration", push.duration, DURATION_S).map(|()| push.duration)?,
+        }))
+    }
+
+    fn drag(&self, drag: v1::Drag) -> Result<Kind, Fault> {
+        Ok(Kind::Drag(v1::Drag {
+            body: self.dynamic_body(drag.body)?,
+            point: vector("point", drag.point, COORDINATE_M)?,
+            target: vector("target", drag.target, COORDINATE_M)?,
+            duration: optional("duration", drag.duration, DURATION_S).map(|()| drag.duration.or(Some(DRAG_S)))?,
         }))
     }
 

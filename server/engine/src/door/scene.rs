@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use tickd_proto::Fault;
 use tickd_proto::v1::{Background, Bounds, Scene, background};
 
@@ -20,14 +22,8 @@ pub struct Start {
     /// With every list empty.
     pub settings: Scene,
     pub layout: Layout,
-}
-
-impl Start {
-    pub fn scene(&self) -> Scene {
-        let Scene { bodies, joints, actuators, sensors, models, assets, .. } =
-            self.layout.scene_since(&Layout::default());
-        Scene { bodies, joints, actuators, sensors, models, assets, ..self.settings.clone() }
-    }
+    /// What was repaired or ignored on its way here.
+    pub load_report: Arc<[String]>,
 }
 
 /// Checks a scene, fills in its defaults and expands its repeats.
@@ -48,7 +44,7 @@ pub fn admit_scene(mut scene: Scene, solids: &mut Solids, warnings: &mut Vec<Fau
     let mut draft = Draft::new(Layout::default(), solids, physics_dt, scene.planar);
     draft.admit_contents(scene, warnings)?;
     settings.background = background.map(|it| admit_background(it, &draft.layout)).transpose()?;
-    Ok(Start { settings, layout: draft.layout })
+    Ok(Start { settings, layout: draft.layout, load_report: Arc::default() })
 }
 
 pub fn check_version(scene: &Scene) -> Result<(), Fault> {

@@ -7,6 +7,7 @@ mod inverse;
 
 use std::collections::{BTreeSet, HashMap};
 
+use serde::{Deserialize, Serialize};
 use tickd_proto::v1::{JointKind, Range};
 
 pub use self::inverse::Goal;
@@ -15,7 +16,7 @@ use crate::mass::Mass;
 use crate::math::{DPose3, DQuat, DVec3, normalized};
 
 /// Where a joint is on its bodies, and how far it has moved. Its axis is the X of its frames.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Placement {
     pub parent_from_joint: DPose3,
     pub child_from_joint: DPose3,

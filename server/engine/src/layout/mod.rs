@@ -3,6 +3,7 @@
 //! Its maps are persistent, so a copy costs nothing. The door tries a list of commands on a copy before any is applied.
 
 mod removal;
+mod saved;
 mod table;
 
 use std::collections::BTreeSet;

@@ -4,7 +4,7 @@ use std::ops::Index;
 use std::sync::Arc;
 
 use rpds::RedBlackTreeMapSync;
-use tickd_proto::v1::{Actuator, Body, Joint, Model, Sensor};
+use tickd_proto::v1::{Actuator, Body, Joint, Model, SavedIds, Sensor};
 use tickd_proto::{Fault, FaultKind, did_you_mean};
 
 use crate::limits;
@@ -134,6 +134,25 @@ impl<T: Named + Clone> Table<T> {
             self.ids.remove_mut(row.name());
             self.rows.remove_mut(&id);
         }
+    }
+
+    /// The rows that `earlier` lacks, or has otherwise, go into `rows`.
+    pub(super) fn difference(&self, earlier: &Self, rows: &mut Vec<T>) -> SavedIds {
+        let lacks = |table: &Self, id, row: &Arc<T>| table.get(id).is_none_or(|other| !Arc::ptr_eq(other, row));
+        let removed = earlier.iter().filter(|&(id, row)| lacks(self, id, row)).map(|(id, _)| id).collect();
+        let added: Vec<_> = self.iter().filter(|&(id, row)| lacks(earlier, id, row)).map(|(id, _)| id).collect();
+        rows.extend(added.iter().map(|&id| T::clone(&self[id])));
+        SavedIds { removed, added, next: self.next_id }
+    }
+
+    pub(super) fn patch(&mut self, ids: SavedIds, rows: Vec<T>) -> Result<(), Fault> {
+        ids.removed.into_iter().for_each(|id| self.remove(id));
+        for (id, row) in ids.added.into_iter().zip(rows) {
+            self.next_id = id;
+            self.add(row)?;
+        }
+        self.next_id = ids.next;
+        Ok(())
     }
 
     pub(super) fn remove_where(&mut self, is_gone: impl Fn(&T) -> bool) {

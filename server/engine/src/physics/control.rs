@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use rapier3d::prelude::{MotorModel, PhysicsWorld, SpringCoefficients};
+use serde::{Deserialize, Serialize};
 use tickd_proto::Fault;
 use tickd_proto::v1::{Actuator, JointKind, SetGains, SetJointState, SetTargets};
 
@@ -29,8 +30,10 @@ const NEAR_STOP: f64 = 1e-3;
 /// How far a joint moves, in rad or m, before its mechanism's inertias are worked out again.
 const REWEIGH_AFTER: f64 = 0.1;
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct LiveActuator {
-    actuator: Arc<Actuator>,
+    #[serde(skip)]
+    pub actuator: Arc<Actuator>,
     /// Joints and their gears.
     joints: Vec<(u32, f64)>,
     /// `None` while it is switched off.
@@ -85,7 +88,7 @@ impl Physics {
         for gains in &set.joints {
             self.joint_named(&gains.joint).into_iter().for_each(|(_, live)| live.motor.tuning.change(gains));
         }
-        self.contents = None;
+        self.contents.take();
     }
 
     pub fn set_joint_state(&mut self, set: &SetJointState) {
@@ -141,7 +144,7 @@ impl Physics {
             picked.push(format!("{:?} ({})", live.joint.name, gains.join(", ")));
         }
         if !picked.is_empty() {
-            self.contents = None;
+            self.contents.take();
             let fault = Fault::invalid("", format!("gains were picked for {}", picked.join(", ")));
             warnings.push(fault.with_remedy("give a joint's drive its own kp and kd to change them"));
         }

@@ -2,16 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
 use tickd_proto::v1::{JointTarget, SetTargets};
 
 use super::Physics;
 
 /// When each lapses, in simulated seconds.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Expiries(BTreeMap<Driven, f64>);
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Driven {
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Driven {
     Joint(u32),
     Actuator(u32),
 }
@@ -45,6 +46,10 @@ impl Physics {
 }
 
 impl Expiries {
+    /// How long it has left at `time`.
+    pub fn of(&self, driven: Driven, time: f64) -> Option<f64> {
+        self.0.get(&driven).map(|until| until - time)
+    }
     pub fn write_bytes(&self, bytes: &mut Vec<u8>) {
         for (driven, until) in &self.0 {
             let (Driven::Joint(id) | Driven::Actuator(id)) = driven;

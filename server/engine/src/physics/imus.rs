@@ -3,15 +3,17 @@
 use std::collections::BTreeMap;
 
 use rapier3d::prelude::PhysicsWorld;
+use serde::{Deserialize, Serialize};
 use tickd_proto::v1::{Sensor, sensor::Kind};
 
 use super::members::Member;
 use crate::layout::Layout;
 use crate::math::{self, DVec3};
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Imus(BTreeMap<u32, Imu>);
 
+#[derive(Clone, Serialize, Deserialize)]
 struct Imu {
     body: u32,
     /// In the body's frame.

@@ -4,6 +4,7 @@ use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use rapier3d::prelude::{ImpulseJointHandle, JointAxis, Multibody, PhysicsWorld, RigidBodyHandle};
+use serde::{Deserialize, Serialize};
 use tickd_proto::packed::JointRow;
 use tickd_proto::v1::{Joint, JointKind, JointValues};
 
@@ -19,7 +20,9 @@ use crate::math::{self, DPose3, DQuat, DVec3, normalized};
 /// An f32 angle grows coarse as a wheel turns, so whole turns are moved out of it. Two leave its quaternion as it was.
 const WRAP_RAD: f64 = 2.0 * TAU;
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct LiveJoint {
+    #[serde(skip)]
     pub joint: Arc<Joint>,
     pub placement: Placement,
     pub seat: Seat,
@@ -32,7 +35,7 @@ pub struct LiveJoint {
     pub weighed_at: f64,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Seat {
     /// A weld, or a constraint between things that cannot move against each other.
     Nowhere,

@@ -2,13 +2,14 @@
 
 use std::ops::Add;
 
+use serde::{Deserialize, Serialize};
 use tickd_proto::v1::Range;
 
 /// A drive eases off over this share of its velocity limit.
 const VELOCITY_BAND: f64 = 0.02;
 
 /// effort - stiffness x the change of position - damping x the change of velocity, since the step began.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Law {
     pub effort: f64,
     pub stiffness: f64,

@@ -4,13 +4,16 @@ use std::sync::Arc;
 
 use rapier3d::math::{Pose, Vector};
 use rapier3d::prelude::{Collider, PhysicsWorld, RigidBodyHandle};
+use serde::{Deserialize, Serialize};
 use tickd_proto::packed::BodyRow;
 use tickd_proto::v1::Body;
 
 use super::mobility::Freedom;
 use crate::math::{self, DPose3, Twist};
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Member {
+    #[serde(skip)]
     pub body: Arc<Body>,
     pub part: RigidBodyHandle,
     /// `None` if the part is this body alone, in its own frame.

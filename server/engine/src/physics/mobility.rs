@@ -7,17 +7,36 @@ use std::sync::Arc;
 
 use rapier3d::math::{Pose, Vector};
 use rapier3d::prelude::{ContactModificationContext, ModifiableContacts, RigidBodyHandle, RigidBodySet};
+use serde::{Deserialize, Serialize};
 use tickd_proto::v1::JointKind;
 
 /// In m for each rad or m of the best placed joint.
 const LEAST_OPENING: f32 = 1e-4;
 
 /// One way in which a part can move, and those above it.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Freedom {
     pub part: RigidBodyHandle,
     /// `None` for a part that floats.
-    pub joint: Option<(JointKind, Pose)>,
+    pub joint: Option<(Way, Pose)>,
     pub above: Option<Arc<Freedom>>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Way {
+    Turns,
+    Slides,
+    Swivels,
+}
+
+impl From<JointKind> for Way {
+    fn from(kind: JointKind) -> Self {
+        match kind {
+            JointKind::Revolute => Self::Turns,
+            JointKind::Prismatic => Self::Slides,
+            _ => Self::Swivels,
+        }
+    }
 }
 
 impl Freedom {
@@ -27,14 +46,14 @@ impl Freedom {
 
     /// How far a unit of it moves `point` along `normal`.
     fn opening(&self, bodies: &RigidBodySet, point: Vector, normal: Vector) -> f32 {
-        let Some((kind, part_from_joint)) = self.joint else { return f32::INFINITY };
+        let Some((way, part_from_joint)) = self.joint else { return f32::INFINITY };
         let world_from_joint = *bodies[self.part].position() * part_from_joint;
         let (axis, lever) =
             (world_from_joint.rotation * Vector::X, (point - world_from_joint.translation).cross(normal));
-        match kind {
-            JointKind::Revolute => axis.dot(lever).abs(),
-            JointKind::Prismatic => axis.dot(normal).abs(),
-            _ => lever.length(),
+        match way {
+            Way::Turns => axis.dot(lever).abs(),
+            Way::Slides => axis.dot(normal).abs(),
+            Way::Swivels => lever.length(),
         }
     }
 }

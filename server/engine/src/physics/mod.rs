@@ -5,6 +5,8 @@ mod constraints;
 mod contacts;
 mod control;
 mod creep;
+mod drags;
+mod exact;
 mod expiry;
 mod filter;
 mod imus;
@@ -17,20 +19,25 @@ mod motor;
 mod moves;
 mod multibody;
 mod parts;
+mod portable;
 mod pushes;
 mod rebuild;
 mod report;
+mod size;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rapier3d::math::Vector;
 use rapier3d::prelude::{Collider, ColliderHandle, PhysicsWorld, QueryFilter, QueryPipeline, RigidBodyHandle};
 use rayon::ThreadPool;
-use tickd_proto::v1::{self, BodyRef, Bounds, Scene, body_ref::Key};
+use serde::{Deserialize, Serialize};
+use tickd_proto::v1::{self, BodyRef, Scene, body_ref::Key};
 
 pub use self::contacts::ContactPoint;
 use self::control::LiveActuator;
+use self::drags::Drags;
+pub use self::exact::Stripped;
 use self::expiry::Expiries;
 use self::filter::Filter;
 use self::imus::Imus;
@@ -50,8 +57,11 @@ use crate::snapshot::Contents;
 /// 25 mm and light fingers go through what they grip; at 240 Hz stacks tremble.
 const CONTACT_HZ: f32 = 120.0;
 
+/// Its serialized form is part of the engine's fingerprint.
+#[derive(Serialize, Deserialize)]
 pub struct Physics {
     rapier: PhysicsWorld,
+    #[serde(skip)]
     layout: Layout,
     members: BTreeMap<u32, Member>,
     joints: BTreeMap<u32, LiveJoint>,
@@ -59,18 +69,20 @@ pub struct Physics {
     expiries: Expiries,
     imus: Imus,
     pushes: Pushes,
+    drags: Drags,
     moves: Moves,
     slides: Vec<Slide>,
     /// The bodies that commands have moved since the last step, whose contacts are out of date.
     teleported: BTreeSet<u32>,
     ground: Option<RigidBodyHandle>,
     /// As it was given, where rapier holds it as f32.
-    gravity: v1::Vec3,
+    gravity: DVec3,
     sleeping: bool,
     planar: bool,
-    bounds: Option<Bounds>,
+    bounds: Option<[Vector; 2]>,
     /// Dropped by whatever changes it.
-    contents: Option<Arc<Contents>>,
+    #[serde(skip)]
+    contents: OnceLock<Arc<Contents>>,
 }
 
 /// One physics step.
@@ -85,7 +97,7 @@ pub struct Step {
 
 impl Physics {
     /// An empty world with a scene's settings.
-    pub fn new(settings: &Scene, pool: Arc<ThreadPool>) -> Self {
+    pub fn new(settings: &Scene) -> Self {
         let (layout, members, joints, actuators, imus, pushes, moves) = Default::default();
         let mut physics = Self {
             rapier: PhysicsWorld { gravity: math::vector(settings.gravity).as_vec3(), ..PhysicsWorld::new() },
@@ -94,22 +106,22 @@ impl Physics {
             joints,
             actuators,
             expiries: Expiries::default(),
+            drags: Drags::default(),
             imus,
             pushes,
             moves,
             slides: Vec::new(),
             teleported: BTreeSet::new(),
             ground: None,
-            gravity: settings.gravity.unwrap_or_default(),
+            gravity: math::vector(settings.gravity),
             sleeping: settings.sleeping(),
             planar: settings.planar,
-            bounds: settings.bounds,
-            contents: None,
+            bounds: settings.bounds.map(|it| [it.min, it.max].map(|corner| math::vector(corner).as_vec3())),
+            contents: OnceLock::new(),
         };
         let parameters = &mut physics.rapier.integration_parameters;
         parameters.contact_softness.natural_frequency = CONTACT_HZ;
         parameters.static_contact_softness.natural_frequency = CONTACT_HZ;
-        physics.set_pool(pool);
         physics
     }
 
@@ -122,14 +134,14 @@ impl Physics {
     }
 
     pub fn gravity(&self) -> DVec3 {
-        math::vector(Some(self.gravity))
+        self.gravity
     }
 
     pub fn set_gravity(&mut self, set: &v1::SetGravity) {
-        self.gravity = set.gravity.unwrap_or_default();
+        self.gravity = math::vector(set.gravity);
         self.rapier.gravity = self.gravity().as_vec3();
         self.rapier.wake_up_all(true);
-        self.contents = None;
+        self.contents.take();
     }
 
     /// A body that has not been built yet is as it is described.
@@ -165,6 +177,7 @@ impl Physics {
         self.rapier.integration_parameters.dt = step.dt as f32;
         self.imus.begin_step(&self.members, &self.rapier);
         self.pushes.begin_step(&self.members, &mut self.rapier);
+        self.drags.begin_step(&self.members, &mut self.rapier, step.dt);
         self.moves.begin_step(&self.members, &mut self.rapier, step);
         self.substep_linkages();
         self.drive_joints(step.dt);
@@ -173,12 +186,21 @@ impl Physics {
         self.check_finite()?;
         self.slides.retain(|slide| slide.put_back(&mut self.rapier));
         self.pushes.end_step(&self.members, &mut self.rapier, step.time + step.dt, step.dt);
+        self.drags.end_step(&self.members, &mut self.rapier, step.time + step.dt, step.dt);
         self.imus.end_step(&self.members, &self.rapier, step.dt);
         self.moves.end_step(&self.members, &mut self.rapier, step);
         self.keep_in_bounds();
         self.read_joints();
         self.release_lapsed(step.time + step.dt, step.dt);
         Ok(())
+    }
+
+    /// In place of a step that ended at `time`.
+    pub fn let_inputs_lapse(&mut self, time: f64, dt: f64) {
+        self.pushes.end_step(&self.members, &mut self.rapier, time, dt);
+        self.drags.end_step(&self.members, &mut self.rapier, time, dt);
+        self.moves.forget_ended(time + dt / 2.0);
+        self.release_lapsed(time, dt);
     }
 
     pub fn end_tick(&mut self) {
@@ -206,8 +228,7 @@ impl Physics {
     }
 
     fn keep_in_bounds(&mut self) {
-        let Some(bounds) = self.bounds else { return };
-        let [min, max] = [bounds.min, bounds.max].map(|corner| math::vector(corner).as_vec3());
+        let Some([min, max]) = self.bounds else { return };
         let is_free = |handle| self.rapier.multibody_joints.rigid_body_link(handle).is_none();
         let outside =
             self.rapier.active_bodies().filter(|(_, part)| part.translation().clamp(min, max) != part.translation());

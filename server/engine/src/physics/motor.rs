@@ -1,5 +1,6 @@
 //! A joint's drive: its gains, limits and targets.
 
+use serde::{Deserialize, Serialize};
 use tickd_proto::v1::{Drive, Joint, JointGains, JointTarget};
 
 use super::law::Law;
@@ -11,7 +12,7 @@ const PICKED_LAG_S: f64 = 0.05;
 /// The greatest effort limit that says something of the load, in weights of the mechanism.
 const PLAUSIBLE_WEIGHTS: f64 = 10.0;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tuning {
     pub kp: Option<f64>,
     pub kd: Option<f64>,
@@ -20,13 +21,13 @@ pub struct Tuning {
     pub max_velocity: Option<f64>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Motor {
     pub tuning: Tuning,
     pub position: Option<f64>,
     pub velocity: Option<f64>,
-    effort: Option<f64>,
-    integral: f64,
+    pub effort: Option<f64>,
+    pub integral: f64,
 }
 
 /// What gains are picked from.

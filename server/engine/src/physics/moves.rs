@@ -4,19 +4,21 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rapier3d::math::Vector;
 use rapier3d::prelude::PhysicsWorld;
-use tickd_proto::v1::MoveBody;
+use serde::{Deserialize, Serialize};
+use tickd_proto::v1::{Command, MoveBody};
 
 use super::members::{Member, refresh_colliders};
 use super::{Physics, Step, id};
 use crate::math::{self, DPose3, rotation_vector};
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Moves {
     journeys: BTreeMap<u32, Move>,
     /// Those with a gravity scale, which rapier applies only to dynamic bodies.
     falling: BTreeSet<u32>,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 struct Move {
     target: DPose3,
     /// In simulated seconds. `None` is the end of the next tick.
@@ -53,6 +55,10 @@ impl Moves {
         self.journeys.remove(&body);
     }
 
+    pub fn forget_ended(&mut self, time: f64) {
+        self.journeys.retain(|_, journey| journey.until.is_some_and(|until| until > time));
+    }
+
     pub fn let_fall(&mut self, body: Option<u32>) {
         self.falling.extend(body);
     }
@@ -84,6 +90,14 @@ impl Moves {
             part.set_angvel(Vector::ZERO, false);
             refresh_colliders(rapier, handle);
         }
+    }
+
+    pub fn commands(&self, time: f64) -> impl Iterator<Item = Command> {
+        self.journeys.iter().map(move |(&body, Move { target, until })| {
+            let (position, rotation) =
+                (math::vector_message(target.translation), math::rotation_message(target.rotation));
+            MoveBody { body: Some(body.into()), position, rotation, duration: until.map(|it| it - time) }.into()
+        })
     }
 
     pub fn write_bytes(&self, bytes: &mut Vec<u8>) {

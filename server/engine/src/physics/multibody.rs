@@ -3,6 +3,7 @@
 use rapier3d::math::Pose;
 use rapier3d::prelude::{GenericJoint, JointAxesMask, JointAxis, Multibody, MultibodyDofCoupling, PhysicsWorld};
 use rapier3d::prelude::{MultibodyJointSet, RigidBodyBuilder, RigidBodyHandle, RigidBodySet};
+use serde::{Deserialize, Serialize};
 use tickd_proto::v1::{JointKind, Range};
 
 use super::Physics;
@@ -32,7 +33,7 @@ const MOST_SUBSTEPS: usize = 16;
 /// Where a link cannot move at all along a contact's tangent, rapier divides by nothing and loses the friction along
 /// the other. So a mechanism that keeps to a plane stands on a very heavy slide across it, which is put back after
 /// every step. A spring would not do: it feeds the friction's own sideways part, and the mechanism creeps.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Slide {
     link: RigidBodyHandle,
     axis: usize,

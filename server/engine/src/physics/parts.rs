@@ -150,7 +150,7 @@ impl Physics {
         }
         let link = &tree.links[top];
         let freedom = (!matches!(role, Role::Fixed | Role::Kinematic)).then(|| {
-            let joint = link.moves().then(|| (link.kind, link.placement.child_from_joint.into()));
+            let joint = link.moves().then(|| (link.kind.into(), link.placement.child_from_joint.into()));
             let above = link.parent.and_then(|parent| assembly.parts[assembly.part_of[parent]].freedom.clone());
             Arc::new(Freedom { part: handle, joint, above })
         });

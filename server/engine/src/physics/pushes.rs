@@ -6,16 +6,18 @@ use std::collections::BTreeMap;
 use rapier3d::math::Vector;
 use rapier3d::na::{DVector, Vector6};
 use rapier3d::prelude::{PhysicsWorld, RigidBodyHandle};
-use tickd_proto::v1::{ApplyForce, ApplyImpulse, Vec3};
+use serde::{Deserialize, Serialize};
+use tickd_proto::v1::{ApplyForce, ApplyImpulse, Command, Vec3};
 
 use super::members::Member;
 use super::multibody::multibody_of;
 use super::{Physics, id};
 use crate::math;
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Pushes(Vec<Push>);
 
+#[derive(Clone, Serialize, Deserialize)]
 struct Push {
     body: u32,
     force: Vector,
@@ -96,6 +98,16 @@ impl Pushes {
         self.0.retain(|push| push.until.is_some());
     }
 
+    pub fn commands(&self, members: &BTreeMap<u32, Member>, rapier: &PhysicsWorld, time: f64) -> Vec<Command> {
+        let command = |push: &Push| {
+            let point = members[&push.body].pose(rapier) * push.point;
+            let [force, torque, point] = [push.force, push.torque, point].map(|it| math::vector_message(it.as_dvec3()));
+            ApplyForce { body: Some(push.body.into()), force, torque, point, duration: push.until.map(|it| it - time) }
+                .into()
+        };
+        self.0.iter().map(command).collect()
+    }
+
     pub fn write_bytes(&self, bytes: &mut Vec<u8>) {
         for push in &self.0 {
             bytes.extend(push.body.to_le_bytes());
@@ -117,7 +129,7 @@ fn local_point(member: &Member, point: Option<Vec3>, rapier: &PhysicsWorld) -> V
 }
 
 /// From the centre of mass of a body's part to a point of the body, in the world frame.
-fn arm(member: &Member, point: Vector, rapier: &PhysicsWorld) -> Vector {
+pub fn arm(member: &Member, point: Vector, rapier: &PhysicsWorld) -> Vector {
     let part = &rapier.bodies[member.part];
     *part.rotation() * (member.part_from_body.map_or(point, |it| it * point) - part.local_center_of_mass())
 }

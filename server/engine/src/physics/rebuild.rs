@@ -45,7 +45,7 @@ impl Physics {
         }
         layout.sensors.since(old.sensors.next_id()).for_each(|(id, sensor)| self.imus.add(id, sensor, &layout));
         self.pick_gains(joints, warnings);
-        self.contents = None;
+        self.contents.take();
         bodies
     }
 
@@ -66,13 +66,18 @@ impl Physics {
         }
         let mut arrivals = self.dismantle(old.mechanisms(shaken).into_iter().flatten());
         arrivals.retain(|&body, _| layout.bodies.get(body).is_some());
+        // One may have lost the joint that it mimicked.
+        for id in arrivals.keys().flat_map(|&body| layout.joints_above(body)) {
+            self.joints.entry(id).and_modify(|live| live.joint = layout.joints[id].clone());
+        }
         self.rebuild(&arrivals, u32::MAX, solids);
 
         self.actuators.retain(|&id, _| layout.actuators.get(id).is_some());
         self.imus.retain(|id| layout.sensors.get(id).is_some());
         self.pushes.retain(|body| layout.bodies.get(body).is_some());
+        self.drags.retain(|body| layout.bodies.get(body).is_some());
         self.moves.retain(|body| layout.bodies.get(body).is_some());
-        self.contents = None;
+        self.contents.take();
     }
 
     pub fn set_body(&mut self, set: &SetBody, solids: &mut Solids) {
@@ -133,7 +138,7 @@ impl Physics {
         }
         let arrivals = self.dismantle(layout.mechanisms(touched).into_iter().flatten());
         self.rebuild(&arrivals, u32::MAX, solids);
-        self.contents = None;
+        self.contents.take();
     }
 
     /// Takes whole mechanisms out of rapier. A body that is not there yet arrives as it is described.
@@ -154,7 +159,7 @@ impl Physics {
     }
 
     /// Joints from `first_new_joint` on start in line with those that they mimic.
-    fn rebuild(&mut self, arrivals: &BTreeMap<u32, Arrival>, first_new_joint: u32, solids: &mut Solids) {
+    pub(super) fn rebuild(&mut self, arrivals: &BTreeMap<u32, Arrival>, first_new_joint: u32, solids: &mut Solids) {
         let layout = self.layout.clone();
         for mechanism in layout.mechanisms(arrivals.keys().copied()) {
             let mut tree =

@@ -12,17 +12,17 @@ use crate::math::{self, DPose3};
 use crate::snapshot::Contents;
 
 impl Physics {
-    pub fn contents(&mut self, settings: &Scene) -> Arc<Contents> {
-        let contents = self.contents.take().unwrap_or_else(|| {
+    pub fn contents(&self, settings: &Scene) -> Arc<Contents> {
+        let contents = self.contents.get_or_init(|| {
             Arc::new(Contents {
-                settings: Scene { gravity: Some(self.gravity), ..settings.clone() },
+                settings: Scene { gravity: math::vector_message(self.gravity), ..settings.clone() },
                 layout: self.layout.clone(),
                 bodies: self.members.iter().map(|(&id, member)| (id, member.body.clone())).collect(),
                 joints: self.joints.iter().map(|(&id, live)| self.describe_joint(id, live)).collect(),
                 names_key: OnceLock::new(),
             })
         });
-        self.contents.insert(contents).clone()
+        contents.clone()
     }
 
     /// With its present gains, and its anchors and axis on the bodies as they are described.
@@ -64,6 +64,7 @@ impl Physics {
     pub fn input_bytes(&self) -> Vec<u8> {
         let mut bytes: Vec<u8> = self.rapier.gravity.to_array().into_iter().flat_map(f32::to_le_bytes).collect();
         self.pushes.write_bytes(&mut bytes);
+        self.drags.write_bytes(&mut bytes);
         self.moves.write_bytes(&mut bytes);
         self.joints
             .values()

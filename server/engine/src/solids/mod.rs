@@ -5,7 +5,7 @@ mod hull;
 use std::collections::HashMap;
 use std::f32::consts::FRAC_1_SQRT_2;
 use std::panic::catch_unwind;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use prost::Message;
 use rapier3d::math::{Pose, Rotation, Vector};
@@ -30,7 +30,20 @@ const XYZ_FROM_ZXY: Rotation = Rotation::from_xyzw(0.5, 0.5, 0.5, 0.5);
 #[derive(Clone, Default)]
 pub struct Solids(HashMap<u128, SharedShape>);
 
+/// The same, without keeping them alive, or counting as a use.
+#[derive(Clone)]
+pub struct WeakSolids(Vec<(u128, Weak<dyn rapier3d::prelude::Shape>)>);
+
+impl WeakSolids {
+    pub fn upgrade(&self) -> Solids {
+        Solids(self.0.iter().filter_map(|(key, solid)| Some((*key, SharedShape(solid.upgrade()?)))).collect())
+    }
+}
+
 impl Solids {
+    pub fn downgrade(&self) -> WeakSolids {
+        WeakSolids(self.0.iter().map(|(&key, solid)| (key, Arc::downgrade(&solid.0))).collect())
+    }
     /// rapier's shape for a checked one, and its pose in that one's frame.
     pub fn get(&mut self, shape: &Shape, layout: &Layout) -> Result<(SharedShape, Pose), Fault> {
         let halved = |round: &Round| (round.length as f32 / 2.0, round.radius as f32);

@@ -1,5 +1,7 @@
+use serde::{Deserialize, Serialize};
+
 /// Events per second, as an exact fraction in lowest terms.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rate {
     pub(super) events: u128,
     pub(super) seconds: u128,

@@ -1,8 +1,10 @@
 //! Cuts ticks into whole physics steps, and keeps the fraction left over.
 
-use tickd_proto::v1::{StepPolicy, Timing};
+use serde::{Deserialize, Serialize};
+use tickd_proto::v1::{PortableState, StepPolicy, Timing};
 
 use super::{Rate, Speed};
+use crate::limits::SCALED_STEP_S;
 
 /// A duration this close to a whole number of steps counts as whole.
 const WHOLE_STEP_TOLERANCE: f64 = 1e-6;
@@ -57,7 +59,7 @@ impl Iterator for Span {
 }
 
 /// A world's simulated time. All of it comes from integer counts, so it cannot drift.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Timeline {
     step_rate: Rate,
     tick_rate: Rate,
@@ -93,6 +95,21 @@ impl Timeline {
             earlier_steps: 0,
             earlier_picos: 0,
         }
+    }
+
+    pub(crate) fn resumed(timing: &Timing, saved: &PortableState) -> Self {
+        let mut timeline = Self { tick: saved.tick, steps: saved.physics_steps, ..Self::new(timing) };
+        timeline.remainder_units = (saved.remainder * timeline.step_units as f64).round() as u128 % timeline.step_units;
+        if timing.step_policy() == StepPolicy::Scaled {
+            timeline.set_step_duration(saved.physics_dt.clamp(*SCALED_STEP_S.start(), *SCALED_STEP_S.end()));
+            timeline.earlier_picos = (saved.time * PICOS_PER_SECOND as f64).round() as u128;
+        }
+        timeline
+    }
+
+    /// The fraction of a step that is left over for the next tick.
+    pub(crate) fn remainder(&self) -> f64 {
+        self.remainder_units as f64 / self.step_units as f64
     }
 
     pub fn tick(&self) -> u64 {

@@ -1,5 +1,4 @@
 use tickd_engine::time::Span;
-use tickd_engine::{Worker, World};
 use tickd_proto::v1::{ApplyForce, Remove, Reset, SetBody, SetGravity, SetStepDuration};
 
 use crate::rig::{Rig, set, spawn, vec3};
@@ -80,8 +79,7 @@ fn looking_at_a_world_never_changes_it() {
 }
 
 fn assert_replays(rig: &mut Rig) {
-    let mut again = Rig(World::replay(rig.0.journal().unwrap(), &Worker::new().unwrap()).unwrap());
-    assert_eq!(again.0.journal(), rig.0.journal());
+    let mut again = rig.replayed();
     assert_eq!((again.0.timeline().time(), again.ticks(1).hash()), (rig.0.timeline().time(), rig.ticks(1).hash()));
 }
 

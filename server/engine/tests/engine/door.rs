@@ -83,13 +83,15 @@ fn a_bad_command_names_its_field_and_takes_the_whole_list_with_it() {
         (Command::default(), InvalidArgument, "is empty"),
     ];
     let mut rig = Rig::builtin("pile");
-    let before = (rig.ticks(3).0.name(), rig.hash(), rig.0.journal());
+    let before = (rig.ticks(3).0.name(), rig.hash());
+    rig.0.take_journal();
     for (command, kind, expected) in cases {
         let fault = rig.0.apply(vec![spawn("{name: new, shape: {sphere: 1}}"), command]).unwrap_err();
         assert_eq!(fault.kind(), kind, "{fault}");
         assert!(fault.field().starts_with("commands[1]") && fault.to_string().contains(expected), "{fault}");
     }
-    assert_eq!((rig.0.name(), rig.hash(), rig.0.journal()), before);
+    assert_eq!((rig.0.name(), rig.hash()), before);
+    assert_eq!(rig.0.take_journal(), []);
 }
 
 #[test]

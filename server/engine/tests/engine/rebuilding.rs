@@ -1,6 +1,5 @@
 //! Mechanisms change while the world runs.
 
-use tickd_engine::{Worker, World};
 use tickd_proto::v1::{Command, JointTarget, MoveBody, Remove, RemoveJoint, RemoveModel, Reset, SetBody};
 
 use crate::joints::{WEIGHTLESS, pendulum};
@@ -115,7 +114,7 @@ fn a_run_full_of_rebuilding_replays_and_resets_to_the_same_bits() {
     for command in commands {
         rig.apply(command).ticks(7);
     }
-    let mut replayed = Rig(World::replay(rig.0.journal().unwrap(), &Worker::new().unwrap()).unwrap());
+    let mut replayed = rig.replayed();
     assert_eq!((replayed.hash(), replayed.describe()), (rig.hash(), rig.describe()));
     assert_eq!(rig.apply(Reset {}).hash(), start);
 }

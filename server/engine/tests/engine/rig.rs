@@ -1,7 +1,7 @@
 //! A world, with short ways to poke it.
 
 use tickd_engine::time::Span;
-use tickd_engine::{Applied, Query, Worker, World};
+use tickd_engine::{Applied, Checkpoint, Query, Worker, World};
 use tickd_proto::Fault;
 use tickd_proto::packed::{BodyRow, JointRow};
 use tickd_proto::v1::{Command, Description, JointTarget, JointValues, Scene, SceneSource, SetBody, SetJointState};
@@ -70,7 +70,22 @@ impl Rig {
     }
 
     pub fn of(scene: Scene) -> Self {
-        Self(World::new(scene, &Worker::new().unwrap()).unwrap().0)
+        let mut world = World::new(scene, &Worker::new().unwrap()).unwrap().0;
+        world.keep_journal(true);
+        Self(world)
+    }
+
+    pub fn from_checkpoint(checkpoint: &Checkpoint) -> Self {
+        Self(checkpoint.world(&Worker::new().unwrap()))
+    }
+
+    /// Another world of its scene, which has been through its journal and has written the same one.
+    pub fn replayed(&mut self) -> Self {
+        let (mut again, journal) = (self.0.sibling(&Worker::new().unwrap()), self.0.take_journal());
+        again.keep_journal(true);
+        journal.iter().for_each(|entry| again.replay(entry.clone()).unwrap());
+        assert_eq!(again.take_journal(), journal);
+        Self(again)
     }
 
     pub fn ticks(&mut self, ticks: u64) -> &mut Self {

@@ -1,7 +1,7 @@
 //! Flat arrays, live parameters, schedules, expiry and conditions.
 
+use tickd_engine::Access;
 use tickd_engine::time::TickLength;
-use tickd_engine::{Access, Worker, World};
 use tickd_proto::v1::condition::Kind;
 use tickd_proto::v1::{AtRest, BodyPair, BodyParameters, Command, Condition, EventKind, JointParameters, JointTarget};
 use tickd_proto::v1::{
@@ -119,7 +119,7 @@ fn scheduled_commands_act_as_if_given_at_their_tick_and_replay() {
     let before = rig.hash();
     assert_ne!(rig.apply(Schedule { tick: 10, commands: vec![kick()] }).hash(), before);
     assert_eq!(rig.ticks(20).hash(), Rig::builtin("pile").ticks(10).apply(kick()).ticks(10).hash());
-    assert_eq!(Rig(World::replay(rig.0.journal().unwrap(), &Worker::new().unwrap()).unwrap()).hash(), rig.hash());
+    assert_eq!(rig.replayed().hash(), rig.hash());
     assert!(rig.try_apply(Schedule { tick: 19, commands: vec![] }).unwrap_err().to_string().contains("has passed"));
 }
 

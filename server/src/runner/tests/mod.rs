@@ -28,7 +28,8 @@ impl Bench {
             SceneInput::read(SceneSource::text(scene), &tickd_scene::NoFiles, tickd_scene::Purpose::World).unwrap();
         let policy = RunPolicy { driver: driver.into(), run_mode: run_mode.into(), ..Default::default() };
         let now = Duration::ZERO;
-        let (runner, _) = Runner::new(now, "w".into(), scene, policy, &Worker::new().unwrap(), Arc::default()).unwrap();
+        let (runner, _) =
+            Runner::new(now, "w".into(), scene.into(), policy, &Worker::new().unwrap(), Arc::default()).unwrap();
         Self { runner, now }
     }
 
@@ -104,10 +105,12 @@ fn either_step_policy_achieves_the_speed_asked_for() {
 #[test]
 fn a_scaled_step_goes_through_the_journal_and_survives_a_reset() {
     let mut bench = Bench::new(SCALED_BALL, Driver::Server, RunMode::Paced);
+    bench.set(RunPolicy { history_bytes: Some(1 << 20), ..Default::default() });
     bench.pass(1.0);
     bench.set(speed(3.0));
     let status = bench.pass(1.0);
-    let mut again = World::replay(bench.runner.world.journal().unwrap(), &Worker::new().unwrap()).unwrap();
+    let route = bench.runner.history.as_ref().unwrap().route(status.tick).unwrap();
+    let again = route.follow(None, &Worker::new().unwrap(), 1).unwrap();
     assert_eq!((again.snapshot().hash(), again.timeline().time()), (bench.runner.snapshot().hash(), status.time));
 
     bench.runner.apply(bench.now, vec![Reset {}.into()]).unwrap();

@@ -1,0 +1,198 @@
+//! Sequences of actions, tried on copies of a state and shared out among the cores.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+use tickd_engine::limits::MAX_THREADS;
+use tickd_engine::time::TickLength;
+use tickd_engine::{Access, Checkpoint, Selection, Worker, World};
+use tickd_proto::v1::{Column, Numbers, RolloutRequest, RolloutResult};
+use tickd_proto::{Fault, FaultKind};
+use tokio::sync::{Semaphore, SemaphorePermit, mpsc};
+
+use crate::limits::{MAX_BATCH_WARNINGS, MAX_ROLLOUT_CALLS, MAX_ROLLOUT_NUMBERS, MAX_ROLLOUTS, checked_ticks};
+use crate::runner::{CORES, checked_seconds, forces};
+
+static CALLS: Semaphore = Semaphore::const_new(MAX_ROLLOUT_CALLS);
+
+/// A request that has been checked.
+pub struct Rollouts {
+    /// One, or one for each.
+    origins: Vec<Checkpoint>,
+    act: Selection,
+    observe: Selection,
+    start: Selection,
+    actions: Option<Vec<f64>>,
+    starts: Option<Vec<f64>>,
+    count: usize,
+    length: usize,
+    ticks: u32,
+    expiry: Option<f64>,
+    deadline: Option<Instant>,
+    threads: usize,
+    /// The first that no thread has taken.
+    next: AtomicUsize,
+    _call: SemaphorePermit<'static>,
+}
+
+/// What one sequence gave.
+#[derive(Default)]
+struct Trial {
+    index: usize,
+    observations: Vec<f64>,
+    is_finished: bool,
+    failure: Option<Fault>,
+    warning: Option<Fault>,
+}
+
+impl Rollouts {
+    /// There must be an origin. The deadline counts from `asked`.
+    pub fn new(request: RolloutRequest, origins: Vec<Checkpoint>, asked: Instant) -> Result<Self, Fault> {
+        let (count, length) = (request.count as usize, request.length as usize);
+        for (field, value) in [("count", count), ("length", length)] {
+            (value > 0).then_some(()).ok_or_else(|| Fault::invalid(field, "must be at least 1").with_value(0))?;
+        }
+        if ![1, count].contains(&origins.len()) {
+            let problem = format!("must hold one, or one for each of {count} sequences, but holds {}", origins.len());
+            return Err(Fault::invalid("checkpoints", problem));
+        }
+        let observe = origins[0].select("observe", &request.observe, Access::Read)?;
+        if count > MAX_ROLLOUTS
+            || count.saturating_mul(length).saturating_mul(observe.names().len().max(1)) > MAX_ROLLOUT_NUMBERS
+        {
+            let problem = format!(
+                "would pass the limit of {MAX_ROLLOUTS} rollouts or {MAX_ROLLOUT_NUMBERS} observed numbers in a call"
+            );
+            return Err(
+                Fault::new(FaultKind::ResourceExhausted, problem).with_remedy("split the call, or observe less")
+            );
+        }
+        let act = origins[0].select("act", &request.act, Access::Write)?;
+        let start = origins[0].select("start", &request.start, Access::Write)?;
+        let table = |field: &str, numbers: Option<Numbers>, selection: &Selection, rows: usize| {
+            let values = numbers.map(Numbers::into_values).transpose().map_err(|it| Fault::from(it).within(field))?;
+            values.iter().try_for_each(|values| selection.check(field, values, rows)).map(|()| values)
+        };
+        let seconds = |field, seconds: Option<f64>| seconds.map(|it| checked_seconds(field, it)).transpose();
+        let threads = match request.threads as usize {
+            0 => *CORES,
+            threads @ ..=MAX_THREADS => threads.min(*CORES),
+            threads => {
+                return Err(Fault::invalid("threads", format!("must be at most {MAX_THREADS}")).with_value(threads));
+            }
+        };
+        let busy = || {
+            Fault::new(
+                FaultKind::ResourceExhausted,
+                format!("the server is running its limit of {MAX_ROLLOUT_CALLS} rollout calls"),
+            )
+        };
+        Ok(Self {
+            actions: table("actions", request.actions, &act, count * length)?,
+            starts: table("starts", request.starts, &start, count)?,
+            ticks: checked_ticks(request.ticks)?,
+            expiry: seconds("expiry", request.expiry)?,
+            deadline: seconds("deadline", request.deadline)?.map(|it| asked + Duration::from_secs_f64(it)),
+            threads: threads.min(count),
+            next: AtomicUsize::new(0),
+            _call: CALLS.try_acquire().map_err(|_| busy())?,
+            origins,
+            act,
+            observe,
+            start,
+            count,
+            length,
+        })
+    }
+
+    /// Gives the way to put the result together. Dropping the future stops them after their present ticks.
+    pub async fn run(self) -> Result<impl FnOnce() -> RolloutResult + Send, Fault> {
+        let (rollouts, (done, mut shares)) = (Arc::new(self), mpsc::unbounded_channel());
+        for _ in 0..rollouts.threads {
+            let (rollouts, done, worker) = (rollouts.clone(), done.clone(), Worker::new()?);
+            worker.clone().spawn(move || {
+                let should_stop = || done.is_closed() || rollouts.deadline.is_some_and(|it| Instant::now() >= it);
+                drop(done.send(rollouts.run_share(&worker, &should_stop)));
+            });
+        }
+        drop(done);
+        let mut trials = Vec::new();
+        for _ in 0..rollouts.threads {
+            let crashed = || Fault::new(FaultKind::Internal, "a rollout's thread has crashed");
+            trials.extend(shares.recv().await.ok_or_else(crashed)?);
+        }
+        Ok(move || rollouts.result(trials))
+    }
+
+    fn run_share(&self, worker: &Worker, should_stop: &dyn Fn() -> bool) -> Vec<Trial> {
+        let take_next =
+            || Some(self.next.fetch_add(1, Ordering::Relaxed)).filter(|&it| it < self.count && !should_stop());
+        let run = |index: usize| {
+            let (mut world, mut trial) =
+                (self.origins[index % self.origins.len()].world(worker), Trial { index, ..Trial::default() });
+            trial.failure = self.run_one(&mut world, &mut trial, should_stop).err();
+            trial
+        };
+        std::iter::from_fn(take_next).map(run).collect()
+    }
+
+    fn run_one(&self, world: &mut World, trial: &mut Trial, should_stop: &dyn Fn() -> bool) -> Result<(), Fault> {
+        let commands = |table: &Option<Vec<f64>>, selection: &Selection, row: usize, expiry| {
+            let width = selection.names().len();
+            table.as_ref().map(|table| selection.commands(&table[row * width..][..width], expiry)).unwrap_or_default()
+        };
+        trial.warning =
+            world.apply(commands(&self.starts, &self.start, trial.index, None))?.warnings.into_iter().next();
+        for row in trial.index * self.length..(trial.index + 1) * self.length {
+            let action = commands(&self.actions, &self.act, row, self.expiry);
+            let forces = forces(&action, self.ticks);
+            let warnings = world.apply(action)?.warnings;
+            trial.warning = trial.warning.take().or(warnings.into_iter().next());
+            for tick in 0..self.ticks.max(1) {
+                if should_stop() {
+                    return Ok(());
+                }
+                if tick > 0 {
+                    forces.iter().for_each(|force| drop(world.apply(vec![force.clone()])));
+                }
+                if self.ticks > 0 {
+                    world.tick(TickLength::Whole)?;
+                }
+            }
+            trial.observations.extend(world.query(&self.observe)?.1);
+        }
+        trial.is_finished = true;
+        Ok(())
+    }
+
+    fn result(&self, mut trials: Vec<Trial>) -> RolloutResult {
+        trials.sort_by_key(|trial| trial.index);
+        let width = self.observe.names().len();
+        let mut observations = vec![f64::NAN; self.count * self.length * width];
+        let (mut valid, mut failures) = (vec![0; self.count], BTreeMap::new());
+        let mut warnings: Vec<_> =
+            self.origins.iter().find_map(Checkpoint::inexact).map(str::to_owned).into_iter().collect();
+        let mut kinds_of_warning = Vec::new();
+        for Trial { index, observations: own, is_finished, failure, warning } in trials {
+            observations[index * self.length * width..][..own.len()].copy_from_slice(&own);
+            valid[index] = is_finished.into();
+            failures.extend(failure.map(|fault| (index as u32, fault.to_string())));
+            if let Some(warning) =
+                warning.filter(|it| kinds_of_warning.len() < MAX_BATCH_WARNINGS && !kinds_of_warning.contains(it))
+            {
+                warnings.push(format!("rollout {index}: {warning}"));
+                kinds_of_warning.push(warning);
+            }
+        }
+        RolloutResult {
+            at: Some(self.origins[0].moment()),
+            observation_names: self.observe.names().to_vec(),
+            observations: Some(Column::from_numbers(width as u32, observations)),
+            valid,
+            failures,
+            warnings,
+        }
+    }
+}

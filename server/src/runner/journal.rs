@@ -1,0 +1,48 @@
+//! Hands a world's journal to those that keep it.
+
+use tickd_engine::History;
+
+use super::Runner;
+
+/// How a world came to a state that no journal entry leads to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Jump {
+    /// A load or a restore.
+    Elsewhere,
+    /// A rewind.
+    Back,
+}
+
+impl Runner {
+    /// Comes after every change, and before the reply to it.
+    pub(super) fn flush_journal(&mut self) {
+        let entries = self.world.take_journal();
+        if let Some(history) = self.history.as_mut().filter(|_| !entries.is_empty()) {
+            history.write(&entries, &self.world);
+        }
+        self.world.keep_journal(self.history.is_some());
+    }
+
+    /// Comes straight after the jump.
+    pub(super) fn note_jump(&mut self, jump: Jump) {
+        match &mut self.history {
+            Some(history) if jump == Jump::Back => history.cut_back(&self.world),
+            Some(history) => *history = History::new(history.budget_bytes(), &self.world),
+            None => {}
+        }
+    }
+
+    /// Brings the history into line with the policy.
+    pub(super) fn fit_history(&mut self) {
+        let budget_bytes = self.policy.history_bytes;
+        if budget_bytes == self.history.as_ref().map_or(0, History::budget_bytes) {
+            return;
+        }
+        self.flush_journal();
+        match &mut self.history {
+            _ if budget_bytes == 0 => self.history = None,
+            Some(history) => history.set_budget(budget_bytes, &self.world),
+            None => self.history = Some(History::new(budget_bytes, &self.world)),
+        }
+    }
+}

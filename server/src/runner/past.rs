@@ -1,0 +1,86 @@
+//! Takes a world to another state, and reads its past on another thread while it runs on.
+
+use std::time::Duration;
+
+use tickd_engine::{Checkpoint, Worker, World};
+use tickd_proto::v1::RunPolicy;
+use tickd_proto::{Fault, FaultKind};
+use tokio::sync::oneshot;
+
+use super::journal::Jump;
+use super::{Changed, Runner, WorldHandle};
+
+/// Gives a copy of a world as it was. It takes the copy that the last one gave, which may be near.
+type Way = Box<dyn FnOnce(Option<World>, &Worker) -> Result<World, Fault> + Send>;
+
+/// The thread that runs a world's past again, and where it last stopped.
+pub struct Visitor {
+    worker: Worker,
+    world: Option<World>,
+}
+
+impl Runner {
+    /// A refused policy changes nothing.
+    pub fn restore(&mut self, now: Duration, checkpoint: &Checkpoint, policy: RunPolicy) -> Result<Changed, Fault> {
+        self.jump(now, checkpoint, policy, Jump::Elsewhere)
+    }
+
+    fn jump(&mut self, now: Duration, to: &Checkpoint, policy: RunPolicy, jump: Jump) -> Result<Changed, Fault> {
+        let (policy, clamped) = self.policy_for_new_epoch(policy)?;
+        if self.world.restore(to) {
+            self.begin_scene();
+        }
+        (self.policy, self.pause_at_tick) = (policy, None);
+        self.note_jump(jump);
+        Ok(self.changed(now, to.inexact().map(str::to_owned).into_iter().collect(), clamped))
+    }
+
+    fn way_to(&self, tick: u64) -> Result<Way, Fault> {
+        let name = self.world.name();
+        if (name.tick, name.revision) == (tick, 0)
+            && let Ok(present) = self.world.checkpoint()
+        {
+            return Ok(Box::new(move |_, worker| Ok(present.world(worker))));
+        }
+        let Some(history) = &self.history else {
+            let fault = Fault::new(FaultKind::OutOfRange, "is not the present, and the world keeps no history");
+            return Err(fault.within("tick").with_value(tick).with_remedy("set history_bytes in its run policy"));
+        };
+        let (route, threads) = (history.route(tick)?, self.world.threads());
+        Ok(Box::new(move |near, worker| route.follow(near, worker, threads)))
+    }
+}
+
+impl WorldHandle {
+    /// Reads the world between two ticks, or as it was at a tick of its history.
+    pub async fn read<T: Send + 'static>(
+        &self,
+        tick: Option<u64>,
+        read: impl FnOnce(&World) -> Result<T, Fault> + Send + 'static,
+    ) -> Result<T, Fault> {
+        let Some(tick) = tick else { return self.call(|runner, _| read(runner.world())).await };
+        let mut turn = self.visitor().lock_owned().await;
+        let way = self.call(move |runner, _| runner.way_to(tick)).await?;
+        let Visitor { worker, world: near } = match turn.take() {
+            Some(visitor) => visitor,
+            None => Visitor { worker: Worker::new()?, world: None },
+        };
+        let (reply, answer) = oneshot::channel();
+        worker.clone().spawn(move || {
+            let arrived = way(near, &worker);
+            let outcome = arrived.as_ref().map_err(Fault::clone).and_then(read);
+            *turn = Some(Visitor { worker, world: arrived.ok() });
+            let _ = reply.send(outcome);
+        });
+        answer.await.map_err(|_| Fault::new(FaultKind::Internal, "the thread that reads the past has crashed"))?
+    }
+
+    pub async fn rewind(&self, tick: u64, policy: RunPolicy) -> Result<Changed, Fault> {
+        let past = self.read(Some(tick), World::checkpoint).await?;
+        self.call(move |runner, now| {
+            runner.check_same_epoch(past.moment().epoch)?;
+            runner.jump(now, &past, policy, Jump::Back)
+        })
+        .await
+    }
+}
