@@ -38,13 +38,13 @@ ARM = {
 
 @pytest.fixture(scope="session", autouse=True)
 def program():
-    """The server under test. The developer's own TICKD_* settings are kept from the tests."""
+    """The server under test. The developer's own TICKD_* settings and display are kept from the tests."""
     path = shutil.which(os.environ.get("TICKD_BIN", "tickd"))
     if path is None:
         pytest.exit("Set TICKD_BIN to the tickd binary, or put it on PATH.", returncode=2)
     path = os.path.realpath(path)
     with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith("TICKD_")]:
+        for name in [name for name in os.environ if name.startswith(("TICKD_", "DISPLAY", "WAYLAND_"))]:
             patch.delenv(name)
         patch.setenv("TICKD_BIN", path)
         yield path

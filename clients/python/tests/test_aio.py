@@ -18,15 +18,16 @@ def run(sim):
     return lambda scenario: asyncio.run(connected(scenario))
 
 
-def test_every_blocking_call_and_attribute_has_its_twin(sim, cartpole):
+def test_every_blocking_call_and_attribute_has_its_twin(sim, cartpole, tmp_path):
+    stored = [cartpole.checkpoint(), cartpole.record(tmp_path / "run.mcap"), cartpole.fork().start_recording()]
     with cartpole.bind() as io, sim.create_batch("cartpole", 1) as batch, cartpole.subscribe(tickd.STATE) as feed:
-        for sync in [sim, cartpole, io, batch, feed]:
+        for sync in [sim, cartpole, io, batch, feed, sim.watch_worlds(), *stored]:
             twin = getattr(aio, type(sync).__name__)(sync)
             for name in [name for name in dir(sync) if not name.startswith("_")]:
                 ours, theirs = getattr(twin, name), getattr(sync, name)
                 if not callable(theirs):
                     assert np.array_equal(ours, theirs)
-                elif name not in ("close", "world"):
+                elif name not in ("close", "world", "checkpoints"):
                     assert inspect.unwrap(ours.__func__) is theirs.__func__
 
 
@@ -116,3 +117,21 @@ def test_a_feed_loses_nothing_to_a_timeout_and_ends_with_its_loop(run):
             await asyncio.sleep(0.005)
 
     run(scenario)
+
+
+def test_time_travel(run, push, tmp_path):
+    async def scenario(sim):
+        world = await sim.create_world("cartpole", history_bytes=1 << 24)
+        async with world.record(tmp_path / "run.mcap"), world.checkpoint() as saved, world.bind(**push) as io:
+            await saved.save(tmp_path / "a.tickd")
+            observation = await io.step([1])
+            result = await io.rollout([[[1]]], checkpoints=saved)
+            assert np.array_equal(result.observations[0, 0], observation)
+            async with world.fork(tick=0) as twin, sim.create_world(saved) as copy:
+                assert await twin.hash() == await copy.hash() == saved.hash
+            assert (await world.restore(saved)).tick == 0
+            assert [await found.delete() for found in await sim.checkpoints()] == [None]
+        assert (len(await sim.worlds()), await sim.recordings()) == (2, [])
+
+    run(scenario)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.tickd", "run.mcap"]

@@ -173,3 +173,10 @@ def test_a_refused_load_names_the_field_and_leaves_the_world_as_it_was(sim, scen
     with pytest.raises(INVALID, match=message):
         sim.load(scene, **keywords)
     assert sim.world().state() == before
+
+
+def test_a_drag_holds_a_body_until_it_lets_go(world):
+    world.drag("ball", [1, 0, 10], duration=10)
+    assert world.advance(2).bodies["ball"].position == pytest.approx([1, 0, 10], abs=0.2)
+    world.drag("ball", None)
+    assert world.advance(1).bodies["ball"].velocity[2] == pytest.approx(-9.81, abs=0.1)

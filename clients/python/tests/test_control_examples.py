@@ -34,6 +34,12 @@ def test_the_balancer_rights_the_pole(run):
     assert run("balance.py") == ["after 5.0 s the pole is 0 degrees from upright"]
 
 
+def test_sampling_mpc_swings_the_pole_up(run):
+    first, last = map(int, re.findall(r"\d+", *run("swing_up.py")))
+    assert first > 150
+    assert last <= 10
+
+
 def test_two_controllers_share_a_world(run):
     assert run("two_controllers.py") == ["at tick 300 the pole is still up, after 3 gusts"]
 

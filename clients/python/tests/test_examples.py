@@ -33,7 +33,8 @@ def test_the_arm_picks_up_the_block_and_puts_it_down(sim, monkeypatch):
     ]
 
 
-def test_the_manuals_code_runs():
+def test_the_manuals_code_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
     names = {}
     for block in blocks:

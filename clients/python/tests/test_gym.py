@@ -20,6 +20,7 @@ FRAGILE = Task(
 
 
 @pytest.mark.parametrize("name", NAMES)
+@pytest.mark.filterwarnings("ignore:the run goes on without a window")
 def test_check_env_passes(name):
     with gymnasium.make(name) as env:
         check_env(env.unwrapped)

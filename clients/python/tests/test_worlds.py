@@ -98,3 +98,14 @@ def test_the_description_speaks_in_the_scene_files_keys(sim):
     assert (box.mass, box.friction, box.restitution, box.color) == (3, 0.5, 0.25, (16, 32, 48, 255))
     with pytest.raises(tickd.NotFoundError, match="'b9'"):
         description.bodies["b9"]
+
+
+def test_the_list_of_worlds_is_watched(sim):
+    with sim.watch_worlds() as lists:
+        assert next(lists) == tickd.WorldList(("default",), ())
+        with sim.create_world(name="brief"):
+            assert next(lists).worlds == ("brief", "default")
+        assert next(lists).worlds == ("default",)
+        sim.create_batch("cartpole", 2, name="many")
+        assert [(batch.name, batch.count) for batch in next(lists).batches] == [("many", 2)]
+    assert list(lists) == []

@@ -7,25 +7,29 @@
 Units are SI and radians. Z is up, and quaternions are x, y, z, w.
 """
 
-from tickd import aio, commands, until
+from tickd import aio, commands, markers, until
 from tickd.assets import Mesh
 from tickd.batch import Batch, BatchStatus
 from tickd.binding import Binding
 from tickd.body_description import BodyDescription, Collider, Visual
+from tickd.checkpoint import Checkpoint
 from tickd.client import Client, connect, launch
 from tickd.description import Description, ModelDescription, SensorDescription
 from tickd.errors import (
     AbortedError,
     AlreadyExistsError,
     ClosedError,
+    DataLossError,
     DisconnectedError,
     Error,
     FailedPreconditionError,
+    FileError,
     ForkError,
     InternalError,
     InvalidArgumentError,
     LaunchError,
     NotFoundError,
+    OutOfRangeError,
     PermissionDeniedError,
     ProtocolError,
     ResourceExhaustedError,
@@ -38,6 +42,8 @@ from tickd.joint_description import ActuatorDescription, JointDescription, Mimic
 from tickd.joint_space import IkSolution, JointMatrix, JointVector, Pose
 from tickd.options import RunPolicy, TimingOptions, WorldOptions
 from tickd.readings import Contact, ContactReading, Gap, ImuReading, Moment, RangeImage, RayHit, RayHits
+from tickd.recording import Recorder, Recording
+from tickd.rollout import Rollout
 from tickd.selectors import (
     GRAVITY,
     STATE,
@@ -52,11 +58,12 @@ from tickd.selectors import (
     sensors,
 )
 from tickd.state import Bodies, Body, Joint, Joints, State, StoppedState, WatchedState
-from tickd.status import Status, Timing
+from tickd.status import HistoryStatus, RecordingStatus, ReplayStatus, Status, Timing
 from tickd.subscription import Subscription
 from tickd.values import Values
 from tickd.watch import Watcher
 from tickd.world import World
+from tickd.world_list import WorldList, WorldListWatcher
 
 __all__ = [
     "GRAVITY",
@@ -72,18 +79,22 @@ __all__ = [
     "Body",
     "BodyDescription",
     "BodySelection",
+    "Checkpoint",
     "Client",
     "ClosedError",
     "Collider",
     "Contact",
     "ContactReading",
+    "DataLossError",
     "Description",
     "DisconnectedError",
     "Error",
     "Event",
     "FailedPreconditionError",
+    "FileError",
     "ForkError",
     "Gap",
+    "HistoryStatus",
     "IkSolution",
     "ImuReading",
     "InternalError",
@@ -100,6 +111,7 @@ __all__ = [
     "ModelDescription",
     "Moment",
     "NotFoundError",
+    "OutOfRangeError",
     "PermissionDeniedError",
     "Pose",
     "ProtocolError",
@@ -107,7 +119,12 @@ __all__ = [
     "RangeImage",
     "RayHit",
     "RayHits",
+    "Recorder",
+    "Recording",
+    "RecordingStatus",
+    "ReplayStatus",
     "ResourceExhaustedError",
+    "Rollout",
     "RunPolicy",
     "SceneFileError",
     "Selector",
@@ -126,6 +143,8 @@ __all__ = [
     "WatchedState",
     "Watcher",
     "World",
+    "WorldList",
+    "WorldListWatcher",
     "WorldOptions",
     "actuators",
     "aio",
@@ -134,6 +153,7 @@ __all__ = [
     "connect",
     "joints",
     "launch",
+    "markers",
     "sensors",
     "until",
 ]

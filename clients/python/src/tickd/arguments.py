@@ -1,6 +1,8 @@
 """Checks that an argument fits its field of a request. Whether its value makes sense is for the server to say."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -28,6 +30,14 @@ def text(field: str, value: object) -> str:
 def printable(name: object) -> str:
     """Gives a path as text that a request can carry, whatever its bytes."""
     return str(name).encode(errors="replace").decode()
+
+
+def path(field: str, value: object) -> Path:
+    """Checks the path of a file."""
+    name = os.fspath(value) if isinstance(value, str | os.PathLike) else None
+    if not isinstance(name, str) or not name or "\0" in name:
+        raise invalid(field, value, "must be the path of a file")
+    return Path(name)
 
 
 def names(field: str, value: object) -> list[str]:
@@ -143,6 +153,7 @@ def _optional(check: Callable[[str, object], _Checked]) -> Callable[[str, object
     return lambda field, value: None if value is None else check(field, value)
 
 
+optional_count = _optional(count)
 optional_number = _optional(number)
 optional_vector = _optional(vector)
 optional_rotation = _optional(rotation)

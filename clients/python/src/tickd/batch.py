@@ -13,8 +13,8 @@ from tickd import arguments
 from tickd.connection import Connection
 from tickd.errors import ClosedError, InvalidArgumentError, NotFoundError, UnavailableError, invalid
 from tickd.status import Timing, read_timing
-from tickd.v1 import batch_pb2, values_pb2
-from tickd.values import WIRE_DTYPE, read_numbers, write_numbers
+from tickd.v1 import batch_pb2
+from tickd.values import read_numbers, write_table
 from tickd.world import World
 
 
@@ -84,14 +84,14 @@ class Batch:
         """
         request = batch_pb2.StepBatchRequest(batch=self.name, ticks=arguments.count("ticks", ticks, bits=32))
         if actions is not None:
-            request.actions.CopyFrom(_packed(_table("actions", actions, {self._count}, len(self.action_names))))
+            request.actions.CopyFrom(write_table(_table("actions", actions, {self._count}, len(self.action_names))))
         if reset is not None:
             mask = self._mask(reset)
             request.reset = mask.tobytes()
             if starts is not None:
                 rows = _table("starts", starts, {int(mask.sum()), self._count}, len(self.start_names))
                 if mask.any():
-                    request.starts.CopyFrom(_packed(rows[mask] if len(rows) == self._count else rows))
+                    request.starts.CopyFrom(write_table(rows[mask] if len(rows) == self._count else rows))
         elif starts is not None:
             raise InvalidArgumentError("starts: apply only to worlds that are reset; give reset too")
         reply = self._connection.call(self._connection.stub.StepBatch, request)
@@ -150,7 +150,3 @@ def _table(name: str, given: ArrayLike, heights: set[int], width: int) -> NDArra
     if table.shape not in shapes:
         raise InvalidArgumentError(f"{name}: has shape {table.shape}; it must be {' or '.join(map(str, shapes))}")
     return table
-
-
-def _packed(table: NDArray[Any]) -> values_pb2.Numbers:
-    return write_numbers(table.astype(WIRE_DTYPE, copy=False).tobytes())

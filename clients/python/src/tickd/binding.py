@@ -14,17 +14,22 @@ from numpy.typing import ArrayLike, NDArray
 
 from tickd import arguments, errors, fork
 from tickd.changes import upload_files
+from tickd.checkpoint import Saved
 from tickd.commands import Command, listed
 from tickd.connection import Connection, Stream
 from tickd.limits import LEAVE_SECONDS
 from tickd.readings import Moment, read_moment
+from tickd.rollout import Rollout, roll_out, write_actions, write_starts
+from tickd.selectors import Selectors
 from tickd.state import State
 from tickd.status import Status
-from tickd.v1 import binding_pb2
+from tickd.v1 import binding_pb2, rollout_pb2
 from tickd.values import flat_bytes, read_numbers, write_numbers
 
 Expected: TypeAlias = tuple[int, int] | Moment | State | Status
 """An (epoch, tick), or anything that has both."""
+
+_PATTERNS_CHANGED = "the binding's patterns now match other names than they did; bind again"
 
 
 class Binding:
@@ -102,6 +107,47 @@ class Binding:
             raise self._connection.refusal(reply.refusal)
         return self._keep(reply.observation)
 
+    def rollout(
+        self,
+        actions: ArrayLike,
+        *,
+        ticks: int = 1,
+        deadline: float | None = None,
+        checkpoints: Saved | Iterable[Saved] | None = None,
+        start: Selectors | None = None,
+        starts: ArrayLike | None = None,
+        threads: int = 0,
+    ) -> Rollout:
+        """Tries K sequences of T actions on copies of the world, on all cores. The world neither changes nor waits.
+
+        Each sequence gives the bits that `step` would. One that blows up or is refused fails alone.
+
+        Args:
+            actions: Shape (K, T, A).
+            ticks: How many to run for each action.
+            deadline: Wall seconds after which to give what is done. By default, it waits for all.
+            checkpoints: Where to begin: one for all sequences, or one for each. By default, the present state.
+            start: What `starts` sets, such as `tickd.bodies("pole").mass`. By default, `tickd.STATE`.
+            starts: Numbers to set before the first action: shape (K, S), or (S,) for all. By default, none.
+            threads: The most to use, which never changes a result. By default, one for each core.
+        """
+        self._check_open()
+        request = rollout_pb2.RolloutRequest(
+            world=self._opening.world,
+            act=self._opening.act,
+            observe=self._opening.observe,
+            expiry=self._opening.expiry if self._opening.HasField("expiry") else None,
+            ticks=arguments.count("ticks", ticks, bits=32),
+            deadline=arguments.optional_number("deadline", deadline),
+            threads=arguments.count("threads", threads, bits=32),
+        )
+        write_actions(request, actions, len(self.action_names))
+        write_starts(request, start, starts)
+        result = roll_out(self._connection, request, checkpoints)
+        if result.observation_names != self.observation_names:
+            raise errors.AbortedError(_PATTERNS_CHANGED)
+        return result
+
     def close(self) -> None:
         """Ends the binding. A controller has left its world when this returns, unless the server cannot be reached."""
         if self._closed or fork.inherited():
@@ -161,7 +207,7 @@ class Binding:
             names = tuple(line.opened.action_names), tuple(line.opened.observation_names)
             if names != (self.action_names, self.observation_names):
                 self.close()
-                raise errors.AbortedError("the binding's patterns now match other names than they did; bind again")
+                raise errors.AbortedError(_PATTERNS_CHANGED)
         return line.exchange(request)
 
     def _keep(self, observation: binding_pb2.Observation) -> NDArray[np.float64]:

@@ -231,6 +231,19 @@ class Changes(Handle):
         """
         return self.apply([commands.apply_impulse(body, impulse, angular_impulse=angular_impulse, point=point)])
 
+    def drag(
+        self, body: BodyRef, target: ArrayLike | None, *, point: ArrayLike | None = None, duration: float | None = None
+    ) -> Status:
+        """Pulls a dynamic body with a damped spring that suits its mass, as the viewer's mouse does.
+
+        Args:
+            body: Its name or id. This replaces any earlier drag of it.
+            target: Where to pull it, in m. None lets it go.
+            point: Where it is held, in the body's own frame, in m. By default, the centre of mass.
+            duration: Simulated seconds after which it lets go by itself. By default 1.
+        """
+        return self.apply([commands.drag(body, target, point=point, duration=duration)])
+
     def set_gravity(self, gravity: ArrayLike) -> Status:
         """Changes gravity, in m/s^2, until the next reset. It wakes every body."""
         return self.apply([commands.set_gravity(gravity)])

@@ -9,7 +9,12 @@ from tickd.errors import ProtocolError
 from tickd.v1 import service_pb2
 
 _Whole = TypeVar("_Whole", bound=Message)
-_Reply: TypeAlias = service_pb2.DescribeResponse | service_pb2.WatchResponse | service_pb2.GetAssetResponse
+_Reply: TypeAlias = (
+    service_pb2.DescribeResponse
+    | service_pb2.WatchResponse
+    | service_pb2.GetAssetResponse
+    | service_pb2.RolloutResponse
+)
 
 
 def whole_message(replies: Iterable[_Reply], message_type: type[_Whole]) -> _Whole:

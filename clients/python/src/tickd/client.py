@@ -9,22 +9,26 @@ from typing import TYPE_CHECKING
 
 from tickd import arguments
 from tickd.batch import Batch, BatchStatus, read_batch_status
+from tickd.checkpoint import Checkpoint, Saved, held, is_saved, list_checkpoints, open_checkpoint
 from tickd.connection import Connection
 from tickd.daemon import Daemon
-from tickd.errors import invalid
+from tickd.errors import InvalidArgumentError, invalid
 from tickd.files.upload import PackagePath, upload
 from tickd.options import TimingOptions, WorldOptions, fill
+from tickd.recording import Recording, find_recording, list_recordings
 from tickd.scene import Scene, scene_source
 from tickd.selectors import Selectors, write_selectors
-from tickd.status import Status, read_status
-from tickd.v1 import batch_pb2, service_pb2, status_pb2
+from tickd.status import RecordingStatus, Status, read_status
+from tickd.v1 import batch_pb2, checkpoint_pb2, scene_pb2, service_pb2, status_pb2
 from tickd.world import World
+from tickd.world_list import WorldListWatcher
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 DEFAULT_ADDRESS = "127.0.0.1:50051"
 DEFAULT_WORLD = "default"
+LOADED_HISTORY_BYTES = 256 << 20
 
 
 def connect(
@@ -101,16 +105,20 @@ class Client:
     def world(self, name: str = DEFAULT_WORLD) -> World:
         """Gives a world that exists, or raises `NotFoundError`."""
         request = service_pb2.GetStatusRequest(world=arguments.text("name", name))
-        return World(self._connection, self._call(self._stub.GetStatus, request).status.world)
+        return self._open(self._call(self._stub.GetStatus, request).status)
 
     def worlds(self) -> list[Status]:
         """Gives the status of every world, in order of name. A status's `world` is that name."""
         reply = self._call(self._stub.ListWorlds, service_pb2.ListWorldsRequest())
         return [read_status(status) for status in reply.worlds]
 
+    def watch_worlds(self) -> WorldListWatcher:
+        """Follows which worlds and batches there are: a `WorldList` at once, and another whenever that changes."""
+        return WorldListWatcher(self._connection)
+
     def load(
         self,
-        scene: Scene,
+        scene: Scene | Saved,
         *,
         name: str = DEFAULT_WORLD,
         fixed_base: bool = False,
@@ -121,12 +129,13 @@ class Client:
     ) -> World:
         """Replaces a world's scene, or makes the world if there is none. Its viewers stay attached.
 
-        Unless told otherwise it is client-driven, paced and not paused, so that a viewer shows your steps in real time.
-        The models, meshes and images that the scene names are found on this machine, and uploaded.
+        Unless told otherwise it is client-driven, paced and not paused, so that a viewer shows your steps in real time,
+        and keeps 256 MiB of history for the viewer's timeline. The models, meshes and images that the scene names are
+        found on this machine, and uploaded.
 
         Args:
             scene: The path or text of a tickd, Fx2D, URDF or MJCF file, a built-in scene's name, or a dict of the
-                scene file's keys.
+                scene file's keys. Given a `Checkpoint` or a `.tickd` file, the world goes on from that.
             name: The world to replace.
             fixed_base: For a URDF or MJCF file: fix the robot's base to the world.
             package_path: Where to look for `package://` names, before $ROS_PACKAGE_PATH, $AMENT_PREFIX_PATH and the
@@ -135,17 +144,27 @@ class Client:
             controllers: No tick runs until controllers of these names have all joined: see `World.bind`.
             **options: Timing and run policy, such as `physics_hz=240`: see `WorldOptions`.
         """
-        policy = status_pb2.RunPolicy(driver=status_pb2.DRIVER_CLIENT, run_mode=status_pb2.RUN_MODE_PACED, paused=False)
+        policy = status_pb2.RunPolicy(
+            driver=status_pb2.DRIVER_CLIENT,
+            run_mode=status_pb2.RUN_MODE_PACED,
+            paused=False,
+            history_bytes=LOADED_HISTORY_BYTES,
+        )
+        if is_saved(scene):
+            restore = checkpoint_pb2.RestoreRequest(world=arguments.text("name", name), policy=policy)
+            _fill_policy_alone(options, restore.policy, fixed_base=fixed_base, controllers=controllers)
+            with held(self._connection, scene) as restore.checkpoint:
+                return self._open(self._call(self._stub.Restore, restore).status)
         source = scene_source(scene, fixed_base=fixed_base, allow_missing_meshes=allow_missing_meshes)
         request = service_pb2.LoadSceneRequest(world=arguments.text("name", name), source=source, policy=policy)
         request.controllers.extend(arguments.names("controllers", controllers))
         fill(options, request.timing, request.policy)
         upload(self._connection, request.source, package_path)
-        return World(self._connection, self._call(self._stub.LoadScene, request).status.world)
+        return self._open(self._call(self._stub.LoadScene, request).status)
 
     def create_world(
         self,
-        scene: Scene | None = None,
+        scene: Scene | Saved | None = None,
         *,
         name: str | None = None,
         fixed_base: bool = False,
@@ -156,7 +175,7 @@ class Client:
     ) -> World:
         """Makes a new world, which lasts until it is deleted.
 
-        Unless told otherwise it is client-driven, and steps as fast as it can.
+        Unless told otherwise it is client-driven, steps as fast as it can, and keeps no history.
 
         Args:
             scene: As in `load`. By default, empty.
@@ -167,6 +186,11 @@ class Client:
             controllers: As in `load`.
             **options: Timing and run policy, such as `physics_hz=240`: see `WorldOptions`.
         """
+        if is_saved(scene):
+            fork = checkpoint_pb2.ForkRequest(new_world=arguments.optional_text("name", name))
+            _fill_policy_alone(options, fork.policy, fixed_base=fixed_base, controllers=controllers)
+            with held(self._connection, scene) as fork.checkpoint:
+                return self._open(self._call(self._stub.Fork, fork).status, made_it=True)
         request = service_pb2.CreateWorldRequest(world=arguments.optional_text("name", name))
         if scene is not None:
             source = scene_source(scene, fixed_base=fixed_base, allow_missing_meshes=allow_missing_meshes)
@@ -174,7 +198,7 @@ class Client:
         request.controllers.extend(arguments.names("controllers", controllers))
         fill(options, request.timing, request.policy)
         upload(self._connection, request.source, package_path)
-        return World(self._connection, self._call(self._stub.CreateWorld, request).status.world)
+        return self._open(self._call(self._stub.CreateWorld, request).status, made_it=True)
 
     def create_batch(
         self,
@@ -224,8 +248,27 @@ class Client:
         reply = self._call(self._stub.ListWorlds, service_pb2.ListWorldsRequest())
         return [read_batch_status(status) for status in reply.batches]
 
+    def checkpoint(self, saved: Saved) -> Checkpoint:
+        """Gives a checkpoint that the server holds, by its name, or uploads a file once to restore it many times."""
+        return open_checkpoint(self._connection, saved)
+
+    def checkpoints(self) -> list[Checkpoint]:
+        """Gives every checkpoint that the server holds, in order of name."""
+        return list_checkpoints(self._connection)
+
+    def recording(self, name: str) -> Recording:
+        """Gives a recording that the server holds, or raises `NotFoundError`."""
+        return Recording(self._connection, find_recording(self._connection, arguments.text("name", name)).name)
+
+    def recordings(self) -> list[RecordingStatus]:
+        """Gives the status of every recording that the server holds, in order of name."""
+        return list_recordings(self._connection)
+
     def close(self) -> None:
-        """Ends open calls and watchers. A launched daemon ends too; any other server keeps its worlds."""
+        """Ends open calls and watchers, and releases unnamed checkpoints.
+
+        A launched daemon ends too; any other server keeps its worlds.
+        """
         self._connection.close()
 
     def __enter__(self) -> Client:
@@ -238,6 +281,19 @@ class Client:
         return (
             f"<Client of tickd {self.server_version} at {self.address}{', closed' if self._connection.closed else ''}>"
         )
+
+    def _open(self, status: status_pb2.WorldStatus, *, made_it: bool = False) -> World:
+        self._connection.witness.notice(status.world)
+        return World(self._connection, status.world, made_it=made_it)
+
+
+def _fill_policy_alone(options: Mapping[str, object], policy: status_pb2.RunPolicy, **for_scenes: object) -> None:
+    timing = scene_pb2.Timing.DESCRIPTOR.fields_by_name
+    given = [name for name, value in for_scenes.items() if value]
+    given += [name for name, value in options.items() if name in timing and value is not None]
+    if given:
+        raise InvalidArgumentError(f"{given[0]}: applies only to a scene; a checkpoint goes on as it was saved")
+    fill(options, policy, scene_pb2.Timing())
 
 
 def _checked_timeout(timeout: float) -> float:

@@ -26,6 +26,7 @@ __all__ = [
     "add_sensor",
     "apply_force",
     "apply_impulse",
+    "drag",
     "move_body",
     "release",
     "remove",
@@ -225,6 +226,19 @@ def apply_impulse(
         point=arguments.optional_vector("point", point),
     )
     return Command(apply_impulse=strike)
+
+
+def drag(
+    body: BodyRef, target: ArrayLike | None, *, point: ArrayLike | None = None, duration: float | None = None
+) -> Command:
+    """Pulls a body with a spring: see `World.drag`."""
+    pull = command_pb2.Drag(
+        body=_body(body),
+        target=arguments.optional_vector("target", target),
+        point=arguments.optional_vector("point", point),
+        duration=arguments.optional_number("duration", duration),
+    )
+    return Command(drag=pull)
 
 
 def set_gravity(gravity: ArrayLike) -> Command:

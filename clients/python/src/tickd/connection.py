@@ -7,15 +7,18 @@ import re
 import secrets
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Generic, TypeVar, cast
 
 import grpc
 
 from tickd import arguments, cancellation, errors, fork
-from tickd.limits import MAX_ATTEMPTS, RECONNECT_PAUSE_SECONDS, RECONNECT_SECONDS
+from tickd.leases import Leases
+from tickd.limits import LEAVE_SECONDS, MAX_ATTEMPTS, RECONNECT_PAUSE_SECONDS, RECONNECT_SECONDS
 from tickd.scene import without_json_place
-from tickd.v1 import binding_pb2, service_pb2
+from tickd.v1 import binding_pb2, checkpoint_pb2, service_pb2
 from tickd.v1.service_pb2_grpc import SimulationServiceStub
+from tickd.witness import Witness
 
 if TYPE_CHECKING:
     from tickd.daemon import Daemon
@@ -44,8 +47,8 @@ _REFUSALS: dict[grpc.StatusCode, type[errors.Error]] = {
     grpc.StatusCode.ALREADY_EXISTS: errors.AlreadyExistsError,
     grpc.StatusCode.FAILED_PRECONDITION: errors.FailedPreconditionError,
     grpc.StatusCode.RESOURCE_EXHAUSTED: errors.ResourceExhaustedError,
-    # How the server's transport refuses a request that is too large.
-    grpc.StatusCode.OUT_OF_RANGE: errors.ResourceExhaustedError,
+    grpc.StatusCode.OUT_OF_RANGE: errors.OutOfRangeError,
+    grpc.StatusCode.DATA_LOSS: errors.DataLossError,
     grpc.StatusCode.ABORTED: errors.AbortedError,
     grpc.StatusCode.UNAUTHENTICATED: errors.PermissionDeniedError,
     grpc.StatusCode.PERMISSION_DENIED: errors.PermissionDeniedError,
@@ -77,6 +80,8 @@ class Connection:
             raise errors.invalid("channel_options", channel_options, "must map names to integers or strings") from error
         fork.spare_in_child(self._channel)
         self.stub = SimulationServiceStub(self._channel)
+        self.leases = Leases(partial(_release, self.stub, self._metadata), server_outlives_client=daemon is None)
+        self.witness = Witness()
         # It takes requests as bytes, so that a binding can reuse its message and send the same step again.
         self._bind: grpc.StreamStreamMultiCallable[bytes, binding_pb2.BindResponse] = self._channel.stream_stream(
             "/tickd.v1.SimulationService/Bind", None, binding_pb2.BindResponse.FromString
@@ -84,11 +89,18 @@ class Connection:
 
     def call(self, method: grpc.UnaryUnaryMultiCallable[_Request, _Reply], request: _Request) -> _Reply:
         """Makes a call, again if the connection breaks, and issues any warnings in its reply."""
+        self.settle_leases()
         if hasattr(request, "request_id"):
             request.request_id = secrets.token_hex(16)
         reply = self.retrying(lambda: self._attempt(method, request))
         errors.warn(map(without_json_place, getattr(reply, "warnings", ())))
         return reply
+
+    def settle_leases(self) -> None:
+        """Deletes the checkpoints that nothing refers to any more."""
+        if self.leases.over:
+            fork.check()
+            self.leases.settle()
 
     def remove(self, method: grpc.UnaryUnaryMultiCallable[_Request, _Reply], request: _Request) -> _Reply | None:
         """Makes a call that removes something and has no request id. It gives None if an earlier try did the work."""
@@ -140,9 +152,12 @@ class Connection:
         self.closed = True
         if fork.inherited():
             return
-        self._channel.close()
-        if self._daemon is not None:
-            self._daemon.stop()
+        try:
+            self.leases.end_all()
+        finally:
+            self._channel.close()
+            if self._daemon is not None:
+                self._daemon.stop()
 
     def _attempt(
         self,
@@ -181,10 +196,13 @@ class Connection:
         if not isinstance(error, grpc.RpcError):
             return errors.Error(f"cannot call tickd at {self.address}: {str(error) or 'cancelled'}")
         code, message = error.code(), error.details()
+        from_tickd = _DETAILS_KEY in dict(cast("Iterable[tuple[str, object]]", error.trailing_metadata() or ()))
+        if code == grpc.StatusCode.OUT_OF_RANGE and not from_tickd:
+            # How the server's transport refuses a request that is too large.
+            code = grpc.StatusCode.RESOURCE_EXHAUSTED
         if code in _REFUSALS:
             return _REFUSALS[code](without_json_place(message or code.name))
         if code in _LOST:
-            from_tickd = _DETAILS_KEY in dict(cast("Iterable[tuple[str, object]]", error.trailing_metadata() or ()))
             broke = code == grpc.StatusCode.UNAVAILABLE and not from_tickd
             kind = errors.DisconnectedError if broke else errors.UnavailableError
             return kind(f"cannot reach tickd at {self.address}: {message}")
@@ -242,6 +260,15 @@ class Stream(Generic[_Reply]):
         except BaseException:
             self.cancel()
             raise
+
+
+def _release(stub: SimulationServiceStub, metadata: tuple[tuple[str, str], ...], checkpoint: str) -> bool:
+    """Gives whether the checkpoint is gone."""
+    try:
+        stub.DeleteCheckpoint(checkpoint_pb2.DeleteCheckpointRequest(checkpoint=checkpoint), LEAVE_SECONDS, metadata)
+    except _GRPC_ERRORS as error:
+        return isinstance(error, grpc.RpcError) and error.code() == grpc.StatusCode.NOT_FOUND
+    return True
 
 
 def _result(future: grpc._CallFuture[_Reply]) -> _Reply:

@@ -66,10 +66,13 @@ class Control(Changes):
         )
         return Subscription(self._connection, request)
 
-    def read_values(self, selectors: Selectors) -> Values:
-        """Reads some numbers now, with their names."""
+    def read_values(self, selectors: Selectors, *, tick: int | None = None) -> Values:
+        """Reads some numbers with their names, now or at a tick in the history."""
         request = binding_pb2.ReadValuesRequest(
-            world=self._name, selectors=write_selectors("selectors", selectors), encoding=state_pb2.ENCODING_PACKED
+            world=self._name,
+            selectors=write_selectors("selectors", selectors),
+            encoding=state_pb2.ENCODING_PACKED,
+            tick=arguments.optional_count("tick", tick),
         )
         reply = self._call(self._stub.ReadValues, request)
         return Values(Names(tuple(reply.names)), reply.observation)
@@ -78,9 +81,9 @@ class Control(Changes):
         """Sets some numbers from a flat array: parameters and gains first, then states, then targets and forces."""
         return self.apply([commands.set_values(selectors, values)])
 
-    def flat_state(self) -> NDArray[np.float64]:
+    def flat_state(self, *, tick: int | None = None) -> NDArray[np.float64]:
         """Gives where everything is and how it moves. `read_values(tickd.STATE).names` names the numbers."""
-        return self.read_values(STATE).array
+        return self.read_values(STATE, tick=tick).array
 
     def set_flat_state(self, state: ArrayLike) -> Status:
         """Teleports everything to a `flat_state`, floating bases included. The tick and the targets stay."""

@@ -16,7 +16,7 @@ class InvalidArgumentError(Error, ValueError):
 
 
 class NotFoundError(Error, KeyError):
-    """There is no such world, body, joint, sensor, file or built-in scene."""
+    """There is no such world, body, joint, sensor, checkpoint, recording, file or built-in scene."""
 
     def __str__(self) -> str:
         # KeyError would put the message in quotes.
@@ -35,8 +35,16 @@ class ResourceExhaustedError(Error):
     """A limit was reached."""
 
 
+class OutOfRangeError(Error, IndexError):
+    """The world's history does not hold that tick."""
+
+
+class DataLossError(Error):
+    """A checkpoint's or a recording's file is damaged, or a recording ended early."""
+
+
 class AbortedError(Error):
-    """Someone reset or loaded the world during a step."""
+    """Someone reset, loaded, restored or rewound the world during a step."""
 
 
 class PermissionDeniedError(Error):
@@ -64,15 +72,19 @@ class ProtocolError(Error):
 
 
 class ClosedError(Error):
-    """The client or the binding has been closed."""
+    """The client, the binding or the checkpoint has been closed."""
 
 
-class SceneFileError(Error, OSError):
+class FileError(Error, OSError):
+    """A file could not be read from or written to this machine's disk."""
+
+
+class SceneFileError(FileError):
     """A scene file could not be read from disk."""
 
 
 class LaunchError(Error):
-    """A private daemon could not be started."""
+    """A private daemon or a viewer could not be started."""
 
 
 class ServerWarning(UserWarning):

@@ -1,5 +1,6 @@
 """The schema's vectors, rotations, colours and shapes as Python values, and shapes back again."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
@@ -38,6 +39,17 @@ def array(message: geometry_pb2.Vec3 | geometry_pb2.Quaternion) -> NDArray[np.fl
 def color(message: geometry_pb2.Color) -> Color:
     """Reads RGBA, from 0 to 255."""
     return message.red, message.green, message.blue, message.alpha if message.HasField("alpha") else 255
+
+
+def write_color(field: str, given: object) -> geometry_pb2.Color:
+    """Checks a colour as a scene file writes it."""
+    problem = 'must be "#rrggbb", "#rrggbbaa", or 3 or 4 integers from 0 to 255'
+    if isinstance(given, str) and re.fullmatch(r"#([0-9a-fA-F]{2}){3,4}", given):
+        given = list(bytes.fromhex(given[1:]))
+    channels = arguments.array(field, given, problem, kinds="iu")
+    if channels.shape not in ((3,), (4,)) or not ((channels >= 0) & (channels <= 255)).all():
+        raise invalid(field, given, problem)
+    return geometry_pb2.Color(**dict(zip(("red", "green", "blue", "alpha"), map(int, channels), strict=False)))
 
 
 def read_shape(shape: geometry_pb2.Shape) -> Any:

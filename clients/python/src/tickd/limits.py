@@ -22,7 +22,11 @@ RECONNECT_SECONDS = 1.5
 RECONNECT_PAUSE_SECONDS = 0.02
 # Tries of one call on connections that came back and broke again.
 MAX_ATTEMPTS = 64
-# How long closing a binding waits for a server that does not answer.
+# How long closing a binding or releasing a checkpoint waits for a server that does not answer.
 LEAVE_SECONDS = 5.0
+# Worlds that the pytest fixture records in one test. Each has a file, and a planner may fork thousands.
+MAX_TEST_RECORDINGS = 32
+# How long a viewer may take over one frame. Its first compiles shaders, perhaps on a software renderer.
+FRAME_SECONDS = 120.0
 # Calls of tickd.aio that can be waiting at once. Each has a thread, which is made when first needed.
 MAX_ASYNC_CALLS = 4096

@@ -19,6 +19,8 @@ class RunPolicy(TypedDict, total=False):
         real_time_factor: Simulated seconds per wall second when paced, clamped to [0.01, 10].
         paused: Whether the world is paused.
         threads: How many threads step the world. 0 chooses by its size.
+        history_bytes: The memory that its history may take, whose ticks can be read, forked and rewound to. 0 keeps
+            none.
     """
 
     driver: Literal["server", "client"] | None
@@ -26,6 +28,7 @@ class RunPolicy(TypedDict, total=False):
     real_time_factor: float | None
     paused: bool | None
     threads: int | None
+    history_bytes: int | None
 
 
 class TimingOptions(TypedDict, total=False):
@@ -62,5 +65,7 @@ def _checked(message: Message, name: str, value: object) -> float:
             return arguments.flag(name, value)
         case FieldDescriptor.TYPE_UINT32:
             return arguments.count(name, value, bits=32)
+        case FieldDescriptor.TYPE_UINT64:
+            return arguments.count(name, value)
         case _:
             return arguments.number(name, value)

@@ -16,20 +16,24 @@ from tickd.v1 import query_pb2
 class Queries(Handle):
     """The calls of `World` that look into it. None of them changes a run, and each result's `at` names the state."""
 
-    def read_sensors(self, names: str | Iterable[str] | None = None) -> DictAt[Reading]:
+    def read_sensors(self, names: str | Iterable[str] | None = None, *, tick: int | None = None) -> DictAt[Reading]:
         """Reads the named sensors, or all, at one moment: a `ContactReading`, `ImuReading` or `RangeImage` by name."""
-        request = query_pb2.ReadSensorsRequest(world=self._name, sensors=arguments.selection("names", names))
+        request = query_pb2.ReadSensorsRequest(
+            world=self._name, sensors=arguments.selection("names", names), tick=arguments.optional_count("tick", tick)
+        )
         reply = self._call(self._stub.ReadSensors, request)
         by_name = ((reading.name, readings.read_reading(reading)) for reading in reply.readings)
         return DictAt("sensor", by_name, read_moment(reply.at))
 
-    def read_sensor(self, name: str) -> Reading:
+    def read_sensor(self, name: str, *, tick: int | None = None) -> Reading:
         """Reads one sensor."""
-        return self.read_sensors([arguments.text("name", name)])[name]
+        return self.read_sensors([arguments.text("name", name)], tick=tick)[name]
 
-    def contacts(self, body: str | None = None) -> ListAt[Contact]:
+    def contacts(self, body: str | None = None, *, tick: int | None = None) -> ListAt[Contact]:
         """Gives the contacts of the last physics step, with their forces: all, or those of `body`, as seen from it."""
-        request = query_pb2.GetContactsRequest(world=self._name, body=arguments.optional_text("body", body))
+        request = query_pb2.GetContactsRequest(
+            world=self._name, body=arguments.optional_text("body", body), tick=arguments.optional_count("tick", tick)
+        )
         reply = self._call(self._stub.GetContacts, request)
         return ListAt(map(readings.read_contact, reply.contacts), read_moment(reply.at))
 

@@ -15,6 +15,12 @@ from tickd.v1.scene_pb2 import SceneSource
 Scene: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 """A file's path, a file's text of two lines or more, a built-in scene's name, or a dict of the scene file's keys."""
 
+CHECKPOINT_SUFFIX = ".tickd"
+_NOT_SCENES = {
+    CHECKPOINT_SUFFIX: "is a checkpoint, which only load(), create_world() and restore() take",
+    ".mcap": "is a recording; read it with tickd.read_recording(), or serve it with `tickd replay FILE --serve`",
+}
+
 
 def scene_source(scene: Scene, *, fixed_base: bool = False, allow_missing_meshes: bool = False) -> SceneSource:
     """Gives a scene with the options for reading it."""
@@ -33,6 +39,8 @@ def _source(scene: Scene) -> SceneSource:
     name = os.fspath(scene) if isinstance(scene, str | os.PathLike) else None
     if not isinstance(name, str) or not name or "\0" in name or "\n" in name:
         raise invalid("scene", scene, "must be a path, a built-in scene's name or a dict of scene keys")
+    if (what := _NOT_SCENES.get(Path(name).suffix)) is not None:
+        raise invalid("scene", name, what)
     printable = arguments.printable(name)
     try:
         return SceneSource(content=Path(name).read_bytes(), file_name=printable)

@@ -127,11 +127,11 @@ class State:
     """A world at one moment, which (epoch, tick, revision) names. It never changes.
 
     Attributes:
-        epoch: Raised by each reset and load.
-        tick: Ticks run in this epoch.
+        epoch: Raised by each reset, load, restore and rewind.
+        tick: Ticks run since the scene began.
         revision: Commands applied since that tick.
         time: In simulated seconds.
-        physics_steps: Physics steps run in this epoch.
+        physics_steps: Physics steps run since the scene began.
         hash: As `World.hash` gives it. None in a watched state, because frames carry none.
         bodies: By name, or as whole arrays.
         joints: Likewise.

@@ -28,16 +28,69 @@ class Timing:
 
 
 @dataclass(frozen=True)
+class HistoryStatus:
+    """The ticks that can be read, forked and rewound to. Reset, load and restore begin a new history.
+
+    Attributes:
+        first_tick: The oldest.
+        last_tick: The newest.
+        bytes: Roughly the memory that it takes.
+        budget_bytes: The most that it may take.
+    """
+
+    first_tick: int
+    last_tick: int
+    bytes: int
+    budget_bytes: int
+
+
+@dataclass(frozen=True)
+class RecordingStatus:
+    """An MCAP file that the server is writing, or holds.
+
+    Attributes:
+        name: Its name on the server.
+        world: The world that it is of.
+        active: Whether it is still being written.
+        ticks: Ticks written so far, in all of its epochs.
+        bytes: The file's size so far.
+        stalled_wall_time: Wall seconds that the world has had to wait for the writer.
+        failure: Why it ended early, such as a full disk. None if it did not.
+    """
+
+    name: str
+    world: str
+    active: bool
+    ticks: int
+    bytes: int
+    stalled_wall_time: float
+    failure: str | None
+
+
+@dataclass(frozen=True)
+class ReplayStatus:
+    """The recording that a world plays.
+
+    Attributes:
+        recorded_epoch: The epoch of the recording that is played.
+        exact: Whether its journal is run again. False if another engine wrote it, and its poses are shown.
+    """
+
+    recorded_epoch: int
+    exact: bool
+
+
+@dataclass(frozen=True)
 class Status:
     """Where a world is, and how it is running.
 
     Attributes:
         world: The world's name.
-        epoch: Raised by each reset and load.
-        tick: Ticks run in this epoch.
+        epoch: Raised by each reset, load, restore and rewind.
+        tick: Ticks run since the scene began.
         revision: Commands applied since that tick.
         time: In simulated seconds.
-        physics_steps: Physics steps run in this epoch.
+        physics_steps: Physics steps run since the scene began.
         paused: Whether the world is paused.
         pause_at_tick: The tick at which it will pause by itself, if any.
         driver: "server" or "client".
@@ -50,7 +103,7 @@ class Status:
         physics_dt: The length of a physics step, in simulated seconds.
         fixed_dt: The length of a tick, in simulated seconds.
         decimation: Physics steps in a tick. It need not be whole.
-        failure: Why the world has stopped until it is reset or loaded. None while it is sound.
+        failure: Why the world has stopped until it is reset, loaded, restored or rewound. None while it is sound.
         body_count: Bodies in the world.
         threads: Threads that step the world now.
         watchers: Open watch streams.
@@ -58,6 +111,12 @@ class Status:
         controllers: Those that have joined, in order of name.
         waiting_for: The controllers that the next tick is waiting for, to join or to step.
         dropped_controllers: By name, why each was dropped, until it joins again.
+        history: The past ticks that it keeps, if any.
+        recording: Set from `World.start_recording` until `World.stop_recording`.
+        replay: Set if the world plays a recording, and so refuses changes.
+        storage_failure: Why the server's state folder is not keeping the world just now. None while it is, or if there
+            is no such folder.
+        tick_wall_time: Wall seconds that a tick has lately taken to compute. 0 before the first.
     """
 
     world: str
@@ -86,6 +145,11 @@ class Status:
     controllers: tuple[str, ...]
     waiting_for: tuple[str, ...]
     dropped_controllers: dict[str, str] = field(hash=False)
+    history: HistoryStatus | None = field(repr=False)
+    recording: RecordingStatus | None = field(repr=False)
+    replay: ReplayStatus | None = field(repr=False)
+    storage_failure: str | None = field(repr=False)
+    tick_wall_time: float = field(repr=False)
 
 
 def read_timing(message: scene_pb2.Timing) -> Timing:
@@ -129,4 +193,28 @@ def read_status(message: status_pb2.WorldStatus) -> Status:
         controllers=tuple(message.controllers),
         waiting_for=tuple(message.waiting_for),
         dropped_controllers=dict(message.dropped_controllers),
+        history=_read_history(message.history) if message.HasField("history") else None,
+        recording=read_recording_status(message.recording) if message.HasField("recording") else None,
+        replay=ReplayStatus(message.replay.recorded_epoch, message.replay.exact)
+        if message.HasField("replay")
+        else None,
+        storage_failure=message.storage_failure or None,
+        tick_wall_time=message.tick_wall_time,
     )
+
+
+def read_recording_status(message: status_pb2.RecordingStatus) -> RecordingStatus:
+    """Reads a recording's status from a reply."""
+    return RecordingStatus(
+        name=message.recording,
+        world=message.world,
+        active=message.active,
+        ticks=message.ticks,
+        bytes=message.bytes,
+        stalled_wall_time=message.stalled_wall_time,
+        failure=message.failure or None,
+    )
+
+
+def _read_history(message: status_pb2.HistoryStatus) -> HistoryStatus:
+    return HistoryStatus(message.first_tick, message.last_tick, message.bytes, message.budget_bytes)

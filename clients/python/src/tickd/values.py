@@ -57,6 +57,11 @@ def flat_bytes(field: str, value: object) -> bytes:
     return array.astype(WIRE_DTYPE, copy=False).tobytes()
 
 
+def write_table(table: NDArray[Any]) -> values_pb2.Numbers:
+    """Packs an array of any shape, row after row."""
+    return write_numbers(table.astype(WIRE_DTYPE, copy=False).tobytes())
+
+
 def write_numbers(data: bytes) -> values_pb2.Numbers:
     """Wraps the bytes of `WIRE_DTYPE` numbers."""
     return values_pb2.Numbers(packed=column_pb2.Column(type=columns.FLOAT64, width=1, data=data))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -18,14 +19,16 @@ from tickd.commands import Command, listed
 from tickd.connection import Connection
 from tickd.control import Control
 from tickd.description import Description, read_description
-from tickd.errors import invalid
+from tickd.errors import ClosedError, NotFoundError, UnavailableError, invalid
 from tickd.events import read_events
 from tickd.kinematics import Kinematics
+from tickd.markers import Marker, listed_markers
 from tickd.queries import Queries
 from tickd.state import KnownNames, State, StoppedState, read_state
 from tickd.status import Status, read_status
+from tickd.time_travel import TimeTravel
 from tickd.until import Condition
-from tickd.v1 import asset_pb2, scene_pb2, service_pb2, state_pb2
+from tickd.v1 import asset_pb2, marker_pb2, scene_pb2, service_pb2, state_pb2
 from tickd.watch import Watcher
 
 if TYPE_CHECKING:
@@ -35,20 +38,32 @@ _Request = TypeVar("_Request")
 _Whole = TypeVar("_Whole", bound=Message)
 
 
-class World(Control, Queries, Kinematics):
-    """A handle to one world, from `Client.world`, `load` or `create_world`. Threads may share it.
+class World(Control, Queries, Kinematics, TimeTravel):
+    """A handle to one world, from `Client.world`, `load`, `create_world` or `fork`. Threads may share it.
 
     Every call returns once its effect is in the world, and what it returns says at which tick. A change takes a body's
-    name or id, and a read its name. Vectors are any three numbers, in the world frame.
+    name or id, and a read its name. Vectors are any three numbers, in the world frame. A read that is given a `tick`
+    is of the state that this tick of the history left, and raises `OutOfRangeError` if the history does not hold it.
+
+    The world lasts until it is deleted. Leaving a `with` deletes one from `create_world` or `fork`, but not one that was
+    looked up or loaded, which others may be using.
     """
 
-    def __init__(self, connection: Connection, name: str) -> None:
-        super().__init__(connection, name)
+    def __init__(self, connection: Connection, name: str, *, made_it: bool = False) -> None:
+        super().__init__(connection, name, made_it=made_it)
         # Another thread may replace this at any time, so a call reads it once and decodes its reply with that copy.
         self._names = KnownNames()
 
     def __repr__(self) -> str:
         return f"<World {self._name!r} at {self._connection.address}>"
+
+    def __enter__(self) -> World:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if self._made_it and not isinstance(error, UnavailableError | ClosedError):
+            with contextlib.suppress(NotFoundError):
+                self.delete()
 
     def step(
         self, ticks: int = 1, *, commands: Iterable[Command] = (), events: bool = False, expect: Expected | None = None
@@ -64,7 +79,7 @@ class World(Control, Queries, Kinematics):
         Raises:
             FailedPreconditionError: The server's clock is running, so pause the world first; or controllers are joined;
                 or the world is not where `expect` says.
-            AbortedError: Someone reset or loaded the world meanwhile.
+            AbortedError: Someone reset, loaded, restored or rewound the world meanwhile.
         """
         known = self._names
         request = service_pb2.StepRequest(
@@ -130,26 +145,32 @@ class World(Control, Queries, Kinematics):
         request = service_pb2.ResetRequest(world=self._name, format=_packed(known))
         return self._read_state(self._call(self._stub.Reset, request).state, known)
 
-    def state(self) -> State:
-        """Gives the state now."""
+    def state(self, *, tick: int | None = None) -> State:
+        """Gives the state now, or at a tick in the history."""
         known = self._names
-        request = service_pb2.GetStateRequest(world=self._name, format=_packed(known))
+        request = service_pb2.GetStateRequest(
+            world=self._name, format=_packed(known), tick=arguments.optional_count("tick", tick)
+        )
         return self._read_state(self._call(self._stub.GetState, request).state, known)
 
-    def hash(self) -> str:
-        """Gives a digest of the state now. One changed bit changes it; the epoch and the run policy do not."""
+    def hash(self, *, tick: int | None = None) -> str:
+        """Gives a digest of the state. One changed bit changes it; the epoch and the run policy do not."""
         no_bodies = state_pb2.StateFormat(encoding=state_pb2.ENCODING_NONE)
-        request = service_pb2.GetStateRequest(world=self._name, format=no_bodies)
+        request = service_pb2.GetStateRequest(
+            world=self._name, format=no_bodies, tick=arguments.optional_count("tick", tick)
+        )
         return self._call(self._stub.GetState, request).state.hash
 
-    def describe(self) -> Description:
+    def describe(self, *, tick: int | None = None) -> Description:
         """Gives the world's bodies, joints, actuators, sensors, models and settings, and its load report."""
-        request = service_pb2.DescribeRequest(world=self._name)
+        request = service_pb2.DescribeRequest(world=self._name, tick=arguments.optional_count("tick", tick))
         return read_description(self._fetch(self._stub.Describe, request, scene_pb2.Description))
 
-    def asset(self, asset_id: str) -> Mesh | bytes:
+    def asset(self, asset_id: str, *, tick: int | None = None) -> Mesh | bytes:
         """Gives a mesh, or the bytes of a PNG or JPEG file, by the id that the description gives it."""
-        request = service_pb2.GetAssetRequest(world=self._name, id=arguments.text("asset_id", asset_id))
+        request = service_pb2.GetAssetRequest(
+            world=self._name, id=arguments.text("asset_id", asset_id), tick=arguments.optional_count("tick", tick)
+        )
         return read_asset(self._fetch(self._stub.GetAsset, request, asset_pb2.Asset))
 
     def status(self) -> Status:
@@ -177,7 +198,7 @@ class World(Control, Queries, Kinematics):
 
     def play(self, *, pause_at_tick: int | None = None) -> Status:
         """Lets the world run, and returns at once. Given `pause_at_tick`, it pauses again when that tick has run."""
-        tick = None if pause_at_tick is None else arguments.count("pause_at_tick", pause_at_tick)
+        tick = arguments.optional_count("pause_at_tick", pause_at_tick)
         request = service_pb2.PlayRequest(world=self._name, pause_at_tick=tick)
         return read_status(self._call(self._stub.Play, request).status)
 
@@ -196,10 +217,26 @@ class World(Control, Queries, Kinematics):
         return read_status(self._call(self._stub.SetRealTimeFactor, request).status)
 
     def set_run_policy(self, **policy: Unpack[options.RunPolicy]) -> Status:
-        """Changes any of `driver`, `run_mode`, `real_time_factor`, `paused` and `threads`: see `RunPolicy`."""
+        """Changes how the world is run, such as `paused=True` or `history_bytes=2**28`: see `RunPolicy`."""
         request = service_pb2.SetRunPolicyRequest(world=self._name)
         options.fill(policy, request.policy)
         return read_status(self._call(self._stub.SetRunPolicy, request).status)
+
+    def set_markers(self, *markers: Marker | Iterable[Marker], remove: str | Iterable[str] = ()) -> None:
+        """Has viewers draw things from `tickd.markers`, until they are removed or a scene is loaded.
+
+        Args:
+            *markers: Each replaces any marker of the same name. They are no part of the world's state.
+            remove: Markers to remove first, as in `remove_markers`. Viewers never show the gap.
+        """
+        request = marker_pb2.SetMarkersRequest(
+            world=self._name, markers=listed_markers(markers), remove=arguments.names("remove", remove)
+        )
+        self._call(self._stub.SetMarkers, request)
+
+    def remove_markers(self, names: str | Iterable[str] = "*") -> None:
+        """Removes markers by name, or by patterns with `*` and `?`. By default, all."""
+        self.set_markers(remove=arguments.names("names", names))
 
     def delete(self) -> None:
         """Deletes the world from the server. Its watchers and unfinished steps end with `NotFoundError`."""

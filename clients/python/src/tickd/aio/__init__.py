@@ -9,17 +9,35 @@ Cancelling a task cancels its call, as Ctrl-C does a blocking one.
 
 from __future__ import annotations
 
+from pathlib import Path
+
 import numpy as np
 from numpy.typing import NDArray
 
-from tickd import batch, binding, client, world
-from tickd.aio.bridge import Feed, Managed, Opening, Shared, Twin, awaited, opened, opening_method
+from tickd import batch, binding, checkpoint, client, recording, world
+from tickd.aio.bridge import Feed, Managed, Opening, Shared, Twin, awaited, opened, opening_method, run
 from tickd.readings import Moment
 from tickd.state import WatchedState
 from tickd.status import Timing
 from tickd.values import Values
+from tickd.world_list import WorldList
 
-__all__ = ["Batch", "Binding", "Client", "Feed", "Opening", "Subscription", "Watcher", "World", "connect", "launch"]
+__all__ = [
+    "Batch",
+    "Binding",
+    "Checkpoint",
+    "Client",
+    "Feed",
+    "Opening",
+    "Recorder",
+    "Recording",
+    "Subscription",
+    "Watcher",
+    "World",
+    "WorldListWatcher",
+    "connect",
+    "launch",
+]
 
 
 class Watcher(Feed[WatchedState]):
@@ -32,6 +50,43 @@ class Subscription(Feed[Values]):
     names = Shared[tuple[str, ...]]()
 
 
+class WorldListWatcher(Feed[WorldList]):
+    """As `tickd.WorldListWatcher`."""
+
+
+class Checkpoint(Managed[checkpoint.Checkpoint]):
+    """As `tickd.Checkpoint`."""
+
+    name = Shared[str]()
+    at = Shared[Moment]()
+    hash = Shared[str]()
+    exact = Shared[bool]()
+    body_count = Shared[int]()
+    bytes = Shared[int]()
+
+    save = awaited(checkpoint.Checkpoint.save)
+    close = awaited(checkpoint.Checkpoint.close)
+    delete = awaited(checkpoint.Checkpoint.delete)
+
+
+class Recording(Twin[recording.Recording]):
+    """As `tickd.Recording`."""
+
+    name = Shared[str]()
+
+    status = awaited(recording.Recording.status)
+    save = awaited(recording.Recording.save)
+    delete = awaited(recording.Recording.delete)
+
+
+class Recorder(Managed[recording.Recorder]):
+    """As `tickd.Recorder`."""
+
+    path = Shared[Path]()
+
+    close = awaited(recording.Recorder.close)
+
+
 class Binding(Managed[binding.Binding]):
     """As `tickd.Binding`."""
 
@@ -41,10 +96,15 @@ class Binding(Managed[binding.Binding]):
     at = Shared[Moment]()
 
     step = awaited(binding.Binding.step)
+    rollout = awaited(binding.Binding.rollout)
     close = awaited(binding.Binding.close)
 
 
-class World(Twin[world.World]):
+def _world_twin(sync: world.World) -> World:
+    return World(sync)
+
+
+class World(Managed[world.World]):
     """As `tickd.World`."""
 
     name = Shared[str]()
@@ -67,7 +127,17 @@ class World(Twin[world.World]):
     single_step = awaited(world.World.single_step)
     set_real_time_factor = awaited(world.World.set_real_time_factor)
     set_run_policy = awaited(world.World.set_run_policy)
+    set_markers = awaited(world.World.set_markers)
+    remove_markers = awaited(world.World.remove_markers)
     delete = awaited(world.World.delete)
+
+    checkpoint = opening_method(world.World.checkpoint, Checkpoint)
+    restore = awaited(world.World.restore)
+    fork = opening_method(world.World.fork, _world_twin)
+    rewind = awaited(world.World.rewind)
+    record = opening_method(world.World.record, Recorder)
+    start_recording = opening_method(world.World.start_recording, Recording)
+    stop_recording = opening_method(world.World.stop_recording, Recording)
 
     read_values = awaited(world.World.read_values)
     set_values = awaited(world.World.set_values)
@@ -97,6 +167,7 @@ class World(Twin[world.World]):
     set_joint_parameters = awaited(world.World.set_joint_parameters)
     apply_force = awaited(world.World.apply_force)
     apply_impulse = awaited(world.World.apply_impulse)
+    drag = awaited(world.World.drag)
     set_gravity = awaited(world.World.set_gravity)
 
     read_sensors = awaited(world.World.read_sensors)
@@ -153,7 +224,15 @@ class Client(Managed[client.Client]):
     create_batch = opening_method(client.Client.create_batch, Batch)
     worlds = awaited(client.Client.worlds)
     batches = awaited(client.Client.batches)
+    watch_worlds = opening_method(client.Client.watch_worlds, WorldListWatcher)
+    checkpoint = opening_method(client.Client.checkpoint, Checkpoint)
+    recording = opening_method(client.Client.recording, Recording)
+    recordings = awaited(client.Client.recordings)
     close = awaited(client.Client.close)
+
+    async def checkpoints(self) -> list[Checkpoint]:
+        """As `tickd.Client.checkpoints`."""
+        return [Checkpoint(sync) for sync in await run(self.sync.checkpoints)]
 
 
 connect = opened(client.connect, Client)

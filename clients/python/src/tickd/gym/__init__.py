@@ -11,6 +11,7 @@ except ModuleNotFoundError as error:
 from functools import partial
 
 from tickd.gym.env import Env
+from tickd.gym.rendering import RENDER_MODES
 from tickd.gym.task import Table, Task
 from tickd.gym.tasks import CARTPOLE, QUADRUPED
 from tickd.gym.vector_env import VectorEnv
@@ -20,9 +21,12 @@ __all__ = ["CARTPOLE", "QUADRUPED", "Env", "Table", "Task", "VectorEnv", "regist
 
 def register(name: str, task: Task, *, max_episode_steps: int | None = None) -> None:
     """Makes a task available to `gymnasium.make` and `gymnasium.make_vec`."""
+    make = partial(Env, task)
+    # Gymnasium looks here before it offers "rgb_array_list".
+    vars(make)["metadata"] = {"render_modes": list(RENDER_MODES)}
     gymnasium.register(
         name,
-        entry_point=partial(Env, task),
+        entry_point=make,
         vector_entry_point=partial(VectorEnv, task),
         max_episode_steps=max_episode_steps,
     )

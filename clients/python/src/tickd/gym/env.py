@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from tickd import commands
 from tickd.errors import FailedPreconditionError, InternalError, NotFoundError, UnavailableError
-from tickd.gym.task import Rules, Task, reach_server, refuse_rendering
+from tickd.gym.rendering import RENDER_MODES, Image, Renderer, RenderMode
+from tickd.gym.task import Rules, Task, reach_server
 
 
 class Env(gymnasium.Env[NDArray[np.float32], ArrayLike]):
@@ -23,7 +24,10 @@ class Env(gymnasium.Env[NDArray[np.float32], ArrayLike]):
     Args:
         task: What to do.
         address: A server's HOST:PORT. By default $TICKD_ADDRESS, or else a private daemon.
-        render_mode: Must be None: `tickd-viewer` shows the world.
+        render_mode: "human" opens a `tickd-viewer` window, and holds the world to real time. With "rgb_array",
+            `render` gives a picture, and needs no display.
+        width: Of such a picture, in pixels.
+        height: Likewise.
         **options: For `tickd.Client.create_world`, over the task's own: `name`, `run_mode="paced"`, `physics_hz`, ...
 
     Attributes:
@@ -32,19 +36,34 @@ class Env(gymnasium.Env[NDArray[np.float32], ArrayLike]):
         observation_names: One for each number of an observation.
     """
 
-    def __init__(self, task: Task, *, address: str | None = None, render_mode: None = None, **options: Any) -> None:
-        refuse_rendering(render_mode)
+    def __init__(
+        self,
+        task: Task,
+        *,
+        address: str | None = None,
+        render_mode: RenderMode | None = None,
+        width: int = 640,
+        height: int = 480,
+        **options: Any,
+    ) -> None:
+        self._renderer = Renderer(render_mode, width, height, task.follow)
+        self.render_mode = render_mode
+        if render_mode == "human":
+            options = {"run_mode": "paced", **options}
         self._task = task
         with contextlib.ExitStack() as resources:
             sim = resources.enter_context(reach_server(address))
             self.world = sim.create_world(task.scene, **{**task.options, **options})
             resources.callback(self.world.delete)
+            resources.callback(self._renderer.close)
             self._io = resources.enter_context(self.world.bind(act=task.act, observe=task.observe))
             self.action_names, self.observation_names = self._io.action_names, self._io.observation_names
             start = self.world.read_values(task.start).array
             timing = self.world.status().timing
             self._rules = Rules(task, timing, len(self.action_names), len(self.observation_names), start)
             self._resources = resources.pop_all()
+        self._address = sim.address
+        self.metadata = {"render_modes": list(RENDER_MODES), "render_fps": timing.fixed_update_hz}
         self.action_space = self._rules.action_space
         self.observation_space = self._rules.observation_space
 
@@ -56,11 +75,14 @@ class Env(gymnasium.Env[NDArray[np.float32], ArrayLike]):
         starts = self._rules.starts(self.np_random, 1)
         self.world.reset()
         changes = [] if starts is None else [commands.set_values(self._task.start, starts[0])]
-        return self._io.step(ticks=0, commands=changes).astype(np.float32), {}
+        observation = self._io.step(ticks=0, commands=changes)
+        self._renderer.show(self._address, self.world.name)
+        return observation.astype(np.float32), {}
 
     def step(self, action: ArrayLike) -> tuple[NDArray[np.float32], float, bool, bool, dict[str, Any]]:
         """Acts for one tick. Numbers outside [-1, 1] are clipped."""
         actions = self._rules.clip(action, (len(self.action_names),))
+        self._renderer.show(self._address, self.world.name)
         try:
             observation = self._io.step(self._rules.scale(actions)[0])
         except (FailedPreconditionError, InternalError):
@@ -70,7 +92,14 @@ class Env(gymnasium.Env[NDArray[np.float32], ArrayLike]):
         rewards, terminated = self._rules.judge(observation[np.newaxis], actions)
         return observation.astype(np.float32), float(rewards[0]), bool(terminated[0]), False, {}
 
+    def render(self) -> Image | None:
+        """With "rgb_array", gives a picture of the world now, of shape (height, width, 3). A window keeps itself up."""
+        if self.render_mode == "rgb_array":
+            return self._renderer.draw(self._address, [self.world.name])[0]
+        self._renderer.show(self._address, self.world.name)
+        return None
+
     def close(self) -> None:
-        """Deletes the world, and ends the daemon if it is private."""
+        """Deletes the world, and ends the viewer, and the daemon if it is private."""
         with contextlib.suppress(NotFoundError, UnavailableError):
             self._resources.close()

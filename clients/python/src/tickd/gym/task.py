@@ -39,6 +39,7 @@ class Task:
         start: What a reset sets, such as `tickd.STATE`.
         randomize: From a generator and the scene's own starts (N, S) to those to use. By default, no change.
         options: Keywords for loading the scene, such as `fixed_base` or `physics_hz`.
+        follow: A body for the camera to follow. By default it frames the whole scene, and stays.
     """
 
     scene: Scene
@@ -50,6 +51,7 @@ class Task:
     start: Selectors = ()
     randomize: Callable[[np.random.Generator, Table], ArrayLike] | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
+    follow: str | None = None
 
 
 class Rules:
@@ -92,12 +94,6 @@ class Rules:
 def reach_server(address: str | None) -> Client:
     """Connects to `address` or $TICKD_ADDRESS, or with neither starts a private daemon."""
     return connect(address) if address or os.environ.get("TICKD_ADDRESS") else launch(paused=True)
-
-
-def refuse_rendering(render_mode: object) -> None:
-    """Training libraries pass `render_mode=None`, so the keyword has to exist."""
-    if render_mode is not None:
-        raise invalid("render_mode", render_mode, "must be None; watch the world with tickd-viewer")
 
 
 def _require_whole_decimation(timing: Timing) -> None:

@@ -76,5 +76,6 @@ QUADRUPED = Task(
     terminated=_dog_fell,
     start=[_ALL_JOINTS.position],
     randomize=_nudge,
+    follow="trunk",
 )
 """Walk forward at 0.5 m/s without falling, by setting the 12 joints' targets around the stance."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import time
 from typing import Any
 
 import gymnasium
@@ -12,7 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from tickd import arguments
 from tickd.errors import InvalidArgumentError, UnavailableError
-from tickd.gym.task import Rules, Task, reach_server, refuse_rendering
+from tickd.gym.rendering import RENDER_MODES, Image, Renderer, RenderMode
+from tickd.gym.task import Rules, Task, reach_server
 
 
 class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.float32], ArrayLike, NDArray[Any]]):
@@ -26,7 +28,10 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.float32], ArrayLike, NDArr
         num_envs: How many worlds.
         max_episode_steps: Truncates each episode. By default, never.
         address: As in `Env`.
-        render_mode: As in `Env`.
+        render_mode: "human" opens a `tickd-viewer` window on the first world, and holds steps to real time while it is
+            open. With "rgb_array", `render` gives a picture of each world.
+        width: As in `Env`.
+        height: As in `Env`.
         **options: For `tickd.Client.create_batch`, over the task's own: `name`, `threads`, `physics_hz`, ...
 
     Attributes:
@@ -42,10 +47,13 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.float32], ArrayLike, NDArr
         *,
         max_episode_steps: int | None = None,
         address: str | None = None,
-        render_mode: None = None,
+        render_mode: RenderMode | None = None,
+        width: int = 640,
+        height: int = 480,
         **options: Any,
     ) -> None:
-        refuse_rendering(render_mode)
+        self._renderer = Renderer(render_mode, width, height, task.follow)
+        self.render_mode = render_mode
         self._limit = np.inf if max_episode_steps is None else arguments.count("max_episode_steps", max_episode_steps)
         with contextlib.ExitStack() as resources:
             sim = resources.enter_context(reach_server(address))
@@ -53,11 +61,19 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.float32], ArrayLike, NDArr
             batch = resources.enter_context(
                 sim.create_batch(task.scene, num_envs, **{**selectors, **task.options, **options})
             )
+            resources.callback(self._renderer.close)
             self._rules = Rules(task, batch.timing, len(batch.action_names), len(batch.observation_names), batch.start)
             self._resources = resources.pop_all()
         self.batch = batch
         self.action_names, self.observation_names = batch.action_names, batch.observation_names
-        self.metadata = {"autoreset_mode": gymnasium.vector.AutoresetMode.NEXT_STEP}
+        self.metadata = {
+            "autoreset_mode": gymnasium.vector.AutoresetMode.NEXT_STEP,
+            "render_modes": list(RENDER_MODES),
+            "render_fps": batch.timing.fixed_update_hz,
+        }
+        self._address = sim.address
+        self._first_world = batch.world(0).name
+        self._next_step_due = 0.0
         self.num_envs = len(batch)
         self.single_action_space = self._rules.action_space
         self.single_observation_space = self._rules.observation_space
@@ -77,6 +93,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.float32], ArrayLike, NDArr
         self.batch.reset(mask, starts=self._rules.starts(self.np_random, int(mask.sum())))
         self._steps[mask] = 0
         self._ended = self._ended & ~mask
+        self._renderer.show(self._address, self._first_world)
         return self._observe(mask)
 
     def step(
@@ -88,6 +105,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.float32], ArrayLike, NDArr
         if len(wrong := np.argwhere(np.isnan(clipped) & ~fresh[:, np.newaxis])):
             world, column = wrong[0]
             raise InvalidArgumentError(f"actions[{world}, {column}] ({self.action_names[column]}): must not be NaN")
+        if self._renderer.show(self._address, self._first_world):
+            self._keep_to_real_time()
         starts = self._rules.starts(self.np_random, int(fresh.sum()))
         self.batch.step(self._rules.scale(clipped), reset=fresh, starts=starts)
         observations, info = self._observe(fresh)
@@ -101,10 +120,23 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.float32], ArrayLike, NDArr
         self._ended = terminated | truncated
         return observations, rewards, terminated, truncated, info
 
+    def render(self) -> tuple[Image, ...] | None:
+        """With "rgb_array", gives a picture of each world now, of shape (height, width, 3)."""
+        if self.render_mode == "rgb_array":
+            return self._renderer.draw(self._address, [self.batch.world(i).name for i in range(self.num_envs)])
+        self._renderer.show(self._address, self._first_world)
+        return None
+
     def close_extras(self, **kwargs: Any) -> None:
-        """Deletes the batch, and ends the daemon if it is private."""
+        """Deletes the batch, and ends the viewer, and the daemon if it is private."""
         with contextlib.suppress(UnavailableError):
             self._resources.close()
+
+    def _keep_to_real_time(self) -> None:
+        """The server does not pace a batch. A step that is late runs at once, and no burst follows it."""
+        now = time.monotonic()
+        time.sleep(max(self._next_step_due - now, 0))
+        self._next_step_due = max(self._next_step_due, now) + 1 / self.batch.timing.fixed_update_hz
 
     def _observe(self, fresh: NDArray[np.bool_]) -> tuple[NDArray[np.float32], dict[str, Any]]:
         info: dict[str, Any] = {}

@@ -9,23 +9,17 @@ import google.protobuf.descriptor
 import google.protobuf.internal.containers
 import google.protobuf.message
 import tickd.v1.command_pb2
-import tickd.v1.scene_pb2
 import typing
 
 DESCRIPTOR: google.protobuf.descriptor.FileDescriptor
 
 @typing.final
 class Journal(google.protobuf.message.Message):
-    """Everything that made a world what it is since its epoch began. Running it again gives the same bits."""
+    """What happened to a world. Running it again from the same state gives the same bits."""
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
-    SCENE_FIELD_NUMBER: builtins.int
     ENTRIES_FIELD_NUMBER: builtins.int
-    @property
-    def scene(self) -> tickd.v1.scene_pb2.Scene:
-        """With every default filled in."""
-
     @property
     def entries(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___JournalEntry]:
         """Oldest first."""
@@ -33,11 +27,9 @@ class Journal(google.protobuf.message.Message):
     def __init__(
         self,
         *,
-        scene: tickd.v1.scene_pb2.Scene | None = ...,
         entries: collections.abc.Iterable[global___JournalEntry] | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["scene", b"scene"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["entries", b"entries", "scene", b"scene"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["entries", b"entries"]) -> None: ...
 
 global___Journal = Journal
 
