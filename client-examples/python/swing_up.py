@@ -9,16 +9,16 @@ from numpy.typing import NDArray
 
 import tickd
 
-PLANS = 48
-# A plan is this many forces, each held for TICKS ticks: one second in all.
-HORIZON, TICKS = 12, 5
+PLANS = 32
+# A plan is this many forces, each held for TICKS ticks.
+HORIZON, TICKS = 10, 5
 MAX_FORCE = 20.0
 
 
 def cost(observations: NDArray[np.float64]) -> NDArray[np.float64]:
     """From (plans, horizon, 4) to (plans,): far from upright, off centre and fast all cost, and later costs more."""
     cart, angle, cart_speed, spin = np.moveaxis(observations, -1, 0)
-    each = 10 * (1 - np.cos(angle)) + cart**2 + 0.1 * cart_speed**2 + 0.05 * spin**2
+    each = 10 * (1 - np.cos(angle)) + 3 * cart**2 + 0.2 * cart_speed**2 + 0.05 * spin**2
     return np.asarray(each @ np.linspace(1, 2, HORIZON))
 
 

@@ -132,6 +132,9 @@ def test_time_travel(run, push, tmp_path):
             assert (await world.restore(saved)).tick == 0
             assert [await found.delete() for found in await sim.checkpoints()] == [None]
         assert (len(await sim.worlds()), await sim.recordings()) == (2, [])
+        async with aio.replay(tmp_path / "run.mcap", epoch=0) as player:
+            recorded = await aio.read_recording(tmp_path / "run.mcap")
+            assert await (await player.world()).hash(tick=1) == recorded.hashes[1]
 
     run(scenario)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.tickd", "run.mcap"]

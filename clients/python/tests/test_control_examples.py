@@ -40,6 +40,17 @@ def test_sampling_mpc_swings_the_pole_up(run):
     assert last <= 10
 
 
+def test_a_rare_failure_is_found_repeated_and_fixed(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    found, *tries = run("rare_failure.py")
+    fallen, before = map(int, re.findall(r"\d+", found))
+    assert fallen - 120 == before > 300
+    assert tries == [
+        "6 N motor: the pole is down; same bits as the run: True",
+        "50 N motor: the pole is up; same bits as the run: False",
+    ]
+
+
 def test_two_controllers_share_a_world(run):
     assert run("two_controllers.py") == ["at tick 300 the pole is still up, after 3 gusts"]
 

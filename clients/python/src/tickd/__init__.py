@@ -13,7 +13,7 @@ from tickd.batch import Batch, BatchStatus
 from tickd.binding import Binding
 from tickd.body_description import BodyDescription, Collider, Visual
 from tickd.checkpoint import Checkpoint
-from tickd.client import Client, connect, launch
+from tickd.client import Client, connect, launch, replay
 from tickd.description import Description, ModelDescription, SensorDescription
 from tickd.errors import (
     AbortedError,
@@ -38,6 +38,7 @@ from tickd.errors import (
     UnavailableError,
 )
 from tickd.events import Event
+from tickd.export import read_recording
 from tickd.joint_description import ActuatorDescription, JointDescription, Mimic, Range
 from tickd.joint_space import IkSolution, JointMatrix, JointVector, Pose
 from tickd.options import RunPolicy, TimingOptions, WorldOptions
@@ -60,6 +61,7 @@ from tickd.selectors import (
 from tickd.state import Bodies, Body, Joint, Joints, State, StoppedState, WatchedState
 from tickd.status import HistoryStatus, RecordingStatus, ReplayStatus, Status, Timing
 from tickd.subscription import Subscription
+from tickd.trajectory import BodyTrack, BodyTracks, JointTrack, JointTracks, Trajectory
 from tickd.values import Values
 from tickd.watch import Watcher
 from tickd.world import World
@@ -79,6 +81,8 @@ __all__ = [
     "Body",
     "BodyDescription",
     "BodySelection",
+    "BodyTrack",
+    "BodyTracks",
     "Checkpoint",
     "Client",
     "ClosedError",
@@ -103,6 +107,8 @@ __all__ = [
     "JointDescription",
     "JointMatrix",
     "JointSelection",
+    "JointTrack",
+    "JointTracks",
     "JointVector",
     "Joints",
     "LaunchError",
@@ -137,6 +143,7 @@ __all__ = [
     "Subscription",
     "Timing",
     "TimingOptions",
+    "Trajectory",
     "UnavailableError",
     "Values",
     "Visual",
@@ -154,6 +161,8 @@ __all__ = [
     "joints",
     "launch",
     "markers",
+    "read_recording",
+    "replay",
     "sensors",
     "until",
 ]

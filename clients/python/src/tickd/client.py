@@ -76,12 +76,33 @@ def launch(scene: str | os.PathLike[str] | None = None, *, paused: bool = False,
         if not isinstance(scene, str | os.PathLike) or "\0" in os.fsdecode(scene):
             raise invalid("scene", scene, "must be a path or a built-in scene's name; give a dict to load() instead")
         flags += ["--", os.fsdecode(scene)]
-    daemon = Daemon(flags, timeout)
+    return _start("serve", flags, timeout)
+
+
+def replay(path: str | os.PathLike[str], *, epoch: int | None = None, timeout: float = 30.0) -> Client:
+    """Starts a private `tickd replay --serve` as `launch` does, whose world "default" plays a recording.
+
+    That world is paused at its first tick, and its history is the recording: read or fork any tick of it.
+
+    Args:
+        path: An MCAP file that tickd wrote.
+        epoch: Which one to play. By default, the last in which a tick ran.
+        timeout: Seconds to wait for the server to be ready.
+
+    Raises:
+        LaunchError: As from `launch`, or the file cannot be played.
+    """
+    flags = [] if epoch is None else [f"--epoch={arguments.count('epoch', epoch)}"]
+    return _start("replay", ["--serve", *flags, "--", str(arguments.path("path", path))], _checked_timeout(timeout))
+
+
+def _start(command: str, flags: list[str], timeout: float) -> Client:
+    daemon = Daemon(command, flags, timeout)
     return Client(Connection(daemon.address, "", {}, daemon), timeout)
 
 
 class Client:
-    """A connection to a server, from `connect` or `launch`. Threads may share it, and it reconnects by itself.
+    """A connection to a server, from `connect`, `launch` or `replay`. Threads may share it. It reconnects itself.
 
     Attributes:
         address: The server's HOST:PORT.

@@ -10,12 +10,12 @@ _READY = "listening on "
 
 
 class Daemon(Child):
-    """A `tickd serve` on a free loopback port."""
+    """A `tickd serve` or `tickd replay` on a free loopback port."""
 
-    def __init__(self, arguments: Sequence[str], timeout: float) -> None:
+    def __init__(self, command: str, arguments: Sequence[str], timeout: float) -> None:
         # Those variables are meant for a shared server.
         environment = {name: value for name, value in os.environ.items() if not name.startswith("TICKD_")}
-        super().__init__([find_server(), "serve", "--listen", "127.0.0.1:0", *arguments], environment)
+        super().__init__([find_server(), command, "--listen", "127.0.0.1:0", *arguments], environment)
         try:
             self.address = self.read(_read_address, timeout)
         except OSError as error:

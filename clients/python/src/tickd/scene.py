@@ -18,7 +18,7 @@ Scene: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 CHECKPOINT_SUFFIX = ".tickd"
 _NOT_SCENES = {
     CHECKPOINT_SUFFIX: "is a checkpoint, which only load(), create_world() and restore() take",
-    ".mcap": "is a recording; read it with tickd.read_recording(), or serve it with `tickd replay FILE --serve`",
+    ".mcap": "is a recording; give it to tickd.read_recording() or tickd.replay()",
 }
 
 

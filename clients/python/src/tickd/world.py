@@ -45,8 +45,8 @@ class World(Control, Queries, Kinematics, TimeTravel):
     name or id, and a read its name. Vectors are any three numbers, in the world frame. A read that is given a `tick`
     is of the state that this tick of the history left, and raises `OutOfRangeError` if the history does not hold it.
 
-    The world lasts until it is deleted. Leaving a `with` deletes one from `create_world` or `fork`, but not one that was
-    looked up or loaded, which others may be using.
+    The world lasts until it is deleted. Leaving a `with` deletes one from `create_world` or `fork`, but not one that
+    was looked up or loaded, which others may be using.
     """
 
     def __init__(self, connection: Connection, name: str, *, made_it: bool = False) -> None:

@@ -14,8 +14,19 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from tickd import batch, binding, checkpoint, client, recording, world
-from tickd.aio.bridge import Feed, Managed, Opening, Shared, Twin, awaited, opened, opening_method, run
+from tickd import batch, binding, checkpoint, client, export, recording, world
+from tickd.aio.bridge import (
+    Feed,
+    Managed,
+    Opening,
+    Shared,
+    Twin,
+    awaited,
+    awaited_function,
+    opened,
+    opening_method,
+    run,
+)
 from tickd.readings import Moment
 from tickd.state import WatchedState
 from tickd.status import Timing
@@ -37,6 +48,8 @@ __all__ = [
     "WorldListWatcher",
     "connect",
     "launch",
+    "read_recording",
+    "replay",
 ]
 
 
@@ -237,3 +250,5 @@ class Client(Managed[client.Client]):
 
 connect = opened(client.connect, Client)
 launch = opened(client.launch, Client)
+replay = opened(client.replay, Client)
+read_recording = awaited_function(export.read_recording)

@@ -92,6 +92,16 @@ def awaited(
     return twin_method
 
 
+def awaited_function(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, Coroutine[Any, Any, _Result]]:
+    """As `awaited`, for a function."""
+
+    @functools.wraps(function)
+    async def twin_function(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
+        return await run(lambda: function(*args, **kwargs))
+
+    return twin_function
+
+
 _Twin = TypeVar("_Twin", bound=Twin[Any], covariant=True)
 
 
