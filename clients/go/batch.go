@@ -3,7 +3,6 @@ package tickd
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 	"strconv"
 
@@ -38,15 +37,16 @@ type Batch struct {
 // CreateBatch makes count worlds, which stay on the server until [Batch.Delete].
 func (c *Client) CreateBatch(ctx context.Context, scene Scene, count int, options *BatchOptions) (*Batch, error) {
 	options = cmp.Or(options, &BatchOptions{})
-	if count < 0 || uint64(count) > math.MaxUint32 {
-		return nil, invalidArgument("count", strconv.Itoa(count), "is not a number of worlds", "")
+	worlds, err := countOf("count", count, "worlds")
+	if err != nil {
+		return nil, err
 	}
 	source, err := c.sendFiles(ctx, sourceOf(scene))
 	if err != nil {
 		return nil, err
 	}
 	created, err := c.stub.CreateBatch(ctx, &tickdv1.CreateBatchRequest{
-		Batch: options.Name, Source: source, Timing: options.Timing, Count: uint32(count), Threads: options.Threads,
+		Batch: options.Name, Source: source, Timing: options.Timing, Count: worlds, Threads: options.Threads,
 		Act: selectorMessages(options.Act), Observe: selectorMessages(options.Observe),
 		Start: selectorMessages(options.Start),
 	})
@@ -149,14 +149,19 @@ func (b *Batch) Step(ctx context.Context, actions []float64, options *BatchStepO
 	if err != nil {
 		return nil, err
 	}
-	result := &BatchObservations{Width: len(b.created.ObservationNames), Failures: map[int]string{}}
+	result := &BatchObservations{Width: len(b.created.ObservationNames), Failures: failuresOf(reply.Failures)}
 	if result.Values, err = unpackFloat64s("observations", reply.Observations, result.Width, b.Len()); err != nil {
 		return nil, err
 	}
-	for i, reason := range reply.Failures {
-		result.Failures[int(i)] = reason
-	}
 	return result, nil
+}
+
+func failuresOf(reasons map[uint32]string) map[int]string {
+	failures := make(map[int]string, len(reasons))
+	for i, reason := range reasons {
+		failures[int(i)] = reason
+	}
+	return failures
 }
 
 // Reset resets every world, each to its row of starts. Nil starts are the scene's own.

@@ -6,15 +6,11 @@ import (
 	"crypto/rand"
 	"slices"
 	"sync/atomic"
-	"time"
 
 	"google.golang.org/grpc/codes"
 
 	"tickd/tickdv1"
 )
-
-// leaveTimeout bounds [Binding.Close], which takes no context so that it still works after the caller's has ended.
-const leaveTimeout = 5 * time.Second
 
 // BindOptions are the settings of [World.Bind].
 type BindOptions struct {
@@ -114,9 +110,7 @@ func (b *Binding) StepWith(ctx context.Context, action []float64, options StepOp
 	if refused := reply.GetRefusal(); refused != nil {
 		return nil, b.client.refusalInReply(refused)
 	}
-	for _, message := range reply.GetObservation().GetWarnings() {
-		b.client.onWarning(Warning{World: b.open.World, Message: message})
-	}
+	b.client.warn(b.open.World, reply.GetObservation().GetWarnings())
 	return observationOf(reply.GetObservation(), b.layout.ObservationNames)
 }
 
@@ -169,11 +163,15 @@ func (b *Binding) connect(ctx, life context.Context) error {
 		!slices.Equal(opened.ObservationNames, b.layout.ObservationNames):
 		// The change matters more than any failure to leave.
 		_ = stream.finish(ctx)
-		const problem, remedy = "the binding's patterns no longer match the same things", "bind again"
-		return &Error{Code: codes.FailedPrecondition, Message: problem + "; " + remedy, Problem: problem, Remedy: remedy}
+		return errPatternsChanged()
 	}
 	b.stream = stream
 	return nil
+}
+
+func errPatternsChanged() error {
+	const problem, remedy = "the binding's patterns no longer match the same things", "bind again"
+	return &Error{Code: codes.FailedPrecondition, Message: problem + "; " + remedy, Problem: problem, Remedy: remedy}
 }
 
 // Close ends the binding. A controller has left its world when it returns nil. Steps, running or later, fail with
@@ -193,7 +191,7 @@ func (b *Binding) Close() error {
 	}
 	defer func() { <-b.turn }()
 
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(b.life), leaveTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(b.life), tidyTimeout)
 	defer cancel()
 	return ignoreGone(b.client.retry(ctx, func() error { return b.leave(ctx) }))
 }

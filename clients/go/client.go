@@ -38,6 +38,8 @@ const (
 	// Pings find a server that vanished without closing the socket. The timeout outlasts a debugger's short stop.
 	pingInterval = 10 * time.Second
 	pingTimeout  = 20 * time.Second
+	// tidyTimeout bounds what has to be done even after the caller's context has ended.
+	tidyTimeout = 5 * time.Second
 )
 
 // ConnectOptions are the settings of [Connect].
@@ -143,8 +145,8 @@ func (c *Client) intercept(ctx context.Context, method string, request, reply an
 	if err != nil && !(attempts > 1 && removedAlready(request, err)) {
 		return err
 	}
-	for _, warning := range warningsOf(request, reply) {
-		c.onWarning(warning)
+	if warned, ok := reply.(interface{ GetWarnings() []string }); ok {
+		c.warn(subjectOf(request, reply), warned.GetWarnings())
 	}
 	return nil
 }
@@ -205,13 +207,14 @@ func (c *Client) CreateWorld(ctx context.Context, scene Scene, options *WorldOpt
 
 // Load replaces a world's scene, or makes the world if there is none. Its watchers stay attached. By default the
 // world is [DefaultWorld], and it is client-driven, paced and not paused, so that viewers show each step at life speed.
+// It keeps [DefaultHistoryBytes] of history.
 func (c *Client) Load(ctx context.Context, scene Scene, options *WorldOptions) (*World, error) {
 	options = cmp.Or(options, &WorldOptions{})
 	source, err := c.sendFiles(ctx, sourceOf(scene))
 	if err != nil {
 		return nil, err
 	}
-	policy := &RunPolicy{Driver: DriverClient, RunMode: RunModePaced, Paused: new(false)}
+	policy := &RunPolicy{Driver: DriverClient, RunMode: RunModePaced, Paused: new(false), HistoryBytes: new(DefaultHistoryBytes)}
 	proto.Merge(policy, options.Policy)
 	return c.worldOf(c.stub.LoadScene(ctx, &tickdv1.LoadSceneRequest{
 		World: options.Name, Source: source, Timing: options.Timing, Policy: policy, Controllers: options.Controllers,

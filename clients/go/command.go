@@ -152,6 +152,25 @@ func ApplyImpulse(body string, impulse Impulse) Command {
 	}}}}
 }
 
+// Pull is a spring from a point of a body to a target.
+type Pull struct {
+	// Target is in the world frame, in m. Nil lets the body go.
+	Target *Vec3
+	// Point is in the body's frame, in m. Default: the centre of mass.
+	Point *Vec3
+	// Seconds is how long it holds on in simulated time. Default 1.
+	Seconds *float64
+}
+
+// Drag pulls a dynamic body with a damped spring that suits its mass, as the viewer's mouse does. It replaces any
+// earlier drag of that body.
+func Drag(body string, pull Pull) Command {
+	drag := &tickdv1.Drag{
+		Body: bodyNamed(body), Target: pull.Target.message(), Point: pull.Point.message(), Duration: pull.Seconds,
+	}
+	return Command{message: &tickdv1.Command{Kind: &tickdv1.Command_Drag{Drag: drag}}}
+}
+
 // SetGravity changes gravity, in m/s^2, until the next reset.
 func SetGravity(gravity Vec3) Command {
 	set := &tickdv1.SetGravity{Gravity: gravity.message()}
@@ -228,6 +247,11 @@ func (w *World) ApplyForce(ctx context.Context, body string, force Force) (*Appl
 // ApplyImpulse applies the [ApplyImpulse] command.
 func (w *World) ApplyImpulse(ctx context.Context, body string, impulse Impulse) (*Applied, error) {
 	return w.Apply(ctx, ApplyImpulse(body, impulse))
+}
+
+// Drag applies the [Drag] command.
+func (w *World) Drag(ctx context.Context, body string, pull Pull) (*Applied, error) {
+	return w.Apply(ctx, Drag(body, pull))
 }
 
 // SetGravity applies the [SetGravity] command.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"strconv"
 	"time"
 
@@ -20,7 +21,7 @@ import (
 var (
 	// ErrInvalidArgument is a value that can never be right.
 	ErrInvalidArgument = errors.New("invalid argument")
-	// ErrNotFound is a world, body or built-in scene that does not exist.
+	// ErrNotFound is a world, body, checkpoint, recording or built-in scene that does not exist.
 	ErrNotFound = errors.New("not found")
 	// ErrAlreadyExists is a name that is taken.
 	ErrAlreadyExists = errors.New("already exists")
@@ -28,8 +29,12 @@ var (
 	ErrFailedPrecondition = errors.New("failed precondition")
 	// ErrResourceExhausted is a limit of the server.
 	ErrResourceExhausted = errors.New("resource exhausted")
-	// ErrAborted is a step that someone else's reset or load ended, or that of a controller that was dropped.
+	// ErrAborted is a step that someone else's new epoch ended, or that of a controller that was dropped.
 	ErrAborted = errors.New("aborted")
+	// ErrOutOfRange is a tick that the world's history does not hold.
+	ErrOutOfRange = errors.New("out of range")
+	// ErrDataLoss is a file that is damaged.
+	ErrDataLoss = errors.New("data loss")
 	// ErrUnavailable is a server that is not there, or is shutting down. See [UnreachableError].
 	ErrUnavailable = errors.New("unavailable")
 	// ErrClosed is a call on a client or a binding that was closed.
@@ -50,6 +55,8 @@ var kindOfCode = map[codes.Code]error{
 	codes.FailedPrecondition: ErrFailedPrecondition,
 	codes.ResourceExhausted:  ErrResourceExhausted,
 	codes.Aborted:            ErrAborted,
+	codes.OutOfRange:         ErrOutOfRange,
+	codes.DataLoss:           ErrDataLoss,
 	codes.Unavailable:        ErrUnavailable,
 }
 
@@ -63,7 +70,7 @@ type Error struct {
 	Value   string
 	Problem string
 	Remedy  string
-	// File, Line and Column give the place in a scene's text. Lines and columns start at 1.
+	// File is a scene's or a checkpoint's. Line and Column give the place in a scene's text, and start at 1.
 	File         string
 	Line, Column int
 }
@@ -111,6 +118,10 @@ func (c *Client) typedError(ctx context.Context, err error) error {
 		if c.closed.Load() {
 			return errClientClosed
 		}
+		if refusal.Code == codes.OutOfRange {
+			// That is how the server's transport refuses a request that is too large.
+			refusal.Code = codes.ResourceExhausted
+		}
 	}
 	switch {
 	case errors.Is(err, io.EOF):
@@ -151,8 +162,30 @@ func (c *Client) refusalInReply(message *tickdv1.Refusal) error {
 	return refusal
 }
 
-// invalidArgument is a refusal made on this side, worded as the server's are.
 func invalidArgument(field, value, problem, remedy string) error {
+	return refuse(codes.InvalidArgument, field, value, problem, remedy)
+}
+
+// countOf checks that a number of things fits the protocol. The server has its own, lower limits.
+func countOf(field string, count int, things string) (uint32, error) {
+	if count < 0 || uint64(count) > math.MaxUint32 {
+		return 0, invalidArgument(field, strconv.Itoa(count), "is not a number of "+things, "")
+	}
+	return uint32(count), nil
+}
+
+// findListed picks by name from a list of the server's, or refuses as the server would.
+func findListed[T any](kind, name string, listed []*T, nameOf func(*T) string) (*T, error) {
+	for _, item := range listed {
+		if nameOf(item) == name {
+			return item, nil
+		}
+	}
+	return nil, refuse(codes.NotFound, kind, strconv.Quote(name), "there is no such "+kind, "")
+}
+
+// refuse makes a refusal on this side, worded as the server's are.
+func refuse(code codes.Code, field, value, problem, remedy string) error {
 	message := field
 	if value != "" {
 		message += " = " + value
@@ -161,9 +194,7 @@ func invalidArgument(field, value, problem, remedy string) error {
 	if remedy != "" {
 		message += "; " + remedy
 	}
-	return &Error{
-		Code: codes.InvalidArgument, Message: message, Field: field, Value: value, Problem: problem, Remedy: remedy,
-	}
+	return &Error{Code: code, Message: message, Field: field, Value: value, Problem: problem, Remedy: remedy}
 }
 
 func protocolError(format string, arguments ...any) error {

@@ -91,6 +91,13 @@ func must[T any](value T, err error) func(*testing.T) T {
 	}
 }
 
+func succeeds(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
 func errorOf[T any](_ T, err error) error { return err }
 
 func equal[T comparable](t *testing.T, what string, got, want T) {

@@ -22,6 +22,10 @@ func (q *Quaternion) message() *tickdv1.Quaternion {
 	return &tickdv1.Quaternion{X: q.X, Y: q.Y, Z: q.Z, W: q.W}
 }
 
+func vec3Messages(points []Vec3) []*tickdv1.Vec3 {
+	return each(points, func(point Vec3) *tickdv1.Vec3 { return point.message() })
+}
+
 func vec3Of(v *tickdv1.Vec3) Vec3 { return Vec3{v.GetX(), v.GetY(), v.GetZ()} }
 
 func quaternionOf(q *tickdv1.Quaternion) Quaternion {
@@ -55,7 +59,7 @@ func Cone(radius, length float64) *Shape {
 
 // Hull is the smallest convex solid that holds some points, in m.
 func Hull(points ...Vec3) *Shape {
-	hull := &tickdv1.Hull{Points: each(points, func(point Vec3) *tickdv1.Vec3 { return point.message() })}
+	hull := &tickdv1.Hull{Points: vec3Messages(points)}
 	return &Shape{Kind: &tickdv1.Shape_Hull{Hull: hull}}
 }
 

@@ -7,6 +7,12 @@ import "tickd/tickdv1"
 type (
 	// Status says where a world is, and how it is running.
 	Status = tickdv1.WorldStatus
+	// HistoryStatus is the ticks that a world's history holds: see [World.At].
+	HistoryStatus = tickdv1.HistoryStatus
+	// RecordingStatus is the [Recording] that a world is being written to.
+	RecordingStatus = tickdv1.RecordingStatus
+	// ReplayStatus is the recording that a world of "tickd replay --serve" plays.
+	ReplayStatus = tickdv1.ReplayStatus
 	// Description is what a world holds, with every default filled in.
 	Description = tickdv1.Description
 	// Timing is the rates of a world.

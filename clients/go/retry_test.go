@@ -2,6 +2,7 @@ package tickd_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -79,6 +80,41 @@ func TestCutConnectionsRepeatNoChange(t *testing.T) {
 	}
 	sim, proxy := f.throughProxy(t, 7, 400, 1500)
 	equal(t, "the results", run(sim, "cut"), run(f.sim, "whole"))
+	proxy.hasCut(t, 10)
+}
+
+func TestCutConnectionsRepeatNoTimeTravel(t *testing.T) {
+	f := start(t)
+	run := func(sim *tickd.Client, name string) string {
+		var results []any
+		for range 16 {
+			world := must(sim.CreateWorld(f.ctx, cartpole, &tickd.WorldOptions{Policy: keepHistory}))(t)
+			must(world.Step(f.ctx, 4))(t)
+			saved := must(world.Checkpoint(f.ctx, name))(t)
+			twin := must(world.At(3).Fork(f.ctx, &tickd.ResumeOptions{Name: name}))(t)
+			rewound := must(world.Rewind(f.ctx, 2, nil))(t)
+			restored := must(world.Restore(f.ctx, saved, nil))(t)
+			tried := must(twin.Rollout(f.ctx, tickd.Rollout{Count: 1, Length: 1, Observe: jointMotion}))(t)
+			succeeds(t, errors.Join(saved.Delete(f.ctx), twin.Delete(f.ctx), world.Delete(f.ctx)))
+			results = append(results, saved.Hash, rewound.Epoch, restored.Epoch, restored.Tick, tried.Observations)
+		}
+		return fmt.Sprint(results, len(must(f.sim.Worlds(f.ctx))(t)), len(must(f.sim.Checkpoints(f.ctx))(t)))
+	}
+	want := run(f.sim, "whole")
+	sim, proxy := f.throughProxy(t, 3, 500, 1000)
+	equal(t, "the results", run(sim, "cut"), want)
+	proxy.hasCut(t, 10)
+}
+
+func TestCutConnectionsRepeatNoRecording(t *testing.T) {
+	f := start(t)
+	sim, proxy := f.throughProxy(t, 5, 400, 700)
+	world := must(sim.World(f.ctx, f.create(t, floating).Name()))(t)
+	for range 24 {
+		must(world.StartRecording(f.ctx, ""))(t)
+		succeeds(t, must(world.StopRecording(f.ctx))(t).Delete(f.ctx))
+	}
+	equal(t, "the number of recordings", len(must(f.sim.Recordings(f.ctx))(t)), 0)
 	proxy.hasCut(t, 10)
 }
 

@@ -57,7 +57,7 @@ type RangeImage struct {
 
 // ReadSensors reads the named sensors, or with no names all. Like every read, it never changes a run.
 func (w *World) ReadSensors(ctx context.Context, names ...string) (*Readings, error) {
-	reply, err := w.client.stub.ReadSensors(ctx, &tickdv1.ReadSensorsRequest{World: w.name, Sensors: names})
+	reply, err := w.client.stub.ReadSensors(ctx, &tickdv1.ReadSensorsRequest{World: w.name, Sensors: names, Tick: w.tick})
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +85,7 @@ type Contacts struct {
 
 // Contacts gives those of one body, each with it as its Body, or with an empty name all.
 func (w *World) Contacts(ctx context.Context, body string) (*Contacts, error) {
-	reply, err := w.client.stub.GetContacts(ctx, &tickdv1.GetContactsRequest{World: w.name, Body: body})
+	reply, err := w.client.stub.GetContacts(ctx, &tickdv1.GetContactsRequest{World: w.name, Body: body, Tick: w.tick})
 	if err != nil {
 		return nil, err
 	}

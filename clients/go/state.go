@@ -8,9 +8,9 @@ import (
 
 // State is a world at one moment, named by (Epoch, Tick, Revision). It is the caller's to keep.
 type State struct {
-	// Epoch starts at 0. Reset and load raise it.
+	// Epoch starts at 0. Reset, load, restore and rewind raise it.
 	Epoch uint64
-	// Tick counts the ticks run in this epoch.
+	// Tick counts the ticks run since the scene began.
 	Tick uint64
 	// Revision counts the commands applied since that tick.
 	Revision uint64

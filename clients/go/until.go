@@ -11,7 +11,7 @@ import (
 // [Selector], and an empty one is any body.
 type Condition struct{ message *tickdv1.Condition }
 
-// AtTime holds once simulated time has reached these seconds since the epoch began.
+// AtTime holds once simulated time has reached these seconds since the scene began.
 func AtTime(seconds float64) Condition {
 	return Condition{&tickdv1.Condition{Kind: &tickdv1.Condition_Time{Time: seconds}}}
 }

@@ -63,7 +63,7 @@ func unpackFloat64s(name string, column *tickdv1.Column, width, rows int) ([]flo
 
 // Values reads numbers as a flat array.
 func (w *World) Values(ctx context.Context, selectors ...Selector) (*Observation, error) {
-	request := &tickdv1.ReadValuesRequest{World: w.name, Selectors: selectorMessages(selectors)}
+	request := &tickdv1.ReadValuesRequest{World: w.name, Selectors: selectorMessages(selectors), Tick: w.tick}
 	reply, err := w.client.stub.ReadValues(ctx, request)
 	if err != nil {
 		return nil, err

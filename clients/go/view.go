@@ -28,6 +28,8 @@ type View struct {
 	// not fit in the queue.
 	Events       []*Event
 	MissedEvents uint64
+	// Markers holds all of them in order of name, if they were asked for. Views share it, so do not change it.
+	Markers []Marker
 
 	names stateNames
 }
@@ -51,6 +53,7 @@ type merger struct {
 	joints       []JointState
 	events       []*Event
 	missedEvents uint64
+	markers      []Marker
 }
 
 func (m *merger) merge(frame *tickdv1.Frame) error {
@@ -95,6 +98,9 @@ func (m *merger) merge(frame *tickdv1.Frame) error {
 		if m.joints, err = unpackJoints(frame.JointColumns, m.names.joints.inOrder); err != nil {
 			return err
 		}
+	}
+	if frame.Markers != nil {
+		m.markers = each(frame.Markers.Markers, markerOf)
 	}
 	m.events = append(m.events, frame.Events...)
 	excess := max(0, len(m.events)-maxQueuedEvents)
@@ -143,6 +149,7 @@ func (m *merger) take() *View {
 		Joints:       slices.Clone(m.joints),
 		Events:       m.events,
 		MissedEvents: m.missedEvents,
+		Markers:      m.markers,
 		names:        m.names,
 	}
 	m.status, m.events, m.missedEvents = nil, nil, 0

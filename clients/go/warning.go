@@ -9,7 +9,7 @@ import (
 // Warning says what the server clamped, repaired or ignored in a call that succeeded.
 // See [ConnectOptions.OnWarning].
 type Warning struct {
-	// World is the name of the world, or of the batch.
+	// World is the name of the world, or of the batch or checkpoint.
 	World   string
 	Message string
 }
@@ -18,16 +18,10 @@ func logWarning(warning Warning) {
 	slog.Warn("tickd: "+warning.Message, "world", warning.World)
 }
 
-func warningsOf(request, reply any) []Warning {
-	warned, ok := reply.(interface{ GetWarnings() []string })
-	if !ok {
-		return nil
+func (c *Client) warn(subject string, messages []string) {
+	for _, message := range messages {
+		c.onWarning(Warning{World: subject, Message: message})
 	}
-	var warnings []Warning
-	for _, message := range warned.GetWarnings() {
-		warnings = append(warnings, Warning{World: subjectOf(request, reply), Message: message})
-	}
-	return warnings
 }
 
 func subjectOf(request, reply any) string {

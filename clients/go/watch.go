@@ -17,6 +17,8 @@ type WatchOptions struct {
 	Velocities bool
 	// Events asks for contact and trigger events.
 	Events bool
+	// Markers asks for those of [World.SetMarkers].
+	Markers bool
 }
 
 // Watch yields the world as it is now, and then again whenever it has changed. A loop that falls behind skips to the
@@ -28,7 +30,7 @@ func (w *World) Watch(ctx context.Context, options *WatchOptions) iter.Seq2[*Vie
 	options = cmp.Or(options, &WatchOptions{})
 	request := &tickdv1.WatchRequest{
 		World: w.name, Hz: options.Hz, Velocities: options.Velocities, Events: options.Events,
-		Encoding: tickdv1.Encoding_ENCODING_PACKED,
+		Markers: options.Markers, Encoding: tickdv1.Encoding_ENCODING_PACKED,
 	}
 	return func(yield func(*View, error) bool) {
 		ctx, cancel := context.WithCancel(ctx)

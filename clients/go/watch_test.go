@@ -58,6 +58,29 @@ func (w watcher) end(t *testing.T) error {
 	}
 }
 
+func TestTheListOfWorldsIsWatched(t *testing.T) {
+	f := start(t)
+	next, stop := iter.Pull2(f.sim.WatchWorlds(f.ctx))
+	defer stop()
+	lists := func(worlds string, batches int) {
+		t.Helper()
+		list, err, _ := next()
+		named(t, must(list, err)(t).Worlds, worlds)
+		equal(t, "the number of batches", len(list.Batches), batches)
+	}
+	lists("default", 0)
+	world := must(f.sim.CreateWorld(f.ctx, floating, &tickd.WorldOptions{Name: "a"}))(t)
+	lists("a default", 0)
+	must(f.sim.CreateBatch(f.ctx, cartpole, 2, nil))(t)
+	lists("a default", 1)
+	succeeds(t, world.Delete(f.ctx))
+	lists("default", 1)
+
+	succeeds(t, f.server.Process.Kill())
+	_, err, _ := next()
+	unreachableAt(t, err, f.server.Address)
+}
+
 func TestLateAndSlowWatchersEndWithTheServersBodies(t *testing.T) {
 	f := start(t)
 	world := f.create(t, tickd.Builtin("demo"))

@@ -7,7 +7,8 @@ import (
 	"tickd/tickdv1"
 )
 
-// World is a handle to one world on a server. Get one from [Client.World], [Client.CreateWorld] or [Client.Load].
+// World is a handle to one world on a server. Get one from [Client.World], [Client.CreateWorld], [Client.Load] or
+// [World.Fork].
 type World struct {
 	client *Client
 	name   string
@@ -15,6 +16,8 @@ type World struct {
 	knownNames atomic.Pointer[stateNames]
 	events     bool
 	expect     *Expectation
+	// tick is set only in the handle that a [Past] reads through.
+	tick *uint64
 }
 
 // Name is the world's name on the server.
@@ -40,7 +43,7 @@ func (w *World) Status(ctx context.Context) (*Status, error) {
 // State gives the present state.
 func (w *World) State(ctx context.Context) (*State, error) {
 	names := w.knownNames.Load()
-	reply, err := w.client.stub.GetState(ctx, &tickdv1.GetStateRequest{World: w.name, Format: names.format()})
+	reply, err := w.client.stub.GetState(ctx, &tickdv1.GetStateRequest{World: w.name, Format: names.format(), Tick: w.tick})
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +53,7 @@ func (w *World) State(ctx context.Context) (*State, error) {
 // Hash gives the hash of the present state, without fetching its bodies.
 func (w *World) Hash(ctx context.Context) (string, error) {
 	format := &tickdv1.StateFormat{Encoding: tickdv1.Encoding_ENCODING_NONE}
-	reply, err := w.client.stub.GetState(ctx, &tickdv1.GetStateRequest{World: w.name, Format: format})
+	reply, err := w.client.stub.GetState(ctx, &tickdv1.GetStateRequest{World: w.name, Format: format, Tick: w.tick})
 	if err == nil && reply.State == nil {
 		return "", protocolError("the state is missing")
 	}
@@ -59,13 +62,13 @@ func (w *World) Hash(ctx context.Context) (string, error) {
 
 // Describe gives the world's bodies, joints, actuators, sensors, models and settings, and its load report.
 func (w *World) Describe(ctx context.Context) (*Description, error) {
-	request := &tickdv1.DescribeRequest{World: w.name}
+	request := &tickdv1.DescribeRequest{World: w.name, Tick: w.tick}
 	return fetchWhole(ctx, w.client, w.client.stub.Describe, request, (*tickdv1.DescribeResponse).GetDescription)
 }
 
 // Asset gives a mesh or an image, by the id that the description gives it.
 func (w *World) Asset(ctx context.Context, id string) (*Asset, error) {
-	request := &tickdv1.GetAssetRequest{World: w.name, Id: id}
+	request := &tickdv1.GetAssetRequest{World: w.name, Id: id, Tick: w.tick}
 	return fetchWhole(ctx, w.client, w.client.stub.GetAsset, request, (*tickdv1.GetAssetResponse).GetAsset)
 }
 

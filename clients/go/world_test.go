@@ -264,3 +264,15 @@ func TestNamesStayRightWhileGoroutinesShareAWorld(t *testing.T) {
 	group.Wait()
 	equal(t, "the tick", must(world.State(f.ctx))(t).Tick, 6*25)
 }
+
+func TestADragPullsAPointToItsTargetUntilItLetsGo(t *testing.T) {
+	f := start(t)
+	world := f.create(t, floating)
+	pull := tickd.Pull{Target: &tickd.Vec3{X: 3, Z: 1}, Point: &tickd.Vec3{X: 0.5}, Seconds: new(100.0)}
+	must(world.Drag(f.ctx, "ball", pull))(t)
+	within(t, "the ball's x", 0.01, []float64{body(t, must(world.Advance(f.ctx, 5))(t), "ball").Position.X}, 2.5)
+
+	away := tickd.Vec3{Y: 1}
+	state := must(world.Advance(f.ctx, 1, tickd.Drag("ball", tickd.Pull{}), tickd.SetBody("ball", tickd.BodyChange{Velocity: &away})))(t)
+	near(t, "the velocity once let go", body(t, state, "ball").Velocity, away)
+}

@@ -14,7 +14,7 @@ import (
 
 const startTimeout = 30 * time.Second
 
-// Server is a real "tickd serve" on loopback.
+// Server is a real tickd on loopback.
 type Server struct {
 	// Address is where it listens.
 	Address string
@@ -26,11 +26,24 @@ type Server struct {
 // program is $TICKD_BIN, or else tickd on PATH. What it logs goes to the test's output.
 func Start(t testing.TB, arguments ...string) *Server {
 	t.Helper()
+	return start(t, append([]string{"serve"}, arguments...))
+}
+
+// Replay is [Start] for "tickd replay FILE --serve": the recording is the server's default world.
+func Replay(t testing.TB, file string, arguments ...string) *Server {
+	t.Helper()
+	return start(t, append([]string{"replay", file, "--serve"}, arguments...))
+}
+
+func start(t testing.TB, arguments []string) *Server {
+	t.Helper()
 	program := cmp.Or(os.Getenv("TICKD_BIN"), "tickd")
-	command := exec.Command(program, append([]string{"serve"}, arguments...)...)
+	command := exec.Command(program, arguments...)
 	if !slices.Contains(arguments, "--listen") {
 		command.Args = append(command.Args, "--listen", "127.0.0.1:0")
 	}
+	// A killed server cannot clear away its temporary files.
+	command.Env = append(os.Environ(), "TMPDIR="+t.TempDir())
 	command.Stderr = t.Output()
 	stdout, err := command.StdoutPipe()
 	if err == nil {

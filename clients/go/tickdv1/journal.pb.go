@@ -21,13 +21,11 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Everything that made a world what it is since its epoch began. Running it again gives the same bits.
+// What happened to a world. Running it again from the same state gives the same bits.
 type Journal struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// With every default filled in.
-	Scene *Scene `protobuf:"bytes,1,opt,name=scene,proto3" json:"scene,omitempty"`
 	// Oldest first.
-	Entries       []*JournalEntry `protobuf:"bytes,2,rep,name=entries,proto3" json:"entries,omitempty"`
+	Entries       []*JournalEntry `protobuf:"bytes,1,rep,name=entries,proto3" json:"entries,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -60,13 +58,6 @@ func (x *Journal) ProtoReflect() protoreflect.Message {
 // Deprecated: Use Journal.ProtoReflect.Descriptor instead.
 func (*Journal) Descriptor() ([]byte, []int) {
 	return file_tickd_v1_journal_proto_rawDescGZIP(), []int{0}
-}
-
-func (x *Journal) GetScene() *Scene {
-	if x != nil {
-		return x.Scene
-	}
-	return nil
 }
 
 func (x *Journal) GetEntries() []*JournalEntry {
@@ -184,10 +175,9 @@ var File_tickd_v1_journal_proto protoreflect.FileDescriptor
 
 const file_tickd_v1_journal_proto_rawDesc = "" +
 	"\n" +
-	"\x16tickd/v1/journal.proto\x12\btickd.v1\x1a\x16tickd/v1/command.proto\x1a\x14tickd/v1/scene.proto\"b\n" +
-	"\aJournal\x12%\n" +
-	"\x05scene\x18\x01 \x01(\v2\x0f.tickd.v1.SceneR\x05scene\x120\n" +
-	"\aentries\x18\x02 \x03(\v2\x16.tickd.v1.JournalEntryR\aentries\"~\n" +
+	"\x16tickd/v1/journal.proto\x12\btickd.v1\x1a\x16tickd/v1/command.proto\";\n" +
+	"\aJournal\x120\n" +
+	"\aentries\x18\x01 \x03(\v2\x16.tickd.v1.JournalEntryR\aentries\"~\n" +
 	"\fJournalEntry\x12-\n" +
 	"\acommand\x18\x01 \x01(\v2\x11.tickd.v1.CommandH\x00R\acommand\x12\x16\n" +
 	"\x05ticks\x18\x02 \x01(\x04H\x00R\x05ticks\x12\x1f\n" +
@@ -211,18 +201,16 @@ var file_tickd_v1_journal_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_tickd_v1_journal_proto_goTypes = []any{
 	(*Journal)(nil),      // 0: tickd.v1.Journal
 	(*JournalEntry)(nil), // 1: tickd.v1.JournalEntry
-	(*Scene)(nil),        // 2: tickd.v1.Scene
-	(*Command)(nil),      // 3: tickd.v1.Command
+	(*Command)(nil),      // 2: tickd.v1.Command
 }
 var file_tickd_v1_journal_proto_depIdxs = []int32{
-	2, // 0: tickd.v1.Journal.scene:type_name -> tickd.v1.Scene
-	1, // 1: tickd.v1.Journal.entries:type_name -> tickd.v1.JournalEntry
-	3, // 2: tickd.v1.JournalEntry.command:type_name -> tickd.v1.Command
-	3, // [3:3] is the sub-list for method output_type
-	3, // [3:3] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	1, // 0: tickd.v1.Journal.entries:type_name -> tickd.v1.JournalEntry
+	2, // 1: tickd.v1.JournalEntry.command:type_name -> tickd.v1.Command
+	2, // [2:2] is the sub-list for method output_type
+	2, // [2:2] is the sub-list for method input_type
+	2, // [2:2] is the sub-list for extension type_name
+	2, // [2:2] is the sub-list for extension extendee
+	0, // [0:2] is the sub-list for field type_name
 }
 
 func init() { file_tickd_v1_journal_proto_init() }
@@ -231,7 +219,6 @@ func file_tickd_v1_journal_proto_init() {
 		return
 	}
 	file_tickd_v1_command_proto_init()
-	file_tickd_v1_scene_proto_init()
 	file_tickd_v1_journal_proto_msgTypes[1].OneofWrappers = []any{
 		(*JournalEntry_Command)(nil),
 		(*JournalEntry_Ticks)(nil),

@@ -15,7 +15,13 @@ import (
 // Prints fails the test unless run succeeds and its output matches the pattern. The arguments are the server's.
 func Prints(t *testing.T, run func(context.Context, io.Writer) error, pattern string, arguments ...string) {
 	t.Helper()
-	t.Setenv("TICKD_ADDRESS", tickdtest.Start(t, arguments...).Address)
+	PrintsOn(t, tickdtest.Start(t, arguments...), run, pattern)
+}
+
+// PrintsOn is [Prints] on a server that is running.
+func PrintsOn(t *testing.T, server *tickdtest.Server, run func(context.Context, io.Writer) error, pattern string) {
+	t.Helper()
+	t.Setenv("TICKD_ADDRESS", server.Address)
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
 
