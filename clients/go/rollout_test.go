@@ -3,6 +3,7 @@ package tickd_test
 import (
 	"math"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -77,10 +78,11 @@ func TestRolloutsStartFromGivenStates(t *testing.T) {
 func TestASequenceThatFailsOrIsLateIsFlagged(t *testing.T) {
 	f := start(t)
 	io := bind(t, f.create(t, cartpole), &tickd.BindOptions{Act: pushCart, Observe: jointMotion})
-	result := must(io.Rollout(f.ctx, tickd.Rollout{Count: 2, Length: 2, Actions: []float64{1, math.NaN(), 1, 1}}))(t)
+	mass := []tickd.Selector{tickd.SelectBodies("cart").Mass()}
+	result := must(io.Rollout(f.ctx, tickd.Rollout{Count: 2, Length: 2, Act: mass, Actions: []float64{1, -1, 1, 1}}))(t)
 	hasFlags(t, result, false, true)
 	within(t, "the row before the failure", 0, result.Row(0, 0), result.Row(1, 0)...)
-	if len(result.Failures) != 1 || result.Failures[0] == "" || !math.IsNaN(result.Row(0, 1)[0]) {
+	if len(result.Failures) != 1 || !strings.Contains(result.Failures[0], "mass") || !math.IsNaN(result.Row(0, 1)[0]) {
 		t.Errorf("the result is %+v", result)
 	}
 
@@ -101,6 +103,7 @@ func TestARolloutOfTheWrongShapeIsRefused(t *testing.T) {
 		"count":    {Length: 1},
 		"length":   {Count: 1, Length: -1},
 		"actions":  {Count: 2, Length: 1, Actions: []float64{1, 2, 3}},
+		"NaN":      {Count: 1, Length: 1, Actions: []float64{1, math.NaN(), 3}},
 		"deadline": {Count: 1, Length: 1, Deadline: -time.Second},
 	} {
 		mentions(t, errorOf(io.Rollout(f.ctx, rollout)), tickd.ErrInvalidArgument, field)

@@ -20,8 +20,8 @@ import (
 
 const (
 	candidates   = 32
-	horizon      = 6 // pushes
-	ticksPerPush = 4
+	horizon      = 10 // pushes
+	ticksPerPush = 5
 	maxForce     = 20.0 // N
 )
 
@@ -71,7 +71,7 @@ func run(ctx context.Context, out io.Writer) error {
 		if failed != nil {
 			return failed
 		}
-		best := cheapest(futures, pushes)
+		best := cheapest(futures)
 		if err := world.SetMarkers(ctx, pathOfTip(futures, best)); err != nil {
 			return err
 		}
@@ -85,7 +85,7 @@ func run(ctx context.Context, out io.Writer) error {
 // vary gives the plan itself, then ever wilder variations: small ones balance, and large ones find the swing.
 func vary(plan []float64, random *rand.Rand) (pushes []float64) {
 	for candidate := range candidates {
-		spread := maxForce * math.Pow(float64(candidate)/candidates, 2)
+		spread := maxForce / 2 * math.Pow(float64(candidate)/candidates, 2)
 		for _, push := range plan {
 			pushes = append(pushes, min(max(push+spread*random.NormFloat64(), -maxForce), maxForce))
 		}
@@ -93,15 +93,15 @@ func vary(plan []float64, random *rand.Rand) (pushes []float64) {
 	return pushes
 }
 
-// cheapest picks the candidate that keeps the pole highest, with the least travel, speed and force.
-func cheapest(futures *tickd.RolloutResult, pushes []float64) (best int) {
+// cheapest picks the candidate that keeps the pole highest, with the least travel and speed. Later counts for more.
+func cheapest(futures *tickd.RolloutResult) (best int) {
 	lowest := math.Inf(1)
 	for candidate, valid := range futures.Valid {
 		cost := 0.0
 		for i := range horizon {
-			row, push := futures.Row(candidate, i), pushes[candidate*horizon+i]
+			row := futures.Row(candidate, i)
 			x, angle, speed, spin := row[0], row[1], row[2], row[3]
-			cost += 1 - math.Cos(angle) + 0.05*x*x + 0.005*speed*speed + 0.003*spin*spin + 0.0001*push*push
+			cost += float64(horizon+i) * (10*(1-math.Cos(angle)) + 3*x*x + 0.2*speed*speed + 0.05*spin*spin)
 		}
 		if valid && cost < lowest {
 			best, lowest = candidate, cost
