@@ -47,6 +47,21 @@ pub const MAX_CHECKPOINT_FILE_BYTES: usize = 1 << 30;
 /// Of one world.
 pub const MAX_HISTORY_BYTES: u64 = 64 << 30;
 
+/// That the server holds. Each that is being written has a thread.
+pub const MAX_RECORDINGS: usize = 4096;
+/// Waiting for one recording's writer. Past it the world waits.
+pub const MAX_RECORDING_QUEUE_BYTES: usize = 32 << 20;
+/// A world that has waited this long for its recording's writer goes on without it.
+pub const MAX_RECORDING_STALL: Duration = Duration::from_secs(30);
+/// What has happened goes into a recording's file about this often, or sooner.
+pub const RECORDING_FLUSH_INTERVAL: Duration = Duration::from_millis(500);
+/// Of a recording that is read, compressed or not.
+pub const MAX_RECORDING_CHUNK_BYTES: usize = 1 << 30;
+/// Of triangles in one Foxglove scene update.
+pub const MAX_RECORDED_SCENE_BYTES: usize = 64 << 20;
+/// Left beside one file by recordings that never finished.
+pub const MAX_PARTIAL_RECORDINGS: usize = 1000;
+
 /// In one call.
 pub const MAX_ROLLOUTS: usize = 1 << 20;
 /// In the observations of one call, counting a row of none as one.

@@ -6,6 +6,7 @@ mod cli;
 mod grpc;
 mod input;
 mod limits;
+mod recording;
 mod rollouts;
 mod runner;
 mod uploads;

@@ -26,7 +26,7 @@ mod until;
 mod worker;
 mod world;
 
-pub use checkpoint::{Assets, Checkpoint, Opener};
+pub use checkpoint::{Assets, Checkpoint, Opener, commands_in};
 pub use events::News;
 pub use history::{History, Route};
 pub use journal::JournalWriter;

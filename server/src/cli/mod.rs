@@ -2,8 +2,10 @@
 
 mod check;
 mod file_flags;
+mod listening;
 mod policy;
 mod remote;
+mod replay;
 mod run;
 mod serve;
 mod spawn;
@@ -14,6 +16,7 @@ mod table;
 use std::io::{self, Write};
 
 use clap::{Parser, Subcommand};
+use indicatif::{ProgressBar, ProgressStyle};
 
 /// A deterministic physics simulation daemon.
 #[derive(Parser)]
@@ -31,6 +34,8 @@ enum Verb {
     Run(run::Run),
     /// Load a scene or a robot, and print its bodies, joints, mass and repairs
     Check(check::Check),
+    /// Sum up a recording, verify it, serve it as a world, or export it
+    Replay(replay::Replay),
     #[command(flatten)]
     Remote(remote::Remote),
     /// Test the clock's catch-up, with real stalls on real worlds
@@ -43,6 +48,7 @@ impl Cli {
             Verb::Serve(serve) => serve.run(),
             Verb::Run(run) => run.run(),
             Verb::Check(check) => check.run(),
+            Verb::Replay(replay) => replay.run(),
             Verb::Remote(remote) => remote.run(),
             Verb::Stress(stress) => stress.run(),
         }
@@ -52,6 +58,12 @@ impl Cli {
 /// `println!` would panic on a closed pipe.
 fn print(text: impl std::fmt::Display) -> io::Result<()> {
     writeln!(io::stdout(), "{text}")
+}
+
+/// It draws nothing unless stderr is a terminal.
+fn progress_bar(ticks: u64) -> anyhow::Result<ProgressBar> {
+    let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} ticks, {eta} left")?;
+    Ok(ProgressBar::new(ticks).with_style(style))
 }
 
 fn warn(warnings: &[String]) -> io::Result<()> {

@@ -1,14 +1,17 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Instant;
 
-use anyhow::anyhow;
+use anyhow::{Context, bail};
 use clap::{ArgGroup, Args};
-use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Map, json};
 use tickd_engine::{FINGERPRINT, Snapshot, Worker, World};
+use tickd_proto::DEFAULT_WORLD;
+use tokio::runtime::{Builder, Runtime};
 
 use super::file_flags::FileFlags;
 use super::print;
+use crate::recording::{Destination, Recorder, Recording};
 use crate::runner::{Amount, Policy};
 
 #[derive(Args)]
@@ -27,6 +30,9 @@ pub struct Run {
     /// Threads that step the world; they never change a result [default: by its size]
     #[arg(long, value_name = "N")]
     threads: Option<u32>,
+    /// Record the run to this MCAP file
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
     /// Print the result, with every body's pose and every joint's state, as JSON
     #[arg(long)]
     json: bool,
@@ -43,18 +49,30 @@ impl Run {
         world.set_threads(policy.threads_for(world.body_count()))?;
 
         let ticks = amount.span(world.timeline());
-        // It draws nothing unless stderr is a terminal.
-        let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} ticks, {eta} left")?;
-        let progress = ProgressBar::new(ticks.len()).with_style(style);
+        let progress = super::progress_bar(ticks.len())?;
+        let mut recorded = self.record.as_deref().map(|path| Recorded::start(path, &mut world)).transpose()?;
         let started = Instant::now();
-        let outcome = worker.run(|| progress.wrap_iter(ticks).try_for_each(|length| world.tick(length)));
+        let outcome = worker.run(|| {
+            progress.wrap_iter(ticks).try_for_each(|length| {
+                let ticked = world.tick(length);
+                recorded.iter_mut().for_each(|it| it.write(&mut world));
+                ticked
+            })
+        });
         let wall_seconds = started.elapsed().as_secs_f64();
         progress.finish_and_clear();
-        outcome.map_err(|fault| anyhow!("{}", fault.problem()))?;
+        let recorded = recorded.map_or(Ok(()), Recorded::finish);
+        if let Err(fault) = outcome {
+            super::warn(recorded.err().map(|error| format!("{error:#}")).as_slice())?;
+            bail!("{}", fault.problem());
+        }
+        let printed = self.print(&world.snapshot(), wall_seconds);
+        recorded.and(printed)
+    }
 
-        let snapshot = world.snapshot();
+    fn print(&self, snapshot: &Snapshot, wall_seconds: f64) -> anyhow::Result<()> {
         if self.json {
-            return Ok(print(as_json(&snapshot, wall_seconds))?);
+            return Ok(print(as_json(snapshot, wall_seconds))?);
         }
         Ok(print(format_args!(
             "{} ticks, {} physics steps, {:.3} s simulated in {wall_seconds:.3} s\nhash {}",
@@ -63,6 +81,43 @@ impl Run {
             snapshot.time,
             snapshot.hash(),
         ))?)
+    }
+}
+
+/// The file of `--record`.
+struct Recorded {
+    recording: Arc<Recording>,
+    recorder: Recorder,
+    runtime: Runtime,
+}
+
+impl Recorded {
+    /// A file that cannot be written is known of before the run.
+    fn start(path: &Path, world: &mut World) -> anyhow::Result<Self> {
+        let runtime = Builder::new_current_thread().build()?;
+        let recording = Recording::begin(String::new(), DEFAULT_WORLD.to_owned(), Destination::named(path)?)?;
+        let recorder = Recorder::start(recording.clone(), world);
+        world.keep_journal(true);
+        runtime.block_on(recording.flush())?;
+        Ok(Self { recording, recorder, runtime })
+    }
+
+    fn write(&mut self, world: &mut World) {
+        let entries = world.take_journal();
+        if self.recorder.is_active() {
+            self.recorder.write(entries, world, world.failure().is_none().then(|| Arc::new(world.snapshot())));
+        }
+    }
+
+    fn finish(self) -> anyhow::Result<()> {
+        let (finished, status) = (self.runtime.block_on(self.recording.finish()), self.recording.status());
+        if status.stalled_wall_time > 0.0 {
+            super::warn(&[format!(
+                "the run waited {:.3} s for its recording to be written",
+                status.stalled_wall_time
+            )])?;
+        }
+        finished.with_context(|| format!("the recording ended early, after {} ticks", status.ticks))
     }
 }
 

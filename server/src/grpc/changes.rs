@@ -22,7 +22,8 @@ impl Service {
     }
 
     pub async fn do_delete_world(self, request: v1::DeleteWorldRequest) -> Result<v1::DeleteWorldResponse, Fault> {
-        self.worlds.delete(&request.world).map(|()| v1::DeleteWorldResponse {})
+        self.finishing_recordings(&request.world, || self.worlds.delete(&request.world)).await?;
+        Ok(v1::DeleteWorldResponse {})
     }
 
     pub async fn do_load_scene(self, request: v1::LoadSceneRequest) -> Result<v1::LoadSceneResponse, Fault> {
@@ -89,7 +90,8 @@ impl Service {
     }
 
     pub async fn do_delete_batch(self, request: v1::DeleteBatchRequest) -> Result<v1::DeleteBatchResponse, Fault> {
-        self.worlds.delete_batch(&request.batch).map(|()| v1::DeleteBatchResponse {})
+        self.finishing_recordings(&request.batch, || self.worlds.delete_batch(&request.batch)).await?;
+        Ok(v1::DeleteBatchResponse {})
     }
 
     pub async fn read_commands(&self, mut commands: Vec<Command>) -> Result<(Vec<Command>, SpawnMaps), Fault> {

@@ -3,6 +3,7 @@
 mod bind;
 mod changes;
 mod frames;
+mod recordings;
 mod requests;
 mod service;
 mod state;
@@ -19,7 +20,9 @@ use tokio::sync::oneshot;
 use tonic::transport::{Server, server::TcpIncoming};
 
 use self::service::Service;
+pub use self::state::build_state;
 use crate::limits::{MAX_REQUEST_BYTES, SHUTDOWN_GRACE};
+use crate::recording::Recordings;
 use crate::worlds::Worlds;
 
 /// TCP probes find a client whose machine has gone. HTTP/2 pings would also cut off one stopped in a debugger.
@@ -29,7 +32,12 @@ const TCP_KEEPALIVE: Duration = Duration::from_secs(30);
 const BODIES_WORTH_A_THREAD: usize = 2000;
 
 /// Serves until `stop` resolves, then ends every world and stream.
-pub async fn serve(listener: TcpListener, worlds: Arc<Worlds>, stop: impl Future<Output = ()>) -> anyhow::Result<()> {
+pub async fn serve(
+    listener: TcpListener,
+    worlds: Arc<Worlds>,
+    recordings: Arc<Recordings>,
+    stop: impl Future<Output = ()>,
+) -> anyhow::Result<()> {
     let (health_reporter, health) = tonic_health::server::health_reporter();
     health_reporter.set_serving::<SimulationServiceServer<Service>>().await;
     let reflection = || {
@@ -39,7 +47,7 @@ pub async fn serve(listener: TcpListener, worlds: Arc<Worlds>, stop: impl Future
             // Lets grpcurl print error details as fields.
             .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
     };
-    let simulation = SimulationServiceServer::new(Service::new(worlds.clone()));
+    let simulation = SimulationServiceServer::new(Service::new(worlds.clone(), recordings));
     let incoming = TcpIncoming::from(listener).with_nodelay(Some(true)).with_keepalive(Some(TCP_KEEPALIVE));
 
     let (stop_accepting, stopped_accepting) = oneshot::channel::<()>();

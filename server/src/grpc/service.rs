@@ -17,6 +17,7 @@ use super::{encode, offload};
 use crate::checkpoints::Checkpoints;
 use crate::input::SpawnMaps;
 use crate::limits::{MAX_CHECKPOINT_FILE_BYTES, MAX_FILE_BYTES};
+use crate::recording::Recordings;
 use crate::runner::{Changed, Observed};
 use crate::uploads::Uploads;
 use crate::worlds::Worlds;
@@ -29,12 +30,13 @@ pub struct Service {
     pub(super) worlds: Arc<Worlds>,
     pub(super) uploads: Arc<Uploads>,
     pub(super) checkpoints: Arc<Checkpoints>,
+    pub(super) recordings: Arc<Recordings>,
     requests: Requests,
 }
 
 impl Service {
-    pub fn new(worlds: Arc<Worlds>) -> Self {
-        Self { worlds, uploads: Arc::default(), checkpoints: Arc::default(), requests: Requests::default() }
+    pub fn new(worlds: Arc<Worlds>, recordings: Arc<Recordings>) -> Self {
+        Self { worlds, recordings, uploads: Arc::default(), checkpoints: Arc::default(), requests: Requests::default() }
     }
 
     async fn set_policy(&self, world: &str, policy: RunPolicy) -> Result<Changed, Fault> {
@@ -318,27 +320,33 @@ impl SimulationService for Service {
         pieces(self.do_rollout(request.into_inner()).await?.into_iter())
     }
 
-    async fn start_recording(&self, _: Request<v1::StartRecordingRequest>) -> Answer<v1::StartRecordingResponse> {
-        Err(tonic::Status::unimplemented("this server does not record"))
+    async fn start_recording(&self, request: Request<v1::StartRecordingRequest>) -> Answer<v1::StartRecordingResponse> {
+        let id = request.get_ref().request_id.clone();
+        self.once(&id, Abandoned::Finish, self.clone().do_start_recording(request.into_inner())).await
     }
 
-    async fn stop_recording(&self, _: Request<v1::StopRecordingRequest>) -> Answer<v1::StopRecordingResponse> {
-        Err(tonic::Status::unimplemented("this server does not record"))
+    async fn stop_recording(&self, request: Request<v1::StopRecordingRequest>) -> Answer<v1::StopRecordingResponse> {
+        let id = request.get_ref().request_id.clone();
+        self.once(&id, Abandoned::Finish, self.clone().do_stop_recording(request.into_inner())).await
     }
 
     async fn list_recordings(&self, _: Request<v1::ListRecordingsRequest>) -> Answer<v1::ListRecordingsResponse> {
-        Err(tonic::Status::unimplemented("this server does not record"))
+        Ok(Response::new(v1::ListRecordingsResponse { recordings: self.recordings.list() }))
     }
 
     async fn download_recording(
         &self,
-        _: Request<v1::DownloadRecordingRequest>,
+        request: Request<v1::DownloadRecordingRequest>,
     ) -> Answer<Self::DownloadRecordingStream> {
-        Err(tonic::Status::unimplemented("this server does not record"))
+        Ok(Response::new(self.recording_file(&request.get_ref().recording).await?))
     }
 
-    async fn delete_recording(&self, _: Request<v1::DeleteRecordingRequest>) -> Answer<v1::DeleteRecordingResponse> {
-        Err(tonic::Status::unimplemented("this server does not record"))
+    async fn delete_recording(
+        &self,
+        request: Request<v1::DeleteRecordingRequest>,
+    ) -> Answer<v1::DeleteRecordingResponse> {
+        let id = request.get_ref().request_id.clone();
+        self.once(&id, Abandoned::Finish, self.clone().do_delete_recording(request.into_inner())).await
     }
 
     async fn set_markers(&self, request: Request<v1::SetMarkersRequest>) -> Answer<v1::SetMarkersResponse> {

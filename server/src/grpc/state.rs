@@ -18,10 +18,10 @@ pub fn checked_format(format: Option<StateFormat>) -> Result<StateFormat, Fault>
 }
 
 pub async fn state_message(snapshot: Arc<Snapshot>, format: StateFormat) -> Result<Option<State>, Fault> {
-    super::encode(snapshot.rows.len(), move || Some(build(&snapshot, format))).await
+    super::encode(snapshot.rows.len(), move || Some(build_state(&snapshot, format))).await
 }
 
-fn build(snapshot: &Snapshot, format: StateFormat) -> State {
+pub fn build_state(snapshot: &Snapshot, format: StateFormat) -> State {
     let mut state = State {
         epoch: snapshot.name.epoch,
         tick: snapshot.name.tick,

@@ -9,12 +9,15 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, SetOnce};
 
 use super::past::Visitor;
 use crate::limits::MAX_WATCHERS_PER_WORLD;
+use crate::recording::Recording;
 
 pub struct Board {
     /// Posted before the reply to whatever changed it, so it is never older than a reply.
     status: Mutex<WorldStatus>,
     watcher_seats: Arc<Semaphore>,
     frames_served: AtomicU64,
+    /// Its writer changes its status, even while the world is paused.
+    recording: Mutex<Option<Arc<Recording>>>,
     /// Why the world has been told to end.
     pub ended: SetOnce<Fault>,
     /// Reads of the past take turns at it.
@@ -23,8 +26,15 @@ pub struct Board {
 
 impl Default for Board {
     fn default() -> Self {
-        let (status, frames_served, ended, visitor) = Default::default();
-        Self { status, watcher_seats: Arc::new(Semaphore::new(MAX_WATCHERS_PER_WORLD)), frames_served, ended, visitor }
+        let (status, frames_served, recording, ended, visitor) = Default::default();
+        Self {
+            status,
+            watcher_seats: Arc::new(Semaphore::new(MAX_WATCHERS_PER_WORLD)),
+            frames_served,
+            recording,
+            ended,
+            visitor,
+        }
     }
 }
 
@@ -37,8 +47,13 @@ impl Board {
         WorldStatus {
             watchers: (MAX_WATCHERS_PER_WORLD - self.watcher_seats.available_permits()) as u32,
             frames_served: self.frames_served.load(Ordering::Relaxed),
+            recording: self.recording.lock().unwrap_or_else(PoisonError::into_inner).as_ref().map(|it| it.status()),
             ..self.status.lock().unwrap_or_else(PoisonError::into_inner).clone()
         }
+    }
+
+    pub fn swap_recording(&self, recording: Option<Arc<Recording>>) -> Option<Arc<Recording>> {
+        std::mem::replace(&mut self.recording.lock().unwrap_or_else(PoisonError::into_inner), recording)
     }
 
     /// Counts a watcher for as long as it holds the seat.

@@ -3,6 +3,7 @@
 use tickd_engine::History;
 
 use super::Runner;
+use super::replay::Replay;
 
 /// How a world came to a state that no journal entry leads to.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,11 +21,14 @@ impl Runner {
         if let Some(history) = self.history.as_mut().filter(|_| !entries.is_empty()) {
             history.write(&entries, &self.world);
         }
-        self.world.keep_journal(self.history.is_some());
+        self.record(entries);
+        self.world.keep_journal(self.history.is_some() || self.recorder.is_some());
     }
 
     /// Comes straight after the jump.
     pub(super) fn note_jump(&mut self, jump: Jump) {
+        self.record_jump(jump);
+        self.replay.iter_mut().for_each(Replay::note_jump);
         match &mut self.history {
             Some(history) if jump == Jump::Back => history.cut_back(&self.world),
             Some(history) => *history = History::new(history.budget_bytes(), &self.world),
@@ -34,7 +38,7 @@ impl Runner {
 
     /// Brings the history into line with the policy.
     pub(super) fn fit_history(&mut self) {
-        let budget_bytes = self.policy.history_bytes;
+        let budget_bytes = if self.replay.is_some() { 0 } else { self.policy.history_bytes };
         if budget_bytes == self.history.as_ref().map_or(0, History::budget_bytes) {
             return;
         }

@@ -133,6 +133,7 @@ impl Runner {
     /// `id` is the request's, or one made up for a binding that gave none.
     pub fn open_binding(&mut self, id: String, open: &OpenBinding) -> Result<(Arc<Binding>, Observed), Fault> {
         self.check_unbatched()?;
+        self.check_live()?;
         let binding = Arc::new(Binding {
             id,
             act: self.world.select("act", &open.act, Access::Write)?,

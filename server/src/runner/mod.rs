@@ -10,6 +10,8 @@ mod lockstep;
 mod past;
 mod playback;
 mod policy;
+mod recording;
+mod replay;
 mod shard;
 mod steps;
 mod subscribers;
@@ -35,12 +37,14 @@ use self::journal::Jump;
 use self::lockstep::Lockstep;
 pub use self::lockstep::{Binding, Observed, Turn, forces};
 pub use self::policy::{CORES, Policy};
+use self::replay::Replay;
 pub use self::shard::{Order, Shard};
 use self::steps::StepJob;
 pub use self::steps::{Amount, StepOrder, Stepped, checked_seconds};
 use self::subscribers::Subscriber;
 pub use self::thread::WorldHandle;
 use crate::input::SceneInput;
+use crate::recording::{Player, Recorder};
 
 /// A world that clients have stopped stepping reads as standing still after this long.
 const IDLE_AFTER: Duration = Duration::from_secs(1);
@@ -58,6 +62,8 @@ pub struct Changed {
 pub enum Seed {
     Scene(Box<SceneInput>),
     Checkpoint(Checkpoint),
+    /// With the first state that it gives.
+    Replay(Box<Player>, Checkpoint),
 }
 
 impl From<SceneInput> for Seed {
@@ -92,6 +98,8 @@ pub struct Runner {
     subscribers: Vec<Subscriber>,
     is_in_batch: bool,
     history: Option<History>,
+    recorder: Option<Recorder>,
+    replay: Option<Replay>,
     markers: MarkerSet,
     /// A running mean, in wall seconds.
     tick_wall_time: f64,
@@ -109,6 +117,7 @@ impl Runner {
         board: Arc<Board>,
     ) -> Result<(Self, Changed), Fault> {
         let (policy, clamped) = Policy::default().with(policy)?;
+        let mut replay = None;
         let (world, warnings, controllers) = match seed {
             Seed::Scene(mut scene) => {
                 let controllers = std::mem::take(&mut scene.controllers);
@@ -122,15 +131,23 @@ impl Runner {
                 world.set_epoch(0);
                 (world, checkpoint.inexact().map(str::to_owned).into_iter().collect(), Vec::new())
             }
+            Seed::Replay(player, first) => {
+                let mut world = first.world(worker);
+                world.set_epoch(0);
+                replay = Some(Replay::new(*player));
+                (world, Vec::new(), Vec::new())
+            }
         };
         let mut runner = Self::around(name, world, policy, board);
+        runner.replay = replay;
+        runner.scale_step();
         runner.lockstep.controllers.require(controllers);
         let created = runner.changed(now, warnings, clamped);
         Ok((runner, created))
     }
 
     fn around(name: String, world: World, policy: Policy, board: Arc<Board>) -> Self {
-        let mut runner = Self {
+        Self {
             name,
             clock: Clock::new(&world.timing(), world.timeline().tick_rate(), policy.speed),
             clock_epoch: world.name().epoch,
@@ -146,17 +163,18 @@ impl Runner {
             subscribers: Vec::new(),
             is_in_batch: false,
             history: None,
+            recorder: None,
+            replay: None,
             markers: MarkerSet::default(),
             tick_wall_time: 0.0,
             fanout: Fanout::default(),
             board,
-        };
-        runner.scale_step();
-        runner
+        }
     }
 
     /// Replaces the scene. A refused scene or policy changes nothing.
     pub fn load(&mut self, now: Duration, mut scene: SceneInput, policy: RunPolicy) -> Result<Changed, Fault> {
+        self.check_live()?;
         let (policy, clamped) = self.policy_for_new_epoch(policy)?;
         let controllers = std::mem::take(&mut scene.controllers);
         Controllers::check_required(&controllers, policy.driver)?;
@@ -192,6 +210,7 @@ impl Runner {
         if commands.is_empty() {
             return Ok(Applied::default());
         }
+        self.check_live()?;
         let applied = self.world.apply(commands);
         self.settle(now);
         applied
@@ -254,10 +273,14 @@ impl Runner {
     }
 
     fn tick(&mut self, now: Duration, length: TickLength) {
-        let failure = self.world.tick(length).err();
+        let failure = match &mut self.replay {
+            Some(replay) => replay.tick(&mut self.world).err(),
+            None => self.world.tick(length).err(),
+        };
         self.feed_subscribers();
         self.meter.record(now, self.world.timeline().time());
-        let is_last = self.pause_at_tick.take_if(|tick| self.world.name().tick >= *tick).is_some();
+        let is_last = self.pause_at_tick.take_if(|tick| self.world.name().tick >= *tick).is_some()
+            || self.replay.as_ref().is_some_and(|replay| replay.is_over(&self.world));
         self.policy.paused |= is_last;
         if let Some(failure) = &failure {
             tracing::error!(world = self.name, "{failure}");
@@ -304,7 +327,8 @@ impl Runner {
     fn scale_step(&mut self) {
         let timing = self.world.timing();
         let seconds = self.policy.speed.scaled_step(timing.fixed_update_hz());
-        if timing.step_policy() == StepPolicy::Scaled && (seconds - self.world.timeline().fixed_dt()).abs() > 1e-11 {
+        let is_scaled = timing.step_policy() == StepPolicy::Scaled && self.replay.is_none();
+        if is_scaled && (seconds - self.world.timeline().fixed_dt()).abs() > 1e-11 {
             // Only a failed world refuses it, and its reset comes back here.
             let _ = self.world.apply(vec![SetStepDuration { seconds }.into()]);
         }
@@ -340,6 +364,7 @@ impl Runner {
             ..Default::default()
         };
         self.lockstep.controllers.report(&self.lockstep.ready(), &mut status);
+        self.replay.iter().for_each(|replay| replay.report(&mut status));
         status
     }
 }

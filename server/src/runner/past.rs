@@ -22,6 +22,7 @@ pub struct Visitor {
 impl Runner {
     /// A refused policy changes nothing.
     pub fn restore(&mut self, now: Duration, checkpoint: &Checkpoint, policy: RunPolicy) -> Result<Changed, Fault> {
+        self.check_live()?;
         self.jump(now, checkpoint, policy, Jump::Elsewhere)
     }
 
@@ -38,9 +39,18 @@ impl Runner {
     fn way_to(&self, tick: u64) -> Result<Way, Fault> {
         let name = self.world.name();
         if (name.tick, name.revision) == (tick, 0)
+            && self.replay.is_none()
             && let Ok(present) = self.world.checkpoint()
         {
             return Ok(Box::new(move |_, worker| Ok(present.world(worker))));
+        }
+        if let Some(replay) = &self.replay {
+            let (player, threads) = (replay.player.clone(), self.world.threads());
+            return Ok(Box::new(move |near, worker| {
+                let mut world = player.world_at(tick, near, worker, threads)?;
+                world.set_epoch(name.epoch);
+                Ok(world)
+            }));
         }
         let Some(history) = &self.history else {
             let fault = Fault::new(FaultKind::OutOfRange, "is not the present, and the world keeps no history");

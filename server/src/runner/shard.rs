@@ -35,6 +35,7 @@ impl Shard {
         let run = |(name, world)| {
             let mut runner = Runner::around(name, world, policy, Arc::<Board>::default());
             runner.is_in_batch = true;
+            runner.scale_step();
             runner.settle(Duration::ZERO);
             runner
         };

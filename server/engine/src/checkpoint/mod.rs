@@ -13,6 +13,7 @@ use tickd_proto::v1::{Moment, Selector};
 
 pub use self::assets::Assets;
 pub use self::open::Opener;
+pub use self::save::commands_in;
 use crate::door::Start;
 use crate::run::Run;
 use crate::snapshot::Snapshot;

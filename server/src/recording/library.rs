@@ -1,0 +1,227 @@
+//! The recordings that the server holds, by name, and the folder that they are in.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::hash::{BuildHasher, RandomState};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use anyhow::Context;
+use tempfile::TempDir;
+use tickd_proto::v1::RecordingStatus;
+use tickd_proto::{DEFAULT_WORLD, Fault, FaultKind, did_you_mean};
+
+use super::Tape;
+use super::write::{Destination, Quota, Recording};
+use crate::limits::{MAX_RECORDING_STALL, MAX_RECORDINGS};
+use crate::runner::{Runner, WorldHandle};
+use crate::worlds::checked_name;
+
+pub struct Recordings {
+    shelf: Mutex<Shelf>,
+    quota: Arc<Quota>,
+}
+
+#[derive(Default)]
+struct Shelf {
+    held: BTreeMap<String, Arc<Recording>>,
+    folder: Option<PathBuf>,
+    /// Made for the first recording, if no folder was given.
+    temporary: Option<TempDir>,
+    /// The recording whose file the user named.
+    named: Option<String>,
+    names_made: u64,
+}
+
+impl Recordings {
+    /// Those that are in the folder already are held too. With no folder, they go when the server stops.
+    pub fn open(folder: Option<PathBuf>, limit_bytes: u64) -> anyhow::Result<Self> {
+        let (quota, mut held) = (Arc::new(Quota::new(limit_bytes)), BTreeMap::new());
+        if let Some(folder) = &folder {
+            held = found_in(folder).with_context(|| format!("cannot keep recordings in {}", folder.display()))?;
+            held.values().for_each(|found| quota.take(found.status().bytes));
+            let found: Vec<_> = held.values().cloned().collect();
+            std::thread::Builder::new().spawn(move || found.iter().for_each(|found| read_through(found)))?;
+        }
+        Ok(Self { shelf: Mutex::new(Shelf { held, folder, ..Default::default() }), quota })
+    }
+
+    /// Returns once the world's present state is in the file. With an empty name it picks one.
+    pub async fn start(&self, world: &WorldHandle, name: &str) -> Result<RecordingStatus, Fault> {
+        world.call(|runner, _| runner.check_recordable()).await?;
+        let recording = {
+            let mut shelf = self.shelf();
+            let name = shelf.free_name(name)?;
+            let path = shelf.folder()?.join(format!("{name}.mcap"));
+            shelf.begin(name, world, Destination::within(self.quota.clone(), path)?)?
+        };
+        let started = attach(&recording, world).await;
+        if started.is_err() {
+            let _ = self.delete(&recording.status().recording);
+        }
+        started
+    }
+
+    /// Records to a file that the server's own user named. No client can delete it.
+    pub async fn start_named(&self, world: &WorldHandle, path: &Path) -> Result<RecordingStatus, Fault> {
+        world.call(|runner, _| runner.check_recordable()).await?;
+        let recording = {
+            let mut shelf = self.shelf();
+            let stem = path.file_stem().and_then(|it| it.to_str()).unwrap_or(DEFAULT_WORLD);
+            let name = shelf.free_name(stem).or_else(|_| shelf.free_name(""))?;
+            shelf.named = Some(name.clone());
+            shelf.begin(name, world, Destination::named(path)?)?
+        };
+        attach(&recording, world).await
+    }
+
+    pub fn get(&self, name: &str) -> Result<Arc<Recording>, Fault> {
+        self.shelf().get(name)
+    }
+
+    pub fn list(&self) -> Vec<RecordingStatus> {
+        self.shelf().held.values().map(|it| it.status()).collect()
+    }
+
+    /// Those that are being written, of a world or of a batch's worlds.
+    pub fn active_of(&self, owner: &str) -> Vec<Arc<Recording>> {
+        let owner = if owner.is_empty() { DEFAULT_WORLD } else { owner };
+        let is_owned = |status: RecordingStatus| status.active && status.world.split('/').next() == Some(owner);
+        self.shelf().held.values().filter(|it| is_owned(it.status())).cloned().collect()
+    }
+
+    pub fn delete(&self, name: &str) -> Result<(), Fault> {
+        let mut shelf = self.shelf();
+        let recording = shelf.get(name)?;
+        let refuse =
+            |problem: String| Fault::new(FaultKind::FailedPrecondition, problem).within("recording").with_text(name);
+        if recording.status().active {
+            return Err(refuse("is still being written".to_owned()).with_remedy("stop it first"));
+        }
+        if shelf.named.as_deref() == Some(name) {
+            return Err(refuse("is the file of the server's --record, which no client can delete".to_owned()));
+        }
+        match fs::remove_file(recording.path()) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                return Err(refuse(format!("cannot be deleted: {error}")));
+            }
+            _ => self.quota.give_back(recording.status().bytes),
+        }
+        shelf.held.remove(name);
+        Ok(())
+    }
+
+    /// Finishes every file, and clears a temporary folder away. An error is of the file that the user named.
+    pub async fn shut_down(&self) -> Result<(), Fault> {
+        let (held, named) = {
+            let shelf = self.shelf();
+            (shelf.held.clone(), shelf.named.clone())
+        };
+        held.values().for_each(|recording| recording.close());
+        let (deadline, mut outcome) = (tokio::time::Instant::now() + MAX_RECORDING_STALL, Ok(()));
+        for (name, recording) in held {
+            let finished = tokio::time::timeout_at(deadline, recording.finish()).await.unwrap_or_else(|_| {
+                tracing::error!(recording = name, "the recording is cut off, since the disk does not answer");
+                Err(Fault::new(FaultKind::Unavailable, "the disk does not answer"))
+            });
+            if named == Some(name) {
+                outcome = finished;
+            }
+        }
+        self.shelf().temporary = None;
+        outcome
+    }
+
+    fn shelf(&self) -> MutexGuard<'_, Shelf> {
+        self.shelf.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+async fn attach(recording: &Arc<Recording>, world: &WorldHandle) -> Result<RecordingStatus, Fault> {
+    let attached = recording.clone();
+    if let Err(fault) = world.call(|runner, _| runner.start_recording(attached)).await {
+        let _ = recording.finish().await;
+        return Err(fault);
+    }
+    if let Err(fault) = recording.flush().await {
+        // Another may have taken its place meanwhile.
+        let has_failed = |runner: &Runner| runner.status().recording.is_some_and(|it| !it.active);
+        let _ = world.call(move |runner, _| has_failed(runner).then(|| runner.stop_recording()).transpose()).await;
+        return Err(fault);
+    }
+    let status = recording.status();
+    tracing::info!(world = status.world, recording = status.recording, "recording to {}", recording.path().display());
+    Ok(status)
+}
+
+impl Shelf {
+    fn begin(&mut self, name: String, world: &WorldHandle, to: Destination) -> Result<Arc<Recording>, Fault> {
+        let recording = Recording::begin(name.clone(), world.status().world, to)?;
+        self.held.insert(name, recording.clone());
+        Ok(recording)
+    }
+
+    fn get(&self, name: &str) -> Result<Arc<Recording>, Fault> {
+        if name.is_empty() {
+            return Err(Fault::invalid("recording", "is required"));
+        }
+        self.held.get(name).cloned().ok_or_else(|| {
+            let remedy = did_you_mean(name, self.held.keys().map(String::as_str)).unwrap_or_default();
+            Fault::new(FaultKind::NotFound, "no such recording").within("recording").with_text(name).with_remedy(remedy)
+        })
+    }
+
+    fn free_name(&mut self, wanted: &str) -> Result<String, Fault> {
+        if self.held.len() >= MAX_RECORDINGS {
+            let problem = format!("the server holds its limit of {MAX_RECORDINGS} recordings");
+            return Err(Fault::new(FaultKind::ResourceExhausted, problem).with_remedy("delete some"));
+        }
+        if self.held.contains_key(wanted) {
+            let fault = Fault::new(FaultKind::AlreadyExists, "another recording has this name").within("recording");
+            return Err(fault.with_text(wanted).with_remedy("delete it first"));
+        }
+        if !wanted.is_empty() {
+            return checked_name("recording", wanted);
+        }
+        self.names_made += 1;
+        // The random part keeps it apart from those of other servers in the same folder.
+        Ok(format!("recording-{}-{:08x}", self.names_made, RandomState::new().hash_one(0) as u32))
+    }
+
+    fn folder(&mut self) -> Result<PathBuf, Fault> {
+        if let Some(folder) = &self.folder {
+            return Ok(folder.clone());
+        }
+        // The system may have cleared away one that lay unused.
+        if let Some(temporary) = self.temporary.as_ref().filter(|it| it.path().is_dir()) {
+            return Ok(temporary.path().to_owned());
+        }
+        let made = TempDir::with_prefix("tickd-recordings-").map_err(|error| {
+            Fault::new(FaultKind::FailedPrecondition, format!("cannot make a temporary folder: {error}"))
+                .with_remedy("start the server with --record-dir")
+        })?;
+        Ok(self.temporary.insert(made).path().to_owned())
+    }
+}
+
+/// Only tickd's own files, so that no client can fetch or delete another.
+fn found_in(folder: &Path) -> io::Result<BTreeMap<String, Arc<Recording>>> {
+    fs::create_dir_all(folder)?;
+    let recording = |entry: fs::DirEntry| {
+        let name = checked_name("", entry.file_name().to_str()?.strip_suffix(".mcap")?).ok()?;
+        let bytes = entry.metadata().ok().filter(fs::Metadata::is_file)?.len();
+        let world = Tape::header_of(&entry.path()).ok()?.world;
+        let status = RecordingStatus { recording: name.clone(), world, bytes, ..Default::default() };
+        Some((name, Recording::of_file(status, entry.path())))
+    };
+    Ok(fs::read_dir(folder)?.flatten().filter_map(recording).take(MAX_RECORDINGS).collect())
+}
+
+fn read_through(found: &Recording) {
+    match Tape::open(&found.path()) {
+        Ok(tape) if tape.is_whole => found.describe(tape.ticks(), String::new()),
+        Ok(tape) => found.describe(tape.ticks(), "it was cut off".to_owned()),
+        Err(fault) => found.describe(0, fault.to_string()),
+    }
+}
