@@ -109,38 +109,10 @@ async fn drain(
         if let Some(mut frame) = frame {
             let events = mem::take(&mut frame.events);
             queue.lock().unwrap_or_else(PoisonError::into_inner).push(events, frame.missed_events);
-            last = Some(Arc::new(merge(last.as_deref(), frame, Instant::now())?));
+            last = Some(Arc::new(View::merge(last.as_deref(), frame, Instant::now())?));
             publish.send_replace(last.clone());
         }
     }
-}
-
-fn merge(last: Option<&View>, frame: v1::Frame, received_at: Instant) -> Result<View, Error> {
-    let status = required(frame.status, "status")?;
-    let joints = joint_rows(frame.joint_columns.as_ref())?;
-    let markers = match frame.markers {
-        Some(changed) => changed.markers.into(),
-        None => last.map(|last| last.markers.clone()).unwrap_or_default(),
-    };
-    let mut view = match frame.description {
-        Some(description) => {
-            let (bodies, teleports) = description.bodies.iter().map(|body| carried_over(last, body.id)).unzip();
-            View { status, description: Arc::new(description), bodies, teleports, joints, markers, received_at }
-        }
-        None => {
-            View { status, joints, markers, received_at, ..required(last, "the first frame's description")?.clone() }
-        }
-    };
-    let changed = frame.columns.as_ref().map(packed::unpack).transpose().map_err(Error::protocol)?;
-    for row in changed.unwrap_or_default() {
-        let index = required(view.index_of(row.id), "a moved body's description")?;
-        view.bodies[index] = row;
-    }
-    for id in frame.teleported {
-        let index = required(view.index_of(id), "a teleported body's description")?;
-        view.teleports[index] = view.teleports[index].wrapping_add(1);
-    }
-    Ok(view)
 }
 
 fn carried_over(last: Option<&View>, id: u32) -> (BodyRow, u32) {
@@ -149,6 +121,42 @@ fn carried_over(last: Option<&View>, id: u32) -> (BodyRow, u32) {
 }
 
 impl View {
+    /// The view that a packed frame of a Watch stream leaves. `last` is the one that the frame before it left.
+    pub fn merge(last: Option<&View>, frame: v1::Frame, received_at: Instant) -> Result<View, Error> {
+        let status = required(frame.status, "status")?;
+        let joints = joint_rows(frame.joint_columns.as_ref())?;
+        let markers = match frame.markers {
+            Some(changed) => changed.markers.into(),
+            None => last.map(|last| last.markers.clone()).unwrap_or_default(),
+        };
+        let mut view = match frame.description {
+            Some(description) => {
+                let (bodies, teleports) = description.bodies.iter().map(|body| carried_over(last, body.id)).unzip();
+                View { status, description: Arc::new(description), bodies, teleports, joints, markers, received_at }
+            }
+            None => View {
+                status,
+                joints,
+                markers,
+                received_at,
+                ..required(last, "the first frame's description")?.clone()
+            },
+        };
+        let changed = frame.columns.as_ref().map(packed::unpack).transpose().map_err(Error::protocol)?;
+        let mut next = 0;
+        for row in changed.unwrap_or_default() {
+            // When most bodies move, each row follows the last and needs no search.
+            let follows = view.bodies.get(next).is_some_and(|known| known.id == row.id);
+            let index = if follows { next } else { required(view.index_of(row.id), "a moved body's description")? };
+            (view.bodies[index], next) = (row, index + 1);
+        }
+        for id in frame.teleported {
+            let index = required(view.index_of(id), "a teleported body's description")?;
+            view.teleports[index] = view.teleports[index].wrapping_add(1);
+        }
+        Ok(view)
+    }
+
     /// Where the body with this id is in `bodies`, `teleports` and the description.
     pub fn index_of(&self, id: u32) -> Option<usize> {
         self.bodies.binary_search_by_key(&id, |row| row.id).ok()
