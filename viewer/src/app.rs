@@ -46,6 +46,7 @@ impl<'a> App<'a> {
         context: &eframe::CreationContext,
         source: Source,
         hotkeys: bool,
+        look: crate::look::Look,
         fatal: &'a OnceCell<String>,
     ) -> anyhow::Result<Self> {
         panel::set_style(&context.egui_ctx);
@@ -54,6 +55,7 @@ impl<'a> App<'a> {
         let pacing = Pacing { egui: context.egui_ctx.clone(), limiter };
         let waker = pacing.clone();
         let mut stage = Stage::default();
+        stage.set_background(look.background);
         stage.set(&Default::default(), &Assets::default());
         Ok(Self {
             link: Link::start(source.clone(), move || waker.request_frame())?,

@@ -41,6 +41,17 @@ impl Assets {
         &mut self,
         world: &World,
         description: &v1::Description,
+        arrived: impl FnMut(&Self, Option<String>),
+    ) -> Result<(), Error> {
+        self.follow_at(world, None, description, arrived).await
+    }
+
+    /// The same, for the description of a tick in the world's history.
+    pub async fn follow_at(
+        &mut self,
+        world: &World,
+        tick: Option<u64>,
+        description: &v1::Description,
         mut arrived: impl FnMut(&Self, Option<String>),
     ) -> Result<(), Error> {
         let mut users = users(description);
@@ -50,7 +61,7 @@ impl Assets {
         loop {
             for &id in wanted.by_ref().take(MAX_ASSETS_IN_FLIGHT - fetches.len()) {
                 let (world, id) = (world.clone(), id.to_owned());
-                fetches.spawn(async move { (fetch(&world, &id).await, id) });
+                fetches.spawn(async move { (fetch(&world, tick, &id).await, id) });
             }
             let Some(fetched) = fetches.join_next().await else { return Ok(()) };
             let (outcome, id) = fetched.map_err(|panic| Error::Protocol(panic.to_string()))?;
@@ -69,8 +80,8 @@ impl Assets {
 }
 
 /// The inner error says why what came cannot be used.
-async fn fetch(world: &World, id: &str) -> Result<Result<Decoded, String>, Error> {
-    let asset = world.asset(id).await?;
+async fn fetch(world: &World, tick: Option<u64>, id: &str) -> Result<Result<Decoded, String>, Error> {
+    let asset = world.at(tick).asset(id).await?;
     tracing::debug!(id, "fetched an asset");
     Ok(spawn_blocking(|| decode(asset)).await.unwrap_or_else(|panic| Err(panic.to_string())))
 }
@@ -79,28 +90,30 @@ fn decode(asset: v1::Asset) -> Result<Decoded, String> {
     match asset.kind.ok_or("it is of a kind that only a newer viewer knows")? {
         asset::Kind::Mesh(mesh) => {
             let data = MeshData::unpack(&mesh).map_err(|fault| fault.to_string())?;
-            Ok(Decoded::Mesh(Handle::new(Mesh::from_data(&data)?)))
+            Ok(Decoded::Mesh(Handle::new(Mesh::from_data(&data)?.smoothed())))
         }
         asset::Kind::Image(file) => {
+            tracing::debug!(bytes = file.len(), "decoding an image");
             Ok(Decoded::Image(Handle::new(Texture::decode(&file).map_err(|error| error.to_string())?)))
         }
     }
 }
 
-/// Each asset that is drawn, and for messages its first user.
+/// Each asset that can be drawn, and for messages its first user.
 fn users(description: &v1::Description) -> BTreeMap<&str, String> {
     let mut users = BTreeMap::new();
     if let Some(v1::Background { kind: Some(background::Kind::Image(id)) }) = &description.background {
         users.insert(id.as_str(), "the background".to_owned());
     }
     for body in description.bodies.iter().filter_map(|entry| entry.body.as_ref()) {
-        for visual in &body.visuals {
-            if let Some(v1::Shape { kind: Some(shape::Kind::Mesh(mesh)) }) = &visual.shape {
+        let (drawn, touching) = (body.visuals.iter().map(|it| &it.shape), body.colliders.iter().map(|it| &it.shape));
+        for shape in drawn.chain(touching) {
+            if let Some(v1::Shape { kind: Some(shape::Kind::Mesh(mesh)) }) = shape {
                 users.entry(mesh.asset.as_str()).or_insert_with(|| format!("a mesh of {:?}", body.name));
             }
-            if let Some(id) = texture_id(body, visual) {
-                users.entry(id).or_insert_with(|| format!("the texture of {:?}", body.name));
-            }
+        }
+        for id in body.visuals.iter().filter_map(|visual| texture_id(body, visual)) {
+            users.entry(id).or_insert_with(|| format!("the texture of {:?}", body.name));
         }
     }
     users

@@ -1,68 +1,165 @@
 //! A camera that orbits a point, with Z up.
+//!
+//! A place in the picture is in shares of its width and height, from (0, 0) at the top left to (1, 1).
 
-use std::f32::consts::FRAC_PI_2;
+use std::f32::consts::{FRAC_PI_2, PI};
 
-use glam::camera::rh::{proj::directx::perspective_infinite_reverse, view::look_to_mat4};
+use glam::camera::rh::proj::directx::{orthographic, perspective_infinite_reverse};
+use glam::camera::rh::view::look_to_mat4;
 use glam::{Mat4, Vec2, Vec3};
 
 use crate::framing::corners;
 
-const VERTICAL_FOV: f32 = 46_f32.to_radians();
-/// A long lens, through which a planar scene looks flat.
-const FRONT_FOV: f32 = 4_f32.to_radians();
-/// Short of straight up or down, where "up" would mean nothing.
+/// Half the picture's height, one metre from the eye: a vertical field of view of 40 degrees.
+const HALF_HEIGHT: f32 = 0.364;
+/// An orbit stops short of straight up or down, where it would be unclear which way it had come.
 const MAX_PITCH: f32 = 89_f32.to_radians();
 /// From a fingertip to a landscape, in m.
 const MIN_DISTANCE: f32 = 0.01;
 const MAX_DISTANCE: f32 = 1e5;
 /// Radians turned by a drag over the picture's whole height.
 const ORBIT_RATE: f32 = 4.0;
+/// How far an orthographic view reaches before and behind its target, in camera distances, and the least in m.
+const ORTHOGRAPHIC_DEPTH: f32 = 20.0;
+const MIN_ORTHOGRAPHIC_DEPTH: f32 = 5.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
     pub target: Vec3,
+    /// Of the eye from the target. It sets the size of an orthographic view too, so that the two agree at the target.
     pub distance: f32,
+    pub orthographic: bool,
     /// Of the eye about the target, from +X toward +Y.
-    yaw: f32,
+    pub yaw: f32,
     /// Of the eye above the target.
-    pitch: f32,
-    /// Half the picture's height, one metre from the eye.
-    half_height: f32,
+    pub pitch: f32,
 }
 
-/// It looks down by a little less than half its field of view, so that the horizon shows.
+/// Where an axis view is seen from. The front is -Y, and from there X runs to the right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Side {
+    Front,
+    Back,
+    Left,
+    Right,
+    Top,
+    Bottom,
+}
+
+impl Side {
+    pub const ALL: [Self; 6] = [Self::Front, Self::Back, Self::Left, Self::Right, Self::Top, Self::Bottom];
+
+    pub fn label(self) -> &'static str {
+        ["Front", "Back", "Left", "Right", "Top", "Bottom"][self as usize]
+    }
+
+    /// The camera's yaw and pitch there.
+    pub fn bearing(self) -> [f32; 2] {
+        match self {
+            Self::Front => [-FRAC_PI_2, 0.0],
+            Self::Back => [FRAC_PI_2, 0.0],
+            Self::Left => [PI, 0.0],
+            Self::Right => [0.0, 0.0],
+            Self::Top => [-FRAC_PI_2, FRAC_PI_2],
+            Self::Bottom => [-FRAC_PI_2, -FRAC_PI_2],
+        }
+    }
+}
+
+/// A half line in the world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ray {
+    pub origin: Vec3,
+    pub direction: Vec3,
+}
+
+impl Ray {
+    pub fn at(self, distance: f32) -> Vec3 {
+        self.origin + self.direction * distance
+    }
+}
+
+/// It looks down by about half its field of view, so that the ground fades out at the top of the picture.
 impl Default for Camera {
     fn default() -> Self {
-        let (yaw, pitch) = (-60_f32.to_radians(), 20_f32.to_radians());
-        Self { target: Vec3::new(0.0, 0.0, 0.5), distance: 6.0, yaw, pitch, half_height: half_height(VERTICAL_FOV) }
+        let (yaw, pitch) = (-60_f32.to_radians(), 18_f32.to_radians());
+        Self { target: Vec3::new(0.0, 0.0, 0.5), distance: 6.0, orthographic: false, yaw, pitch }
     }
 }
 
 impl Camera {
-    /// The first view of a scene. A planar one is seen along +Y, with X to the right.
+    /// The first view of a scene. A planar one is seen from the front, without perspective.
     pub fn first(planar: bool) -> Self {
-        let front = Self { yaw: -FRAC_PI_2, pitch: 0.0, half_height: half_height(FRONT_FOV), ..Self::default() };
-        if planar { front } else { Self::default() }
+        let mut camera = Self { orthographic: planar, ..Self::default() };
+        if planar {
+            camera.look_from(Side::Front);
+        }
+        camera
     }
 
-    /// How large a stretch of the world shows, in m: the distance from which the usual lens would show as much.
-    pub fn span(&self) -> f32 {
-        self.distance * self.half_height / half_height(VERTICAL_FOV)
+    pub fn look_from(&mut self, side: Side) {
+        [self.yaw, self.pitch] = side.bearing();
     }
 
+    /// Pixels to the metre at the target, in a picture of this height.
+    pub fn scale(&self, height_pixels: f32) -> f32 {
+        height_pixels / (2.0 * HALF_HEIGHT * self.distance)
+    }
+
+    pub fn set_scale(&mut self, pixels_per_metre: f32, height_pixels: f32) {
+        self.zoom(pixels_per_metre / self.scale(height_pixels));
+    }
+
+    /// For an orthographic view, the middle of its near side.
     pub fn eye(&self) -> Vec3 {
-        self.target + self.backward() * self.distance
+        self.target + self.backward() * self.target_depth()
     }
 
-    /// Depth is reversed, with no far plane, which keeps it precise at every scale.
+    /// How far ahead of the eye the target is.
+    pub fn target_depth(&self) -> f32 {
+        if self.orthographic { MIN_ORTHOGRAPHIC_DEPTH.max(ORTHOGRAPHIC_DEPTH * self.distance) } else { self.distance }
+    }
+
+    /// Depth is reversed. With perspective there is no far plane, which keeps it precise at every scale.
+    pub fn clip_from_view(&self, aspect: f32) -> Mat4 {
+        if self.orthographic {
+            let (right, top) = (HALF_HEIGHT * self.distance * aspect, HALF_HEIGHT * self.distance);
+            orthographic(-right, right, -top, top, 2.0 * self.target_depth(), 0.0)
+        } else {
+            perspective_infinite_reverse(2.0 * HALF_HEIGHT.atan(), aspect, 0.01 * self.distance)
+        }
+    }
+
     pub fn clip_from_world(&self, aspect: f32) -> Mat4 {
-        perspective_infinite_reverse(2.0 * self.half_height.atan(), aspect, 0.01 * self.distance)
-            * look_to_mat4(self.eye(), -self.backward(), Vec3::Z)
+        self.clip_from_view(aspect) * look_to_mat4(self.eye(), -self.backward(), self.up())
     }
 
     /// From the eye: the way ahead, and from its end to the middle of the picture's right and top edges.
     pub fn rays(&self, aspect: f32) -> [Vec3; 3] {
-        [-self.backward(), self.right() * self.half_height * aspect, self.up() * self.half_height]
+        [-self.backward(), self.right() * HALF_HEIGHT * aspect, self.up() * HALF_HEIGHT]
+    }
+
+    /// What lies under this place in the picture. Its direction is a unit vector.
+    pub fn ray(&self, place: Vec2, aspect: f32) -> Ray {
+        let [ahead, right, up] = self.rays(aspect);
+        let aside = right * (2.0 * place.x - 1.0) + up * (1.0 - 2.0 * place.y);
+        if self.orthographic {
+            Ray { origin: self.eye() + aside * self.distance, direction: ahead }
+        } else {
+            Ray { origin: self.eye(), direction: (ahead + aside).normalize() }
+        }
+    }
+
+    /// The place of a point, which may be outside the picture. `None` if it is behind the eye.
+    pub fn project(&self, point: Vec3, aspect: f32) -> Option<Vec2> {
+        let clip = self.clip_from_world(aspect) * point.extend(1.0);
+        (clip.z < clip.w).then(|| 0.5 + 0.5 * Vec2::new(clip.x, -clip.y) / clip.w)
+    }
+
+    /// The point under this place that is as far ahead of the eye as `level_with`.
+    pub fn unproject(&self, place: Vec2, aspect: f32, level_with: Vec3) -> Vec3 {
+        let ray = self.ray(place, aspect);
+        ray.at((level_with - ray.origin).dot(self.backward()) / ray.direction.dot(self.backward()))
     }
 
     /// `drag` is in heights of the picture, with Y down.
@@ -73,7 +170,7 @@ impl Camera {
 
     /// `drag` is in heights of the picture, with Y down. Whatever is at the target's depth follows the pointer.
     pub fn pan(&mut self, drag: Vec2) {
-        self.target += (self.up() * drag.y - self.right() * drag.x) * 2.0 * self.half_height * self.distance;
+        self.target += (self.up() * drag.y - self.right() * drag.x) * 2.0 * HALF_HEIGHT * self.distance;
     }
 
     /// Makes the scene look `factor` times as large.
@@ -81,15 +178,25 @@ impl Camera {
         self.distance = (self.distance / factor).clamp(MIN_DISTANCE, MAX_DISTANCE);
     }
 
+    /// The same, and whatever is at the target's depth under this place stays there.
+    pub fn zoom_at(&mut self, factor: f32, place: Vec2, aspect: f32) {
+        let ([_, right, up], before) = (self.rays(aspect), self.distance);
+        self.zoom(factor);
+        self.target += (right * (2.0 * place.x - 1.0) + up * (1.0 - 2.0 * place.y)) * (before - self.distance);
+    }
+
     /// Keeps its direction, and moves to where these spheres (centre and radius) fill this share of the picture.
     pub fn frame(&mut self, spheres: &[(Vec3, f32)], aspect: f32, share: f32) {
         let Some([low, high]) = corners(spheres) else { return };
         self.target = low.midpoint(high);
-        let slope = self.half_height * share;
+        let slope = HALF_HEIGHT * share;
+        let perspective = if self.orthographic { 0.0 } else { 1.0 };
         let distance_for = |&(centre, radius): &(Vec3, f32)| {
             let offset = centre - self.target;
-            let to_fit = |axis: Vec3, slope: f32| (offset.dot(axis).abs() + radius * slope.hypot(1.0)) / slope;
-            offset.dot(self.backward()) + to_fit(self.right(), slope * aspect).max(to_fit(self.up(), slope))
+            let to_fit =
+                |axis: Vec3, slope: f32| (offset.dot(axis).abs() + radius * (perspective * slope).hypot(1.0)) / slope;
+            let across = to_fit(self.right(), slope * aspect).max(to_fit(self.up(), slope));
+            across + perspective * offset.dot(self.backward())
         };
         self.distance = spheres.iter().map(distance_for).fold(MIN_DISTANCE, f32::max).min(MAX_DISTANCE);
     }
@@ -105,10 +212,6 @@ impl Camera {
     fn up(&self) -> Vec3 {
         self.backward().cross(self.right())
     }
-}
-
-fn half_height(vertical_fov: f32) -> f32 {
-    (0.5 * vertical_fov).tan()
 }
 
 #[cfg(test)]
@@ -129,6 +232,36 @@ mod tests {
             let reach = spheres.map(|(centre, _)| on_screen(&camera, centre, aspect).abs().max_element());
             let furthest = reach.into_iter().fold(0.0, f32::max);
             assert!((0.7..0.8).contains(&furthest), "{furthest} at a scale of {scale}");
+        }
+    }
+
+    #[test]
+    fn a_place_a_ray_and_a_point_agree_through_either_lens_even_after_a_zoom_there() {
+        let point = Vec3::new(1.0, 0.5, 1.5);
+        for orthographic in [false, true] {
+            let mut camera = Camera { orthographic, ..Camera::default() };
+            let place = camera.project(point, 1.5).unwrap();
+            let ray = camera.ray(place, 1.5);
+            assert!(ray.at(ray.origin.distance(point)).abs_diff_eq(point, 1e-3));
+            assert!(camera.unproject(place, 1.5, point).abs_diff_eq(point, 1e-3));
+            assert_eq!(camera.project(ray.at(-1.0), 1.5), None);
+
+            let held = camera.unproject(place, 1.5, camera.target);
+            camera.zoom_at(3.0, place, 1.5);
+            assert!(camera.project(held, 1.5).unwrap().abs_diff_eq(place, 1e-3));
+        }
+    }
+
+    #[test]
+    fn each_side_has_its_axes_to_the_right_and_up_at_the_scale_asked_for() {
+        let [x, y, z] = Vec3::AXES;
+        for (side, (right, up)) in Side::ALL.into_iter().zip([(x, z), (-x, z), (-y, z), (y, z), (x, y), (x, -y)]) {
+            let mut camera = Camera::first(true);
+            camera.look_from(side);
+            camera.set_scale(100.0, 1000.0);
+            let point = camera.target + right + 2.0 * up + 3.0 * right.cross(up);
+            let pixel = camera.project(point, 2.0).unwrap() * Vec2::new(2000.0, 1000.0);
+            assert!(pixel.abs_diff_eq(Vec2::new(1100.0, 300.0), 0.01), "{side:?}: {pixel}");
         }
     }
 

@@ -1,5 +1,6 @@
 //! When the camera frames the scene by itself, and what it then looks at.
 
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -13,6 +14,8 @@ use crate::stage::{Extent, Stage};
 const SCENERY_RATIO: f32 = 3.0;
 /// The share of the picture's width or height that a framed scene fills.
 const FRAMED_SHARE: f32 = 0.8;
+/// The same for chosen bodies, which leaves some of their surroundings in view.
+const BODIES_SHARE: f32 = 0.55;
 
 /// Tells a new scene from a reset, or from the same scene on a restarted server.
 #[derive(Debug, Default)]
@@ -63,6 +66,60 @@ pub fn frame(camera: &mut Camera, stage: &Stage, view: &View, aspect: f32) {
     match planar_bounds(&view.description) {
         Some(corners) => camera.frame(&corners.map(|corner| (corner, 0.0)), aspect, 1.0),
         None => camera.frame(&subjects(&stage.extents(&Pose::all_in(view))), aspect, FRAMED_SHARE),
+    }
+}
+
+/// Likewise for the bodies at these indices, where the stage has them now.
+pub fn frame_bodies(camera: &mut Camera, stage: &Stage, bodies: &[usize], aspect: f32) {
+    frame_extents(camera, stage.placed_extents(), bodies, aspect);
+}
+
+/// The same, where `view` has them.
+pub fn frame_bodies_in(camera: &mut Camera, stage: &Stage, view: &View, bodies: &[usize], aspect: f32) {
+    frame_extents(camera, stage.extents(&Pose::all_in(view)), bodies, aspect);
+}
+
+fn frame_extents(camera: &mut Camera, extents: Vec<Extent>, bodies: &[usize], aspect: f32) {
+    let bodies: HashSet<_> = bodies.iter().collect();
+    let extents = extents.into_iter().filter(|extent| bodies.contains(&extent.body));
+    camera.frame(&extents.flat_map(|extent| extent.spheres).collect::<Vec<_>>(), aspect, BODIES_SHARE);
+}
+
+/// The index of a body, and of every moving one that joints tie it to.
+pub fn mechanism_of(description: &v1::Description, body: usize) -> Vec<usize> {
+    let moves = |(_, body): &(usize, &v1::Body)| body.kind() != v1::BodyKind::Fixed;
+    let moving = bodies(description).enumerate().filter(moves);
+    let index_of: HashMap<_, _> = moving.map(|(index, body)| (body.name.as_str(), index)).collect();
+    let mut neighbours: HashMap<usize, Vec<usize>> = HashMap::new();
+    for joint in &description.joints {
+        if let [Some(&parent), Some(&child)] = [&joint.parent, &joint.child].map(|name| index_of.get(name.as_str())) {
+            neighbours.entry(parent).or_default().push(child);
+            neighbours.entry(child).or_default().push(parent);
+        }
+    }
+    let (mut found, mut waiting) = (BTreeSet::new(), vec![body]);
+    while let Some(next) = waiting.pop() {
+        found.insert(next);
+        waiting.extend(neighbours.remove(&next).unwrap_or_default());
+    }
+    found.into_iter().collect()
+}
+
+/// Carries the camera along with a body.
+#[derive(Debug, Default)]
+pub struct Follower {
+    last: Option<(u32, Vec3)>,
+}
+
+impl Follower {
+    /// `body` is an id and a position. A new one is put in the middle, and after that the user's panning is kept.
+    pub fn follow(&mut self, camera: &mut Camera, body: Option<(u32, Vec3)>) {
+        let body = body.filter(|(_, position)| position.is_finite());
+        match (std::mem::replace(&mut self.last, body), body) {
+            (Some((followed, then)), Some((id, now))) if followed == id => camera.target += now - then,
+            (_, Some((_, now))) => camera.target = now,
+            (_, None) => {}
+        }
     }
 }
 
@@ -143,6 +200,30 @@ mod tests {
         let mut tracker = SceneTracker::default();
         assert!(!tracker.is_new_scene(&scene(0, 0, &[])));
         assert!(tracker.is_new_scene(&scene(0, 0, &["a"])));
+    }
+
+    #[test]
+    fn a_followed_body_is_centred_and_then_a_pan_is_kept() {
+        let (mut camera, mut follower) = (Camera::default(), Follower::default());
+        follower.follow(&mut camera, Some((1, Vec3::X)));
+        camera.target += Vec3::Z;
+        follower.follow(&mut camera, Some((1, Vec3::Y)));
+        assert_eq!(camera.target, Vec3::Y + Vec3::Z);
+        follower.follow(&mut camera, Some((2, Vec3::X)));
+        assert_eq!(camera.target, Vec3::X);
+    }
+
+    #[test]
+    fn a_mechanism_does_not_reach_through_what_is_fixed() {
+        let mut description = (*scene(0, 0, &["a", "b", "c", "other"]).description).clone();
+        let joint = |(parent, child): (&str, &str)| v1::Joint {
+            parent: parent.into(),
+            child: child.into(),
+            ..Default::default()
+        };
+        description.joints =
+            [("ground", "a"), ("a", "b"), ("b", "c"), ("c", "a"), ("ground", "other")].map(joint).into();
+        assert_eq!(mechanism_of(&description, 2), [1, 2, 3]);
     }
 
     #[test]

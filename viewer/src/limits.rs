@@ -43,3 +43,37 @@ pub const MAX_MESH_BUFFER_BYTES: usize = 256 << 20;
 
 /// In pixels. A larger image is shrunk to it.
 pub const MAX_TEXTURE_SIDE: u32 = 4096;
+
+/// Draw calls for the translucent solids. When their order from far to near needs more, each batch is sorted alone.
+pub const MAX_SORTED_CALLS: usize = 64;
+
+/// Lines, dots and arrows in one picture.
+pub const MAX_STROKES: usize = 1 << 21;
+
+/// Pieces of text in one picture.
+pub const MAX_LABELS: usize = 4096;
+
+/// Letters in one picture.
+pub const MAX_GLYPHS: usize = 1 << 17;
+
+/// Faces round one vertex whose normals are blended. The work grows as its square.
+pub const MAX_SMOOTHED_FACES: usize = 64;
+
+/// The height of a piece of text, in pixels. Larger letters would not fit the font's texture.
+pub const MAX_TEXT_PIXELS: f32 = 512.0;
+
+/// Each side of a screenshot or a film, in pixels. Every graphics device takes it.
+pub const MAX_PICTURE_SIDE: u32 = 8192;
+
+/// Frames of a film that wait to be drawn, and the bodies in all of them, which take about 60 bytes each.
+pub const MAX_WAITING_SHOTS: usize = 1 << 14;
+pub const MAX_WAITING_BODIES: usize = 1 << 21;
+
+/// States in a wall second that a film of a live world takes.
+pub const MAX_FILMED_HZ: f64 = 1000.0;
+
+/// Frames in a second, of the window or of a film.
+pub const MAX_FPS: f64 = 1000.0;
+
+/// A line that asks for a picture. It holds only a world's name.
+pub const MAX_REQUEST_BYTES: u64 = 1024;

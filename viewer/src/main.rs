@@ -2,17 +2,21 @@
 
 mod app;
 mod assets;
+mod benchmark;
 mod camera;
+mod capture;
 mod frame_limiter;
 mod framing;
 mod hotkeys;
 mod interpolation;
 mod limits;
+mod look;
 mod network;
+mod overlay;
 mod panel;
+mod past;
 mod pose;
 mod render;
-mod screenshot;
 mod stage;
 #[cfg(test)]
 mod test_views;
@@ -20,16 +24,16 @@ mod viewport;
 mod window;
 
 use std::io::{self, IsTerminal};
-use std::{path::PathBuf, process::ExitCode};
+use std::process::ExitCode;
 
 use clap::Parser;
 use tracing_subscriber::EnvFilter;
 
-use crate::network::Source;
+use crate::{capture::Capture, look::Look, network::Source};
 
 /// Shows a world of a tickd server, and controls its playback.
 #[derive(Debug, Parser)]
-#[command(version)]
+#[command(version, group = clap::ArgGroup::new("output"), group = clap::ArgGroup::new("file"))]
 struct Arguments {
     /// The server, as HOST:PORT
     #[arg(env = "TICKD_ADDRESS", default_value = tickd_client::DEFAULT_ADDRESS)]
@@ -37,16 +41,20 @@ struct Arguments {
     /// The world to show
     #[arg(long, value_name = "NAME", default_value = tickd_client::DEFAULT_WORLD)]
     world: String,
-    /// Save the scene as a PNG and exit, without opening a window
-    #[arg(long, value_name = "FILE")]
-    screenshot: Option<PathBuf>,
     /// Turn off Enter (play or pause) and Space (pause, then step)
     #[arg(long)]
     no_hotkeys: bool,
+    #[command(flatten)]
+    look: Look,
+    #[command(flatten)]
+    capture: Capture,
+    /// Time the CPU's work on a frame of 10,000 moving bodies, with no server
+    #[arg(long, group = "output")]
+    benchmark: bool,
 }
 
 fn main() -> ExitCode {
-    let Arguments { address, world, screenshot, no_hotkeys } = Arguments::parse();
+    let Arguments { address, world, no_hotkeys, look, capture, benchmark } = Arguments::parse();
     // The graphics libraries log an error for each backend that they try and do without.
     let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("tickd_viewer=info"));
     tracing_subscriber::fmt()
@@ -56,9 +64,12 @@ fn main() -> ExitCode {
         .init();
 
     let source = Source { address, world };
-    let outcome = match screenshot {
-        Some(file) => screenshot::save(&source, &file),
-        None => window::run(source, !no_hotkeys),
+    let outcome = if benchmark {
+        benchmark::run()
+    } else if capture.is_asked_for() {
+        capture.run(&source, look)
+    } else {
+        window::run(source, !no_hotkeys, look)
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

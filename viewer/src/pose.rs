@@ -3,6 +3,9 @@ use std::ops::Mul;
 use glam::{DQuat, DVec3, Quat, Vec3};
 use tickd_client::{BodyRow, View, v1};
 
+/// The cosine of half of 11 degrees. Over less, a straight blend is within 0.002 degrees of the arc, and much cheaper.
+const SLIGHT_TURN: f32 = 0.995;
+
 /// Where one frame is in another, such as a body's in the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pose {
@@ -32,14 +35,22 @@ impl Pose {
         self.position + self.rotation * point
     }
 
+    pub fn inverse(self) -> Self {
+        let rotation = self.rotation.inverse();
+        Self { position: rotation * -self.position, rotation }
+    }
+
     /// The pose `fraction` of the way to `later`, turning the short way round.
+    #[inline]
     pub fn blend(self, later: Self, fraction: f32) -> Self {
         // A body at rest must not tremble by a rounding error.
         if self == later {
             return self;
         }
         let position = self.position + (later.position - self.position) * fraction;
-        Self { position, rotation: self.rotation.slerp(later.rotation, fraction) }
+        let (from, to) = (self.rotation, later.rotation);
+        let is_slight = from.dot(to).abs() > SLIGHT_TURN;
+        Self { position, rotation: if is_slight { from.lerp(to, fraction) } else { from.slerp(to, fraction) } }
     }
 }
 

@@ -5,18 +5,19 @@ use std::cell::OnceCell;
 use anyhow::{anyhow, bail};
 use eframe::egui;
 
-use crate::{app::App, network::Source, render::NO_ADAPTER};
+use crate::{app::App, look::Look, network::Source, render::NO_ADAPTER};
 
 const SIZE: [f32; 2] = [1280.0, 720.0];
 const MIN_SIZE: [f32; 2] = [480.0, 320.0];
 
 /// Returns when the window is closed.
-pub fn run(source: Source, hotkeys: bool) -> anyhow::Result<()> {
+pub fn run(source: Source, hotkeys: bool, look: Look) -> anyhow::Result<()> {
     let viewport = egui::ViewportBuilder::default().with_app_id("tickd-viewer");
     let viewport = viewport.with_inner_size(SIZE).with_min_inner_size(MIN_SIZE);
     let options = eframe::NativeOptions { viewport, ..Default::default() };
     let fatal = OnceCell::new();
-    let create: eframe::AppCreator = Box::new(|context| Ok(Box::new(App::new(context, source, hotkeys, &fatal)?)));
+    let create: eframe::AppCreator =
+        Box::new(|context| Ok(Box::new(App::new(context, source, hotkeys, look, &fatal)?)));
     match eframe::run_native("tickd", options, create) {
         Ok(()) => fatal.into_inner().map_or(Ok(()), |problem| Err(anyhow!(problem))),
         Err(eframe::Error::Wgpu(cause)) => bail!("{NO_ADAPTER}: {cause}"),

@@ -77,7 +77,15 @@ impl Interpolator {
         let after = self.samples.get(1).unwrap_or(before);
         let span = after.status.time - before.status.time;
         let fraction = if span > 0.0 { ((self.playhead.time() - before.status.time) / span).max(0.0) } else { 0.0 };
-        self.newest().bodies.iter().enumerate().map(move |(index, row)| {
+        let newest = self.newest();
+        let is_unbroken = |sample: &View| {
+            Arc::ptr_eq(&sample.description, &newest.description) && sample.teleports == newest.teleports
+        };
+        let all_unbroken = is_unbroken(before) && is_unbroken(after);
+        newest.bodies.iter().enumerate().map(move |(index, row)| {
+            if all_unbroken {
+                return Pose::from(&before.bodies[index]).blend(Pose::from(&after.bodies[index]), fraction as f32);
+            }
             match (self.unbroken_pose(before, index), self.unbroken_pose(after, index)) {
                 (Some(before), Some(after)) => before.blend(after, fraction as f32),
                 // A new or teleported body waits at its first pose for the playhead. At its newest, it would have to
@@ -85,6 +93,16 @@ impl Interpolator {
                 _ => self.samples.iter().find_map(|sample| self.unbroken_pose(sample, index)).unwrap_or(row.into()),
             }
         })
+    }
+
+    /// Makes `poses` those of [`Self::poses`], and says whether that changed them.
+    pub fn write_poses(&self, poses: &mut Vec<Pose>) -> bool {
+        let mut changed = poses.len() != self.newest().bodies.len();
+        poses.resize(self.newest().bodies.len(), Pose::IDENTITY);
+        for (old, new) in poses.iter_mut().zip(self.poses()) {
+            changed |= std::mem::replace(old, new) != new;
+        }
+        changed
     }
 
     /// The pose in `sample` of the newest view's body at `index`, unless it has been made or teleported since.

@@ -1,21 +1,20 @@
-//! What every draw call of a frame shares: the camera, the sun and the background.
+//! What every draw call of a frame shares: the camera, the sun, the floor and the background.
 
 use bytemuck::{Pod, Zeroable};
 use glam::camera::rh::{proj::directx::orthographic, view::look_to_mat4};
-use glam::{Mat4, Vec3, Vec4};
+use glam::{Mat4, Vec2, Vec3, Vec4};
 
-use super::{Picture, Target};
-use crate::camera::Camera;
+use super::{Background, Picture, Target};
+use crate::{camera::Camera, pose::Pose};
 
 pub const SHADOW_MAP_SIZE: u32 = 2048;
-/// Shadows reach this many camera spans from its target, so they are as sharp close up as far off.
-const SHADOW_REACH: f32 = 1.0;
+pub const FOOTPRINT_MAP_SIZE: u32 = 512;
+/// Shadows reach this many camera distances from its target, so they are as sharp close up as far off.
+const SHADOW_REACH: f32 = 1.2;
+/// The height above the floor from which a thing leaves no shade on it, in camera distances.
+const FOOTPRINT_HEIGHT: f32 = 0.1;
 /// High, and over the default camera's left shoulder, so that the three faces of a box all differ.
-const TOWARD_SUN: Vec3 = Vec3::new(-0.48, -0.45, 0.75);
-/// From the front, so that a planar scene shows its own colours.
-const PLANAR_TOWARD_SUN: Vec3 = Vec3::new(-0.3, -0.8, 0.52);
-const HORIZON: [u8; 4] = [206, 217, 230, 255];
-const ZENITH: [u8; 4] = [84, 132, 200, 255];
+const TOWARD_SUN: Vec3 = Vec3::new(-0.42, -0.5, 0.76);
 
 /// `Globals` in the shader reads it.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -23,47 +22,69 @@ const ZENITH: [u8; 4] = [84, 132, 200, 255];
 pub struct Globals {
     clip_from_world: Mat4,
     shadow_from_world: Mat4,
-    eye: Vec3,
+    footprint_from_world: Mat4,
+    focus: Vec3,
     camera_distance: f32,
     toward_sun: Vec3,
     /// In m.
     shadow_texel: f32,
-    rays: [Vec4; 3],
-    horizon: Vec4,
-    zenith: Vec4,
-    camera_span: f32,
-    has_backdrop: u32,
-    /// The height of a pixel at the camera's target, in m.
+    ray_ahead: Vec3,
     pixel: f32,
-    padding: u32,
+    ray_right: Vec3,
+    pixels_per_point: f32,
+    ray_up: Vec3,
+    flags: u32,
+    background: Vec4,
+    floor: Vec4,
+    floor_color: Vec4,
+    size: Vec2,
+    padding: Vec2,
 }
 
 impl Globals {
     pub fn new(camera: &Camera, target: &Target, picture: &Picture) -> Self {
-        let aspect = target.aspect();
-        let toward_sun = if picture.planar { PLANAR_TOWARD_SUN } else { TOWARD_SUN }.normalize();
-        let reach = SHADOW_REACH * camera.span();
-        let shadow_texel = 2.0 * reach / SHADOW_MAP_SIZE as f32;
+        let (aspect, size) = (target.aspect(), target.size().as_vec2());
+        let (toward_sun, reach) = (TOWARD_SUN.normalize(), SHADOW_REACH * camera.distance);
         let sun_from_world = look_to_mat4(Vec3::ZERO, -toward_sun, Vec3::Z);
-        // The map moves by whole texels, or the edges of shadows would crawl during a pan.
-        let Vec3 { x, y, z } = (sun_from_world.transform_point3(camera.target) / shadow_texel).round() * shadow_texel;
+        let Vec3 { x, y, z } = snapped(sun_from_world.transform_point3(camera.target), reach, SHADOW_MAP_SIZE);
         let shadow_from_sun =
             orthographic(x - reach, x + reach, y - reach, y + reach, -z - 8.0 * reach, -z + 8.0 * reach);
-        let color = |sky: [u8; 4]| Vec4::from(picture.background.unwrap_or(sky).map(f32::from)) / 255.0;
+
+        let floor = picture.floor().map_or(Pose::IDENTITY, |floor| floor.pose());
+        let floor_from_world = Mat4::from_rotation_translation(floor.rotation, floor.position).inverse();
+        let Vec3 { x, y, .. } = snapped(floor_from_world.transform_point3(camera.target), reach, FOOTPRINT_MAP_SIZE);
+        let height = FOOTPRINT_HEIGHT * camera.distance;
+        let footprint_from_floor = orthographic(x - reach, x + reach, y - reach, y + reach, height, -height);
+
+        let color = if let Some(Background::Color(color)) = picture.background { Some(color) } else { None };
+        let shares = |color: Option<[u8; 4]>| Vec4::from(color.unwrap_or_default().map(f32::from)) / 255.0;
+        let flags = [camera.orthographic, picture.planar, color.is_some(), picture.backdrop().is_some()];
+        let [ray_ahead, ray_right, ray_up] = camera.rays(aspect);
         Self {
             clip_from_world: camera.clip_from_world(aspect),
             shadow_from_world: shadow_from_sun * sun_from_world,
-            eye: camera.eye(),
+            footprint_from_world: footprint_from_floor * floor_from_world,
+            focus: camera.target,
             camera_distance: camera.distance,
             toward_sun,
-            shadow_texel,
-            rays: camera.rays(aspect).map(|ray| ray.extend(0.0)),
-            horizon: color(HORIZON),
-            zenith: color(ZENITH),
-            camera_span: camera.span(),
-            has_backdrop: picture.backdrop.is_some().into(),
-            pixel: 2.0 * camera.rays(aspect)[2].length() * camera.distance / target.size().y as f32,
-            padding: 0,
+            shadow_texel: 2.0 * reach / SHADOW_MAP_SIZE as f32,
+            ray_ahead,
+            pixel: camera.scale(size.y).recip(),
+            ray_right,
+            pixels_per_point: target.pixels_per_point,
+            ray_up,
+            flags: (0..).zip(flags).map(|(bit, is_set)| u32::from(is_set) << bit).sum(),
+            background: shares(color),
+            floor: floor_from_world.row(2),
+            floor_color: shares(picture.floor().map(|floor| floor.look.color)),
+            size,
+            padding: Vec2::ZERO,
         }
     }
+}
+
+/// A map moves by whole texels, or the edges in it would crawl during a pan.
+fn snapped(centre: Vec3, reach: f32, texels: u32) -> Vec3 {
+    let texel = 2.0 * reach / texels as f32;
+    (centre / texel).round() * texel
 }

@@ -1,31 +1,38 @@
-//! Draws a [`Picture`] into a [`Target`]. It knows nothing of windows, egui or the server.
+//! Draws a [`Picture`] into a [`Target`]. It knows nothing of windows or the server.
 
+mod background;
 mod globals;
 mod gpu;
 mod handle;
+mod lettering;
 mod mesh;
+mod passes;
 mod picture;
 mod pipelines;
+mod plan;
 mod primitives;
+mod smoothing;
+mod stroke;
 mod target;
 mod texture;
 mod uploads;
 
-use std::ops::Range;
+use bytemuck::Pod;
+use eframe::wgpu::{self, BindingResource, BufferUsages, TextureUsages};
+use glam::UVec2;
 
-use eframe::wgpu::{self, BufferUsages, TextureUsages};
-use glam::{UVec2, Vec3};
-
-use self::globals::{Globals, SHADOW_MAP_SIZE};
+pub use self::background::Background;
+use self::globals::{FOOTPRINT_MAP_SIZE, Globals, SHADOW_MAP_SIZE};
 pub use self::gpu::{Gpu, NO_ADAPTER};
 pub use self::handle::Handle;
-pub use self::mesh::Mesh;
-pub use self::picture::{Batch, BatchKey, Instance, Layer, Look, Mapping, Marking, Picture};
-use self::pipelines::Pipelines;
+pub use self::mesh::{Mesh, Vertex};
+pub use self::picture::{Batch, BatchKey, Batches, Halo, Instance, Layer, Look, Mapping, Marking, Picture};
+pub use self::plan::Plan;
 pub use self::primitives::Primitive;
+pub use self::stroke::{Label, Pen, Stroke};
 pub use self::target::Target;
 pub use self::texture::Texture;
-use self::uploads::Uploads;
+use self::{lettering::Lettering, passes::Passes, pipelines::Pipelines, uploads::Uploads};
 use crate::camera::Camera;
 
 pub struct Renderer {
@@ -34,37 +41,47 @@ pub struct Renderer {
     globals: wgpu::Buffer,
     globals_group: wgpu::BindGroup,
     shadow_map: wgpu::TextureView,
-    shadow_map_group: wgpu::BindGroup,
-    instances: wgpu::Buffer,
+    /// The map, and a spare one for blurring it.
+    footprints: [wgpu::TextureView; 2],
+    light_group: wgpu::BindGroup,
+    solids: InstanceBuffer,
+    wires: InstanceBuffer,
+    strokes: InstanceBuffer,
+    glyphs: InstanceBuffer,
     uploads: Uploads,
+    lettering: Lettering,
 }
-
-/// One draw call: a run of the instance buffer.
-type Call<'a> = (&'a BatchKey, Range<u32>);
 
 impl Renderer {
     pub fn new(gpu: Gpu) -> Self {
         let pipelines = Pipelines::new(&gpu.device);
         let globals = writable_buffer(&gpu, size_of::<Globals>(), BufferUsages::UNIFORM);
         let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
-        let shadow_map = target::texture(&gpu, UVec2::splat(SHADOW_MAP_SIZE), target::DEPTH_FORMAT, 1, usage);
+        let map = |side, format| target::texture(&gpu, UVec2::splat(side), format, 1, usage);
+        let shadow_map = map(SHADOW_MAP_SIZE, target::DEPTH_FORMAT);
+        let footprints = [(); 2].map(|()| map(FOOTPRINT_MAP_SIZE, target::FOOTPRINT_FORMAT));
         let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,
             compare: Some(wgpu::CompareFunction::LessEqual),
             ..Default::default()
         });
-        let shadow_bindings =
-            [wgpu::BindingResource::TextureView(&shadow_map), wgpu::BindingResource::Sampler(&sampler)];
+        let view = BindingResource::TextureView;
+        let light = [view(&shadow_map), BindingResource::Sampler(&sampler), view(&shadow_map), view(&footprints[0])];
         Self {
             globals_group: bind_group(&gpu, &pipelines.globals_layout, [globals.as_entire_binding()]),
-            shadow_map_group: bind_group(&gpu, &pipelines.shadow_map_layout, shadow_bindings),
-            instances: writable_buffer(&gpu, size_of::<Instance>(), BufferUsages::VERTEX),
+            light_group: bind_group(&gpu, &pipelines.light_layout, light),
+            solids: InstanceBuffer::new(&gpu, 0),
+            wires: InstanceBuffer::new(&gpu, 0),
+            strokes: InstanceBuffer::new(&gpu, 0),
+            glyphs: InstanceBuffer::new(&gpu, 0),
             uploads: Uploads::new(&gpu, pipelines.texture_layout.clone()),
+            lettering: Lettering::default(),
             gpu,
             pipelines,
             globals,
             shadow_map,
+            footprints,
         }
     }
 
@@ -73,85 +90,46 @@ impl Renderer {
     }
 
     pub fn draw(&mut self, picture: &Picture, camera: &Camera, target: &Target) {
-        let globals = Globals::new(camera, target, picture);
-        self.gpu.queue.write_buffer(&self.globals, 0, bytemuck::bytes_of(&globals));
-        self.uploads.follow(&self.gpu, picture);
-        let calls = self.write_instances(picture, camera.eye());
+        let gpu = &self.gpu;
+        gpu.queue.write_buffer(&self.globals, 0, bytemuck::bytes_of(&Globals::new(camera, target, picture)));
+        let (plan, glyphs) =
+            (Plan::new(picture, camera.eye()), self.lettering.set(&picture.labels, target.pixels_per_point));
+        self.uploads.follow(gpu, picture, self.lettering.atlas.as_ref());
+        self.solids.write(gpu, &[plan.in_place, &plan.arranged]);
+        self.wires.write(gpu, &[&picture.wires.instances]);
+        self.strokes.write(gpu, &[&picture.strokes]);
+        self.glyphs.write(gpu, &[&glyphs]);
 
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        self.shadow_pass(&mut encoder, &calls);
-        self.color_pass(&mut encoder, picture, &calls, target);
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let calls =
+            Passes { renderer: self, picture, plan: &plan, glyph_count: glyphs.len(), target }.encode(&mut encoder);
         let (resolved, encoded) = (target.resolved.texture(), target.encoded.texture());
         encoder.copy_texture_to_texture(resolved.as_image_copy(), encoded.as_image_copy(), encoded.size());
         self.gpu.queue.submit([encoder.finish()]);
+        tracing::trace!(calls, "submitted a picture");
+    }
+}
+
+/// It grows to fit, and never shrinks.
+struct InstanceBuffer {
+    buffer: wgpu::Buffer,
+}
+
+impl InstanceBuffer {
+    fn new(gpu: &Gpu, bytes: usize) -> Self {
+        Self { buffer: writable_buffer(gpu, bytes.next_power_of_two().max(1024), BufferUsages::VERTEX) }
     }
 
-    /// Translucent solids come last, from far to near whatever their mesh.
-    fn write_instances<'a>(&mut self, picture: &'a Picture, eye: Vec3) -> Vec<Call<'a>> {
-        let bytes = size_of_val(picture.instances.as_slice());
-        if bytes as u64 > self.instances.size() {
-            self.instances = writable_buffer(&self.gpu, bytes.next_power_of_two(), BufferUsages::VERTEX);
+    fn write<T: Pod>(&mut self, gpu: &Gpu, parts: &[&[T]]) {
+        let bytes = parts.iter().map(|&part| size_of_val(part)).sum();
+        if bytes as u64 > self.buffer.size() {
+            *self = Self::new(gpu, bytes);
         }
-        let (clear, rest): (Vec<_>, Vec<_>) = picture.batches.iter().partition(|it| it.key.layer == Layer::ClearSolid);
-        let mut calls: Vec<Call> = rest.iter().map(|batch| (&batch.key, batch.instances.clone())).collect();
-        let mut instances = picture.instances[..calls.last().map_or(0, |(_, run)| run.end as usize)].to_vec();
-
-        let members = clear.iter().flat_map(|batch| batch.instances.clone().map(|index| (&batch.key, index as usize)));
-        let mut far_to_near: Vec<_> = members.map(|(key, index)| (key, picture.instances[index])).collect();
-        let distance = |instance: &Instance| eye.distance_squared(instance.position.into());
-        far_to_near.sort_by(|(_, a), (_, b)| distance(b).total_cmp(&distance(a)));
-        for run in far_to_near.chunk_by(|(a, _), (b, _)| a == b) {
-            let start = instances.len() as u32;
-            instances.extend(run.iter().map(|&(_, instance)| instance));
-            calls.push((run[0].0, start..instances.len() as u32));
+        let mut offset = 0;
+        for &part in parts.iter().filter(|part| !part.is_empty()) {
+            gpu.queue.write_buffer(&self.buffer, offset, bytemuck::cast_slice(part));
+            offset += size_of_val(part) as u64;
         }
-        self.gpu.queue.write_buffer(&self.instances, 0, bytemuck::cast_slice(&instances));
-        calls
-    }
-
-    fn shadow_pass(&self, encoder: &mut wgpu::CommandEncoder, calls: &[Call]) {
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some("shadows"),
-            depth_stencil_attachment: Some(depth_attachment(&self.shadow_map, 1.0, wgpu::StoreOp::Store)),
-            ..Default::default()
-        });
-        pass.set_bind_group(0, &self.globals_group, &[]);
-        for call in calls.iter().filter(|(key, _)| key.layer == Layer::Solid) {
-            pass.set_pipeline(self.pipelines.shadow_of(call.0));
-            self.draw_call(&mut pass, call);
-        }
-    }
-
-    fn color_pass(&self, encoder: &mut wgpu::CommandEncoder, picture: &Picture, calls: &[Call], target: &Target) {
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some("scene"),
-            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view: &target.color,
-                depth_slice: None,
-                resolve_target: Some(&target.resolved),
-                ops: wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Discard },
-            })],
-            depth_stencil_attachment: Some(depth_attachment(&target.depth, 0.0, wgpu::StoreOp::Discard)),
-            ..Default::default()
-        });
-        pass.set_bind_group(0, &self.globals_group, &[]);
-        pass.set_bind_group(1, &self.shadow_map_group, &[]);
-        pass.set_bind_group(2, self.uploads.texture(picture.backdrop.as_ref()), &[]);
-        pass.set_pipeline(&self.pipelines.sky);
-        pass.draw(0..3, 0..1);
-        for call @ (key, _) in calls {
-            pass.set_bind_group(2, self.uploads.texture(key.texture.as_ref()), &[]);
-            pass.set_pipeline(self.pipelines.of(key));
-            self.draw_call(&mut pass, call);
-        }
-    }
-
-    fn draw_call(&self, pass: &mut wgpu::RenderPass, (key, instances): &Call) {
-        let mesh = self.uploads.mesh(&key.mesh);
-        pass.set_vertex_buffer(0, mesh.vertices.slice(..));
-        pass.set_vertex_buffer(1, self.instances.slice(..));
-        pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
-        pass.draw_indexed(0..key.mesh.indices.len() as u32, 0, instances.clone());
     }
 }
 
@@ -163,18 +141,9 @@ fn writable_buffer(gpu: &Gpu, bytes: usize, usage: BufferUsages) -> wgpu::Buffer
 fn bind_group<'a>(
     gpu: &Gpu,
     layout: &wgpu::BindGroupLayout,
-    resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+    resources: impl IntoIterator<Item = BindingResource<'a>>,
 ) -> wgpu::BindGroup {
     let entries: Vec<_> =
         (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
     gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
-}
-
-fn depth_attachment(
-    view: &wgpu::TextureView,
-    furthest: f32,
-    store: wgpu::StoreOp,
-) -> wgpu::RenderPassDepthStencilAttachment<'_> {
-    let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(furthest), store });
-    wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None }
 }

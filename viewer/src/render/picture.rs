@@ -3,26 +3,53 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec3, Vec4};
+use glam::{Quat, Vec3, Vec4};
 
-use super::{Handle, Mesh, Texture};
+use super::{Background, Handle, Label, Mesh, Stroke, Texture};
 use crate::pose::Pose;
 
 #[derive(Debug, Default)]
 pub struct Picture {
-    /// In sRGB. `None` is the sky.
-    pub background: Option<[u8; 4]>,
-    /// An image that fills the picture, in place of the background.
-    pub backdrop: Option<Handle<Texture>>,
-    /// Whether it is meant to be seen from the front, and so is lit from there.
+    /// `None` is the sky.
+    pub background: Option<Background>,
+    /// Whether it is meant to be seen from the front, and so is lit flatly.
     pub planar: bool,
+    pub solids: Batches,
+    /// Their meshes are of lines. They are drawn over the solids, and faintly through them.
+    pub wires: Batches,
+    /// The solids that get a halo, by index, in rising order.
+    pub halos: Vec<(u32, Halo)>,
+    pub strokes: Vec<Stroke>,
+    pub labels: Vec<Label>,
+}
+
+impl Picture {
+    pub(super) fn backdrop(&self) -> Option<&Handle<Texture>> {
+        self.background.as_ref()?.image()
+    }
+
+    /// The first plane that is not clear.
+    pub(super) fn floor(&self) -> Option<&Instance> {
+        let ground = self.solids.batches.iter().find(|batch| batch.key.layer == Layer::Ground)?;
+        self.solids.instances.get(ground.instances.start as usize)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Batches {
     pub instances: Vec<Instance>,
     /// In the order of their layers.
     pub batches: Vec<Batch>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Halo {
+    Selected,
+    Hovered,
+}
+
 /// Instances that one draw call can draw.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Batch {
     pub key: BatchKey,
     pub instances: Range<u32>,
@@ -58,8 +85,12 @@ impl Instance {
         Self { position: pose.position.into(), rotation: pose.rotation.into(), look }
     }
 
+    pub fn pose(&self) -> Pose {
+        Pose { position: self.position.into(), rotation: Quat::from_array(self.rotation) }
+    }
+
     pub fn set_pose(&mut self, pose: Pose) {
-        *self = Self::new(pose, self.look);
+        (self.position, self.rotation) = (pose.position.into(), pose.rotation.into());
     }
 }
 
@@ -69,15 +100,13 @@ impl Instance {
 pub struct Look {
     pub scale: [f32; 3],
     /// How far each end of a capsule or a coil moves out along Z, in m. With it, one mesh serves every proportion.
-    ///
-    /// For a border, its width in pixels.
     pub stretch: f32,
     /// In sRGB, with straight alpha.
     pub color: [u8; 4],
     marking: u8,
     mapping: u8,
     rank: u8,
-    padding: u8,
+    asleep: u8,
     mapping_terms: [[f32; 4]; 2],
 }
 
@@ -88,18 +117,19 @@ impl Look {
             Mapping::Uvs => (1, [Vec4::ZERO; 2]),
             Mapping::Projected { u, v } => (2, [u, v]),
             Mapping::Boxed { centre, half_size } => (3, [centre.extend(0.0), half_size.extend(0.0)]),
+            Mapping::Band { width } => (0, [Vec4::splat(width), Vec4::ZERO]),
         };
         let mapping_terms = terms.map(Into::into);
-        Self {
-            scale: scale.into(),
-            stretch,
-            color,
-            marking: marking as u8,
-            mapping,
-            rank: 0,
-            padding: 0,
-            mapping_terms,
-        }
+        Self { scale: scale.into(), stretch, color, marking: marking as u8, mapping, rank: 0, asleep: 0, mapping_terms }
+    }
+
+    /// A sleeping solid loses its colour.
+    pub fn set_asleep(&mut self, asleep: bool) {
+        self.asleep = asleep.into();
+    }
+
+    pub fn is_border(&self) -> bool {
+        self.marking == Marking::Border as u8
     }
 
     /// Of two surfaces at the same depth, the one of higher rank shows.
@@ -130,4 +160,6 @@ pub enum Mapping {
     Projected { u: Vec4, v: Vec4 },
     /// The whole image is on each side of this box, and a face takes the side that it most nearly faces.
     Boxed { centre: Vec3, half_size: Vec3 },
+    /// It is a border, which has no texture but a width, in points.
+    Band { width: f32 },
 }

@@ -1,6 +1,6 @@
 //! The textures that a picture is drawn into.
 
-use std::sync::mpsc;
+use std::sync::{OnceLock, mpsc};
 
 use anyhow::Context;
 use eframe::wgpu::{self, TextureFormat, TextureUsages};
@@ -12,6 +12,8 @@ use super::Gpu;
 /// An sRGB format, so that blending and anti-aliasing average light and not its encoding.
 pub const COLOR_FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
 pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
+pub const FOOTPRINT_FORMAT: TextureFormat = TextureFormat::R8Unorm;
+pub const MASK_FORMAT: TextureFormat = TextureFormat::Rg8Unorm;
 /// The one count above 1 that every adapter supports.
 pub const SAMPLES: u32 = 4;
 
@@ -22,6 +24,9 @@ pub struct Target {
     pub(super) resolved: wgpu::TextureView,
     /// The same bytes, in a format that does not decode them, as egui wants. OpenGL cannot view one texture both ways.
     pub encoded: wgpu::TextureView,
+    /// Lines and text are sized in points.
+    pub pixels_per_point: f32,
+    mask: OnceLock<[wgpu::TextureView; 2]>,
 }
 
 impl Target {
@@ -33,7 +38,16 @@ impl Target {
             depth: texture(gpu, size, DEPTH_FORMAT, SAMPLES, drawn),
             resolved: texture(gpu, size, COLOR_FORMAT, 1, drawn | copied),
             encoded: texture(gpu, size, COLOR_FORMAT.remove_srgb_suffix(), 1, shown | copied),
+            pixels_per_point: 1.0,
+            mask: OnceLock::new(),
         }
+    }
+
+    /// Where the bodies with halos are: its samples, and what they are resolved to.
+    pub(super) fn mask(&self, gpu: &Gpu) -> &[wgpu::TextureView; 2] {
+        let made =
+            |samples, usage| texture(gpu, self.size(), MASK_FORMAT, samples, TextureUsages::RENDER_ATTACHMENT | usage);
+        self.mask.get_or_init(|| [made(SAMPLES, TextureUsages::empty()), made(1, TextureUsages::TEXTURE_BINDING)])
     }
 
     pub fn size(&self) -> UVec2 {
@@ -44,7 +58,7 @@ impl Target {
         self.size().x as f32 / self.size().y as f32
     }
 
-    /// Waits for the last picture drawn, and gives its pixels.
+    /// Waits for the last picture drawn, and gives its pixels. Their light is multiplied by their alpha.
     pub fn read(&self, gpu: &Gpu) -> anyhow::Result<RgbaImage> {
         let (texture, size) = (self.encoded.texture(), self.size());
         let row_bytes = 4 * size.x;

@@ -44,19 +44,22 @@ impl Uploads {
     }
 
     /// Uploads what is new in this picture, and lets go of what is not in it.
-    pub fn follow(&mut self, gpu: &Gpu, picture: &Picture) {
-        let keys = || picture.batches.iter().map(|batch| &batch.key);
+    pub fn follow(&mut self, gpu: &Gpu, picture: &Picture, letters: Option<&Handle<Texture>>) {
+        let keys = || picture.solids.batches.iter().chain(&picture.wires.batches).map(|batch| &batch.key);
         let meshes: HashSet<_> = keys().map(|key| &key.mesh).collect();
         self.meshes.retain(|mesh, _| meshes.contains(mesh));
         for mesh in meshes {
             self.meshes.entry(mesh.clone()).or_insert_with(|| UploadedMesh::new(gpu, mesh));
         }
 
-        let textures = keys().filter_map(|key| key.texture.as_ref()).chain(&picture.backdrop);
+        let textures = keys().filter_map(|key| key.texture.as_ref()).chain(picture.backdrop()).chain(letters);
         let textures: HashSet<_> = textures.chain([&self.white]).collect();
         self.textures.retain(|texture, _| textures.contains(texture));
         for texture in textures {
             if !self.textures.contains_key(texture) {
+                if texture != &self.white && Some(texture) != letters {
+                    tracing::debug!(size = ?texture.pixels.dimensions(), "uploading an image");
+                }
                 let group = self.upload_texture(gpu, texture);
                 self.textures.insert(texture.clone(), group);
             }
@@ -99,8 +102,12 @@ impl Uploads {
         }
         gpu.queue.submit([encoder.finish()]);
 
-        let view = texture.create_view(&Default::default());
-        let bindings = [wgpu::BindingResource::TextureView(&view), wgpu::BindingResource::Sampler(&self.sampler)];
+        self.bind(gpu, &texture.create_view(&Default::default()))
+    }
+
+    /// Makes any texture the shaders' `image`.
+    pub fn bind(&self, gpu: &Gpu, view: &wgpu::TextureView) -> wgpu::BindGroup {
+        let bindings = [wgpu::BindingResource::TextureView(view), wgpu::BindingResource::Sampler(&self.sampler)];
         bind_group(gpu, &self.layout, bindings)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::Piece;
 use crate::pose::Pose;
-use crate::render::{Batch, BatchKey, Handle, Instance, Layer, Look, Picture, Texture};
+use crate::render::{Batch, BatchKey, Batches, Handle, Instance, Layer, Look, Texture};
 
 /// Pieces by batch, in the order in which the batches first occur.
 #[derive(Default)]
@@ -30,17 +30,17 @@ impl Batcher {
         self.batches[index].1.push((piece, look));
     }
 
-    /// Gives the picture its instances and batches, and gives back the piece of each instance.
-    pub fn fill(mut self, picture: &mut Picture) -> Vec<Piece> {
+    /// Fills an empty `filled`, and gives back the piece of each instance.
+    pub fn fill(mut self, filled: &mut Batches) -> Vec<Piece> {
         self.batches.sort_by_key(|(key, _)| key.layer);
         let mut pieces = Vec::new();
         for (key, members) in self.batches {
             let start = pieces.len() as u32;
             for (piece, look) in members {
                 pieces.push(piece);
-                picture.instances.push(Instance::new(Pose::IDENTITY, look));
+                filled.instances.push(Instance::new(Pose::IDENTITY, look));
             }
-            picture.batches.push(Batch { key, instances: start..pieces.len() as u32 });
+            filled.batches.push(Batch { key, instances: start..pieces.len() as u32 });
         }
         pieces
     }

@@ -47,7 +47,12 @@ impl Form {
 
     /// Its vertices, in its own frame, in m.
     pub fn points(&self) -> impl Iterator<Item = Vec3> {
-        self.mesh.vertices.iter().map(|it| Vec3::from(it.position) * self.scale + Vec3::Z * it.end * self.stretch)
+        (0..self.mesh.vertices.len()).map(|index| self.point(index))
+    }
+
+    pub fn point(&self, index: usize) -> Vec3 {
+        let vertex = &self.mesh.vertices[index];
+        Vec3::from(vertex.position) * self.scale + Vec3::Z * vertex.end * self.stretch
     }
 
     pub fn is_plane(&self) -> bool {

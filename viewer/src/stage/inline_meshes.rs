@@ -1,4 +1,4 @@
-//! Meshes for what a description spells out: hulls, heightfields and borders.
+//! Meshes for what a description spells out: hulls, heightfields, borders and the wires of colliders.
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -6,8 +6,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use glam::Vec3;
 use tickd_client::{MeshData, v1};
 
-use super::{border, form::Form};
-use crate::render::{Handle, Mesh};
+use super::{border, form::Form, wire};
+use crate::render::{Handle, Mesh, Primitive};
 
 /// By a hash of the shape, so that equal shapes share a mesh, and a spawn does not build a terrain again.
 #[derive(Debug, Default)]
@@ -40,16 +40,41 @@ impl InlineMeshes {
         self.cached(key, || Mesh::from_data(&terrain(field).ok_or("its heights do not fill its grid")?))
     }
 
-    pub fn border(&mut self, form: &Form, toward_viewer: Vec3) -> Option<Handle<Mesh>> {
+    /// The band round a convex shape, which is to be placed as the shape is.
+    pub fn border(&mut self, form: &Form, toward_viewer: Vec3) -> Option<Form> {
         // Bodies that are turned in their plane face the viewer alike, but for rounding.
         let facing = (toward_viewer * 1e4).round().as_ivec3();
-        let key = hash((&form.mesh, bits(&form.scale.to_array()), form.stretch.to_bits(), facing));
-        self.cached(key, || border::band(form, facing.as_vec3().normalize_or(Vec3::NEG_Y)))
+        // Seen along an axis, these have the same corners at every size, so one band serves them all.
+        let scales = form.primitive.is_some_and(|it| it != Primitive::Cone) && facing.abs().element_sum() == 10_000;
+        let model = if scales {
+            &Form { scale: Vec3::ONE, stretch: form.stretch.ceil().min(1.0), ..form.clone() }
+        } else {
+            form
+        };
+        let key = hash((&model.mesh, bits(&model.scale.to_array()), model.stretch.to_bits(), facing, scales));
+        let mesh = self.cached(key, || {
+            let mut band = border::band(model, facing.as_vec3().normalize_or(Vec3::NEG_Y))?;
+            for vertex in band.vertices.iter_mut().filter(|_| scales) {
+                vertex.end = model.stretch * vertex.position[2].signum();
+                vertex.position[2] -= vertex.end;
+            }
+            Ok(band)
+        })?;
+        Some(if scales { Form { primitive: None, mesh, ..*form } } else { Form::own(mesh, Vec3::ONE) })
+    }
+
+    /// The lines of a shape's edges: with `as_hull`, those of its convex hull.
+    pub fn wire(&mut self, form: &Form, as_hull: bool) -> Option<Handle<Mesh>> {
+        self.cached(hash((&form.mesh, as_hull)), || match form.primitive {
+            Some(primitive) => Ok(wire::of_primitive(primitive)),
+            None if as_hull => wire::of_hull(&form.mesh),
+            None => Ok(wire::of_mesh(&form.mesh)),
+        })
     }
 
     fn cached(&mut self, key: u64, build: impl FnOnce() -> Result<Mesh, String>) -> Option<Handle<Mesh>> {
         let warn = |reason: &String| tracing::warn!("cannot show a shape: {reason}");
-        let build = || build().inspect_err(warn).ok().map(Handle::new);
+        let build = || build().inspect_err(warn).ok().filter(|mesh| !mesh.indices.is_empty()).map(Handle::new);
         self.used.entry(key).or_insert_with(|| self.earlier.remove(&key).unwrap_or_else(build)).clone()
     }
 }

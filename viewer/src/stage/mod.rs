@@ -1,21 +1,27 @@
 //! What a description looks like: its bodies' visuals and its springs, in batches that each take one draw call.
 
+mod annotations;
 mod batcher;
 mod border;
+mod colliders;
 mod form;
 mod inline_meshes;
+mod landmarks;
 mod paint;
+mod picking;
 mod springs;
+mod wire;
 
 use glam::Vec3;
 use tickd_client::v1::{self, BodyKind, background, shape::Kind};
 
-use self::{batcher::Batcher, form::Form, inline_meshes::InlineMeshes, springs::Spring};
+pub use self::picking::Hit;
+use self::{batcher::Batcher, form::Form, inline_meshes::InlineMeshes, landmarks::Landmarks, springs::Spring};
 use crate::assets::{Assets, texture_id};
 use crate::pose::Pose;
-use crate::render::{Look, Mapping, Marking, Picture, Primitive};
+use crate::render::{Background, Batches, Look, Mapping, Marking, Picture, Primitive};
 
-const SPRING_COLOR: [u8; 4] = [96, 104, 118, 255];
+const SPRING_COLOR: [u8; 4] = [176, 184, 198, 255];
 
 /// A scene, ready to draw once it has been given poses.
 #[derive(Debug, Default)]
@@ -24,6 +30,14 @@ pub struct Stage {
     /// One for each of the picture's instances.
     pieces: Vec<Piece>,
     inline_meshes: InlineMeshes,
+    assets: Assets,
+    scene_background: Option<Background>,
+    /// The user's, which outlasts the scene.
+    chosen_background: Option<Background>,
+    /// These two are worked out when an overlay first needs them.
+    landmarks: Option<Landmarks>,
+    wire_pieces: Option<Vec<Piece>>,
+    shows_sleep: bool,
 }
 
 #[derive(Debug)]
@@ -47,6 +61,8 @@ enum Carrier {
 /// The room that one visual takes up.
 #[derive(Debug)]
 pub struct Extent {
+    /// Its body's index.
+    pub body: usize,
     pub pose: Pose,
     pub is_fixed: bool,
     /// Spheres (centre and radius) in the world, whose hull holds it. None for a plane.
@@ -82,30 +98,26 @@ impl Stage {
         }
 
         let mut picture = Picture { planar: description.planar, ..Picture::default() };
-        match description.background.as_ref().and_then(|background| background.kind.as_ref()) {
-            Some(background::Kind::Color(color)) => picture.background = Some(color.to_rgba()),
-            Some(background::Kind::Image(id)) => picture.backdrop = assets.image(id).cloned(),
-            None => {}
-        }
-        let pieces = setter.batcher.fill(&mut picture);
-        *self = Self { picture, pieces, inline_meshes: setter.inline_meshes };
+        let scene_background =
+            description.background.as_ref().and_then(|background| match background.kind.as_ref()? {
+                background::Kind::Color(color) => Some(Background::Color(color.to_rgba())),
+                background::Kind::Image(id) => assets.image(id).cloned().map(Background::Image),
+            });
+        let pieces = setter.batcher.fill(&mut picture.solids);
+        let (inline_meshes, chosen) = (setter.inline_meshes, self.chosen_background.take());
+        *self = Self { picture, pieces, inline_meshes, assets: assets.clone(), scene_background, ..Self::default() };
+        self.set_background(chosen);
+    }
+
+    /// In place of the scene's, until it is set to `None`.
+    pub fn set_background(&mut self, background: Option<Background>) {
+        self.picture.background = background.clone().or_else(|| self.scene_background.clone());
+        self.chosen_background = background;
     }
 
     /// `poses` has one for each of the description's bodies.
     pub fn place(&mut self, poses: &[Pose]) {
-        for (instance, piece) in self.picture.instances.iter_mut().zip(&self.pieces) {
-            match &piece.carrier {
-                Carrier::Body { index, body_from_shape, .. } => {
-                    instance.set_pose(Pose::of_body(poses, Some(*index)) * *body_from_shape);
-                }
-                Carrier::Spring(spring) => {
-                    let (pose, half_length) = spring.place(poses);
-                    instance.set_pose(pose);
-                    instance.look.stretch = half_length;
-                }
-                Carrier::World => {}
-            }
-        }
+        place(&mut self.picture.solids, &self.pieces, poses);
     }
 
     pub fn picture(&self) -> &Picture {
@@ -115,12 +127,51 @@ impl Stage {
     /// Of every body's visuals, at these poses.
     pub fn extents(&self, poses: &[Pose]) -> Vec<Extent> {
         let extent = |piece: &Piece| {
-            let Carrier::Body { index, body_from_shape, is_fixed } = piece.carrier else { return None };
-            let pose = Pose::of_body(poses, Some(index)) * body_from_shape;
-            let spheres = piece.form.spheres().into_iter().map(|(at, radius)| (pose.transform_point(at), radius));
-            pose.position.is_finite().then(|| Extent { pose, is_fixed, spheres: spheres.collect() })
+            let Carrier::Body { index, body_from_shape, .. } = piece.carrier else { return None };
+            piece.extent(Pose::of_body(poses, Some(index)) * body_from_shape)
         };
         self.pieces.iter().filter_map(extent).collect()
+    }
+
+    /// The same, where they were last placed.
+    pub fn placed_extents(&self) -> Vec<Extent> {
+        self.pieces
+            .iter()
+            .zip(&self.picture.solids.instances)
+            .filter_map(|(piece, it)| piece.extent(it.pose()))
+            .collect()
+    }
+}
+
+impl Piece {
+    fn body(&self) -> Option<usize> {
+        if let Carrier::Body { index, .. } = self.carrier { Some(index) } else { None }
+    }
+
+    fn moving_body(&self) -> Option<usize> {
+        if let Carrier::Body { index, is_fixed: false, .. } = self.carrier { Some(index) } else { None }
+    }
+
+    fn extent(&self, pose: Pose) -> Option<Extent> {
+        let Carrier::Body { index, is_fixed, .. } = self.carrier else { return None };
+        let spheres = self.form.spheres().into_iter().map(|(at, radius)| (pose.transform_point(at), radius));
+        pose.position.is_finite().then(|| Extent { body: index, pose, is_fixed, spheres: spheres.collect() })
+    }
+}
+
+fn place(batches: &mut Batches, pieces: &[Piece], poses: &[Pose]) {
+    for (instance, piece) in batches.instances.iter_mut().zip(pieces) {
+        match &piece.carrier {
+            Carrier::Body { index, body_from_shape, .. } => {
+                instance.set_pose(Pose::of_body(poses, Some(*index)) * *body_from_shape);
+            }
+            Carrier::Spring(spring) => {
+                let (pose, half_length) = spring.place(poses);
+                instance.set_pose(pose);
+                instance.look.stretch = half_length;
+            }
+            Carrier::World => {}
+        }
     }
 }
 
@@ -145,16 +196,16 @@ impl Setter<'_> {
         let rank = self.next_rank;
         self.next_rank = rank.wrapping_add(2);
 
-        let is_convex = !matches!(shape, Kind::Plane(_) | Kind::Mesh(_) | Kind::Heightfield(_));
-        if let Some(outline) = visual.outline.filter(|outline| is_convex && self.planar && outline.width > 0.0)
-            && let Some(mesh) = self.inline_meshes.border(&form, toward_viewer)
-        {
-            let color = outline.color.unwrap_or_default().to_rgba();
-            let look = Look::new(Vec3::ONE, outline.width as f32, color, Marking::Border, Mapping::None);
-            let piece = Piece { form: Form::own(mesh, Vec3::ONE), carrier: carrier() };
-            self.batcher.add(piece, look.with_rank(rank + 1), None);
-        }
         let color = visual.color.or(body.color).map_or(plain, v1::Color::to_rgba);
+        let is_convex = !matches!(shape, Kind::Plane(_) | Kind::Mesh(_) | Kind::Heightfield(_));
+        if self.planar
+            && is_convex
+            && let Some((color, width)) = paint::outline(body, visual, color)
+            && let Some(band) = self.inline_meshes.border(&form, toward_viewer)
+        {
+            let look = Look::new(band.scale, band.stretch, color, Marking::Border, Mapping::Band { width });
+            self.batcher.add(Piece { form: band, carrier: carrier() }, look.with_rank(rank + 1), None);
+        }
         let look = Look::new(form.scale, form.stretch, color, marking, mapping);
         self.batcher.add(Piece { form, carrier: carrier() }, look.with_rank(rank), texture);
     }
@@ -184,7 +235,7 @@ mod tests {
     use crate::test_views::{ball, body, staged, view_of};
 
     fn batches(stage: &Stage) -> Vec<(Handle<Mesh>, usize)> {
-        stage.picture.batches.iter().map(|batch| (batch.key.mesh.clone(), batch.instances.len())).collect()
+        stage.picture.solids.batches.iter().map(|batch| (batch.key.mesh.clone(), batch.instances.len())).collect()
     }
 
     #[test]
@@ -198,7 +249,15 @@ mod tests {
             staged(&view_of([body("floor", Kind::Plane(v1::Plane {}), [1.0, 0.0, 0.0])].into_iter().chain(bodies)));
         let [sphere, cube, plane] = [Primitive::Sphere, Primitive::Box, Primitive::Plane].map(Primitive::mesh);
         assert!(batches(&stage) == [(sphere, 250), (cube, 250), (plane, 1)]);
-        assert!(stage.picture.instances.iter().all(|instance| instance.position[0] == instance.look.scale[0]));
+        assert!(stage.picture.solids.instances.iter().all(|instance| instance.position[0] == instance.look.scale[0]));
+    }
+
+    #[test]
+    fn the_outlines_of_a_planar_scene_share_a_mesh_whatever_their_sizes() {
+        let mut view =
+            view_of((1..=50).map(|size| body("box", Kind::Box([f64::from(size), 1.0, 2.0].into()), [0.0; 3])));
+        Arc::get_mut(&mut view.description).unwrap().planar = true;
+        assert_eq!(batches(&staged(&view)).iter().map(|(_, count)| *count).collect::<Vec<_>>(), [50, 50]);
     }
 
     #[test]
@@ -223,7 +282,9 @@ mod tests {
         view.bodies[0].position = [0.0, 0.0, 1.0];
         view.bodies[0].rotation = [0.0, 0.0, FRAC_1_SQRT_2 as f32, FRAC_1_SQRT_2 as f32];
         let stage = staged(&view);
-        let [ball, coil, _grid] = stage.picture.instances[..] else { panic!("{:?}", stage.picture.instances) };
+        let [ball, coil, _grid] = stage.picture.solids.instances[..] else {
+            panic!("{:?}", stage.picture.solids.instances)
+        };
         assert!(Vec3::from(ball.position).abs_diff_eq(Vec3::new(0.0, 1.0, 1.0), 1e-5));
         assert!(Vec3::from(coil.position).abs_diff_eq(Vec3::new(0.0, 1.0, 3.0), 1e-5));
         assert!((coil.look.stretch - 2.0).abs() < 1e-5);

@@ -4,6 +4,7 @@ use glam::{Quat, Vec3, Vec4};
 use tickd_client::v1::{self, BodyKind};
 
 use super::form::Form;
+use crate::assets::texture_id;
 use crate::render::{Mapping, Marking, Primitive};
 
 /// For moving bodies with no colour of their own, in turn. Neighbours differ in hue and in lightness.
@@ -17,9 +18,12 @@ const PALETTE: [[u8; 4]; 7] = [
     [224, 104, 136, 255],
 ];
 const FIXED_COLOR: [u8; 4] = [176, 182, 192, 255];
-const PLANE_COLOR: [u8; 4] = [156, 165, 178, 255];
+const PLANE_COLOR: [u8; 4] = [88, 100, 120, 255];
 /// Clear, since things pass through it.
 const TRIGGER_COLOR: [u8; 4] = [78, 200, 150, 70];
+/// Of an outline that the scene does not ask for: its width in points, and its share of the visual's colour.
+const OUTLINE_WIDTH: f32 = 1.5;
+const OUTLINE_SHADE: f32 = 0.55;
 
 /// For a visual with neither a colour nor a texture.
 pub fn default_color(id: u32, body: &v1::Body, form: &Form) -> [u8; 4] {
@@ -43,6 +47,18 @@ pub fn marking(body: &v1::Body, form: &Form) -> Marking {
         Some(Primitive::Capsule | Primitive::Cylinder | Primitive::Cone) => Marking::Quadrants,
         _ => Marking::None,
     }
+}
+
+/// The colour and the width in points of the line round a visual of a planar scene, which has this colour itself.
+pub fn outline(body: &v1::Body, visual: &v1::Visual, color: [u8; 4]) -> Option<([u8; 4], f32)> {
+    let darker = |channel: u8| (f32::from(channel) * OUTLINE_SHADE) as u8;
+    match visual.outline {
+        Some(outline) => Some((outline.color.unwrap_or_default().to_rgba(), outline.width as f32)),
+        // An image may cut the shape to an outline of its own.
+        None if texture_id(body, visual).is_some() => None,
+        None => Some(([darker(color[0]), darker(color[1]), darker(color[2]), color[3]], OUTLINE_WIDTH)),
+    }
+    .filter(|&(_, width)| width > 0.0)
 }
 
 pub fn mapping(form: &Form) -> Mapping {

@@ -1,0 +1,66 @@
+//! Where a description's joints and centres of mass are on their bodies, and how large to draw things near them.
+
+use std::collections::HashMap;
+
+use glam::Vec3;
+use tickd_client::v1::{self, BodyKind, JointKind};
+
+use super::{Carrier, Piece};
+use crate::pose::{Pose, vector};
+
+/// In m, for a scene in which nothing that moves is drawn.
+const FALLBACK_SIZE: f32 = 0.1;
+/// In m/s^2. Forces are measured against weight on Earth, so that they also have a scale with no gravity.
+const GRAVITY: f32 = 9.81;
+
+#[derive(Debug, Default)]
+pub struct Landmarks {
+    pub index_of: HashMap<String, usize>,
+    pub joints: Vec<JointAxis>,
+    /// Of each dynamic body that has a mass: its index, and a point in its frame.
+    pub centres_of_mass: Vec<(usize, Vec3)>,
+    /// Half the size of the median moving visual, in m.
+    pub size: f32,
+    /// The mean weight of the dynamic bodies, in N.
+    pub weight: f32,
+}
+
+/// In its child's frame.
+#[derive(Debug)]
+pub struct JointAxis {
+    pub kind: JointKind,
+    pub child: usize,
+    pub anchor: Vec3,
+    pub axis: Vec3,
+}
+
+impl Landmarks {
+    pub(super) fn new(description: &v1::Description, pieces: &[Piece]) -> Self {
+        let bodies =
+            || description.bodies.iter().enumerate().filter_map(|(index, it)| Some((index, it.body.as_ref()?)));
+        let index_of: HashMap<_, _> = bodies().map(|(index, body)| (body.name.clone(), index)).collect();
+        let axis = |joint: &v1::Joint| {
+            let child = *index_of.get(&joint.child)?;
+            let body = description.bodies[child].body.as_ref()?;
+            let child_from_world = Pose::new(body.position, body.rotation).inverse();
+            let anchor = joint.anchor.map_or(Vec3::ZERO, |anchor| child_from_world.transform_point(vector(anchor)));
+            let axis = child_from_world.rotation * joint.axis.map_or(Vec3::Z, vector).normalize_or(Vec3::Z);
+            Some(JointAxis { kind: joint.kind(), child, anchor, axis })
+        };
+        let heavy: Vec<_> = bodies().filter(|(_, it)| it.kind() == BodyKind::Dynamic && it.mass() > 0.0).collect();
+        let mass = heavy.iter().map(|(_, body)| body.mass() as f32).sum::<f32>() / heavy.len().max(1) as f32;
+        let moving = pieces.iter().filter(|piece| matches!(piece.carrier, Carrier::Body { is_fixed: false, .. }));
+        let mut sizes: Vec<_> = moving.map(|piece| piece.form.bounds().1.max_element()).collect();
+        sizes.sort_by(f32::total_cmp);
+        Self {
+            joints: description.joints.iter().filter_map(axis).collect(),
+            centres_of_mass: heavy
+                .iter()
+                .map(|(index, it)| (*index, it.center_of_mass.map_or(Vec3::ZERO, vector)))
+                .collect(),
+            size: sizes.get(sizes.len() / 2).copied().unwrap_or(FALLBACK_SIZE),
+            weight: if mass > 0.0 { mass * GRAVITY } else { GRAVITY },
+            index_of,
+        }
+    }
+}
