@@ -25,7 +25,9 @@ def cart_column(picture):
 
 
 @pytest.fixture
-def display(monkeypatch):
+def display(monkeypatch, tmp_path):
+    # The viewer remembers its window there.
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
     command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "640x480x24"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         monkeypatch.setenv("DISPLAY", f":{int(server.stdout.readline())}")
@@ -94,6 +96,16 @@ def test_human_opens_a_window_on_the_world_and_closes_it(sim, display, wait_unti
         assert env.world.status().run_mode == "paced"
         window = env._renderer._viewer.process
     assert window.poll() is not None
+
+
+def test_a_window_that_closes_leaves_no_pause_behind(sim, stand_in, wait_until):
+    stand_in("import tickd; tickd.connect(sys.argv[1]).world('shown').pause(); sys.stdin.read()")
+    with Env(CARTPOLE, address=sim.address, name="shown", render_mode="human") as env:
+        env.render()
+        wait_until(lambda: env.world.status().paused)
+        env._renderer._viewer.process.stdin.close()
+        wait_until(lambda: not env.world.status().paused)
+        assert env.step([0])[1] == 1
 
 
 def test_a_vector_keeps_to_real_time_while_its_window_is_open(stand_in):

@@ -76,13 +76,13 @@ class Env(gymnasium.Env[NDArray[np.float32], ArrayLike]):
         self.world.reset()
         changes = [] if starts is None else [commands.set_values(self._task.start, starts[0])]
         observation = self._io.step(ticks=0, commands=changes)
-        self._renderer.show(self._address, self.world.name)
+        self._show()
         return observation.astype(np.float32), {}
 
     def step(self, action: ArrayLike) -> tuple[NDArray[np.float32], float, bool, bool, dict[str, Any]]:
         """Acts for one tick. Numbers outside [-1, 1] are clipped."""
         actions = self._rules.clip(action, (len(self.action_names),))
-        self._renderer.show(self._address, self.world.name)
+        self._show()
         try:
             observation = self._io.step(self._rules.scale(actions)[0])
         except (FailedPreconditionError, InternalError):
@@ -96,10 +96,13 @@ class Env(gymnasium.Env[NDArray[np.float32], ArrayLike]):
         """With "rgb_array", gives a picture of the world now, of shape (height, width, 3). A window keeps itself up."""
         if self.render_mode == "rgb_array":
             return self._renderer.draw(self._address, [self.world.name])[0]
-        self._renderer.show(self._address, self.world.name)
+        self._show()
         return None
 
     def close(self) -> None:
         """Deletes the world, and ends the viewer, and the daemon if it is private."""
         with contextlib.suppress(NotFoundError, UnavailableError):
             self._resources.close()
+
+    def _show(self) -> None:
+        self._renderer.show(self._address, self.world.name, self.world.play)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import re
+import subprocess
+import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import IO, Literal, TypeAlias
 
@@ -15,7 +17,7 @@ from numpy.typing import NDArray
 from tickd import arguments
 from tickd.child import Child, find_program
 from tickd.daemon import find_server
-from tickd.errors import ClosedError, LaunchError, invalid
+from tickd.errors import ClosedError, Error, LaunchError, invalid
 from tickd.limits import FRAME_SECONDS
 
 RenderMode: TypeAlias = Literal["human", "rgb_array"]
@@ -43,12 +45,18 @@ class Renderer:
         if mode == "human":
             _find_viewer()
 
-    def show(self, address: str, world: str) -> bool:
-        """In "human" mode, opens the window once. Gives whether it is open: closing it does not end a run."""
+    def show(self, address: str, world: str, resume: Callable[[], object] | None = None) -> bool:
+        """In "human" mode, opens the window once. Gives whether it is open: closing it does not end a run.
+
+        `resume` is called when it closes, as a pause that it left behind would hold a step for ever.
+        """
         if self._mode != "human" or self._closed:
             return False
         if self._viewer is None:
             self._viewer = self._start(address, world)
+            if resume is not None:
+                waiting = self._viewer.process, resume
+                threading.Thread(target=_after_exit, args=waiting, name="tickd-window", daemon=True).start()
         if self._viewer.stop.alive and (code := self._viewer.process.poll()) is not None:
             failure = self._viewer.fail("the run goes on without a window from", f"it exited with {code}")
             if code != 0:
@@ -79,6 +87,13 @@ class Renderer:
 
     def _start(self, address: str, world: str, *flags: str) -> Child:
         return Child([_find_viewer(), address, f"--world={world}", *self._flags, *flags])
+
+
+def _after_exit(process: subprocess.Popen[bytes], resume: Callable[[], object]) -> None:
+    process.wait()
+    # The environment may be closing too.
+    with contextlib.suppress(Error):
+        resume()
 
 
 def _find_viewer() -> str:
