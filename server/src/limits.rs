@@ -69,6 +69,19 @@ pub const MAX_ROLLOUT_NUMBERS: usize = 16_000_000;
 /// Each has a thread for every core.
 pub const MAX_ROLLOUT_CALLS: usize = 64;
 
+/// How often a stored world's files are synced to the disk, and a disk that has failed is tried again.
+pub const SYNC_PERIOD: Duration = Duration::from_secs(1);
+/// A stored world gets a new checkpoint when its log is this long, and longer than the last checkpoint.
+pub const LEAST_LOG_BYTES: usize = 256 << 10;
+/// Or when it would take this much of `World::work` to replay, which is about a second.
+pub const LEAST_LOG_WORK: u64 = 200_000;
+/// A large world waits for this many times the work of a checkpoint.
+pub const LOG_WORK_IN_CHECKPOINTS: u64 = 200;
+/// What one world's thread has yet to hear of its files.
+pub const MAX_SCRIBE_REPORTS: usize = 16;
+/// How long the last checkpoints can delay the server's exit.
+pub const LAST_CHECKPOINT_GRACE: Duration = Duration::from_secs(30);
+
 pub const MAX_ID_BYTES: usize = 100;
 /// A retry is known for one until this many requests have come after it.
 pub const MAX_REMEMBERED_REQUESTS: usize = 100_000;

@@ -9,6 +9,7 @@ mod limits;
 mod recording;
 mod rollouts;
 mod runner;
+mod state_dir;
 mod uploads;
 mod worlds;
 

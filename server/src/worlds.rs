@@ -8,11 +8,13 @@ use tickd_engine::Checkpoint;
 use tickd_proto::v1::{BatchStatus, RunPolicy, WorldStatus};
 use tickd_proto::{DEFAULT_WORLD, Fault, FaultKind, did_you_mean};
 use tokio::sync::watch;
+use tokio::task::JoinSet;
 
 use crate::batch::Batch;
 use crate::input::SceneInput;
 use crate::limits::{MAX_BATCHES, MAX_WORLD_NAME_BYTES, MAX_WORLDS};
 use crate::runner::{Changed, Seed, WorldHandle};
+use crate::state_dir::StateDir;
 
 #[derive(Default)]
 pub struct Worlds {
@@ -20,9 +22,44 @@ pub struct Worlds {
     batches: Mutex<BTreeMap<String, Arc<Batch>>>,
     names_made: AtomicU64,
     changes: watch::Sender<bool>,
+    state_dir: Option<StateDir>,
 }
 
 impl Worlds {
+    /// Those of a state folder, where later ones are kept too. One that is damaged beyond use is logged and left out.
+    pub async fn stored_in(state_dir: StateDir) -> Result<Self, Fault> {
+        let reopen = |folder: Arc<_>| async move { (WorldHandle::reopen(Arc::clone(&folder)).await, folder) };
+        let reopening: JoinSet<_> = state_dir.folders().into_iter().map(reopen).collect();
+        let mut table = BTreeMap::new();
+        for (reopened, folder) in reopening.join_all().await {
+            let world = folder.name();
+            match reopened {
+                Ok((handle, Changed { status, .. })) => {
+                    tracing::info!(world, epoch = status.epoch, tick = status.tick, "back from the state folder");
+                    table.insert(world.to_owned(), handle);
+                }
+                Err(fault) if fault.kind() == FaultKind::DataLoss => {
+                    tracing::error!(world, "is lost: {fault}");
+                    state_dir.delete(world)?;
+                }
+                Err(fault) => return Err(fault.within(folder.path().display())),
+            }
+        }
+        Ok(Self { table: Mutex::new(table), state_dir: Some(state_dir), ..Self::default() })
+    }
+
+    pub fn are_stored(&self) -> bool {
+        self.state_dir.is_some()
+    }
+
+    /// Ends every world, and waits until the state folder has the last of each.
+    pub async fn close(&self) {
+        self.shut_down();
+        if let Some(state_dir) = &self.state_dir {
+            state_dir.closed().await;
+        }
+    }
+
     pub fn get(&self, name: &str) -> Result<WorldHandle, Fault> {
         if let Some((batch, index)) = name.split_once('/') {
             let batch = self.batch(batch)?;
@@ -44,12 +81,17 @@ impl Worlds {
     pub async fn create(&self, name: &str, seed: impl Into<Seed>, policy: RunPolicy) -> Result<Changed, Fault> {
         let name = if name.is_empty() { self.unused_name("world") } else { checked_name("world", name)? };
         check_room(&name, &self.table())?;
-        let (handle, created) = WorldHandle::start(name.clone(), seed.into(), policy).await?;
+        let claim = self.state_dir.as_ref().map(|it| it.claim(&name)).transpose()?;
+        let (handle, created) = match &claim {
+            Some(claim) => WorldHandle::start_stored(claim.folder.clone(), seed.into(), policy).await?,
+            None => WorldHandle::start(name.clone(), seed.into(), policy).await?,
+        };
         // Another call may have taken the name while this world was being built.
         let mut table = self.table();
         check_room(&name, &table)?;
         tracing::info!(world = name, bodies = created.status.body_count, "created");
         table.insert(name, handle);
+        claim.into_iter().for_each(|claim| claim.confirm());
         self.tell_of_change();
         Ok(created)
     }
@@ -70,7 +112,9 @@ impl Worlds {
 
     pub fn delete(&self, name: &str) -> Result<(), Fault> {
         let (name, mut table) = (or_default(name), self.table());
-        let world = table.remove(name).ok_or_else(|| not_found(name, &table))?;
+        let world = table.get(name).cloned().ok_or_else(|| not_found(name, &table))?;
+        self.state_dir.iter().try_for_each(|it| it.delete(name))?;
+        table.remove(name);
         world.end(Fault::new(FaultKind::NotFound, "was deleted").within("world").with_text(name));
         tracing::info!(world = name, "deleted");
         self.tell_of_change();
@@ -172,10 +216,14 @@ pub fn checked_name(field: &str, name: &str) -> Result<String, Fault> {
     Err(Fault::invalid(field, rule).with_text(name))
 }
 
+pub fn name_taken(name: &str) -> Fault {
+    let fault = Fault::new(FaultKind::AlreadyExists, "another world has this name").within("world");
+    fault.with_text(name).with_remedy("delete it, or load the scene into it")
+}
+
 fn check_room(name: &str, table: &BTreeMap<String, WorldHandle>) -> Result<(), Fault> {
     if table.contains_key(name) {
-        let fault = Fault::new(FaultKind::AlreadyExists, "another world has this name").within("world");
-        return Err(fault.with_text(name).with_remedy("delete it, or load the scene into it"));
+        return Err(name_taken(name));
     }
     if table.len() >= MAX_WORLDS {
         let fault =

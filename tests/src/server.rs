@@ -1,6 +1,6 @@
 use std::fs;
 use std::io::{BufRead, BufReader};
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
 use tempfile::NamedTempFile;
 use tickd_client::{Client, World};
@@ -22,11 +22,14 @@ impl Server {
     }
 
     pub fn start_at(address: &str, arguments: &[&str]) -> Self {
+        Self::spawn(binary("tickd").args(["serve", "--listen", address]).args(arguments))
+    }
+
+    /// Runs a command that becomes a server.
+    pub fn spawn(command: &mut Command) -> Self {
         let log = NamedTempFile::new().expect("a temporary file");
-        let mut command = binary("tickd");
-        command.args(["serve", "--listen", address]).args(arguments);
         command.stdout(Stdio::piped()).stderr(log.reopen().expect("the log opens"));
-        let mut server = Self { address: String::new(), process: Process::spawn(&mut command), log };
+        let mut server = Self { address: String::new(), process: Process::spawn(command), log };
 
         let mut line = String::new();
         let stdout = server.process.0.stdout.take().expect("stdout is piped");

@@ -74,7 +74,9 @@ impl Listening {
         if let Err(error) = super::print(format_args!("listening on {address}")) {
             tracing::warn!("listening on {address}, but cannot say so on stdout: {error}");
         }
-        grpc::serve(listener, worlds, recordings, stop).await
+        let served = grpc::serve(listener, worlds.clone(), recordings, stop).await;
+        worlds.close().await;
+        served
     }
 }
 

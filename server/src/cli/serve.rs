@@ -8,6 +8,7 @@ use super::file_flags::FileFlags;
 use super::listening::Listening;
 use super::policy::PolicyFlags;
 use crate::recording::Recordings;
+use crate::state_dir::StateDir;
 use crate::worlds::Worlds;
 
 #[derive(Args)]
@@ -18,6 +19,9 @@ pub struct Serve {
     /// Record the world `default` to this MCAP file, from its first tick
     #[arg(long, env = "TICKD_RECORD", value_name = "FILE")]
     record: Option<PathBuf>,
+    /// A folder in which worlds outlive the server. If it holds `default`, SCENE and its flags are not used
+    #[arg(long, env = "TICKD_STATE_DIR", value_name = "DIR")]
+    state_dir: Option<PathBuf>,
     #[command(flatten)]
     files: FileFlags,
     #[command(flatten)]
@@ -32,11 +36,20 @@ impl Serve {
     }
 
     async fn first_worlds(&self, recordings: &Recordings) -> anyhow::Result<Worlds> {
-        let (worlds, policy) = (Worlds::default(), self.policy.policy());
-        let scene = self.files.read(&self.scene)?.with_controllers(self.policy.controllers.clone());
-        let waits_for_recording = self.record.is_some() && !policy.paused();
-        let paused = Some(policy.paused() || waits_for_recording);
-        worlds.create(DEFAULT_WORLD, scene, RunPolicy { paused, ..policy }).await?;
+        let worlds = match &self.state_dir {
+            Some(path) => Worlds::stored_in(StateDir::open(path)?).await?,
+            None => Worlds::default(),
+        };
+        let (policy, is_stored) = (self.policy.policy(), worlds.get(DEFAULT_WORLD).is_ok());
+        let waits_for_recording = self.record.is_some() && !policy.paused() && !is_stored;
+        if is_stored {
+            let unused = format!("`{}` and its flags are not used", self.scene.display());
+            tracing::warn!("{DEFAULT_WORLD} goes on from the state folder, so {unused}; `tickd load` replaces it");
+        } else {
+            let scene = self.files.read(&self.scene)?.with_controllers(self.policy.controllers.clone());
+            let paused = Some(policy.paused() || waits_for_recording);
+            worlds.create(DEFAULT_WORLD, scene, RunPolicy { paused, ..policy }).await?;
+        }
         if let Some(path) = &self.record {
             recordings.start_named(&worlds.get(DEFAULT_WORLD)?, path).await?;
         }

@@ -81,7 +81,12 @@ impl Service {
     pub async fn do_create_batch(self, mut request: v1::CreateBatchRequest) -> Result<v1::CreateBatchResponse, Fault> {
         let name = self.worlds.batch_name(&request.batch)?;
         let scene = self.read_scene(request.source.take().unwrap_or_default(), request.timing).await?;
-        let (batch, reply) = offload(move || Blueprint::new(name, scene, &request)?.build()).await??;
+        let (batch, mut reply) = offload(move || Blueprint::new(name, scene, &request)?.build()).await??;
+        if self.worlds.are_stored() {
+            let warning = "a batch is not kept in the state folder, and ends with the server";
+            tracing::warn!(batch = batch.status.batch, "{warning}");
+            reply.warnings.push(warning.to_owned());
+        }
         self.worlds.add_batch(batch).map(|()| reply)
     }
 

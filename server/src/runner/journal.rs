@@ -18,17 +18,19 @@ impl Runner {
     /// Comes after every change, and before the reply to it.
     pub(super) fn flush_journal(&mut self) {
         let entries = self.world.take_journal();
+        self.store(&entries);
         if let Some(history) = self.history.as_mut().filter(|_| !entries.is_empty()) {
             history.write(&entries, &self.world);
         }
         self.record(entries);
-        self.world.keep_journal(self.history.is_some() || self.recorder.is_some());
+        self.world.keep_journal(self.history.is_some() || self.recorder.is_some() || self.keeper.is_some());
     }
 
     /// Comes straight after the jump.
     pub(super) fn note_jump(&mut self, jump: Jump) {
         self.record_jump(jump);
         self.replay.iter_mut().for_each(Replay::note_jump);
+        self.keeper.iter_mut().for_each(|keeper| keeper.note_jump());
         match &mut self.history {
             Some(history) if jump == Jump::Back => history.cut_back(&self.world),
             Some(history) => *history = History::new(history.budget_bytes(), &self.world),

@@ -14,6 +14,7 @@ mod recording;
 mod replay;
 mod shard;
 mod steps;
+mod storage;
 mod subscribers;
 #[cfg(test)]
 mod tests;
@@ -45,6 +46,7 @@ use self::subscribers::Subscriber;
 pub use self::thread::WorldHandle;
 use crate::input::SceneInput;
 use crate::recording::{Player, Recorder};
+use crate::state_dir::Keeper;
 
 /// A world that clients have stopped stepping reads as standing still after this long.
 const IDLE_AFTER: Duration = Duration::from_secs(1);
@@ -101,6 +103,7 @@ pub struct Runner {
     recorder: Option<Recorder>,
     replay: Option<Replay>,
     markers: MarkerSet,
+    keeper: Option<Keeper>,
     /// A running mean, in wall seconds.
     tick_wall_time: f64,
     fanout: Fanout,
@@ -166,6 +169,7 @@ impl Runner {
             recorder: None,
             replay: None,
             markers: MarkerSet::default(),
+            keeper: None,
             tick_wall_time: 0.0,
             fanout: Fanout::default(),
             board,
@@ -277,7 +281,6 @@ impl Runner {
             Some(replay) => replay.tick(&mut self.world).err(),
             None => self.world.tick(length).err(),
         };
-        self.feed_subscribers();
         self.meter.record(now, self.world.timeline().time());
         let is_last = self.pause_at_tick.take_if(|tick| self.world.name().tick >= *tick).is_some()
             || self.replay.as_ref().is_some_and(|replay| replay.is_over(&self.world));
@@ -291,6 +294,8 @@ impl Runner {
         } else {
             self.publish();
         }
+        // Only now is the tick in the state folder.
+        self.feed_subscribers();
     }
 
     fn changed(&mut self, now: Duration, mut warnings: Vec<String>, clamped: Option<Fault>) -> Changed {
@@ -361,6 +366,7 @@ impl Runner {
             threads: self.world.threads() as u32,
             history: self.history.as_ref().map(History::status),
             tick_wall_time: self.tick_wall_time,
+            storage_failure: self.keeper.as_ref().and_then(Keeper::failure).unwrap_or_default().to_owned(),
             ..Default::default()
         };
         self.lockstep.controllers.report(&self.lockstep.ready(), &mut status);

@@ -44,11 +44,18 @@ impl WorldHandle {
     }
 
     pub async fn start(name: String, seed: Seed, policy: RunPolicy) -> Result<(Self, Changed), Fault> {
+        Self::start_with(move |worker, board| Runner::new(Duration::ZERO, name, seed, policy, worker, board)).await
+    }
+
+    /// `build` runs on the world's thread.
+    pub(super) async fn start_with(
+        build: impl FnOnce(&Worker, Arc<Board>) -> Result<(Runner, Changed), Fault> + Send + 'static,
+    ) -> Result<(Self, Changed), Fault> {
         let (calls, inbox) = mpsc::sync_channel(MAX_QUEUED_CALLS);
         let handle = Self::new(calls, 0, Arc::default());
         let (reply, created) = oneshot::channel();
         let (worker, board) = (Worker::new()?, handle.board.clone());
-        worker.clone().spawn(move || match Runner::new(Duration::ZERO, name, seed, policy, &worker, board) {
+        worker.clone().spawn(move || match build(&worker, board) {
             Ok((runner, created)) => {
                 let _ = reply.send(Ok(created));
                 run(runner, &inbox);
@@ -137,7 +144,7 @@ fn run(mut runner: Runner, inbox: &Receiver<Call>) {
     let origin = Instant::now();
     while runner.board.ended.get().is_none() {
         let (tick, now) = (runner.world.name().tick, origin.elapsed());
-        let next = runner.poll(now);
+        let next = runner.poll_storage(now).min(runner.poll(now));
         if runner.world.name().tick != tick {
             let share = if runner.tick_wall_time == 0.0 { 1.0 } else { NEWEST_TICK_SHARE };
             runner.tick_wall_time += share * ((origin.elapsed() - now).as_secs_f64() - runner.tick_wall_time);
@@ -156,8 +163,9 @@ fn run(mut runner: Runner, inbox: &Receiver<Call>) {
                     call(std::slice::from_mut(&mut runner), origin.elapsed());
                 }
             }
-            Err(is_abandoned) if is_abandoned => return,
+            Err(is_abandoned) if is_abandoned => break,
             Err(_) => {}
         }
     }
+    runner.close_storage();
 }

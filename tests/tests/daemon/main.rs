@@ -15,6 +15,7 @@ mod protocol;
 mod real_time;
 mod retries;
 mod robots;
+mod state_dir;
 mod uploads;
 mod values;
 mod watch;

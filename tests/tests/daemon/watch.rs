@@ -145,7 +145,10 @@ async fn the_largest_world_reaches_a_client_with_stock_limits() {
     );
 
     let format = Some(v1::StateFormat { encoding: Encoding::Packed.into(), known_names_key: 0 });
-    let reply = stock_client(&server).await.get_state(v1::GetStateRequest { world: world.name().into(), format }).await;
+    let reply = stock_client(&server)
+        .await
+        .get_state(v1::GetStateRequest { world: world.name().into(), format, tick: None })
+        .await;
     assert_eq!(reply.unwrap().into_inner().state.unwrap().names.len(), 223 * 223);
     assert_catches_up(
         &mut world.watch(WatchOptions { hz: None, velocities: true, ..Default::default() }).await.unwrap(),

@@ -1,0 +1,149 @@
+//! What comes back, and what does not.
+
+use rustix::process::Signal;
+use tickd_client::v1::{ApplyImpulse, RunMode, RunPolicy, SceneSource};
+use tickd_client::{BatchOptions, FaultKind, WorldOptions};
+use tickd_tests::cartpole::{self, controller, drive, join};
+use tickd_tests::scenes::{BALL, server_driven};
+use tickd_tests::{Server, binary, eventually, status_when};
+
+use super::{Store, all_worlds, contents, listing, make, stop, wedge};
+use crate::cli::fail;
+use crate::refusal;
+
+async fn make_one_of_every_kind(server: &Server) {
+    let (client, pile) = (server.client().await, server.default_world().await);
+    pile.step(50).await.unwrap();
+    pile.fork("forked", RunPolicy::default()).await.unwrap().world.advance(0.1234).await.unwrap();
+    let saved = pile.at(40).checkpoint("").await.unwrap();
+    pile.rewind(30).await.unwrap();
+    pile.spawn(wedge()).await.unwrap();
+    pile.set_real_time_factor(0.3).await.unwrap();
+
+    make(&client, "restored", SceneSource::text(BALL)).await.restore(&saved).await.unwrap();
+    make(&client, "loaded", SceneSource::text(BALL)).await.step(3).await.unwrap();
+    client.load("loaded", SceneSource::builtin("arm"), WorldOptions::default()).await.unwrap();
+    make(&client, "deleted", wedge()).await.delete().await.unwrap();
+    make(&client, "remade", wedge()).await.delete().await.unwrap();
+    make(&client, "remade", SceneSource::text(BALL)).await.play_until(900).await.unwrap();
+    make(&client, "Remade", wedge()).await.reset().await.unwrap();
+    cartpole::create(&client, &["left", "right"]).await;
+    drive(&mut cartpole::bind(&make(&client, "bound", SceneSource::builtin("cartpole")).await).await, 20).await;
+
+    let scaled = make(&client, "scaled", SceneSource::text(format!("{BALL}\ntiming: {{step_policy: scaled}}"))).await;
+    scaled.set_real_time_factor(2.5).await.unwrap();
+    scaled.step(4).await.unwrap();
+
+    let options = WorldOptions {
+        policy: RunPolicy { paused: Some(true), ..server_driven(RunMode::HeadlessFast) },
+        ..Default::default()
+    };
+    let played = client.create_world("played", SceneSource::text(BALL), options).await.unwrap().world;
+    played.play_until(25).await.unwrap();
+    status_when(&played, "it pauses", |it| it.paused).await;
+
+    let speck = SceneSource::text("bodies: [{name: speck, shape: {box: [1e-4, 2e-4, 3e-4]}, mass: 1e-9}]");
+    let blow =
+        ApplyImpulse { body: Some("speck".into()), angular_impulse: Some([1e15; 3].into()), ..Default::default() };
+    let failed = make(&client, "failed", speck).await;
+    assert!(refusal(failed.step_with(vec![blow.into()], 5).await).problem().contains("blew up"));
+    failed.pause().await.unwrap();
+}
+
+#[tokio::test]
+async fn every_kind_of_world_comes_back_as_it_was_acknowledged() {
+    for first in [Signal::KILL, Signal::TERM] {
+        let store = Store::new();
+        let mut server = store.serve();
+        make_one_of_every_kind(&server).await;
+        let before = all_worlds(&server).await;
+        assert_eq!(before.len(), 11);
+        let twin = server.default_world().await.fork("twin", RunPolicy::default()).await.unwrap().world;
+        let future = twin.step(100).await.unwrap().hash;
+        twin.delete().await.unwrap();
+
+        for signal in [first, Signal::TERM, Signal::KILL] {
+            stop(server, signal).await;
+            server = store.serve();
+            assert_eq!(all_worlds(&server).await, before, "after {signal:?}: {}", server.log());
+            assert!(!server.log().contains("ERROR"), "{}", server.log());
+        }
+        assert_eq!(server.default_world().await.step(100).await.unwrap().hash, future);
+        assert_eq!(server.client().await.world("failed").reset().await.unwrap().epoch, 1);
+        assert_eq!(listing(&store.path().join("worlds")).len(), before.len());
+    }
+}
+
+#[tokio::test]
+async fn a_world_waits_for_the_controllers_that_had_joined() {
+    let store = Store::new();
+    let server = store.serve();
+    let world = cartpole::create(&server.client().await, &["a", "gone"]).await;
+    let (mut a, mut b) = (join(&world, controller("a")).await, join(&world, controller("b")).await);
+    world.evict("gone").await.unwrap();
+    tokio::join!(drive(&mut a, 10), drive(&mut b, 10));
+    let hash = world.hash().await.unwrap();
+    stop(server, Signal::KILL).await;
+
+    let server = store.serve();
+    let world = server.client().await.world(world.name());
+    assert_eq!(world.status().await.unwrap().waiting_for, ["a", "b"]);
+    assert_eq!(world.hash().await.unwrap(), hash);
+    let (mut a, mut b) = (join(&world, controller("a")).await, join(&world, controller("b")).await);
+    tokio::join!(drive(&mut a, 12), drive(&mut b, 12));
+    assert_eq!(world.status().await.unwrap().tick, 12);
+}
+
+#[tokio::test]
+async fn a_stored_default_wins_over_the_scene_and_a_batch_is_not_kept_and_both_are_said() {
+    let store = Store::new();
+    let serve_arm = || {
+        Server::spawn(
+            binary("tickd").args(["serve", "arm", "--listen", "127.0.0.1:0"]).env("TICKD_STATE_DIR", store.path()),
+        )
+    };
+    let server = store.serve();
+    let options = BatchOptions { act: cartpole::act(), observe: cartpole::observe(), ..Default::default() };
+    let batch = server.client().await.create_batch("poles", SceneSource::builtin("cartpole"), 2, options).await;
+    assert_eq!(batch.unwrap().warnings, ["a batch is not kept in the state folder, and ends with the server"]);
+    let before = all_worlds(&server).await;
+    stop(server, Signal::INT).await;
+
+    let server = serve_arm();
+    assert_eq!(all_worlds(&server).await, before);
+    assert!(server.log().contains("`arm` and its flags are not used"), "{}", server.log());
+    assert_eq!(server.client().await.list().await.unwrap().batches, []);
+    server.default_world().await.delete().await.unwrap();
+    stop(server, Signal::KILL).await;
+
+    assert!(serve_arm().default_world().await.state().await.unwrap().joint("joint1").is_some());
+}
+
+#[tokio::test]
+async fn a_refused_world_leaves_nothing_behind_and_frees_its_name() {
+    let store = Store::new();
+    let server = store.serve();
+    let client = server.client().await;
+    let weightless = SceneSource::text("bodies: [{name: ball, shape: {sphere: 1}, mass: -1}]");
+    for (name, source) in [("../escape", wedge()), ("..", wedge()), ("a/b", wedge()), ("ball", weightless)] {
+        let fault = refusal(client.create_world(name, source, WorldOptions::default()).await);
+        assert_eq!(fault.kind(), FaultKind::InvalidArgument);
+    }
+    assert!(contents(&store.path().join("worlds")).keys().all(|path| path.starts_with("1-default")));
+
+    make(&client, "ball", wedge()).await.delete().await.unwrap();
+    eventually("its files go", async || (listing(&store.path().join("worlds")).len() == 1).then_some(())).await;
+}
+
+#[tokio::test]
+async fn a_second_server_on_the_folder_is_refused() {
+    let store = Store::new();
+    let server = store.serve();
+    let expected = format!("error: another tickd is using the state folder {}; ", store.path().display());
+    let message = fail(&mut store.command());
+    assert!(message.starts_with(&expected), "{message}");
+
+    server.default_world().await.step(3).await.unwrap();
+    stop(server, Signal::KILL).await;
+    assert_eq!(store.serve().default_world().await.status().await.unwrap().tick, 3);
+}
