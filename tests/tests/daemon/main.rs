@@ -13,6 +13,7 @@ mod lifecycle;
 mod nosy_server;
 mod protocol;
 mod real_time;
+mod recordings;
 mod retries;
 mod robots;
 mod state_dir;

@@ -15,18 +15,22 @@ use prost_types::{FileDescriptorProto, FileDescriptorSet};
 /// Floats hardly compress, so more effort would buy little.
 const ZSTD_LEVEL: u32 = 1;
 
-/// The messages that a recording's own topics use, without their comments.
-static DESCRIPTORS: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    let all = FileDescriptorSet::decode(tickd_proto::FILE_DESCRIPTOR_SET).unwrap_or_default().file;
-    let mut file = Vec::new();
-    add_after_imports("tickd/v1/recorded.proto", &all, &mut file);
-    FileDescriptorSet { file }.encode_to_vec()
-});
+static SCHEMA_FILES: LazyLock<Vec<FileDescriptorProto>> =
+    LazyLock::new(|| FileDescriptorSet::decode(tickd_proto::FILE_DESCRIPTOR_SET).unwrap_or_default().file);
 
-fn add_after_imports(name: &str, all: &[FileDescriptorProto], added: &mut Vec<FileDescriptorProto>) {
+/// The file that defines a message and those that it needs, without their comments.
+fn descriptors(message: &str) -> Vec<u8> {
+    let mut file = Vec::new();
+    for home in SCHEMA_FILES.iter().filter(|file| file.message_type.iter().any(|it| it.name() == message)) {
+        add_after_imports(home.name(), &mut file);
+    }
+    FileDescriptorSet { file }.encode_to_vec()
+}
+
+fn add_after_imports(name: &str, added: &mut Vec<FileDescriptorProto>) {
     let is_new = added.iter().all(|it| it.name() != name);
-    if let Some(file) = all.iter().find(|it| is_new && it.name() == name) {
-        file.dependency.iter().for_each(|import| add_after_imports(import, all, added));
+    if let Some(file) = SCHEMA_FILES.iter().find(|it| is_new && it.name() == name) {
+        file.dependency.iter().for_each(|import| add_after_imports(import, added));
         added.push(FileDescriptorProto { source_code_info: None, ..file.clone() });
     }
 }
@@ -55,7 +59,7 @@ impl McapFile {
 
     /// `name` is the message's, within the package `tickd.v1`.
     pub fn write(&mut self, topic: &'static str, name: &str, message: &impl Message) -> io::Result<()> {
-        let schema = || (format!("tickd.v1.{name}"), Cow::Borrowed(DESCRIPTORS.as_slice()));
+        let schema = || (format!("tickd.v1.{name}"), Cow::Owned(descriptors(name)));
         self.write_encoded(topic, schema, &message.encode_to_vec())
     }
 
