@@ -19,10 +19,6 @@ impl Hotkeys {
         Self { enabled, enter_is_down: false, deferred: Vec::new() }
     }
 
-    pub fn enabled(&self) -> bool {
-        self.enabled
-    }
-
     /// Whether another frame is needed for input that has already come.
     pub fn has_deferred(&self) -> bool {
         !self.deferred.is_empty()
@@ -76,7 +72,11 @@ fn count_for_this_frame(events: &[Event], typing: bool) -> usize {
 }
 
 fn may_move_focus(event: &Event) -> bool {
-    matches!(event, Event::PointerButton { .. } | Event::Key { key: Key::Tab | Key::Escape, pressed: true, .. })
+    match event {
+        Event::PointerButton { .. } | Event::Key { key: Key::Tab | Key::Escape, pressed: true, .. } => true,
+        Event::Text(text) => text == "/",
+        _ => false,
+    }
 }
 
 fn uses_focus(event: &Event) -> bool {
@@ -118,6 +118,14 @@ mod tests {
         let mut events = taps(&[Key::Enter, Key::Tab]);
         hotkeys.take(&mut events, false);
         assert_eq!((events, hotkeys.deferred), (taps(&[Key::Enter]), taps(&[Key::Tab])));
+    }
+
+    #[test]
+    fn what_is_typed_after_a_slash_waits_for_the_search_field() {
+        let mut hotkeys = Hotkeys::new(true);
+        let mut events = [vec![Event::Text("/".into())], taps(&[Key::A, Key::Enter])].concat();
+        assert_eq!(hotkeys.take(&mut events, false), []);
+        assert_eq!(hotkeys.deferred, taps(&[Key::A, Key::Enter]));
     }
 
     #[test]

@@ -23,6 +23,30 @@ pub const MAX_ARRIVALS: usize = 512;
 /// Warnings and refusals kept for the panel.
 pub const MAX_NOTICES: usize = 6;
 
+/// Signals that are plotted at once.
+pub const MAX_PLOTTED_SIGNALS: usize = 24;
+
+/// Points kept of each. That is 25 s at the default tick rate.
+pub const MAX_TRACE_POINTS: usize = 1500;
+
+/// Plot samples in a wall second. A world that ticks faster is sampled at every second tick, or fourth, and so on.
+pub const MAX_SAMPLE_HZ: f64 = 250.0;
+
+/// Numbers that plots take from a world in a wall second, so that a plot of a camera does not slow it.
+pub const MAX_SAMPLED_NUMBERS_HZ: f64 = 100_000.0;
+
+/// Between reads for the inspector, whose numbers nobody could follow faster.
+pub const INSPECTOR_INTERVAL: Duration = Duration::from_millis(50);
+
+/// Between reads for the overlays, which the eye follows more closely.
+pub const PROBE_INTERVAL: Duration = Duration::from_millis(25);
+
+/// How long the timeline rests on a tick before that tick's own description is fetched.
+pub const SCRUB_REST: Duration = Duration::from_millis(150);
+
+/// The history that the viewer asks for: as much as `tickd serve` keeps.
+pub const HISTORY_BYTES: u64 = 256 << 20;
+
 /// Between attempts to reach the server. Short enough that a restart looks immediate.
 pub const RETRY_INTERVAL: Duration = Duration::from_millis(300);
 

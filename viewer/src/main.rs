@@ -1,14 +1,18 @@
 //! The desktop viewer for tickd: a plain client that draws a world and controls its playback.
 
+mod access;
+mod action;
 mod app;
 mod assets;
 mod benchmark;
 mod camera;
 mod capture;
+mod drag;
 mod frame_limiter;
 mod framing;
 mod hotkeys;
 mod interpolation;
+mod item;
 mod limits;
 mod look;
 mod network;
@@ -17,9 +21,12 @@ mod panel;
 mod past;
 mod pose;
 mod render;
+mod settings;
+mod signal;
 mod stage;
 #[cfg(test)]
 mod test_views;
+mod traces;
 mod viewport;
 mod window;
 
@@ -44,6 +51,9 @@ struct Arguments {
     /// Turn off Enter (play or pause) and Space (pause, then step)
     #[arg(long)]
     no_hotkeys: bool,
+    /// Disable every control that would change anything on the server
+    #[arg(long)]
+    read_only: bool,
     #[command(flatten)]
     look: Look,
     #[command(flatten)]
@@ -54,7 +64,7 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
-    let Arguments { address, world, no_hotkeys, look, capture, benchmark } = Arguments::parse();
+    let Arguments { address, world, no_hotkeys, read_only, look, capture, benchmark } = Arguments::parse();
     // The graphics libraries log an error for each backend that they try and do without.
     let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("tickd_viewer=info"));
     tracing_subscriber::fmt()
@@ -69,7 +79,7 @@ fn main() -> ExitCode {
     } else if capture.is_asked_for() {
         capture.run(&source, look)
     } else {
-        window::run(source, !no_hotkeys, look)
+        window::run(source, window::Options { hotkeys: !no_hotkeys, read_only, look })
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -1,14 +1,11 @@
-//! The part of the window that shows the scene: it gives the mouse to the camera, and the picture to egui.
+//! The part of the window that shows the scene: it draws the picture, and gives it to egui.
 
-use eframe::egui::{self, Color32, PointerButton, Pos2, Rect, Sense};
+use eframe::egui::{self, Color32, Pos2, Rect};
 use eframe::{egui_wgpu::RenderState, wgpu::FilterMode};
 use glam::{UVec2, Vec2};
 
 use crate::camera::Camera;
 use crate::render::{Gpu, Picture, Renderer, Target};
-
-/// Scrolling this many points zooms by a factor of e.
-const SCROLL_PER_ZOOM: f32 = 300.0;
 
 pub struct Viewport {
     egui: RenderState,
@@ -46,7 +43,7 @@ impl Viewport {
                 self.texture,
             );
         }
-        resized
+        resized | (std::mem::replace(&mut self.target.pixels_per_point, ui.pixels_per_point()) != ui.pixels_per_point())
     }
 
     pub fn draw(&mut self, picture: &Picture, camera: &Camera) {
@@ -57,23 +54,5 @@ impl Viewport {
     pub fn show(&self, ui: &egui::Ui, live: bool) {
         let tint = if live { Color32::WHITE } else { Color32::from_gray(110) };
         ui.painter().image(self.texture, ui.max_rect(), Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0)), tint);
-    }
-}
-
-/// Moves the camera by what the mouse does in `ui`.
-pub fn steer(ui: &egui::Ui, camera: &mut Camera) {
-    let response = ui.interact(ui.max_rect(), ui.scope_id().with("scene"), Sense::DRAG);
-    // In the frame of the press, egui's delta also holds the pointer's way there.
-    let since_press = ui.input(|input| Some(input.pointer.latest_pos()? - input.pointer.press_origin()?));
-    let drag = if response.drag_started() { since_press.unwrap_or_default() } else { response.drag_delta() };
-    let drag = drag / response.rect.height().max(1.0);
-    let drag = Vec2::new(drag.x, drag.y);
-    if response.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift) {
-        camera.orbit(drag);
-    } else {
-        camera.pan(drag);
-    }
-    if response.hovered() {
-        camera.zoom(ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta().y / SCROLL_PER_ZOOM).exp()));
     }
 }

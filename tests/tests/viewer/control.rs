@@ -53,10 +53,10 @@ async fn the_panel_says_who_is_awaited_and_the_keys_work_while_a_step_waits() {
     let server = Server::start(&["--paused"]);
     let world = cartpole::create(&server.client().await, &["arm"]).await;
     let desktop = watching(&server, &world).await;
-    // Below the header, nothing else has the colour of a warning.
+    // Nothing else in it has the colour of a warning.
     let shows_a_warning = || {
         let is_amber = |[red, green, blue]: [u8; 3]| red > 200 && (150..200).contains(&green) && blue < 100;
-        desktop.panel_pixels().enumerate_pixels().any(|(_, y, pixel)| y > 60 && is_amber(pixel.0))
+        desktop.inspector_pixels().pixels().any(|pixel| is_amber(pixel.0))
     };
     eventually("the panel names it", async || shows_a_warning().then_some(())).await;
     let mut arm = cartpole::join(&world, cartpole::controller("arm")).await;
@@ -82,8 +82,7 @@ async fn it_shows_one_world_of_a_batch_and_says_why_it_cannot_pause_it() {
     eventually("the box is left of the sphere", async || box_is_on_the(false).await).await;
 
     desktop.press("space");
-    let why = batch.world(3).pause().await.unwrap_err().to_string();
-    eventually("the refusal is passed on", async || desktop.log().contains(&why).then_some(())).await;
+    eventually("it says why not", async || desktop.log().contains("Only its batch steps").then_some(())).await;
 
     let mut places = [[-2.0, 0.0, 1.0]; 5];
     places[3] = [1.1, 0.0, 1.0];

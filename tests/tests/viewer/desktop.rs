@@ -10,9 +10,10 @@ use tempfile::TempDir;
 use tickd_tests::{Process, binary, eventually};
 
 /// Small, since a software renderer draws it.
-const WINDOW: [u32; 2] = [720, 400];
-/// Clear of the panel's edge.
-const SCENE_LEFT: u32 = 270;
+pub const WINDOW: [u32; 2] = [750, 516];
+/// The picture's place between the bars, and beside the inspector once the tree is closed.
+pub const SCENE_TOP: u32 = 40;
+pub const SCENE_SIZE: [u32; 2] = [448, 400];
 
 pub struct Desktop {
     pub viewer: Process,
@@ -41,6 +42,8 @@ impl Display {
     pub fn viewer(&self) -> Command {
         let mut command = viewer_with_no_display();
         command.env("DISPLAY", &self.name).env("WINIT_X11_SCALE_FACTOR", "1");
+        // Where it remembers its window and panels.
+        command.env("XDG_DATA_HOME", self.folder.path()).env("HOME", self.folder.path());
         command
     }
 
@@ -67,12 +70,21 @@ pub fn viewer_with_no_display() -> Command {
 }
 
 impl Desktop {
-    /// Opens a viewer, and gives its window the keyboard.
+    /// Opens a viewer that fills the screen, with its tree closed.
     pub async fn open(address: &str, arguments: &[&str]) -> Self {
-        let display = Display::start();
+        let desktop = Self::open_on(Display::start(), address, arguments).await;
+        desktop.input(&["getwindowfocus", "windowsize", &WINDOW[0].to_string(), &WINDOW[1].to_string()]);
+        desktop.press("bracketleft");
+        desktop
+    }
+
+    /// Opens a viewer as it was left, and gives its window the keyboard. The pointer is on nothing.
+    async fn open_on(display: Display, address: &str, arguments: &[&str]) -> Self {
+        display.xdotool(&["mousemove", "1", "1"]).expect("the pointer moves");
         let log = File::create(display.folder.path().join("viewer.log")).expect("a log file");
-        let viewer = Process::spawn(display.viewer().arg(address).args(arguments).stderr(log));
-        let mut desktop = Self { viewer, display };
+        let mut command = display.viewer();
+        command.arg(address).args(arguments).env("RUST_LOG", "tickd_viewer=info,tickd_viewer::app=trace");
+        let mut desktop = Self { viewer: Process::spawn(command.stderr(log)), display };
         let window = eventually("the window opens", async || {
             let exit = desktop.viewer.0.try_wait().expect("the viewer can be waited for");
             assert_eq!(exit, None, "the viewer ended: {}", desktop.log());
@@ -80,9 +92,21 @@ impl Desktop {
         })
         .await;
         desktop.input(&["windowmove", &window, "0", "0"]);
-        desktop.input(&["windowsize", &window, &WINDOW[0].to_string(), &WINDOW[1].to_string()]);
         desktop.input(&["windowfocus", "--sync", &window]);
         desktop
+    }
+
+    /// Quits as a user would, and starts another viewer with the same home.
+    pub async fn reopen(mut self, address: &str) -> Self {
+        self.press("ctrl+q");
+        assert!(self.viewer.exit().await.success(), "{}", self.log());
+        Self::open_on(self.display, address, &[]).await
+    }
+
+    /// As `WIDTHxHEIGHT`.
+    pub fn window_size(&self) -> String {
+        let report = self.display.xdotool(&["getwindowfocus", "getwindowgeometry"]).expect("a window has the keyboard");
+        report.rsplit(' ').next().unwrap_or_default().to_owned()
     }
 
     /// Opens a viewer, and waits until it shows the default world.
@@ -110,24 +134,33 @@ impl Desktop {
         self.input(&["key", "--delay", "1"].into_iter().chain(keys.split(' ')).collect::<Vec<_>>());
     }
 
-    /// The part of the screen that is beside the panel.
-    pub fn scene_pixels(&self) -> RgbImage {
-        self.pixels(SCENE_LEFT, WINDOW[0])
+    /// Moves the pointer to a pixel of the screen, and then runs these commands of xdotool.
+    pub fn mouse(&self, [x, y]: [u32; 2], then: &str) {
+        self.input(&format!("mousemove {x} {y} {then}").split_whitespace().collect::<Vec<_>>());
     }
 
-    pub fn panel_pixels(&self) -> RgbImage {
-        self.pixels(0, SCENE_LEFT)
+    pub fn scene_pixels(&self) -> RgbImage {
+        self.pixels([0, SCENE_TOP], SCENE_SIZE)
+    }
+
+    pub fn inspector_pixels(&self) -> RgbImage {
+        self.pixels([SCENE_SIZE[0], SCENE_TOP], [WINDOW[0] - SCENE_SIZE[0], SCENE_SIZE[1]])
     }
 
     /// Xvfb keeps the screen in a file, in the XWD format.
-    fn pixels(&self, left: u32, right: u32) -> RgbImage {
+    fn pixels(&self, [left, top]: [u32; 2], [width, height]: [u32; 2]) -> RgbImage {
         let xwd = fs::read(self.display.folder.path().join("Xvfb_screen0")).expect("the screen's file");
         let field = |index: usize| u32::from_be_bytes(xwd.as_chunks().0[index]);
         let (header_bytes, row_bytes, colormap_bytes) = (field(0), field(12), 12 * field(19));
-        RgbImage::from_fn(right - left, WINDOW[1], |x, y| {
-            let at = (header_bytes + colormap_bytes + y * row_bytes + 4 * (left + x)) as usize;
+        RgbImage::from_fn(width, height, |x, y| {
+            let at = (header_bytes + colormap_bytes + (top + y) * row_bytes + 4 * (left + x)) as usize;
             Rgb([xwd[at + 2], xwd[at + 1], xwd[at]])
         })
+    }
+
+    /// The simulated time of each picture of a world that has been drawn.
+    pub fn pictures(&self) -> Vec<f64> {
+        self.log().lines().filter_map(|line| line.split_once("drew the scene time=")?.1.parse().ok()).collect()
     }
 
     pub fn log(&self) -> String {

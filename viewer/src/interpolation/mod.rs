@@ -66,6 +66,11 @@ impl Interpolator {
         }
     }
 
+    /// The playhead's simulated time.
+    pub fn time(&self) -> f64 {
+        self.playhead.time()
+    }
+
     /// Whether the poses will change with no further frame from the server.
     pub fn is_moving(&self) -> bool {
         self.samples.len() > 1

@@ -1,13 +1,15 @@
 //! The one queue that every control request goes through, in order.
 
-use std::{collections::VecDeque, fmt, sync::Mutex};
+use std::{collections::VecDeque, fmt, path::PathBuf, sync::Mutex};
 
+use tickd_client::v1::Command;
 use tokio::sync::Notify;
 
 use super::lock;
+use crate::access::Power;
 use crate::limits::MAX_QUEUED_REQUESTS;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Request {
     Play,
     Pause,
@@ -18,6 +20,46 @@ pub enum Request {
     /// Pauses a world that is playing when it is sent, and steps one that is not.
     PauseOrStep,
     SetRealTimeFactor(f64),
+    /// `control` names the slider or the drag that they come from.
+    Apply {
+        control: String,
+        commands: Vec<Command>,
+    },
+    /// It arrives paused.
+    Rewind(u64),
+    /// At a tick in the history, or with `None` in the present.
+    Fork(Option<u64>),
+    KeepHistory,
+    StartRecording,
+    StopRecording,
+    /// A scene, a robot or a checkpoint, in place of the world.
+    Load(PathBuf),
+}
+
+impl Request {
+    pub fn apply(control: String, commands: impl IntoIterator<Item = Command>) -> Self {
+        Self::Apply { control, commands: commands.into_iter().collect() }
+    }
+
+    pub fn power(&self) -> Power {
+        match self {
+            Self::Play | Self::Pause | Self::Step | Self::Toggle | Self::PauseOrStep => Power::Playback,
+            Self::SetRealTimeFactor(_) => Power::Playback,
+            Self::Rewind(_) | Self::Fork(_) => Power::Travel,
+            Self::Apply { .. } => Power::Command,
+            Self::Reset | Self::KeepHistory | Self::StartRecording | Self::StopRecording => Power::Manage,
+            Self::Load(_) => Power::Load,
+        }
+    }
+
+    /// Of a slider's or a body's drag only the newest value matters.
+    fn outdates(&self, earlier: &Self) -> bool {
+        match (self, earlier) {
+            (Self::SetRealTimeFactor(_), Self::SetRealTimeFactor(_)) => true,
+            (Self::Apply { control, .. }, Self::Apply { control: other, .. }) => control == other,
+            _ => false,
+        }
+    }
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -49,10 +91,7 @@ impl RequestQueue {
     pub fn push(&self, request: Request) -> Result<(), QueueFull> {
         let mut guard = lock(&self.waiting);
         let Some(waiting) = guard.as_mut() else { return Ok(()) };
-        // Of a slider's drag only the newest value matters.
-        if let (Some(Request::SetRealTimeFactor(_)), Request::SetRealTimeFactor(_)) = (waiting.back(), request) {
-            waiting.pop_back();
-        }
+        waiting.pop_back_if(|earlier| request.outdates(earlier));
         if waiting.len() == MAX_QUEUED_REQUESTS {
             return Err(QueueFull);
         }
@@ -100,6 +139,14 @@ mod tests {
     }
 
     #[test]
+    fn only_the_same_controls_commands_merge() {
+        let queue = opened();
+        let of = |control: &str, count| Request::apply(control.into(), vec![Command::default(); count]);
+        [of("a", 1), of("a", 2), of("b", 3)].into_iter().for_each(|request| queue.push(request).unwrap());
+        assert_eq!(drain(&queue), [of("a", 2), of("b", 3)]);
+    }
+
+    #[test]
     fn nothing_from_before_a_connection_is_sent_on_it() {
         let queue = opened();
         queue.push(Reset).unwrap();
@@ -115,6 +162,6 @@ mod tests {
         let queue = opened();
         (0..MAX_QUEUED_REQUESTS).for_each(|_| queue.push(Step).unwrap());
         assert_eq!(queue.push(Reset), Err(QueueFull));
-        assert_eq!(drain(&queue), [Step; MAX_QUEUED_REQUESTS]);
+        assert_eq!(drain(&queue), vec![Step; MAX_QUEUED_REQUESTS]);
     }
 }

@@ -1,84 +1,122 @@
-//! Connects, follows the world, fetches its assets and sends the requests, again and again.
+//! Connects and follows the world, again and again.
 
 use std::{collections::VecDeque, convert::Infallible, sync::Arc};
 
-use tickd_client::{Error, FaultKind, Watcher, World, v1::Description};
-use tokio::sync::watch;
+use tickd_client::{Client, Error, FaultKind, View, WatchOptions, Watcher, World};
+use tokio::{sync::watch, time::sleep};
 
-use super::playback::send_requests;
-use super::{Connection, Notice, Shared, Source, lock};
-use crate::{assets::Assets, limits::RETRY_INTERVAL};
+use super::readings::{inspect, probe, sample};
+use super::sending::send_requests;
+use super::shown::{Shown, fetch_assets, follow_timeline};
+use super::{Connection, Shared, Source, Wants, is_refusal, lock};
+use crate::{assets::Assets, limits::RETRY_INTERVAL, overlay::Overlay};
 
 /// Returns only if the address or token can never work.
-pub(super) async fn keep_connected(source: &Source, shared: &Shared) {
-    let Source { address, world } = source;
-    let mut assets = Assets::default();
+pub(super) async fn keep_connected(source: &Source, mut assets: Assets, shared: &Shared) {
     loop {
-        let Err(error) = run(source, &mut assets, shared).await;
+        let Err(error) = connect(source, &mut assets, shared).await;
         shared.requests.close();
-        let connection = match error {
+        let reason = match error {
             Error::BadSetting(problem) => {
                 return shared.update(|news| news.connection = Connection::BadSetting(problem));
             }
-            Error::Refused(fault) if fault.kind() == FaultKind::NotFound => Connection::NoWorld(fault.to_string()),
-            Error::Unreachable { reason, .. } => Connection::NoServer(reason),
-            other => Connection::NoServer(other.to_string()),
+            Error::Unreachable { reason, .. } => reason,
+            other => other.to_string(),
         };
-        if lock(&shared.news).connection != connection {
-            if let Connection::NoServer(reason) | Connection::NoWorld(reason) = &connection {
-                tracing::warn!("waiting for the world {world:?} at {address}: {reason}");
-            }
-            shared.update(|news| news.connection = connection);
-        }
-        tokio::time::sleep(RETRY_INTERVAL).await;
+        wait_as(Connection::NoServer(reason), source, shared).await;
     }
 }
 
-async fn run(source: &Source, assets: &mut Assets, shared: &Shared) -> Result<Infallible, Error> {
-    let (world, mut watcher) = source.watch().await?;
-    let first = watcher.next().await?;
-    let (describe, described) = watch::channel(first.description.clone());
+async fn wait_as(connection: Connection, Source { address, world }: &Source, shared: &Shared) {
+    if lock(&shared.news).connection != connection {
+        if let Connection::NoServer(reason) | Connection::NoWorld(reason) = &connection {
+            tracing::warn!("waiting for the world {world:?} at {address}: {reason}");
+        }
+        shared.update(|news| {
+            if let Connection::NoServer(_) = connection {
+                (news.worlds, news.denial) = (Some(Default::default()), None);
+            }
+            news.connection = connection;
+        });
+    }
+    sleep(RETRY_INTERVAL).await;
+}
+
+/// The list of worlds and the requests outlast the world, so that another can be picked or a file loaded.
+async fn connect(source: &Source, assets: &mut Assets, shared: &Shared) -> Result<Infallible, Error> {
+    let client = Client::connect(&source.address).await?;
+    let world = client.world(&source.world);
     shared.requests.open();
-    shared.update(|news| {
-        news.connection = Connection::Live;
-        news.new_stream = true;
-        news.views = VecDeque::from([first]);
-    });
-    tracing::info!("showing the world {:?} at {}", source.world, source.address);
+    let following = async {
+        loop {
+            let Err(error) = follow(source, &world, assets, shared).await;
+            if !is_refusal(&error, FaultKind::NotFound) {
+                return Err(error);
+            }
+            wait_as(Connection::NoWorld(error.to_string()), source, shared).await;
+        }
+    };
     tokio::select! {
-        ended = relay_views(watcher, &describe, shared) => ended,
-        ended = fetch_assets(&world, described, assets, shared) => ended,
+        ended = following => ended,
+        ended = list_worlds(&client, shared) => ended,
         never = send_requests(&world, shared) => match never {},
     }
 }
 
-async fn relay_views(
-    mut watcher: Watcher,
-    describe: &watch::Sender<Arc<Description>>,
-    shared: &Shared,
-) -> Result<Infallible, Error> {
+async fn list_worlds(client: &Client, shared: &Shared) -> Result<Infallible, Error> {
+    let mut watcher = client.watch_worlds().await?;
     loop {
-        let view = watcher.next().await?;
-        if !Arc::ptr_eq(&describe.borrow(), &view.description) {
-            describe.send_replace(view.description.clone());
-        }
-        shared.show(view);
+        let worlds = watcher.next().await?;
+        shared.update(|news| news.worlds = Some(worlds));
     }
 }
 
-async fn fetch_assets(
+async fn follow(source: &Source, world: &World, assets: &mut Assets, shared: &Shared) -> Result<Infallible, Error> {
+    let mut watcher = watch(world, false).await?;
+    let first = watcher.next().await?;
+    let live = watch::Sender::new(first.clone());
+    let shown = watch::Sender::new(Shown { view: first.clone(), tick: None });
+    shared.update(|news| {
+        news.connection = Connection::Live;
+        news.new_stream = true;
+        news.views = VecDeque::from([first]);
+        news.samples.clear();
+    });
+    tracing::info!("showing the world {:?} at {}", source.world, source.address);
+    tokio::select! {
+        ended = relay_views(world, watcher, &live, shared) => ended,
+        ended = fetch_assets(world, &shown, assets, shared) => ended,
+        never = follow_timeline(world, &live, &shown, shared) => match never {},
+        never = inspect(world, &shown, shared) => match never {},
+        never = probe(world, &shown, shared) => match never {},
+        never = sample(world, &live, shared) => match never {},
+    }
+}
+
+async fn watch(world: &World, velocities: bool) -> Result<Watcher, Error> {
+    world.watch(WatchOptions { velocities, markers: true, ..Default::default() }).await
+}
+
+async fn relay_views(
     world: &World,
-    mut described: watch::Receiver<Arc<Description>>,
-    assets: &mut Assets,
+    mut watcher: Watcher,
+    live: &watch::Sender<Arc<View>>,
     shared: &Shared,
 ) -> Result<Infallible, Error> {
+    // Sleep comes with the velocities, which nearly double a frame.
+    let needs_sleep = |wants: &Wants| wants.overlays.contains(&Overlay::Sleep);
+    let mut has_sleep = false;
     loop {
-        let description = described.borrow_and_update().clone();
-        let arrived = |assets: &Assets, warning: Option<String>| {
-            shared.update(|news| news.assets = Some(assets.clone()));
-            warning.into_iter().for_each(|warning| shared.notify(Notice::Warning(warning)));
-        };
-        assets.follow(world, &description, arrived).await?;
-        described.changed().await.map_err(|ended| Error::Protocol(ended.to_string()))?;
+        tokio::select! {
+            view = watcher.next() => {
+                let view = view?;
+                live.send_replace(view.clone());
+                shared.show(view);
+            }
+            () = shared.wanted_otherwise(&has_sleep, needs_sleep) => {
+                has_sleep = !has_sleep;
+                watcher = watch(world, has_sleep).await?;
+            }
+        }
     }
 }

@@ -1,202 +1,185 @@
-//! The controls and readouts. They show only what the server has confirmed, never what was just asked of it.
+//! The bars and panels round the picture. They show what the server has confirmed, never what was just asked of it.
 
 mod connection;
-mod speed;
+mod drives;
+mod gizmo;
+mod help;
+mod icons;
+mod inspector;
+mod notices;
+mod outline;
+mod picker;
+mod plots;
+mod readout;
+mod shortcuts;
 mod style;
+#[cfg(test)]
+mod tests;
+mod timeline;
+mod top_bar;
+mod transport;
+mod tree;
+mod widgets;
+mod world;
 
-use std::collections::VecDeque;
+use std::collections::BTreeSet;
 
-use eframe::egui::{self, Align, Button, Layout, RichText, Ui};
+use eframe::egui::{self, Frame, Margin, Ui};
 use tickd_client::View;
-use tickd_client::v1::{Driver, RunMode, WorldStatus};
+use tickd_client::v1::WatchWorldsResponse;
 
-pub use self::connection::{show_banner, title};
-use self::speed::SpeedControl;
+pub use self::connection::title;
 pub use self::style::set_style;
-use self::style::{ACCENT, BAD, GOOD, WARNING, section};
-use crate::limits::MAX_NOTICES;
+use self::style::{BAR, PANEL};
+use self::{notices::Notices, tree::Tree};
+use crate::access::{Access, Power};
+use crate::action::{Action, Backdrop};
+use crate::camera::Camera;
+use crate::item::Item;
 use crate::network::{Notice, Request, Source};
+use crate::settings::Settings;
+use crate::signal::{Signal, Values};
+use crate::traces::Traces;
 
-const WIDTH: f32 = 264.0;
-/// A load report can have a line for every body. `tickd check` prints them all.
-const LOAD_WARNINGS_SHOWN: usize = 20;
+const TOP_BAR_HEIGHT: f32 = 40.0;
+const BOTTOM_BAR_HEIGHT: f32 = 76.0;
+const TREE_WIDTH: f32 = 220.0;
+const INSPECTOR_WIDTH: f32 = 300.0;
+const PLOTS_HEIGHT: f32 = 170.0;
 
+/// All that the panels show.
 #[derive(Clone, Copy, Debug)]
 pub struct Facts<'a> {
     pub source: &'a Source,
-    /// `None` while there is no connection.
+    /// It holds the connection and the present status.
+    pub access: Access<'a>,
+    pub worlds: &'a WatchWorldsResponse,
+    /// What the picture is of. `None` while there is no connection.
     pub view: Option<&'a View>,
+    /// The tick that the timeline is on, which `view` may not have reached. `None` is the present.
+    pub past: Option<u64>,
+    pub selection: Option<&'a Item>,
+    pub values: &'a Values,
+    pub traces: &'a Traces,
+    pub shows_plots: bool,
+    pub backdrop: &'a Backdrop,
+    pub camera: Camera,
+    pub is_following: bool,
     pub hotkeys: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Action {
-    Send(Request),
-    FrameScene,
+/// All that the panels ask for in one frame.
+#[derive(Debug, Default)]
+pub struct Asks {
+    pub actions: Vec<Action>,
+    /// Those that are on the screen.
+    pub signals: BTreeSet<Signal>,
+    /// What the pointer is on in the tree.
+    pub hovered: Option<Item>,
+}
+
+impl Asks {
+    fn act(&mut self, action: Action) {
+        self.actions.push(action);
+    }
+
+    fn send(&mut self, request: Request) {
+        self.act(Action::Send(request));
+    }
+
+    /// A field for a number. Text that is none is refused with a notice.
+    fn number(&mut self, ui: &mut Ui, name: &str, shown: String) -> Option<f64> {
+        let entered = widgets::number_field(ui, name, shown)?;
+        entered.map_err(|problem| self.act(Action::Notify(Notice::Refusal(problem)))).ok()
+    }
+}
+
+impl Facts<'_> {
+    fn is_plotted(&self, signal: &Signal) -> bool {
+        self.shows_plots && self.traces.contains(signal)
+    }
+
+    /// Controls that need a power. Without it they are disabled, and say why when pointed at.
+    fn gated<R>(&self, ui: &mut Ui, power: Power, controls: impl FnOnce(&mut Ui) -> R) -> R {
+        let why = self.access.forbids(power);
+        let added = ui.add_enabled_ui(why.is_none(), controls);
+        if let Some(why) = why.filter(|_| ui.rect_contains_pointer(added.response.rect)) {
+            added.response.show_tooltip_text(why);
+        }
+        added.inner
+    }
 }
 
 #[derive(Debug, Default)]
 pub struct Panel {
-    speed: SpeedControl,
-    /// Newest first.
-    notices: VecDeque<Notice>,
+    pub settings: Settings,
+    tree: Tree,
+    notices: Notices,
+    shows_help: bool,
 }
 
 impl Panel {
+    pub fn new(settings: Settings) -> Self {
+        Self { settings, ..Self::default() }
+    }
+
     pub fn notify(&mut self, notice: Notice) {
-        let (Notice::Warning(text) | Notice::Refusal(text)) = &notice;
-        tracing::warn!("{text}");
-        self.notices.retain(|earlier| *earlier != notice);
-        self.notices.push_front(notice);
-        self.notices.truncate(MAX_NOTICES);
+        self.notices.add(notice);
     }
 
-    pub fn show(&mut self, ui: &mut Ui, facts: Facts) -> Vec<Action> {
-        let mut actions = Vec::new();
-        let frame = egui::Frame::side_top_panel(ui.style()).inner_margin(14);
-        egui::Panel::left("controls").exact_size(WIDTH).resizable(false).frame(frame).show(ui, |ui| {
-            egui::ScrollArea::vertical().show(ui, |ui| actions = self.contents(ui, facts));
+    /// Takes the edges of `ui`, and leaves the middle for the picture. Tab goes through them in this order.
+    pub fn show_around(&mut self, ui: &mut Ui, facts: &Facts, asks: &mut Asks) {
+        shortcuts::take(ui, self, facts, asks);
+        let bar = Frame::new().fill(BAR).inner_margin(Margin::symmetric(10, 0));
+        egui::Panel::bottom("transport").exact_size(BOTTOM_BAR_HEIGHT).resizable(false).frame(bar).show(ui, |ui| {
+            ui.add_space(8.0);
+            transport::show(ui, facts, asks);
+            timeline::show(ui, facts, asks);
         });
-        actions
-    }
-
-    fn contents(&mut self, ui: &mut Ui, Facts { source, view, hotkeys }: Facts) -> Vec<Action> {
-        let status = view.map(|view| &view.status);
-        let mut actions = Vec::new();
-        header(ui, source, status);
-        if source.is_in_batch() {
-            ui.weak("Only its batch steps this world, so there is no playback to control.");
-        }
-        ui.add_enabled_ui(status.is_some() && !source.is_in_batch(), |ui| {
-            actions.extend(transport(ui, status).map(Action::Send));
-            section(ui, "Real-time factor");
-            match self.speed.show(ui, status.map(|status| status.real_time_factor)) {
-                Ok(factor) => actions.extend(factor.map(Request::SetRealTimeFactor).map(Action::Send)),
-                Err(problem) => self.notify(Notice::Refusal(problem)),
-            }
+        egui::Panel::top("top").exact_size(TOP_BAR_HEIGHT).resizable(false).frame(bar).show(ui, |ui| {
+            top_bar::show(ui, self, facts, asks);
         });
-        status.into_iter().for_each(|status| controllers(ui, status));
-        self.problems(ui, view);
-        readouts(ui, status);
-        section(ui, "View");
-        if ui.add_enabled(view.is_some(), Button::new("Frame the scene")).clicked() {
-            actions.push(Action::FrameScene);
+        // Neither side can squeeze the picture out.
+        let (side, widest) = (Frame::new().fill(PANEL), (0.4 * ui.available_width()).max(INSPECTOR_WIDTH));
+        if self.settings.tree {
+            let panel = egui::Panel::left("tree").default_size(TREE_WIDTH).size_range(160.0..=widest);
+            panel.frame(side).show(ui, |ui| self.tree.show(ui, facts, asks));
         }
-        let mouse = [("Drag", "orbit"), ("Right drag", "pan"), ("Scroll", "zoom")];
-        let keys = [("Enter", "play or pause"), ("Space", "pause, then step")];
-        for (input, effect) in mouse.into_iter().chain(keys.into_iter().filter(|_| hotkeys && !source.is_in_batch())) {
-            row(ui, input, RichText::new(effect).weak());
-        }
-        actions
-    }
-
-    fn problems(&mut self, ui: &mut Ui, view: Option<&View>) {
-        if let Some(failure) = view.map(|view| &view.status.failure).filter(|failure| !failure.is_empty()) {
-            section(ui, "The world has failed");
-            ui.colored_label(BAD, failure);
-        }
-        if !self.notices.is_empty() {
-            section(ui, "Messages");
-            for notice in &self.notices {
-                match notice {
-                    Notice::Warning(text) => ui.colored_label(WARNING, text),
-                    Notice::Refusal(text) => ui.colored_label(BAD, text),
-                };
-            }
-            if ui.button("Dismiss").clicked() {
-                self.notices.clear();
-            }
-        }
-        if let Some(warnings) = view.map(|view| &view.description.warnings).filter(|warnings| !warnings.is_empty()) {
-            let heading = RichText::new(format!("Load warnings: {}", warnings.len())).color(WARNING);
-            egui::CollapsingHeader::new(heading).id_salt("load warnings").show(ui, |ui| {
-                for warning in warnings.iter().take(LOAD_WARNINGS_SHOWN) {
-                    ui.label(warning);
-                }
-                if warnings.len() > LOAD_WARNINGS_SHOWN {
-                    ui.weak("`tickd check` lists the rest.");
-                }
+        if self.settings.inspector {
+            let panel = egui::Panel::right("inspector").default_size(INSPECTOR_WIDTH);
+            panel.size_range(INSPECTOR_WIDTH..=widest).frame(side).show(ui, |ui| {
+                egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| sections(ui, facts, asks));
             });
         }
-    }
-}
-
-fn header(ui: &mut Ui, source: &Source, status: Option<&WorldStatus>) {
-    let (state, color) = match status {
-        None => ("Not connected", WARNING),
-        Some(status) if !status.failure.is_empty() => ("Failed", BAD),
-        Some(_) if source.is_in_batch() => ("In a batch", GOOD),
-        Some(status) if status.paused => ("Paused", WARNING),
-        Some(status) if status.driver() == Driver::Client => ("Client-driven", GOOD),
-        Some(_) => ("Playing", GOOD),
-    };
-    ui.horizontal(|ui| {
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            ui.colored_label(color, state);
-            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                ui.add(egui::Label::new(RichText::new(&source.world).heading().strong()).truncate());
-            });
-        });
-    });
-    ui.weak(&source.address);
-    ui.add_space(6.0);
-}
-
-fn transport(ui: &mut Ui, status: Option<&WorldStatus>) -> Option<Request> {
-    let (label, request) = match status {
-        Some(status) if !status.paused => ("Pause", Request::Pause),
-        _ => ("Play", Request::Play),
-    };
-    let buttons = [
-        (Button::new(RichText::new(label).strong()).fill(ACCENT), request),
-        (Button::new("Step"), Request::Step),
-        (Button::new("Reset"), Request::Reset),
-    ];
-    let mut clicked = None;
-    ui.columns(buttons.len(), |columns| {
-        for (column, (button, request)) in columns.iter_mut().zip(buttons) {
-            if column.add_sized([column.available_width(), 30.0], button).clicked() {
-                clicked = Some(request);
-            }
+        if self.settings.plots {
+            let heights = 110.0..=(0.7 * ui.available_height()).max(PLOTS_HEIGHT);
+            let panel = egui::Panel::bottom("plots").resizable(true).default_size(PLOTS_HEIGHT).size_range(heights);
+            panel.frame(side.inner_margin(8)).show(ui, |ui| plots::show(ui, facts, asks));
         }
-    });
-    clicked
-}
-
-/// The line for whoever is awaited is always there: in a brisk loop its text changes with every frame.
-fn controllers(ui: &mut Ui, status: &WorldStatus) {
-    let WorldStatus { controllers, waiting_for, dropped_controllers, .. } = status;
-    if controllers.is_empty() && waiting_for.is_empty() && dropped_controllers.is_empty() {
-        return;
     }
-    section(ui, "Controllers");
-    let list = |names: &[String]| if names.is_empty() { "nobody".to_owned() } else { names.join(", ") };
-    ui.label(format!("Joined: {}", list(controllers)));
-    let waiting = RichText::new(format!("Waiting for {}", list(waiting_for)));
-    ui.add(egui::Label::new(if waiting_for.is_empty() { waiting.weak() } else { waiting.color(WARNING) }).truncate());
-    for (name, why) in dropped_controllers {
-        ui.colored_label(BAD, format!("Dropped {name}: {why}"));
+
+    /// What lies over the picture, which fills `ui`.
+    pub fn show_over(&mut self, ui: &mut Ui, facts: &Facts, asks: &mut Asks) {
+        if facts.view.is_some() {
+            gizmo::show(ui, &facts.camera, asks);
+        }
+        timeline::mark_the_past(ui, facts);
+        connection::show_banner(ui, facts, asks);
+        connection::show_drop_hint(ui, facts);
+        self.notices.show(ui, facts.access.status);
+        if self.shows_help {
+            self.shows_help = help::show(ui, facts.hotkeys);
+        }
     }
 }
 
-fn readouts(ui: &mut Ui, status: Option<&WorldStatus>) {
-    section(ui, "World");
-    let mut readout = |name: &str, value: fn(&WorldStatus) -> String| {
-        row(ui, name, RichText::new(status.map_or_else(|| "-".to_owned(), value)).monospace().strong());
-    };
-    readout("Simulation time", |status| format!("{:.3} s", status.time));
-    readout("Tick", |status| status.tick.to_string());
-    readout("Achieved RTF", |status| format!("{:.3}", status.achieved_real_time_factor));
-    readout("Dropped time", |status| format!("{:.3} s", status.dropped_wall_time));
-    readout("Bodies", |status| status.body_count.to_string());
-    if status.is_some_and(|status| status.run_mode() == RunMode::HeadlessFast) {
-        ui.weak("This world is not paced, so it ignores the real-time factor.");
-    }
-}
-
-fn row(ui: &mut Ui, name: &str, value: RichText) {
-    ui.horizontal(|ui| {
-        ui.label(name);
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.label(value));
-    });
+fn sections(ui: &mut Ui, facts: &Facts, asks: &mut Asks) {
+    let (Some(view), Some(status)) = (facts.view, facts.access.status) else { return };
+    ui.spacing_mut().item_spacing.y = 1.0;
+    world::controllers(ui, status);
+    inspector::show(ui, view, facts, asks);
+    drives::show_all(ui, &view.description, facts, asks);
+    world::show(ui, &view.description, status, facts, asks);
+    world::background(ui, facts.backdrop, asks);
+    world::load_report(ui, &view.description.warnings);
 }
