@@ -167,8 +167,16 @@ impl WorldFolder {
             is_unsound || number < first
         })?;
         self.note_assets_recovered(next);
-        let partial = files::list(self.path())?.into_iter().map(|name| self.path().join(name));
-        partial.filter(|path| path.extension().is_some_and(|it| it == PARTIAL)).try_for_each(|it| files::remove(&it))
+        // What a killed server wrote last may not be on the disk yet.
+        self.note_changed(&self.root.worlds);
+        for path in files::list(self.path())?.into_iter().map(|name| self.path().join(name)) {
+            if path.extension().is_some_and(|it| it == PARTIAL) {
+                files::remove(&path)?;
+            } else {
+                self.note_new(&path);
+            }
+        }
+        Ok(())
     }
 }
 

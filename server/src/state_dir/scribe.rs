@@ -1,5 +1,6 @@
 //! The thread that waits for the disk, so that a world's own never does.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread::{self, JoinHandle};
@@ -69,7 +70,9 @@ fn run(folder: &WorldFolder, orders: &Receiver<Order>, reports: &SyncSender<Repo
         }
         match orders.recv_timeout(sync_at.saturating_duration_since(Instant::now())) {
             Ok(Order { number, checkpoint, running }) => {
-                let _ = reports.send(Report::Checkpointed(folder.write_checkpoint(number, &checkpoint, running)));
+                // A bug must not end the syncing in silence.
+                let written = catch_unwind(AssertUnwindSafe(|| folder.write_checkpoint(number, &checkpoint, running)));
+                let _ = reports.send(Report::Checkpointed(written.unwrap_or_else(|_| Err(crashed()))));
             }
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => return,

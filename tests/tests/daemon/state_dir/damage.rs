@@ -9,9 +9,7 @@ use tickd_client::v1::SceneSource;
 use tickd_tests::Server;
 use tickd_tests::scenes::BALL;
 
-use super::{Store, all_worlds, contents, edit, make, stop, wedge};
-
-const LEAPT: u64 = 1_000_000_000;
+use super::{LEAPT, Store, all_worlds, contents, edit, make, stop, wedge};
 
 /// Its `default` has checkpoints at ticks 10 and 20, and was killed at tick 30. Gives the hash of each tick too.
 async fn killed_at_tick_30() -> (Store, BTreeMap<u64, String>) {

@@ -11,7 +11,7 @@ use tickd_client::{World, WorldOptions};
 use tickd_tests::scenes::{BALL, rain};
 use tickd_tests::{Server, eventually, status_when};
 
-use super::{Store, WEDGE, all_worlds, contents, listing, make, stop, wedge};
+use super::{LEAPT, Store, WEDGE, all_worlds, contents, listing, make, stop, wedge};
 
 #[tokio::test]
 async fn the_folder_stays_bounded_however_much_is_written() {
@@ -135,7 +135,7 @@ async fn a_stop_while_the_disk_is_full_keeps_what_was_stored_and_the_epoch_leaps
 
         let server = store.serve();
         let status = server.client().await.world("rain").status().await.unwrap();
-        assert_eq!((status.epoch, status.tick, status.storage_failure.as_str()), (1_000_000_000, 5, ""));
+        assert_eq!((status.epoch, status.tick, status.storage_failure.as_str()), (LEAPT, 5, ""));
         assert!(!server.log().contains("ERROR"), "{}", server.log());
     }
 }

@@ -10,7 +10,7 @@ use tickd_client::{Client, World, WorldOptions};
 use tickd_tests::scenes::{server_driven, spawn};
 use tickd_tests::{Process, Server};
 
-use super::{Store, WEDGE, make, stop};
+use super::{LEAPT, Store, WEDGE, make, stop};
 
 #[derive(Clone, Debug)]
 enum Call {
@@ -66,9 +66,10 @@ async fn fifty_kills_lose_nothing_that_was_acknowledged() {
     server.client().await.create_world("playing", SceneSource::builtin("pile"), options).await.unwrap();
     let unbroken_player = make(&unbroken, "playing", SceneSource::builtin("pile")).await;
 
-    let (mut calls, mut kills) = (0, 0);
+    let (mut calls, mut kills, mut epochs_leapt) = (0, 0, 0);
     // On a slow machine a life is too short for many calls.
     while kills < 50 || store.files("default", "checkpoint").len() < 2 {
+        assert!(kills < 500, "no checkpoints are being written");
         kills += 1;
         let (client, mut script) = (server.client().await, random.fork());
         let (mut acknowledged, mut unanswered, mut seen_tick) = (Vec::new(), None, 0);
@@ -96,8 +97,14 @@ async fn fifty_kills_lose_nothing_that_was_acknowledged() {
         for call in acknowledged {
             send(call, &unbroken, &checkpoint).await;
         }
-        let (recovered, expected) =
+        let (mut recovered, expected) =
             (name_and_hash(&client.world("default")).await, name_and_hash(&unbroken.world("default")).await);
+        // A kill in the middle of a large write tears a record, which was not acknowledged.
+        if recovered.0.0 / LEAPT > (expected.0.0 + epochs_leapt) / LEAPT {
+            assert!(server.log().contains("may be lost"), "{context}");
+            epochs_leapt = recovered.0.0 - expected.0.0;
+        }
+        recovered.0.0 -= epochs_leapt;
         assert!(recovered.0 >= expected.0, "{recovered:?} is before {expected:?}; {context}");
         if recovered.0 > expected.0 {
             let as_far_as_it_got = match unanswered.expect(&context) {
@@ -108,12 +115,13 @@ async fn fifty_kills_lose_nothing_that_was_acknowledged() {
         }
         assert_eq!(recovered, name_and_hash(&unbroken.world("default")).await, "{context}");
 
-        let played = name_and_hash(&client.world("playing")).await;
-        assert!(played.0.1 >= seen_tick, "tick {seen_tick} had been seen; {context}");
-        unbroken_player.step(played.0.1 - unbroken_player.status().await.unwrap().tick).await.unwrap();
-        assert_eq!(played, name_and_hash(&unbroken_player).await, "{context}");
+        let played = client.world("playing").state().await.unwrap();
+        assert!(played.tick >= seen_tick, "tick {seen_tick} had been seen; {context}");
+        let behind = played.tick - unbroken_player.status().await.unwrap().tick;
+        assert_eq!(played.hash, unbroken_player.step(behind).await.unwrap().hash, "{context}");
     }
     let ticks = unbroken_player.status().await.unwrap().tick;
-    println!("{kills} kills, {calls} acknowledged calls, {ticks} ticks played");
-    assert!(calls > 0 && ticks > 0);
+    let torn = epochs_leapt.div_ceil(LEAPT);
+    println!("{kills} kills, of which {torn} tore a record; {calls} acknowledged calls; {ticks} ticks played");
+    assert!(calls > 0 && ticks > 0 && torn < kills / 5);
 }

@@ -16,6 +16,9 @@ use tickd_client::v1::{SceneSource, WorldStatus};
 use tickd_client::{Client, World, WorldOptions};
 use tickd_tests::{Folder, Server, binary};
 
+/// The epoch of a world after its first loss of changes.
+const LEAPT: u64 = 1_000_000_000;
+
 const WEDGE: &str = "{name: wedge, position: [3, 0, 1], shape: {mesh: {
     positions: [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]], triangles: [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]]}}}";
 

@@ -7,7 +7,7 @@ use rustix::process::Signal;
 use tickd_client::v1::{Driver, SceneSource};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{Store, all_worlds, contents, edit, make, stop, wedge};
+use super::{LEAPT, Store, all_worlds, contents, edit, make, stop, wedge};
 use crate::cli::fail;
 
 /// Gives each record of a file another engine's name, by the format in the manual.
@@ -104,10 +104,7 @@ async fn the_first_format_still_opens() {
     // It was killed, on a machine that has restarted since. It has only a log, with a spawn between two steps.
     let killed = client.world("killed");
     let state = killed.state().await.unwrap();
-    assert_eq!(
-        (state.epoch, state.tick, &state.names[..]),
-        (1_000_000_000, 12, &["ball", "wedge"].map(String::from)[..])
-    );
+    assert_eq!((state.epoch, state.tick, &state.names[..]), (LEAPT, 12, &["ball", "wedge"].map(String::from)[..]));
     let speed = state.body("wedge").unwrap().velocity[2];
     assert!((speed + 9.81 * 0.1).abs() < 0.01, "{speed}");
 
