@@ -12,6 +12,8 @@ use tickd_tests::{Process, Server};
 
 use super::{LEAPT, Store, WEDGE, make, stop};
 
+const KILLS: u64 = 50;
+
 #[derive(Clone, Debug)]
 enum Call {
     Step(u64),
@@ -66,24 +68,22 @@ async fn fifty_kills_lose_nothing_that_was_acknowledged() {
     server.client().await.create_world("playing", SceneSource::builtin("pile"), options).await.unwrap();
     let unbroken_player = make(&unbroken, "playing", SceneSource::builtin("pile")).await;
 
-    let (mut calls, mut kills, mut epochs_leapt) = (0, 0, 0);
-    // On a slow machine a life is too short for many calls.
-    while kills < 50 || store.files("default", "checkpoint").len() < 2 {
-        assert!(kills < 500, "no checkpoints are being written");
-        kills += 1;
+    let (mut calls, mut epochs_leapt) = (0, 0);
+    for kills in 1..=KILLS {
         let (client, mut script) = (server.client().await, random.fork());
         let (mut acknowledged, mut unanswered, mut seen_tick) = (Vec::new(), None, 0);
-        let calling = async {
-            loop {
-                let call = unanswered.insert(random_call(&mut script)).clone();
-                send(call, &client, &checkpoint).await;
+        let mut call = async |count| {
+            for _ in 0..count {
+                send(unanswered.insert(random_call(&mut script)).clone(), &client, &checkpoint).await;
                 acknowledged.extend(unanswered.take());
                 if script.u8(..4) == 0 {
                     seen_tick = client.world("playing").status().await.unwrap().tick;
                 }
             }
         };
-        tokio::time::timeout(Duration::from_millis(random.u64(..80)), calling).await.unwrap_err();
+        // Some calls are counted, so that a slow machine makes enough of them too.
+        call(random.u32(..12)).await;
+        tokio::time::timeout(Duration::from_millis(random.u64(..30)), call(u32::MAX)).await.unwrap_err();
         stop(server, Signal::KILL).await;
         if kills % 5 == 0 {
             let _killed_as_it_starts = Process::spawn(store.command().stdout(Stdio::null()).stderr(Stdio::null()));
@@ -122,6 +122,6 @@ async fn fifty_kills_lose_nothing_that_was_acknowledged() {
     }
     let ticks = unbroken_player.status().await.unwrap().tick;
     let torn = epochs_leapt.div_ceil(LEAPT);
-    println!("{kills} kills, of which {torn} tore a record; {calls} acknowledged calls; {ticks} ticks played");
-    assert!(calls > 0 && ticks > 0 && torn < kills / 5);
+    println!("{KILLS} kills, of which {torn} tore a record; {calls} acknowledged calls; {ticks} ticks played");
+    assert!(ticks > 0 && torn < KILLS / 5 && store.files("default", "checkpoint").len() >= 2);
 }
