@@ -73,8 +73,10 @@ impl Checkpoints {
 
     pub fn delete(&self, name: &str) -> Result<(), Fault> {
         let mut store = self.store();
-        let (_, info) = store.held.remove(name).ok_or_else(|| not_found("checkpoint", name))?;
+        let (_checkpoint, info) = store.held.remove(name).ok_or_else(|| not_found("checkpoint", name))?;
         store.bytes -= info.bytes;
+        // Freeing a large one takes milliseconds, which other calls need not wait for.
+        drop(store);
         Ok(())
     }
 

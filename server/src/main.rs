@@ -11,6 +11,7 @@ mod rollouts;
 mod runner;
 mod state_dir;
 mod uploads;
+mod workers;
 mod worlds;
 
 use std::io::{self, Write};

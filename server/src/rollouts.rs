@@ -1,6 +1,6 @@
 //! Sequences of actions, tried on copies of a state and shared out among the cores.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
@@ -14,6 +14,7 @@ use tokio::sync::{Semaphore, SemaphorePermit, mpsc};
 
 use crate::limits::{MAX_BATCH_WARNINGS, MAX_ROLLOUT_CALLS, MAX_ROLLOUT_NUMBERS, MAX_ROLLOUTS, checked_ticks};
 use crate::runner::{CORES, checked_seconds, forces};
+use crate::workers;
 
 static CALLS: Semaphore = Semaphore::const_new(MAX_ROLLOUT_CALLS);
 
@@ -71,6 +72,7 @@ impl Rollouts {
         }
         let act = origins[0].select("act", &request.act, Access::Write)?;
         let start = origins[0].select("start", &request.start, Access::Write)?;
+        check_alike(&request, &origins, [&act, &observe, &start])?;
         let table = |field: &str, numbers: Option<Numbers>, selection: &Selection, rows: usize| {
             let values = numbers.map(Numbers::into_values).transpose().map_err(|it| Fault::from(it).within(field))?;
             values.iter().try_for_each(|values| selection.check(field, values, rows)).map(|()| values)
@@ -111,10 +113,12 @@ impl Rollouts {
     pub async fn run(self) -> Result<impl FnOnce() -> RolloutResult + Send, Fault> {
         let (rollouts, (done, mut shares)) = (Arc::new(self), mpsc::unbounded_channel());
         for _ in 0..rollouts.threads {
-            let (rollouts, done, worker) = (rollouts.clone(), done.clone(), Worker::new()?);
+            let (rollouts, done, worker) = (rollouts.clone(), done.clone(), workers::take()?);
             worker.clone().spawn(move || {
                 let should_stop = || done.is_closed() || rollouts.deadline.is_some_and(|it| Instant::now() >= it);
-                drop(done.send(rollouts.run_share(&worker, &should_stop)));
+                let trials = rollouts.run_share(&worker, &should_stop);
+                workers::give_back(worker);
+                drop(done.send(trials));
             });
         }
         drop(done);
@@ -195,4 +199,23 @@ impl Rollouts {
             warnings,
         }
     }
+}
+
+/// A selection holds names, so in an origin with other things it would leave some out in silence.
+fn check_alike(request: &RolloutRequest, origins: &[Checkpoint], firsts: [&Selection; 3]) -> Result<(), Fault> {
+    let selectors = [
+        ("act", &request.act, Access::Write),
+        ("observe", &request.observe, Access::Read),
+        ("start", &request.start, Access::Write),
+    ];
+    let mut seen = HashSet::new();
+    for (index, name) in request.checkpoints.iter().enumerate().filter(|(_, name)| seen.insert(*name)).skip(1) {
+        for ((field, selectors, access), first) in selectors.iter().zip(firsts) {
+            if !origins[index].select(field, selectors, *access).is_ok_and(|it| it.names() == first.names()) {
+                let problem = format!("is not like the first: {field} picks other numbers in it");
+                return Err(Fault::invalid(&format!("checkpoints[{index}]"), problem).with_text(name));
+            }
+        }
+    }
+    Ok(())
 }

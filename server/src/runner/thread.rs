@@ -15,6 +15,7 @@ use super::board::Board;
 use super::past::Visitor;
 use super::{Changed, Next, Reply, Runner, Seed};
 use crate::limits::{MAX_CALLS_BETWEEN_TICKS, MAX_QUEUED_CALLS};
+use crate::workers;
 
 /// In the running mean of what a tick takes.
 const NEWEST_TICK_SHARE: f64 = 0.1;
@@ -54,11 +55,13 @@ impl WorldHandle {
         let (calls, inbox) = mpsc::sync_channel(MAX_QUEUED_CALLS);
         let handle = Self::new(calls, 0, Arc::default());
         let (reply, created) = oneshot::channel();
-        let (worker, board) = (Worker::new()?, handle.board.clone());
+        let (worker, board) = (workers::take()?, handle.board.clone());
         worker.clone().spawn(move || match build(&worker, board) {
             Ok((runner, created)) => {
                 let _ = reply.send(Ok(created));
+                workers::keep_one_ready();
                 run(runner, &inbox);
+                workers::give_back(worker);
             }
             Err(fault) => drop(reply.send(Err(fault))),
         });
