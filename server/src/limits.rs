@@ -40,10 +40,13 @@ pub const MAX_BATCH_BODIES: usize = 1_000_000;
 pub const MAX_BATCH_NUMBERS: usize = 4_000_000;
 pub const MAX_BATCH_WARNINGS: usize = 3;
 
-pub const MAX_CHECKPOINTS: usize = 100_000;
+/// Their list must fit in the 4 MiB that a stock client reads.
+pub const MAX_CHECKPOINTS: usize = 20_000;
 /// Of all that the server holds.
 pub const MAX_CHECKPOINT_BYTES: usize = 4 << 30;
 pub const MAX_CHECKPOINT_FILE_BYTES: usize = 1 << 30;
+/// How long `tickd save` waits for a server to delete the checkpoint that it made.
+pub const CLEAN_UP_GRACE: Duration = Duration::from_secs(5);
 /// Of one world.
 pub const MAX_HISTORY_BYTES: u64 = 64 << 30;
 

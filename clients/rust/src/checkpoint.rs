@@ -46,6 +46,11 @@ impl Client {
         let reading = || read_bounded(&path).map_err(|reason| Error::File { path, reason });
         self.upload_checkpoint(tokio::task::spawn_blocking(reading).await.map_err(Error::protocol)??).await
     }
+
+    pub async fn delete_checkpoint(&self, name: &str) -> Result<(), Error> {
+        let request = v1::DeleteCheckpointRequest { checkpoint: name.to_owned(), request_id: fresh_id()? };
+        send!(self, delete_checkpoint, request).map(drop)
+    }
 }
 
 fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
@@ -125,8 +130,7 @@ impl Checkpoint {
     }
 
     pub async fn delete(&self) -> Result<(), Error> {
-        let request = v1::DeleteCheckpointRequest { checkpoint: self.name().to_owned(), request_id: fresh_id()? };
-        send!(self.client, delete_checkpoint, request).map(drop)
+        self.client.delete_checkpoint(self.name()).await
     }
 
     /// Deletes one that was only the means to a save or a restore, whose own outcome is what the caller must hear.

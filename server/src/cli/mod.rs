@@ -4,14 +4,17 @@ mod check;
 mod file_flags;
 mod listening;
 mod policy;
+mod record;
 mod remote;
 mod replay;
 mod run;
+mod saving;
 mod serve;
 mod spawn;
 mod status;
 mod stress;
 mod table;
+mod time_travel;
 
 use std::io::{self, Write};
 

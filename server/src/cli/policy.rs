@@ -3,6 +3,8 @@ use clap::builder::{ArgPredicate, BoolishValueParser};
 use clap::{Args, ValueEnum};
 use tickd_proto::v1::{self, RunPolicy};
 
+pub const DEFAULT_HISTORY: &str = "256MiB";
+
 /// How a scene starts, for `serve` and `load`.
 #[derive(Args)]
 pub struct PolicyFlags {
@@ -23,7 +25,7 @@ pub struct PolicyFlags {
     #[arg(long, env = "TICKD_THREADS", value_name = "N")]
     threads: Option<u32>,
     /// The memory that the world's history may take, for scrubbing and rewinding. 0 keeps none
-    #[arg(long, env = "TICKD_HISTORY", value_name = "SIZE", default_value = "256MiB")]
+    #[arg(long, env = "TICKD_HISTORY", value_name = "SIZE", default_value = DEFAULT_HISTORY)]
     history: ByteSize,
     /// A controller that must join before any tick runs. May be given more than once
     #[arg(long = "controller", env = "TICKD_CONTROLLERS", value_name = "NAME", value_delimiter = ',')]

@@ -9,7 +9,9 @@ use tickd_proto::{DEFAULT_ADDRESS, DEFAULT_WORLD};
 
 use super::file_flags::FileFlags;
 use super::policy::PolicyFlags;
+use super::record::Record;
 use super::spawn::{Remove, Spawn};
+use super::time_travel::TimeTravel;
 use super::{print, status, warn};
 
 #[derive(Subcommand)]
@@ -60,6 +62,11 @@ pub enum Remote {
     Spawn(Spawn),
     /// Take a model, a body, a joint or a sensor out of a world
     Remove(Remove),
+    #[command(flatten)]
+    TimeTravel(TimeTravel),
+    /// Record a world to an MCAP file, and fetch it
+    #[command(subcommand)]
+    Record(Record),
     /// Drop a controller, so that the world no longer waits for it
     Evict {
         /// Its name, as `tickd status` shows it
@@ -67,12 +74,15 @@ pub enum Remote {
         #[command(flatten)]
         target: Target,
     },
-    /// Delete a world or a batch
+    /// Delete a world, a batch or a checkpoint
     Delete {
         name: String,
         /// NAME is a batch
         #[arg(long)]
         batch: bool,
+        /// NAME is a checkpoint
+        #[arg(long, conflicts_with = "batch")]
+        checkpoint: bool,
         #[command(flatten)]
         connection: Connection,
     },
@@ -98,8 +108,16 @@ pub struct Target {
 }
 
 impl Connection {
-    async fn client(&self) -> anyhow::Result<Client> {
+    pub async fn client(&self) -> anyhow::Result<Client> {
         Ok(Client::connect(&self.address).await?)
+    }
+
+    pub fn show_either(&self, json: serde_json::Value, text: String) -> anyhow::Result<()> {
+        Ok(print(if self.json { json.to_string() } else { text })?)
+    }
+
+    pub fn show_deleted(&self, name: &str) -> anyhow::Result<()> {
+        self.show_either(serde_json::json!({ "deleted": name }), format!("deleted {name}"))
     }
 }
 
@@ -117,7 +135,7 @@ impl Target {
     }
 
     pub fn show_either(&self, json: serde_json::Value, text: String) -> anyhow::Result<()> {
-        Ok(print(if self.connection.json { json.to_string() } else { text })?)
+        self.connection.show_either(json, text)
     }
 }
 
@@ -131,7 +149,7 @@ impl Remote {
             Self::Status(target) => target.show(&target.world().await?.status().await?),
             Self::Worlds(connection) => {
                 let list = connection.client().await?.list().await?;
-                Ok(print(if connection.json { status::list_json(&list).to_string() } else { status::tables(&list) })?)
+                connection.show_either(status::list_json(&list), status::tables(&list))
             }
             Self::Play { pause_at_tick: None, target } => target.show(&target.world().await?.play().await?),
             Self::Play { pause_at_tick: Some(tick), target } => {
@@ -166,11 +184,16 @@ impl Remote {
             Self::Spawn(spawn) => spawn.call().await,
             Self::Remove(remove) => remove.call().await,
             Self::Evict { controller, target } => target.show(&target.world().await?.evict(&controller).await?),
-            Self::Delete { name, batch, connection } => {
+            Self::TimeTravel(verb) => verb.call().await,
+            Self::Record(verb) => verb.call().await,
+            Self::Delete { name, batch, checkpoint, connection } => {
                 let client = connection.client().await?;
-                if batch { client.delete_batch(&name).await } else { client.world(&name).delete().await }?;
-                let json = serde_json::json!({ "deleted": name }).to_string();
-                Ok(print(if connection.json { json } else { format!("deleted {name}") })?)
+                match (batch, checkpoint) {
+                    (true, _) => client.delete_batch(&name).await?,
+                    (_, true) => client.delete_checkpoint(&name).await?,
+                    _ => client.world(&name).delete().await?,
+                }
+                connection.show_deleted(&name)
             }
         }
     }

@@ -1,7 +1,9 @@
 //! A world's status, for people and for scripts.
 
+use bytesize::ByteSize;
 use serde_json::{Value, json};
-use tickd_proto::v1::{BatchStatus, Driver, ListWorldsResponse, RunMode, StepPolicy, WorldStatus};
+use tickd_proto::v1::{BatchStatus, Driver, HistoryStatus, ListWorldsResponse, RecordingStatus, ReplayStatus};
+use tickd_proto::v1::{RunMode, StepPolicy, WorldStatus};
 
 pub fn json(status: &WorldStatus) -> Value {
     let timing = status.timing.unwrap_or_default();
@@ -32,7 +34,7 @@ pub fn json(status: &WorldStatus) -> Value {
         "physics_dt": status.physics_dt,
         "fixed_dt": status.fixed_dt,
         "decimation": status.decimation,
-        "failure": (!status.failure.is_empty()).then_some(&status.failure),
+        "failure": if_any(&status.failure),
         "body_count": status.body_count,
         "threads": status.threads,
         "watchers": status.watchers,
@@ -40,7 +42,31 @@ pub fn json(status: &WorldStatus) -> Value {
         "controllers": status.controllers,
         "waiting_for": status.waiting_for,
         "dropped_controllers": status.dropped_controllers,
+        "history": status.history.map(|HistoryStatus { first_tick, last_tick, bytes, budget_bytes }| {
+            json!({ "first_tick": first_tick, "last_tick": last_tick, "bytes": bytes, "budget_bytes": budget_bytes })
+        }),
+        "recording": status.recording.as_ref().map(recording_json),
+        "replay": status.replay.map(|it| json!({ "recorded_epoch": it.recorded_epoch, "exact": it.exact })),
+        "storage_failure": if_any(&status.storage_failure),
+        "tick_wall_time": status.tick_wall_time,
     })
+}
+
+pub fn recording_json(status: &RecordingStatus) -> Value {
+    let RecordingStatus { recording, world, active, ticks, bytes, stalled_wall_time, failure } = status;
+    json!({
+        "recording": recording,
+        "world": world,
+        "active": active,
+        "ticks": ticks,
+        "bytes": bytes,
+        "stalled_wall_time": stalled_wall_time,
+        "failure": if_any(failure),
+    })
+}
+
+fn if_any(text: &str) -> Option<&str> {
+    (!text.is_empty()).then_some(text)
 }
 
 pub fn text(status: &WorldStatus) -> String {
@@ -54,12 +80,41 @@ pub fn text(status: &WorldStatus) -> String {
         format!("watchers  {watchers}"),
     ];
     lines.extend(status.pause_at_tick.map(|tick| format!("pauses    at tick {tick}")));
+    lines.extend(status.history.map(|HistoryStatus { first_tick, last_tick, bytes, budget_bytes }| {
+        format!("history   ticks {first_tick} to {last_tick}, {} of {}", size(bytes), size(budget_bytes))
+    }));
+    lines.extend(status.recording.as_ref().map(|recording| format!("recording {}", recording_text(recording))));
+    lines.extend(status.replay.map(|ReplayStatus { recorded_epoch, exact }| {
+        let how = if exact { "run again exactly" } else { "from its pose frames, as another engine wrote it" };
+        format!("replay    epoch {recorded_epoch} of a recording, {how}")
+    }));
     for (label, names) in [("joined   ", &status.controllers), ("waits for", &status.waiting_for)] {
         lines.extend((!names.is_empty()).then(|| format!("{label} {}", names.join(", "))));
     }
     lines.extend(status.dropped_controllers.iter().map(|(name, why)| format!("dropped   {name}: {why}")));
-    lines.extend((!status.failure.is_empty()).then(|| format!("failure   {}", status.failure)));
+    lines.extend(if_any(&status.storage_failure).map(|why| format!("not kept  {why}")));
+    lines.extend(if_any(&status.failure).map(|why| format!("failure   {why}")));
     lines.join("\n")
+}
+
+pub fn recording_text(status: &RecordingStatus) -> String {
+    let RecordingStatus { recording, ticks, bytes, stalled_wall_time, failure, .. } = status;
+    let mut text = format!("{recording}: {}, {ticks} ticks, {}", recording_state(status), size(*bytes));
+    text.extend((*stalled_wall_time > 0.0).then(|| format!(", held the world up for {stalled_wall_time:.3} s")));
+    text.extend(if_any(failure).map(|why| format!(": {why}")));
+    text
+}
+
+pub fn recording_state(status: &RecordingStatus) -> &'static str {
+    match status {
+        _ if !status.failure.is_empty() => "failed",
+        RecordingStatus { active: true, .. } => "writing",
+        _ => "stopped",
+    }
+}
+
+pub fn size(bytes: u64) -> String {
+    ByteSize(bytes).to_string()
 }
 
 /// One array: the worlds, then the batches, which have a `batch` in place of a `world`.
