@@ -20,6 +20,14 @@ impl Folder {
         path
     }
 
+    /// Of what is directly in it, in order.
+    pub fn names(&self) -> Vec<String> {
+        let entries = fs::read_dir(self.0.path()).expect("the folder can be listed");
+        let mut names: Vec<_> = entries.map(|it| it.expect("an entry").file_name().display().to_string()).collect();
+        names.sort();
+        names
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }

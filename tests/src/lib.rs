@@ -1,6 +1,7 @@
 //! What the end-to-end tests share: real processes, and waiting on conditions.
 
 pub mod cartpole;
+pub mod checkpoint_file;
 mod folder;
 mod process;
 mod proxy;

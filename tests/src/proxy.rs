@@ -25,19 +25,32 @@ impl Proxy {
 
     /// It cuts each connection after a random number of `bytes` has gone one way or the other.
     pub async fn cutting(server: &Server, seed: u64, bytes: Range<u64>) -> Self {
+        let mut random = fastrand::Rng::with_seed(seed);
+        Self::limiting(server, move || {
+            // A request that is lost has not acted, and one whose reply is lost has.
+            let limit = random.u64(bytes.clone());
+            if random.bool() { [limit, u64::MAX] } else { [u64::MAX, limit] }
+        })
+        .await
+    }
+
+    /// It cuts each of its first `connections` once the server has sent this many bytes on it.
+    pub async fn cutting_replies(server: &Server, connections: usize, bytes: u64) -> Self {
+        let mut limits = std::iter::repeat_n(bytes, connections);
+        Self::limiting(server, move || [u64::MAX, limits.next().unwrap_or(u64::MAX)]).await
+    }
+
+    /// `limits` gives the bytes that the next connection may carry to the server, and from it.
+    async fn limiting(server: &Server, mut limits: impl FnMut() -> [u64; 2] + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.expect("a free port");
         let address = listener.local_addr().expect("the port").to_string();
         let (target, cuts) = (server.address.clone(), Arc::<AtomicUsize>::default());
         let counter = cuts.clone();
         let task = tokio::spawn(async move {
-            let mut random = fastrand::Rng::with_seed(seed);
             let mut relays = JoinSet::new();
             while let Ok((near, _)) = listener.accept().await {
                 let far = TcpStream::connect(&target).await.expect("the server answers");
-                // A request that is lost has not acted, and one whose reply is lost has.
-                let limit = random.u64(bytes.clone());
-                let limits = if random.bool() { [limit, u64::MAX] } else { [u64::MAX, limit] };
-                relays.spawn(relay(near, far, limits, counter.clone()));
+                relays.spawn(relay(near, far, limits(), counter.clone()));
             }
         });
         Self { address, cuts, task }

@@ -45,7 +45,7 @@ pub async fn stalled_watcher(server: &Server) -> (Streaming<v1::WatchResponse>, 
     (stream, world)
 }
 
-async fn assert_catches_up(watcher: &mut Watcher, world: &World) -> Arc<View> {
+pub async fn assert_catches_up(watcher: &mut Watcher, world: &World) -> Arc<View> {
     let state = world.state().await.unwrap();
     let is_current = |it: &Arc<View>| {
         (it.status.epoch, it.status.tick, it.status.revision) == (state.epoch, state.tick, state.revision)

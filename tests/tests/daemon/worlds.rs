@@ -1,6 +1,6 @@
 use tickd_client::v1::{ApplyImpulse, Driver, Remove, RunMode, RunPolicy, SceneSource, SetBody, Timing};
 use tickd_client::{FaultKind, WatchOptions, WorldOptions};
-use tickd_tests::scenes::{BALL, create, server_driven, spawn};
+use tickd_tests::scenes::{BALL, SPECK, blow, create, server_driven, spawn};
 use tickd_tests::{Server, eventually};
 
 use crate::refusal;
@@ -119,11 +119,8 @@ async fn bad_input_names_its_field_and_leaves_the_world_as_it_was() {
 #[tokio::test]
 async fn a_blow_up_fails_one_world_and_a_reset_brings_it_back() {
     let server = Server::start(&[]);
-    let speck = SceneSource::text("bodies: [{name: speck, shape: {box: [1e-4, 2e-4, 3e-4]}, mass: 1e-9}]");
-    let world = create(&server.client().await, speck, server_driven(RunMode::Paced)).await;
-    let blow =
-        ApplyImpulse { body: Some("speck".into()), angular_impulse: Some([1e15; 3].into()), ..Default::default() };
-    world.apply(vec![blow.into()]).await.unwrap();
+    let world = create(&server.client().await, SceneSource::text(SPECK), server_driven(RunMode::Paced)).await;
+    world.apply(vec![blow()]).await.unwrap();
     let failed = eventually("it fails", async || world.status().await.ok().filter(|it| !it.failure.is_empty())).await;
     assert!(failed.failure.contains("\"speck\" blew up"), "{failed:?}");
     assert_eq!(refusal(world.play().await).kind(), FaultKind::FailedPrecondition);
