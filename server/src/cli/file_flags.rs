@@ -3,15 +3,22 @@
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
+use anyhow::bail;
 use clap::Args;
 use clap::builder::BoolishValueParser;
 use tickd_client::{Client, FileFinder};
-use tickd_proto::v1::SceneSource;
+use tickd_proto::v1::{SceneSource, scene_source::Source};
 use tickd_scene::{File, Files, Missing, Purpose};
 
 use crate::input::SceneInput;
 
 const PATH_SEPARATOR: char = if cfg!(windows) { ';' } else { ':' };
+
+/// What else tickd writes, by how it begins.
+const OTHER_FILES: [(&[u8], &str); 2] = [
+    (b"TICKDCKP", "a checkpoint, which `tickd restore` puts into a running server"),
+    (mcap::MAGIC, "a recording, which `tickd replay` opens"),
+];
 
 #[derive(Args)]
 pub struct FileFlags {
@@ -30,7 +37,13 @@ impl FileFlags {
     /// A file, or a built-in scene.
     pub fn source(&self, scene: &Path) -> anyhow::Result<SceneSource> {
         let Self { fixed_base, allow_missing_meshes, .. } = *self;
-        Ok(SceneSource { fixed_base, allow_missing_meshes, ..tickd_client::scene_source(scene)? })
+        let source = tickd_client::scene_source(scene)?;
+        if let Some(Source::Content(content)) = &source.source
+            && let Some((_, what)) = OTHER_FILES.iter().find(|(magic, _)| content.starts_with(magic))
+        {
+            bail!("{} is not a scene; it is {what}", scene.display());
+        }
+        Ok(SceneSource { fixed_base, allow_missing_meshes, ..source })
     }
 
     /// Reads a scene in this process, from this machine's disk.

@@ -122,6 +122,8 @@ async fn a_restore_names_the_file_that_it_refuses_and_warns_of_one_that_is_not_e
         ("restore missing.tickd", "cannot read missing.tickd"),
         ("restore cut.tickd", "cannot restore cut.tickd: the checkpoint is damaged"),
         ("restore newer.tickd", "cannot restore newer.tickd: the checkpoint has format version 2"),
+        ("load foreign.tickd", "foreign.tickd is not a scene; it is a checkpoint"),
+        ("run foreign.tickd --ticks 1", "`tickd restore`"),
         ("restore foreign.tickd --paused --play", "cannot be used with"),
     ] {
         let message = fail(&mut command(line));
@@ -152,6 +154,7 @@ async fn a_recording_leaves_the_server_only_once_its_file_is_whole() {
     assert_eq!(pick(&listed[0], ["recording", "world", "active", "ticks"]), json!(["first", "default", false, 25]));
     succeed(&mut command("record fetch first"));
     assert!(fs::read(folder.path("first.mcap")).unwrap() == client.download_recording("first").await.unwrap());
+    assert!(fail(&mut command("load first.mcap")).contains("it is a recording, which `tickd replay` opens"));
     succeed(&mut command("record delete first"));
     assert!(fail(&mut command("record fetch first")).contains("first"));
 
