@@ -1,4 +1,7 @@
+import csv
+import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -60,15 +63,27 @@ def test_the_epoch_is_the_last_that_ran_unless_one_is_chosen(sim, cartpole, path
         tickd.read_recording(path, epoch=3)
 
 
+def test_the_first_format_still_opens_and_agrees_with_the_csv_export(program):
+    sample = Path(__file__).parents[3] / "tests/stored/recording-v1.mcap"
+    run = tickd.read_recording(sample, epoch=1)
+    assert (run.epochs, run.ticks[[0, -1]].tolist(), run.hashes[-1]) == ((0, 1, 2), [10, 30], "cb4ef6959dedc5e5")
+    text = subprocess.check_output([program, "replay", sample, "--csv", "-", "--epoch", "1"], text=True)
+    rows = list(csv.DictReader(text.splitlines()))
+    assert run.joints["shoulder"].position.tolist() == [float(row["joint:shoulder:position"]) for row in rows]
+    for name, body in run.bodies.items():
+        heights = np.array([row[f"body:{name}:z"] or "nan" for row in rows], np.float32)
+        assert np.array_equal(body.position[:, 2], heights, equal_nan=True)
+
+
 def test_a_cut_file_is_read_up_to_the_cut_and_a_flipped_bit_changes_no_number(cartpole, path):
-    recording = cartpole.start_recording()
+    recording, chunk_ends = cartpole.start_recording(), []
     for _ in range(4):
         cartpole.step(5)
-        # This ends a chunk.
         recording.save(path)
+        chunk_ends.append(path.stat().st_size)
     cartpole.stop_recording().save(path)
     whole, run = path.read_bytes(), tickd.read_recording(path)
-    places, lengths, refusals = range(8, len(whole), len(whole) // 150), [], 0
+    places, lengths, refusals = sorted([*chunk_ends, *range(8, len(whole), len(whole) // 100)]), [], 0
     for place in places:
         path.write_bytes(whole[:place])
         try:

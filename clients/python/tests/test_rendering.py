@@ -28,6 +28,7 @@ def cart_column(picture):
 def display(monkeypatch, tmp_path):
     # The viewer remembers its window there.
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    monkeypatch.setenv("HOME", str(tmp_path))
     command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "640x480x24"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         monkeypatch.setenv("DISPLAY", f":{int(server.stdout.readline())}")
