@@ -18,8 +18,9 @@ use crate::recording::{Difference, Epoch, Export, Player, Tape, Verdict, verify}
 use crate::runner::{Policy, Seed};
 use crate::worlds::Worlds;
 
-/// The rest are counted, and `--json` has them all.
+/// Past these the rest are counted, and `--json` has them all.
 const MOST_NAMED_BODIES: usize = 20;
+const MOST_LISTED_EPOCHS: usize = 100;
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("mode"), group = ArgGroup::new("reader").args(["serve", "csv"]))]
@@ -172,15 +173,17 @@ fn summary(tape: &Tape) -> String {
             (format!("{} to {}", first.tick, last.tick), format!("{:.3} to {:.3}", first.time, last.time));
         [first.epoch.to_string(), (*cause).to_owned(), ticks, time, commands.to_string(), printable(&ending)]
     };
+    let (earlier, listed) = tape.epochs.split_at(tape.epochs.len().saturating_sub(MOST_LISTED_EPOCHS));
+    let more = if earlier.is_empty() { String::new() } else { format!("\nand {} earlier epochs", earlier.len()) };
     format!(
-        "world   {}\nfile    {}, {}, format version {format_version}, from tickd {}\nengine  {}{}\n\n{}",
+        "world   {}\nfile    {}, {}, format version {format_version}, from tickd {}\nengine  {}{}\n\n{}{more}",
         printable(world),
         ByteSize(tape.bytes()),
         if tape.is_whole { "whole" } else { "cut off" },
         printable(version),
         printable(engine),
         if tape.other_engine().is_some() { ", which is not this one: only its poses can be played" } else { "" },
-        table::aligned(["EPOCH", "FROM", "TICKS", "SECONDS", "COMMANDS", "LAST HASH"], tape.epochs.iter().map(row)),
+        table::aligned(["EPOCH", "FROM", "TICKS", "SECONDS", "COMMANDS", "LAST HASH"], listed.iter().map(row)),
     )
 }
 

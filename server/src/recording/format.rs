@@ -1,6 +1,5 @@
 //! What the writer and the reader of a recording agree on.
 
-use tickd_engine::Snapshot;
 use tickd_proto::packed::BodyRow;
 use tickd_proto::v1::{Command, JournalEntry, command, journal_entry::Kind};
 use xxhash_rust::xxh3::xxh3_64;
@@ -15,8 +14,8 @@ pub const STATES: &str = "/tickd/states";
 
 pub const DIGEST_BYTES: usize = 2;
 
-pub fn body_digests(snapshot: &Snapshot) -> Vec<[u8; DIGEST_BYTES]> {
-    snapshot.rows.iter().map(body_digest).collect()
+pub fn body_digests(rows: &[BodyRow]) -> Vec<[u8; DIGEST_BYTES]> {
+    rows.iter().map(body_digest).collect()
 }
 
 fn body_digest(row: &BodyRow) -> [u8; DIGEST_BYTES] {

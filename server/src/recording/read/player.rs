@@ -150,7 +150,11 @@ impl Player {
     }
 
     fn world_at_landmark(&self, landmark: Landmark, worker: &Worker) -> Result<World, Fault> {
-        let mut world = self.checkpoint(landmark, worker)?.world(worker);
+        let checkpoint = self.checkpoint(landmark, worker)?;
+        if let Some(why) = checkpoint.inexact().filter(|_| self.inexact.is_none() && landmark.reset.is_none()) {
+            return Err(damaged(landmark.checkpoint.offset, why).with_remedy("--poses shows what was recorded"));
+        }
+        let mut world = checkpoint.world(worker);
         if let Some(place) = landmark.reset {
             let Some((_, Record::Change(mut change))) = self.tape.source.at(place)?.next()? else {
                 return Err(has_changed());

@@ -102,7 +102,8 @@ impl Tape {
             CheckpointCause::Periodic => {
                 let epoch = self.present()?;
                 epoch.landmarks.push(landmark);
-                return if epoch.last == at { Ok(()) } else { Err("a checkpoint is out of its place") };
+                let follows = (epoch.last, &epoch.hash) == (at, &saved.hash);
+                return if follows { Ok(()) } else { Err("a checkpoint is not of the state before it") };
             }
             CheckpointCause::Start => "start",
             CheckpointCause::Replaced | CheckpointCause::Unspecified => "load or restore",

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 
 use tickd_engine::{Snapshot, Worker, World};
-use tickd_proto::v1::{CheckpointCause, RecordedChange};
+use tickd_proto::v1::{CheckpointCause, RecordedChange, State};
 use tickd_proto::{Fault, FaultKind, printable};
 
+use super::player::rows_of;
 use super::records::{Cursor, Record};
 use super::tape::Tape;
 use crate::recording::format::{DIGEST_BYTES, body_digests, is_reset, ticks_in};
@@ -42,10 +43,13 @@ pub fn verify(tape: &Tape, policy: &Policy, worker: &Worker, mut count_tick: imp
     let (mut present, mut ticks, mut hashes): (Option<World>, _, _) = (None, 0, 0);
     while let Some((_, record)) = cursor.next()? {
         match (record, &mut present) {
-            (Record::Checkpoint(recorded), _) if recorded.cause() != CheckpointCause::Periodic => {
+            (Record::Checkpoint(recorded), _) => {
+                let is_periodic = recorded.cause() == CheckpointCause::Periodic;
                 let checkpoint = opener.open(recorded.world.unwrap_or_default(), worker)?;
                 checkpoint.inexact().map_or(Ok(()), |why| Err(refuse(why)))?;
                 match &mut present {
+                    // The run goes on unbroken, so that the journal alone is what is proved.
+                    Some(_) if is_periodic => {}
                     Some(world) => drop(world.restore(&checkpoint)),
                     None => present = Some(checkpoint.world(worker)),
                 }
@@ -63,6 +67,11 @@ pub fn verify(tape: &Tape, policy: &Policy, worker: &Worker, mut count_tick: imp
                 if has_tick && change.failure.is_empty() {
                     ticks += 1;
                     count_tick();
+                }
+            }
+            (Record::State(state), Some(world)) => {
+                if let Some(difference) = compare_state(&state, &world.snapshot())? {
+                    return Ok(Verdict::Differs(difference));
                 }
             }
             _ => {}
@@ -83,6 +92,18 @@ fn compare(change: &RecordedChange, ran: Result<(), Fault>, world: &World) -> Op
         }
         (Ok(()), None, failure) => Some(format!("the world is sound, and it failed ({})", printable(failure))),
     }
+}
+
+/// Exports come from the states, so they are checked too. One that was written after later commands cannot be.
+fn compare_state(state: &State, snapshot: &Snapshot) -> Result<Option<Difference>, Fault> {
+    let (&State { epoch, tick, revision, .. }, (rows, joint_rows)) = (state, rows_of(state)?);
+    let is_later = (tick, revision) < (snapshot.name.tick, snapshot.name.revision);
+    if is_later || (rows == snapshot.rows && joint_rows == snapshot.joint_rows) {
+        return Ok(None);
+    }
+    let bodies = Some((tick, differing(snapshot, &body_digests(&rows)))).filter(|(_, names)| !names.is_empty());
+    let reason = "the recorded poses or joints are not those that the journal gives".to_owned();
+    Ok(Some(Difference { epoch, tick, revision, reason, bodies }))
 }
 
 fn find_bodies(
@@ -113,7 +134,7 @@ fn find_bodies(
 }
 
 fn differing(snapshot: &Snapshot, recorded: &[[u8; DIGEST_BYTES]]) -> Vec<String> {
-    let (digests, anywhere) = (body_digests(snapshot), recorded.iter().collect::<HashSet<_>>());
+    let (digests, anywhere) = (body_digests(&snapshot.rows), recorded.iter().collect::<HashSet<_>>());
     // With another number of bodies, the places no longer pair up.
     let differs = |index: usize| match digests.len() == recorded.len() {
         true => digests[index] != recorded[index],

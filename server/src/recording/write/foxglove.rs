@@ -124,3 +124,29 @@ impl Layer {
         SceneUpdate { deletions, entities }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use tickd_proto::v1::{Heightfield, shape::Kind};
+
+    use super::*;
+
+    /// The names of the entities that are written, and of those that are deleted.
+    fn change(layer: &mut Layer, names: &[&str], side: u32) -> [Vec<String>; 2] {
+        let heights = vec![1.0; (side * side) as usize];
+        let field = Heightfield { columns: side, rows: side, heights, size_x: 1.0, size_y: 1.0 };
+        let visual = Visual { shape: Some(Kind::Heightfield(field).into()), ..Default::default() };
+        let look = |name: &&str| (name.to_string(), Look { visuals: vec![visual.clone()], is_fixed: true });
+        let update = layer.change_to(names.iter().map(look).collect(), &Assets::default(), None);
+        [update.entities.into_iter().map(|it| it.id).collect(), update.deletions.into_iter().map(|it| it.id).collect()]
+    }
+
+    #[test]
+    fn a_small_scene_is_written_whole_and_a_large_one_by_its_changes() {
+        for (side, written) in [(2, vec!["b", "c"]), (160, vec!["c"])] {
+            let mut layer = Layer::default();
+            assert_eq!(change(&mut layer, &["a", "b"], side), [vec!["a", "b"], vec![]]);
+            assert_eq!(change(&mut layer, &["b", "c"], side), [written, vec!["a"]]);
+        }
+    }
+}

@@ -85,7 +85,9 @@ impl Scribe {
         let Moment { epoch, tick, revision, time } = at;
         let mut change = RecordedChange { entries, epoch, tick, revision, time, ..Default::default() };
         match &outcome {
-            Ok(snapshot) => (change.hash, change.body_digests) = (snapshot.hash(), body_digests(snapshot).concat()),
+            Ok(snapshot) => {
+                (change.hash, change.body_digests) = (snapshot.hash(), body_digests(&snapshot.rows).concat())
+            }
             Err(failure) => change.failure.clone_from(failure),
         }
         self.file.write(format::JOURNAL, "RecordedChange", &change)?;

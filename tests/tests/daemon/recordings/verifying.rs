@@ -136,6 +136,11 @@ async fn an_altered_command_fails_at_its_tick_and_names_the_body() {
     alter_command_after(&file, 20, |_| {});
     assert_eq!(succeed(&mut replay(&file, "--verify")), "verified: 50 ticks run again, and all 54 hashes match\n");
 
+    rewrite(&file, "/tickd/states", |state: &mut v1::State| {
+        state.columns.as_mut().unwrap().positions.as_mut().unwrap().data[12] ^= u8::from(state.tick == 45);
+    });
+    assert_eq!(difference(&file), json!([false, 45, ["crate.0"], 45]));
+
     alter_command_after(&file, 20, |command| {
         let command::Kind::SetTargets(targets) = command else { panic!("{command:?}") };
         targets.joints[0].position = Some(-1.0);
