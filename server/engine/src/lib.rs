@@ -21,6 +21,7 @@ mod schedule;
 mod selection;
 mod snapshot;
 mod solids;
+mod stored;
 pub mod time;
 mod until;
 mod worker;

@@ -3,12 +3,14 @@
 pub use glamx::{DMat3, DPose3, DQuat, DVec3};
 use tickd_proto::v1::{Quaternion, Vec3};
 
+use crate::stored::number_as_stored;
+
 pub fn vector(value: Option<Vec3>) -> DVec3 {
-    DVec3::from_array(value.unwrap_or_default().to_array())
+    DVec3::from_array(value.unwrap_or_default().to_array().map(number_as_stored))
 }
 
 pub fn rotation(value: Option<Quaternion>) -> DQuat {
-    DQuat::from_array(value.unwrap_or(Quaternion::IDENTITY).to_array())
+    DQuat::from_array(value.unwrap_or(Quaternion::IDENTITY).to_array().map(number_as_stored))
 }
 
 pub fn pose(position: Option<Vec3>, turn: Option<Quaternion>) -> DPose3 {

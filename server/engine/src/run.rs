@@ -152,7 +152,6 @@ impl Run {
             Kind::SetJointState(it) => physics.set_joint_state(it),
             Kind::SetGravity(it) => physics.set_gravity(it),
             Kind::SetStepDuration(it) => timeline.set_step_duration(it.seconds),
-
             Kind::Reset(_) => unreachable!("it replaces the run"),
         }
     }

@@ -13,6 +13,7 @@ use crate::physics::Physics;
 use crate::run::{Applied, Base, Run};
 use crate::schedule::Scheduled;
 use crate::solids::Solids;
+use crate::stored::as_stored;
 use crate::time::Timeline;
 
 impl Run {
@@ -77,7 +78,7 @@ impl Run {
             (saved.position, saved.velocity, saved.effort) = (row.position, row.velocity, row.effort);
         }
         self.physics.turn_balls(&mut saved.joints, rows);
-        Self::from_portable(saved, &assets, start, solids)
+        Self::from_portable(as_stored(saved), &assets, start, solids)
     }
 }
 

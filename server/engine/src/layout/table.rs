@@ -3,13 +3,15 @@
 use std::ops::Index;
 use std::sync::Arc;
 
+use prost::Message;
 use rpds::RedBlackTreeMapSync;
 use tickd_proto::v1::{Actuator, Body, Joint, Model, SavedIds, Sensor};
 use tickd_proto::{Fault, FaultKind, did_you_mean};
 
 use crate::limits;
+use crate::stored::as_stored;
 
-pub trait Named {
+pub trait Named: Message + Default {
     const NOUN: &str;
     const LIMIT: usize;
     fn name(&self) -> &str;
@@ -118,14 +120,16 @@ impl<T: Named + Clone> Table<T> {
         let used_up = || Fault::new(FaultKind::ResourceExhausted, "no ids are left").with_remedy("reset the world");
         self.next_id = id.checked_add(1).ok_or_else(used_up)?;
         self.ids.insert_mut(row.name().to_owned(), id);
-        self.rows.insert_mut(id, Arc::new(row));
+        self.rows.insert_mut(id, Arc::new(as_stored(row)));
         Ok(id)
     }
 
     /// `change` must leave the name alone.
     pub fn edit(&mut self, id: u32, change: impl FnOnce(&mut T)) {
         if let Some(row) = self.rows.get_mut(&id) {
-            change(Arc::make_mut(row));
+            let row = Arc::make_mut(row);
+            change(row);
+            *row = as_stored(std::mem::take(row));
         }
     }
 

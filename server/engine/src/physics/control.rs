@@ -16,6 +16,7 @@ use super::motor::Burden;
 use super::multibody::{first_coordinate, stiffen};
 use crate::layout::{Layout, has_position};
 use crate::mass::Mass;
+use crate::stored::number_as_stored;
 
 /// rapier has no call for a joint's effort, so one goes in as a spring or damper this weak, with a far target.
 const FAINT: f64 = 1e-9;
@@ -80,7 +81,8 @@ impl Physics {
         self.pick_gains(aimed, warnings);
         for control in &set.actuators {
             let live = self.layout.actuators.id_of(&control.actuator).and_then(|id| self.actuators.get_mut(&id));
-            live.into_iter().for_each(|live| live.control = (!control.release).then_some(control.control));
+            live.into_iter()
+                .for_each(|live| live.control = (!control.release).then_some(number_as_stored(control.control)));
         }
     }
 

@@ -1,7 +1,7 @@
 //! Copies of the physics that continue bit for bit: in memory, and as bytes.
 
 use rapier3d::prelude::{BroadPhaseBvh, ColliderHandle, CollisionPipeline, IslandManager, NarrowPhase};
-use rapier3d::prelude::{ColliderSet, PhysicsWorld, RigidBodySet, SharedShape};
+use rapier3d::prelude::{ColliderSet, PhysicsWorld, RigidBodySet, RigidBodyType, SharedShape};
 use serde::{Deserialize, Serialize};
 use tickd_proto::v1::{self, Body, Shape, command::Kind, shape};
 
@@ -114,6 +114,8 @@ impl Stripped {
         }
         if !costly.is_empty() || !changed.is_empty() {
             let mut bodies = bodies.clone();
+            // Fixed bodies make no contacts, which this pipeline could not put in islands.
+            bodies.iter_mut().for_each(|(_, body)| body.set_body_type(RigidBodyType::Fixed, false));
             // The first run unmarks the bodies, which would otherwise move their colliders.
             run_pipeline(&mut bodies, &mut colliders.clone());
             unmarked.iter_mut().for_each(drop);

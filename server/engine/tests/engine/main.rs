@@ -1,15 +1,21 @@
 //! The engine through its public face, on tiny inline scenes.
 #![cfg(test)]
 
+mod checkpoint_files;
 mod commands;
 mod determinism;
 mod door;
+mod drags;
 mod drives;
+mod history;
 mod joints;
 mod kinematics;
 mod laws;
+mod pinned;
 mod rebuilding;
 mod rig;
 mod sensors;
 mod shapes;
+mod time_travel;
 mod values;
+mod workshop;

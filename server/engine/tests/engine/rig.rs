@@ -5,7 +5,7 @@ use tickd_engine::{Applied, Checkpoint, Query, Worker, World};
 use tickd_proto::Fault;
 use tickd_proto::packed::{BodyRow, JointRow};
 use tickd_proto::v1::{Command, Description, JointTarget, JointValues, Scene, SceneSource, SetBody, SetJointState};
-use tickd_proto::v1::{SetTargets, Spawn, Vec3};
+use tickd_proto::v1::{Contact, GetContactsRequest, ReadSensorsRequest, SensorReading, SetTargets, Spawn, Vec3};
 use tickd_scene::{NoFiles, Purpose};
 
 pub struct Rig(pub World);
@@ -140,6 +140,11 @@ impl Rig {
             body.mass() * (velocity.length_squared() / 2.0 - gravity * height) + turning
         };
         self.0.snapshot().rows.iter().zip(description.bodies).map(energy).sum()
+    }
+
+    /// All that its sensors read, and every contact.
+    pub fn senses(&self) -> (Vec<SensorReading>, Vec<Contact>) {
+        (self.ask(ReadSensorsRequest::default()).readings, self.ask(GetContactsRequest::default()).contacts)
     }
 
     pub fn hash(&mut self) -> String {

@@ -1,28 +1,25 @@
 //! A world, and the only two things that change it: commands and ticks.
 
+mod past;
+mod reads;
+
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use rayon::ThreadPool;
-use tickd_proto::packed::{BodyRow, JointRow};
-use tickd_proto::v1::{Asset, Command, Condition, Event, EventKind, JournalEntry, Moment, Scene, Selector, Timing};
+use tickd_proto::v1::{Command, Event, EventKind, JournalEntry, Scene, Timing};
 use tickd_proto::v1::{command::Kind, journal_entry};
 use tickd_proto::{Fault, FaultKind};
 
 use crate::caught::{caught, panic_reason};
-use crate::checkpoint::{Checkpoint, Origin};
 use crate::door::{Admitted, Start, admit_commands, admit_scene};
-use crate::events::{Events, News};
+use crate::events::Events;
 use crate::layout::Layout;
-use crate::limits::MAX_STEPS_PER_TICK;
 use crate::physics::Step;
-use crate::queries::{Query, View};
 use crate::run::{Applied, Run};
-use crate::selection::{Access, Selection};
-use crate::snapshot::{Snapshot, StateName};
+use crate::snapshot::StateName;
 use crate::solids::Solids;
 use crate::time::{Span, TickLength, Timeline};
-use crate::until::Until;
 use crate::worker::{self, Worker};
 
 pub struct World {
@@ -52,99 +49,6 @@ impl World {
         let (events, pool) = (Events::default(), worker.0.clone());
         run.physics.set_pool(pool.clone());
         Self { start, epoch, run, solids, events, journal: None, work: 0, worker: worker.clone(), pool }
-    }
-
-    /// A new world of this one's scene, which shares its meshes and hulls.
-    pub fn sibling(&self, worker: &Worker) -> Self {
-        self.origin().world(0, worker)
-    }
-
-    pub(crate) fn origin(&self) -> Origin {
-        Origin { start: self.start.clone(), solids: self.solids.downgrade() }
-    }
-
-    /// A failed world has none.
-    pub fn checkpoint(&self) -> Result<Checkpoint, Fault> {
-        self.check_sound().map(|()| Checkpoint::new(self.origin(), self.run.clone(), self.epoch))
-    }
-
-    /// Becomes what a checkpoint holds, in a new epoch. Says whether that is of another scene. The journal has no entry
-    /// for it: whoever keeps one keeps the checkpoint.
-    pub fn restore(&mut self, checkpoint: &Checkpoint) -> bool {
-        let (start, run, solids) = checkpoint.parts();
-        let is_other_scene = !Arc::ptr_eq(&start, &self.start);
-        (self.start, self.solids) = (start, solids);
-        self.begin_epoch(run);
-        is_other_scene
-    }
-
-    /// For a world that is read in another's place, or takes it.
-    pub fn set_epoch(&mut self, epoch: u64) {
-        self.epoch = epoch;
-    }
-
-    /// Whether to keep entries for [`Self::take_journal`].
-    pub fn keep_journal(&mut self, is_kept: bool) {
-        self.journal = is_kept.then(|| self.journal.take().unwrap_or_default());
-    }
-
-    /// The commands and ticks since the last call, oldest first. Those that failed the world are among them.
-    pub fn take_journal(&mut self) -> Vec<JournalEntry> {
-        self.journal.as_mut().map(std::mem::take).unwrap_or_default()
-    }
-
-    /// Does again what an entry says was done.
-    pub fn replay(&mut self, entry: JournalEntry) -> Result<(), Fault> {
-        self.replay_with(entry, Self::tick)
-    }
-
-    /// As [`Self::replay`], but time passes with no physics. It keeps up with a run that [`Self::pose`] shows.
-    pub fn skim(&mut self, entry: JournalEntry) -> Result<(), Fault> {
-        self.replay_with(entry, |world, length| {
-            world.check_sound()?;
-            world.apply_scheduled()?;
-            world.run.skip_tick(length);
-            Ok(())
-        })
-    }
-
-    fn replay_with(
-        &mut self,
-        entry: JournalEntry,
-        tick: fn(&mut Self, TickLength) -> Result<(), Fault>,
-    ) -> Result<(), Fault> {
-        match entry.kind {
-            Some(journal_entry::Kind::Command(command)) => self.apply(vec![command]).map(drop),
-            Some(journal_entry::Kind::Ticks(ticks)) => Span::ticks(ticks).try_for_each(|length| tick(self, length)),
-            Some(journal_entry::Kind::ShortTick(steps @ 0.0..=MAX_STEPS_PER_TICK)) => {
-                tick(self, TickLength::Short(steps))
-            }
-            _ => Err(Fault::invalid("", "is not a journal entry that this engine knows")),
-        }
-    }
-
-    /// Builds the world again where a snapshot's rows have its bodies and joints. It goes round the journal, so it is
-    /// for showing a run that another engine recorded.
-    pub fn pose(&mut self, rows: &[BodyRow], joint_rows: &[JointRow]) -> Result<(), Fault> {
-        self.check_sound()?;
-        self.run = caught(|| self.run.posed(&self.start, rows, joint_rows, &mut self.solids))?;
-        self.run.physics.set_pool(self.pool.clone());
-        Ok(())
-    }
-
-    /// A count that rises with the computing that its ticks and commands have taken. It is the same on every run.
-    pub fn work(&self) -> u64 {
-        self.work
-    }
-
-    /// About what a checkpoint adds to that count's worth of computing.
-    pub fn work_of_checkpoint(&self) -> u64 {
-        self.run.physics.full_work()
-    }
-
-    /// Roughly the memory that a checkpoint would take.
-    pub fn bytes_of_checkpoint(&self) -> usize {
-        self.run.bytes()
     }
 
     /// What was repaired or ignored in the scene. Checkpoints carry it along.
@@ -283,64 +187,6 @@ impl World {
             Err(Fault::new(FaultKind::FailedPrecondition, format!("the world has failed: {reason}"))
                 .with_remedy("reset, rewind or restore it, or load a scene"))
         })
-    }
-
-    pub fn snapshot(&self) -> Snapshot {
-        self.run.snapshot(&self.start, self.epoch)
-    }
-
-    pub fn asset(&self, id: &str) -> Result<Arc<Asset>, Fault> {
-        self.run.physics.layout().find_asset("id", id).cloned()
-    }
-
-    /// Answers a read.
-    pub fn query<Q: Query>(&self, query: &Q) -> Result<Q::Answer, Fault> {
-        self.check_sound()?;
-        caught(|| query.answer(&View { physics: &self.run.physics, at: Some(self.moment()) }))
-    }
-
-    pub fn moment(&self) -> Moment {
-        let StateName { epoch, tick, revision } = self.name();
-        Moment { epoch, tick, revision, time: self.run.timeline.time() }
-    }
-
-    /// `field` is what a request calls the selectors. One for reading is a [`Query`].
-    pub fn select(&self, field: &str, selectors: &[Selector], access: Access) -> Result<Selection, Fault> {
-        Selection::new(field, selectors, access, self.run.physics.layout())
-    }
-
-    pub fn check_selection(&self, selection: &Selection) -> Result<(), Fault> {
-        selection.check_present(self.run.physics.layout())
-    }
-
-    /// Checks conditions against the world as it will be after `commands`, and changes nothing.
-    pub fn until(&mut self, conditions: &[Condition], commands: &[Command]) -> Result<Until, Fault> {
-        if conditions.is_empty() {
-            return Ok(Until::default());
-        }
-        let (present, solids) = (self.run.present(&self.start), &mut self.solids);
-        let admitted = caught(|| admit_commands(commands.to_vec(), present, solids, &mut Vec::new()))?;
-        let is_reset = admitted.iter().any(|it| matches!(it.command, Kind::Reset(_)));
-        let layout = admitted.last().map_or(present.layout, |last| &last.layout);
-        let mut until = Until::new(conditions, layout, if is_reset { 0.0 } else { self.run.timeline.time() })?;
-        if until.needs_events() {
-            until.cursor = self.listen();
-        }
-        Ok(until)
-    }
-
-    /// After a tick: the index of the first condition that holds.
-    pub fn met(&self, until: &mut Until) -> Option<u32> {
-        until.met(&self.run.physics, &self.events, self.run.timeline.time())
-    }
-
-    /// Has the world keep contact and trigger events from now on, and gives the cursor of the next.
-    pub fn listen(&mut self) -> u64 {
-        self.events.listen(&self.run.physics)
-    }
-
-    pub fn events_since(&self, cursor: u64) -> News {
-        self.events.since(cursor)
     }
 
     fn begin_epoch(&mut self, run: Run) {
