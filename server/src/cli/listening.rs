@@ -7,10 +7,12 @@ use std::sync::Arc;
 use anyhow::{Context, anyhow};
 use bytesize::ByteSize;
 use clap::Args;
+use clap::builder::BoolishValueParser;
 use tickd_proto::DEFAULT_ADDRESS;
 use tokio::net::TcpListener;
 use tracing_subscriber::EnvFilter;
 
+use super::view::Viewer;
 use crate::grpc;
 use crate::recording::Recordings;
 use crate::worlds::Worlds;
@@ -26,6 +28,9 @@ pub struct Listening {
     /// The disk space that those recordings may take between them
     #[arg(long, env = "TICKD_RECORD_LIMIT", value_name = "SIZE", default_value = "8GiB")]
     record_limit: ByteSize,
+    /// Open the viewer too. Closing its window stops the server
+    #[arg(long, env = "TICKD_VIEW", value_parser = BoolishValueParser::new())]
+    view: bool,
     /// What to log to stderr: a level, or a tracing filter
     #[arg(long, env = "TICKD_LOG", value_name = "FILTER", default_value = "info")]
     log: String,
@@ -70,7 +75,15 @@ impl Listening {
         }
         let worlds = Arc::new(first_worlds(&recordings).await?);
 
-        let stop = stop_signal().context("cannot handle signals")?;
+        let signal = stop_signal().context("cannot handle signals")?;
+        let viewer = self.view.then(|| Viewer::start(address)).transpose()?;
+        let stop = async move {
+            let Some(mut viewer) = viewer else { return signal.await };
+            tokio::select! {
+                () = signal => {}
+                () = viewer.closed() => {}
+            }
+        };
         if let Err(error) = super::print(format_args!("listening on {address}")) {
             tracing::warn!("listening on {address}, but cannot say so on stdout: {error}");
         }

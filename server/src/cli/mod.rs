@@ -15,6 +15,7 @@ mod status;
 mod stress;
 mod table;
 mod time_travel;
+mod view;
 
 use std::io::{self, Write};
 

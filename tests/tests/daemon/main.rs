@@ -23,6 +23,7 @@ mod recordings;
 mod retries;
 mod robots;
 mod rollouts;
+mod serve_view;
 mod state_dir;
 mod uploads;
 mod values;
