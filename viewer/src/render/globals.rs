@@ -4,11 +4,10 @@ use bytemuck::{Pod, Zeroable};
 use glam::camera::rh::{proj::directx::orthographic, view::look_to_mat4};
 use glam::{Mat4, Vec2, Vec3, Vec4};
 
+use super::light_maps::{FOOTPRINT_MAP_SIZE, shadow_map_size};
 use super::{Background, Picture, Target};
 use crate::{camera::Camera, pose::Pose};
 
-pub const SHADOW_MAP_SIZE: u32 = 2048;
-pub const FOOTPRINT_MAP_SIZE: u32 = 512;
 /// Shadows reach this many camera distances from its target, so they are as sharp close up as far off.
 const SHADOW_REACH: f32 = 1.2;
 /// The height above the floor from which a thing leaves no shade on it, in camera distances.
@@ -45,8 +44,9 @@ impl Globals {
     pub fn new(camera: &Camera, target: &Target, picture: &Picture) -> Self {
         let (aspect, size) = (target.aspect(), target.size().as_vec2());
         let (toward_sun, reach) = (TOWARD_SUN.normalize(), SHADOW_REACH * camera.distance);
+        let texels = shadow_map_size(target.size());
         let sun_from_world = look_to_mat4(Vec3::ZERO, -toward_sun, Vec3::Z);
-        let Vec3 { x, y, z } = snapped(sun_from_world.transform_point3(camera.target), reach, SHADOW_MAP_SIZE);
+        let Vec3 { x, y, z } = snapped(sun_from_world.transform_point3(camera.target), reach, texels);
         let shadow_from_sun =
             orthographic(x - reach, x + reach, y - reach, y + reach, -z - 8.0 * reach, -z + 8.0 * reach);
 
@@ -67,7 +67,7 @@ impl Globals {
             focus: camera.target,
             camera_distance: camera.distance,
             toward_sun,
-            shadow_texel: 2.0 * reach / SHADOW_MAP_SIZE as f32,
+            shadow_texel: 2.0 * reach / texels as f32,
             ray_ahead,
             pixel: camera.scale(size.y).recip(),
             ray_right,

@@ -5,6 +5,7 @@ mod globals;
 mod gpu;
 mod handle;
 mod lettering;
+mod light_maps;
 mod mesh;
 mod passes;
 mod picture;
@@ -18,13 +19,13 @@ mod texture;
 mod uploads;
 
 use bytemuck::Pod;
-use eframe::wgpu::{self, BindingResource, BufferUsages, TextureUsages};
-use glam::UVec2;
+use eframe::wgpu::{self, BindingResource, BufferUsages};
 
 pub use self::background::Background;
-use self::globals::{FOOTPRINT_MAP_SIZE, Globals, SHADOW_MAP_SIZE};
+use self::globals::Globals;
 pub use self::gpu::{Gpu, NO_ADAPTER};
 pub use self::handle::Handle;
+use self::light_maps::{LightMaps, shadow_map_size};
 pub use self::mesh::{Mesh, Vertex};
 pub use self::picture::{Batch, BatchKey, Batches, Halo, Instance, Layer, Look, Mapping, Marking, Picture};
 pub use self::plan::Plan;
@@ -40,10 +41,7 @@ pub struct Renderer {
     pipelines: Pipelines,
     globals: wgpu::Buffer,
     globals_group: wgpu::BindGroup,
-    shadow_map: wgpu::TextureView,
-    /// The map, and a spare one for blurring it.
-    footprints: [wgpu::TextureView; 2],
-    light_group: wgpu::BindGroup,
+    light: LightMaps,
     solids: InstanceBuffer,
     wires: InstanceBuffer,
     strokes: InstanceBuffer,
@@ -56,21 +54,9 @@ impl Renderer {
     pub fn new(gpu: Gpu) -> Self {
         let pipelines = Pipelines::new(&gpu.device);
         let globals = writable_buffer(&gpu, size_of::<Globals>(), BufferUsages::UNIFORM);
-        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
-        let map = |side, format| target::texture(&gpu, UVec2::splat(side), format, 1, usage);
-        let shadow_map = map(SHADOW_MAP_SIZE, target::DEPTH_FORMAT);
-        let footprints = [(); 2].map(|()| map(FOOTPRINT_MAP_SIZE, target::FOOTPRINT_FORMAT));
-        let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-            mag_filter: wgpu::FilterMode::Linear,
-            min_filter: wgpu::FilterMode::Linear,
-            compare: Some(wgpu::CompareFunction::LessEqual),
-            ..Default::default()
-        });
-        let view = BindingResource::TextureView;
-        let light = [view(&shadow_map), BindingResource::Sampler(&sampler), view(&shadow_map), view(&footprints[0])];
         Self {
             globals_group: bind_group(&gpu, &pipelines.globals_layout, [globals.as_entire_binding()]),
-            light_group: bind_group(&gpu, &pipelines.light_layout, light),
+            light: LightMaps::new(&gpu, &pipelines.light_layout, 1),
             solids: InstanceBuffer::new(&gpu, 0),
             wires: InstanceBuffer::new(&gpu, 0),
             strokes: InstanceBuffer::new(&gpu, 0),
@@ -80,8 +66,6 @@ impl Renderer {
             gpu,
             pipelines,
             globals,
-            shadow_map,
-            footprints,
         }
     }
 
@@ -90,7 +74,10 @@ impl Renderer {
     }
 
     pub fn draw(&mut self, picture: &Picture, camera: &Camera, target: &Target) {
-        let gpu = &self.gpu;
+        let (gpu, shadow_map_size) = (&self.gpu, shadow_map_size(target.size()));
+        if self.light.shadows.texture().width() != shadow_map_size {
+            self.light = LightMaps::new(gpu, &self.pipelines.light_layout, shadow_map_size);
+        }
         gpu.queue.write_buffer(&self.globals, 0, bytemuck::bytes_of(&Globals::new(camera, target, picture)));
         let (plan, glyphs) =
             (Plan::new(picture, camera.eye()), self.lettering.set(&picture.labels, target.pixels_per_point));

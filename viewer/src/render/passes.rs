@@ -35,7 +35,7 @@ impl Passes<'_> {
     }
 
     fn shadows(&self, encoder: &mut wgpu::CommandEncoder) -> usize {
-        let mut pass = self.begin(encoder, None, Some((&self.renderer.shadow_map, 1.0, StoreOp::Store)));
+        let mut pass = self.begin(encoder, None, Some((&self.renderer.light.shadows, 1.0, StoreOp::Store)));
         for call @ (key, _) in self.casters() {
             pass.meshes(Job::Shadow { two_sided: key.mesh.two_sided }, &self.renderer.solids.buffer, call);
         }
@@ -44,7 +44,7 @@ impl Passes<'_> {
 
     /// How near to the floor things come, seen from below and blurred.
     fn footprints(&self, encoder: &mut wgpu::CommandEncoder) -> usize {
-        let [map, spare] = &self.renderer.footprints;
+        let [map, spare] = &self.renderer.light.footprints;
         let mut pass = self.begin(encoder, Some((map, None)), None);
         if self.picture.floor().is_none() {
             return 0;
@@ -75,7 +75,7 @@ impl Passes<'_> {
         let Renderer { uploads, gpu, .. } = renderer;
         let depth = (&target.depth, 0.0, StoreOp::Discard);
         let mut pass = self.begin(encoder, Some((&target.color, Some(&target.resolved))), Some(depth));
-        pass.inner.set_bind_group(2, &renderer.light_group, &[]);
+        pass.inner.set_bind_group(2, &renderer.light.group, &[]);
         pass.screen(Job::Sky, uploads.texture(picture.backdrop()));
         for call @ (key, _) in &plan.solids {
             pass.inner.set_bind_group(1, uploads.texture(key.texture.as_ref()), &[]);

@@ -65,8 +65,9 @@ pub struct BatchKey {
 /// In the order of drawing: whatever blends comes after what shows through it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Layer {
-    Solid,
+    /// It fades into the sky, and yet hides what is under it.
     Ground,
+    Solid,
     ClearGround,
     ClearSolid,
 }

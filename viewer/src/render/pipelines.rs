@@ -84,7 +84,7 @@ struct Recipe {
     two_sided: bool,
     /// The test, and whether it writes depth and so hides what is drawn later.
     depth: Option<(CompareFunction, bool)>,
-    color: Option<(TextureFormat, wgpu::BlendState)>,
+    color: Option<(TextureFormat, Option<wgpu::BlendState>)>,
     samples: u32,
 }
 
@@ -101,16 +101,17 @@ impl Job {
             topology: PrimitiveTopology::TriangleList,
             two_sided: true,
             depth: Some((CompareFunction::Always, false)),
-            color: Some((COLOR_FORMAT, wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING)),
+            color: Some((COLOR_FORMAT, Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING))),
             samples: SAMPLES,
         };
         let screen = |fragment| Recipe { entries: ["screen_vertex", fragment], buffers: &[], ..mesh };
         let strip = |entries, buffers| Recipe { entries, buffers, topology: PrimitiveTopology::TriangleStrip, ..mesh };
         let map = |format, samples, recipe| {
-            let color = Some((format, wgpu::BlendState { color: BRIGHTEST, alpha: BRIGHTEST }));
+            let color = Some((format, Some(wgpu::BlendState { color: BRIGHTEST, alpha: BRIGHTEST })));
             Recipe { groups: 1, depth: None, color, samples, ..recipe }
         };
         let seen = |hidden| Some((if hidden { CompareFunction::Less } else { CompareFunction::GreaterEqual }, false));
+        let opaque = Some((COLOR_FORMAT, None));
         match self {
             Self::Shadow { two_sided } => {
                 let (entries, depth) = (["shadow_vertex", ""], Some((CompareFunction::Less, true)));
@@ -124,15 +125,21 @@ impl Job {
                 Recipe { groups: 2, ..map(FOOTPRINT_FORMAT, 1, screen(fragment)) }
             }
             Self::Mask => map(MASK_FORMAT, SAMPLES, mesh),
-            Self::Sky => screen("sky_fragment"),
+            Self::Sky => Recipe { color: opaque, ..screen("sky_fragment") },
             Self::Solid { layer, two_sided } => {
                 let entries = match layer {
                     Layer::Solid => ["solid_vertex", "solid_fragment"],
                     Layer::Ground | Layer::ClearGround => ["ground_vertex", "ground_fragment"],
                     Layer::ClearSolid => ["solid_vertex", "clear_fragment"],
                 };
-                let depth = Some((CompareFunction::GreaterEqual, layer <= Layer::Ground));
-                Recipe { entries, two_sided, depth, ..mesh }
+                let depth = Some((CompareFunction::GreaterEqual, layer <= Layer::Solid));
+                Recipe {
+                    entries,
+                    two_sided,
+                    depth,
+                    color: if layer == Layer::Solid { opaque } else { mesh.color },
+                    ..mesh
+                }
             }
             Self::Wire { hidden } => {
                 let entries = ["plain_vertex", if hidden { "hidden_wire_fragment" } else { "plain_fragment" }];
@@ -184,7 +191,7 @@ impl Pipelines {
             recipe;
         let bind_group_layouts = &[&self.globals_layout, &self.texture_layout, &self.light_layout].map(Some)[..groups];
         let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() };
-        let targets = [color.map(|(format, blend)| wgpu::ColorTargetState { blend: Some(blend), ..format.into() })];
+        let targets = [color.map(|(format, blend)| wgpu::ColorTargetState { blend, ..format.into() })];
         let (module, cull_mode) = (&self.shaders, (!two_sided).then_some(wgpu::Face::Back));
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(vertex),

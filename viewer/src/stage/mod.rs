@@ -248,7 +248,7 @@ mod tests {
         let stage =
             staged(&view_of([body("floor", Kind::Plane(v1::Plane {}), [1.0, 0.0, 0.0])].into_iter().chain(bodies)));
         let [sphere, cube, plane] = [Primitive::Sphere, Primitive::Box, Primitive::Plane].map(Primitive::mesh);
-        assert!(batches(&stage) == [(sphere, 250), (cube, 250), (plane, 1)]);
+        assert!(batches(&stage) == [(plane, 1), (sphere, 250), (cube, 250)]);
         assert!(stage.picture.solids.instances.iter().all(|instance| instance.position[0] == instance.look.scale[0]));
     }
 

@@ -18,7 +18,7 @@ const PALETTE: [[u8; 4]; 7] = [
     [224, 104, 136, 255],
 ];
 const FIXED_COLOR: [u8; 4] = [176, 182, 192, 255];
-const PLANE_COLOR: [u8; 4] = [88, 100, 120, 255];
+const PLANE_COLOR: [u8; 4] = [134, 146, 166, 255];
 /// Clear, since things pass through it.
 const TRIGGER_COLOR: [u8; 4] = [78, 200, 150, 70];
 /// Of an outline that the scene does not ask for: its width in points, and its share of the visual's colour.

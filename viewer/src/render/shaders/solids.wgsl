@@ -142,12 +142,12 @@ fn marked(marking: u32, local: vec3f, pixel: vec3f) -> f32 {
 fn lit_solid(surface: Surface) -> vec4f {
     let paint = painted(surface);
     var albedo = paint.rgb * (1.0 - marked(surface.marking, surface.local, fwidth(surface.local) + 1e-6));
-    albedo = select(albedo, (0.08 + 0.3 * luminance(albedo)) * vec3f(0.7, 0.85, 1.3), surface.asleep != 0u);
+    albedo = select(albedo, (0.2 + 0.45 * luminance(albedo)) * vec3f(0.6, 0.85, 1.35), surface.asleep != 0u);
     // It faces the eye, so the back of a triangle is lit as a front is.
     let face = normalize(cross(normalize(dpdy(surface.from_focus)), normalize(dpdx(surface.from_focus))));
     let given = normalize(surface.normal) * select(1.0, -1.0, dot(surface.normal, face) < 0.0);
     let normal = select(face, given, dot(surface.normal, surface.normal) > 1e-6);
-    let lit = shade(albedo, globals.focus + surface.from_focus, normal, 1.0, 1.0);
+    let lit = shade(albedo, globals.focus + surface.from_focus, normal, 1.0);
     return vec4f(select(lit, albedo, surface.marking == BORDER), paint.a);
 }
 

@@ -1,13 +1,12 @@
 // The ground, the shade that things leave on it, and the sky.
 
 // In sRGB.
-const HORIZON = vec3f(0.47, 0.54, 0.65);
-const ZENITH = vec3f(0.11, 0.16, 0.27);
+const HORIZON = vec3f(0.19, 0.23, 0.32);
+const ZENITH = vec3f(0.06, 0.08, 0.14);
 
 // How far the ground is drawn, in camera distances. An orthographic view ends at 20.
 const GROUND_REACH = 19.0;
-const FOOTPRINT_STRENGTH = 0.8;
-const BLUR_TAPS = 6;
+const BLUR_TAPS = 3;
 
 // An endless plane is a square that stays under the camera's focus.
 @vertex
@@ -24,14 +23,6 @@ fn grid_lines(at: vec2f, point: vec2f, spacing: f32) -> f32 {
     let points_off = abs(fract(at / spacing + 0.5) - 0.5) * spacing / point;
     let cover = saturate(1.1 - points_off) * smoothstep(vec2f(3.0), vec2f(24.0), spacing / point);
     return max(cover.x, cover.y);
-}
-
-// How much of the sky a point of the ground sees, past what stands on it.
-fn openness(world: vec3f) -> f32 {
-    let at = (globals.footprint_from_world * vec4f(world, 1.0)).xyz;
-    let edge = max(max(abs(at.x), abs(at.y)), 20.0 * abs(at.z - 0.5));
-    let covered = textureSampleLevel(footprints, image_sampler, uv_from_clip(at.xy), 0.0).r;
-    return 1.0 - FOOTPRINT_STRENGTH * covered * (1.0 - smoothstep(0.8, 0.98, edge));
 }
 
 @fragment
@@ -52,11 +43,12 @@ fn ground_fragment(surface: Surface) -> @location(0) vec4f {
     // Lines are lighter than what is dark behind them, and darker than what is light.
     let behind = mix(linear_from_srgb(select(HORIZON, globals.background.rgb, has(HAS_COLOR))), paint.rgb, paint.a);
     let ink = select(behind * 1.8 + 0.06, behind * 0.5, luminance(behind) > 0.25);
-    let strength = select(0.0, 0.4, surface.mapping == UNTEXTURED);
+    let strength = select(0.0, 0.5, surface.mapping == UNTEXTURED);
     let lined = mix(premultiplied(paint), vec4f(ink, 1.0), strength * lines);
 
-    let haze = exp(-0.2 * max(away - 0.5, 0.0)) * (1.0 - smoothstep(0.4 * GROUND_REACH, GROUND_REACH, away));
-    return vec4f(shade(lined.rgb, world, surface.normal, 0.0, openness(world)), lined.a) * haze;
+    // A pool of light round the focus, which falls off into the sky.
+    let haze = pow(1.0 + away * away, -0.9) * (1.0 - smoothstep(0.4 * GROUND_REACH, GROUND_REACH, away));
+    return vec4f(shade(lined.rgb, world, surface.normal, 0.0), lined.a) * haze;
 }
 
 // Depth is 0.5 at the ground, and 1 at the height from which a thing leaves no shade.
@@ -77,8 +69,8 @@ fn blurred(screen: Screen, way: vec2f) -> vec4f {
     var sum = vec2f(0.0);
     for (var tap = -BLUR_TAPS; tap < BLUR_TAPS; tap++) {
         let along = f32(tap) + 0.5;
-        let weight = exp(-0.07 * along * along) + exp(-0.5 * along * along);
-        // Each tap falls between two texels, and so reads both.
+        let weight = exp(-0.3 * along * along) + exp(-1.5 * along * along);
+        // Each tap falls between two texels, and reads both.
         let uv = within_image(uv_from_clip(screen.at) + stride * (along - 0.25 * sign(along)));
         sum += weight * vec2f(textureSampleLevel(image, image_sampler, uv, 0.0).r, 1.0);
     }
