@@ -9,17 +9,21 @@ use tickd_client::{MeshData, v1};
 use super::{border, form::Form, wire};
 use crate::render::{Handle, Mesh, Primitive};
 
+/// How far a planar terrain's front reaches below its lowest point, as a share of its width.
+const FRONT_DEPTH: f32 = 0.005;
+
 /// By a hash of the shape, so that equal shapes share a mesh, and a spawn does not build a terrain again.
 #[derive(Debug, Default)]
 pub struct InlineMeshes {
     used: HashMap<u64, Option<Handle<Mesh>>>,
     earlier: HashMap<u64, Option<Handle<Mesh>>>,
+    planar: bool,
 }
 
 impl InlineMeshes {
     /// Starts on another description. Meshes that two in a row do not use are dropped.
-    pub fn next(self) -> Self {
-        Self { used: HashMap::new(), earlier: self.used }
+    pub fn next(self, planar: bool) -> Self {
+        Self { used: HashMap::new(), earlier: self.used, planar }
     }
 
     pub fn hull(&mut self, hull: &v1::Hull) -> Option<Handle<Mesh>> {
@@ -37,7 +41,14 @@ impl InlineMeshes {
     pub fn heightfield(&mut self, field: &v1::Heightfield) -> Option<Handle<Mesh>> {
         let key =
             hash((field.columns, field.rows, field.size_x.to_bits(), field.size_y.to_bits(), bits(&field.heights)));
-        self.cached(key, || Mesh::from_data(&terrain(field).ok_or("its heights do not fill its grid")?))
+        let planar = self.planar;
+        self.cached(hash((key, planar)), || {
+            let mut data = terrain(field).ok_or("its heights do not fill its grid")?;
+            if planar {
+                add_front(&mut data, field);
+            }
+            Mesh::from_data(&data)
+        })
     }
 
     /// The band round a convex shape, which is to be placed as the shape is.
@@ -116,6 +127,20 @@ fn terrain(field: &v1::Heightfield) -> Option<MeshData> {
     Some(data)
 }
 
+/// A planar scene sees a terrain edge on, where it has no area, so it gets a wall under its nearest row.
+fn add_front(data: &mut MeshData, field: &v1::Heightfield) {
+    let foot = field.heights.iter().copied().fold(f32::MAX, f32::min) - FRONT_DEPTH * field.size_x as f32;
+    for column in 0..field.columns as usize {
+        let ([x, y, z], next) = (data.positions[column], data.positions.len() as u32);
+        data.positions.extend([[x, y, z], [x, y, foot]]);
+        data.normals.extend([Vec3::NEG_Y.to_array(); 2]);
+        data.uvs.extend([data.uvs[column]; 2]);
+        if column > 0 {
+            data.triangles.extend([[next - 2, next - 1, next + 1], [next - 2, next + 1, next]]);
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -140,7 +165,7 @@ mod tests {
     fn a_terrain_is_built_once_while_it_stays_and_a_malformed_one_is_left_out() {
         let mut meshes = InlineMeshes::default();
         let first = meshes.heightfield(&cell([0.0; 4])).unwrap();
-        meshes = meshes.next();
+        meshes = meshes.next(false);
         assert_eq!(meshes.heightfield(&cell([0.0; 4])).unwrap(), first);
         assert_ne!(meshes.heightfield(&cell([1.0; 4])).unwrap(), first);
         assert_eq!(meshes.heightfield(&v1::Heightfield { rows: 3, ..cell([0.0; 4]) }), None);

@@ -82,7 +82,7 @@ struct Setter<'a> {
 impl Stage {
     /// Sets the stage anew. A visual whose mesh is not among `assets` is left out, and one whose texture is not is plain.
     pub fn set(&mut self, description: &v1::Description, assets: &Assets) {
-        let inline_meshes = std::mem::take(&mut self.inline_meshes).next();
+        let inline_meshes = std::mem::take(&mut self.inline_meshes).next(description.planar);
         let mut setter =
             Setter { planar: description.planar, assets, inline_meshes, batcher: Batcher::default(), next_rank: 0 };
         for (index, entry) in description.bodies.iter().enumerate() {

@@ -54,6 +54,10 @@ fn crossing(ray: Ray, [a, b, c]: [Vec3; 3]) -> Option<f32> {
     let (first, second, offset) = (b - a, c - a, ray.origin - a);
     let (normal, turned) = (first.cross(second), offset.cross(ray.direction));
     let facing = -ray.direction.dot(normal);
+    // Rounding gives a sliver, such as one at a sphere's pole, any slope at all.
+    if facing.abs() <= 1e-5 * first.length_squared().max(second.length_squared()) {
+        return None;
+    }
     let shares = Vec2::new(second.dot(turned), -first.dot(turned)) / facing;
     // The slack closes the cracks between neighbours.
     (shares.min_element() >= -1e-5 && shares.element_sum() <= 1.0 + 1e-5).then(|| offset.dot(normal) / facing)

@@ -24,7 +24,7 @@ struct Surface {
     // Small even far from the origin, so that its change over one pixel is precise.
     @location(0) from_focus: vec3f,
     // Zero means that of the face.
-    @location(1) normal: vec3f,
+    @location(1) @interpolate(perspective, centroid) normal: vec3f,
     // On a solid, in the mesh's own units. On the ground, in metres.
     @location(2) local: vec3f,
     // A place in the image, or with BOXED in a box that reaches from -1 to 1.
