@@ -4,9 +4,12 @@
 mod connection;
 mod control;
 mod desktop;
+mod film;
+mod flags;
 mod keys;
 mod mouse;
 mod picture;
+mod references;
 mod scenes;
 mod screenshot;
 mod shapes;

@@ -88,14 +88,15 @@ async fn the_window_fetches_the_meshes_of_a_loaded_scene_and_frames_them() {
 }
 
 #[test]
-fn a_heightfield_rises_where_its_heights_do() {
-    let image = front_view(
-        "bodies: [{name: hill, shape: {heightfield: {size: [4, 1], heights: [[0, 0, 0], [0, 0, 1]]}}, color: '#00ff00'}]",
-    );
-    let slope = Patch::find(&image, GREEN).unwrap();
-    assert!((slope.width() / slope.height() - 4.0).abs() < 0.2, "{slope:?}");
-    let is_drawn = |(across, down)| has_hue(slope.at(&image, across, down), GREEN);
-    assert_eq!([(0.25, 0.8), (0.7, 0.4), (0.8, 0.6), (0.95, 0.2)].map(is_drawn), [false, false, true, true]);
+fn a_heightfield_rises_where_its_heights_do_even_edge_on() {
+    for heights in ["[[0, 0, 0], [0, 0, 1]]", "[[0, 0, 1], [0, 0, 1]]"] {
+        let shape = format!("{{heightfield: {{size: [4, 1], heights: {heights}}}}}");
+        let image = front_view(&format!("bodies: [{{name: hill, shape: {shape}, color: '#00ff00'}}]"));
+        let slope = Patch::find(&image, GREEN).unwrap();
+        assert!((slope.width() / slope.height() - 4.0).abs() < 0.2, "{slope:?}");
+        let is_drawn = |(across, down)| has_hue(slope.at(&image, across, down), GREEN);
+        assert_eq!([(0.25, 0.8), (0.7, 0.4), (0.8, 0.6), (0.95, 0.2)].map(is_drawn), [false, false, true, true]);
+    }
 }
 
 #[test]

@@ -5,7 +5,7 @@ use tickd_client::v1::{self, shape::Kind};
 use tickd_tests::{Folder, Server};
 
 use crate::scenes::{BLUE, GREEN, MAGENTA, Patch, RED, YELLOW, has_hue};
-use crate::screenshot::screenshot;
+use crate::screenshot::{screenshot, screenshot_with};
 
 /// Red and green above, blue and yellow below.
 fn quarters() -> RgbaImage {
@@ -67,6 +67,28 @@ fn a_background_image_fills_the_picture() {
     let image = picture_of("{planar: true, background: image.png}", &quarters());
     let [red, .., yellow] = assert_upright(&image, "the background");
     assert_eq!([red.left, red.top, yellow.right + 1, yellow.bottom + 1], [0, 0, image.width(), image.height()]);
+}
+
+#[test]
+fn five_hundred_bodies_with_one_texture_take_one_decode_one_upload_and_the_draw_calls_of_one() {
+    let folder = Folder::empty();
+    quarters().save(folder.path("image.png")).unwrap();
+    let [one, many, mixed] = [("1, 1, 1", "box: [1, 1, 1]"), ("10, 10, 5", "box: [1, 2, 1]"), ("1, 1, 1", "sphere: 1")]
+        .map(|(count, last)| {
+            let scene = format!(
+                "bodies:
+  - {{name: crate, shape: {{box: [1, 1, 1]}}, texture: image.png, repeat: {{count: [{count}], spacing: [2, 2, 2]}}}}
+  - {{name: last, shape: {{{last}}}, texture: image.png, position: [-5, 0, 0]}}"
+            );
+            let server = Server::start(&[folder.write("scene.yaml", scene).to_str().unwrap(), "--paused"]);
+            let log = screenshot_with(&server, &["--size", "64x36"]).1;
+            for event in ["fetched an asset", "decoding an image", "uploading an image"] {
+                assert_eq!(log.matches(event).count(), 1, "{log}");
+            }
+            log.split_once("calls=").and_then(|(_, rest)| rest.lines().next()?.parse::<u32>().ok()).expect(&log)
+        });
+    // The sky, the grid, and each batch's shadow and colour.
+    assert_eq!([one, many, mixed], [4, 4, 6]);
 }
 
 #[tokio::test]
