@@ -37,16 +37,8 @@ impl Assets {
     }
 
     /// Drops what the description does not name, and fetches what it does. `arrived` hears of each, with any warning.
-    pub async fn follow(
-        &mut self,
-        world: &World,
-        description: &v1::Description,
-        arrived: impl FnMut(&Self, Option<String>),
-    ) -> Result<(), Error> {
-        self.follow_at(world, None, description, arrived).await
-    }
-
-    /// The same, for the description of a tick in the world's history.
+    ///
+    /// With a tick, the description is that tick's in the world's history.
     pub async fn follow_at(
         &mut self,
         world: &World,

@@ -150,12 +150,6 @@ impl Camera {
         }
     }
 
-    /// The place of a point, which may be outside the picture. `None` if it is behind the eye.
-    pub fn project(&self, point: Vec3, aspect: f32) -> Option<Vec2> {
-        let clip = self.clip_from_world(aspect) * point.extend(1.0);
-        (clip.z < clip.w).then(|| 0.5 + 0.5 * Vec2::new(clip.x, -clip.y) / clip.w)
-    }
-
     /// The point under this place that is as far ahead of the eye as `level_with`.
     pub fn unproject(&self, place: Vec2, aspect: f32, level_with: Vec3) -> Vec3 {
         let ray = self.ray(place, aspect);
@@ -222,6 +216,10 @@ mod tests {
         camera.clip_from_world(aspect).project_point3(point).truncate()
     }
 
+    fn place_of(camera: &Camera, point: Vec3, aspect: f32) -> Vec2 {
+        0.5 + on_screen(camera, point, aspect) * Vec2::new(0.5, -0.5)
+    }
+
     #[test]
     fn a_framed_scene_fills_the_picture_at_any_scale_and_shape() {
         for (scale, aspect) in [(0.01, 1.8), (1.0, 0.5), (500.0, 1.8)] {
@@ -240,15 +238,14 @@ mod tests {
         let point = Vec3::new(1.0, 0.5, 1.5);
         for orthographic in [false, true] {
             let mut camera = Camera { orthographic, ..Camera::default() };
-            let place = camera.project(point, 1.5).unwrap();
+            let place = place_of(&camera, point, 1.5);
             let ray = camera.ray(place, 1.5);
             assert!(ray.at(ray.origin.distance(point)).abs_diff_eq(point, 1e-3));
             assert!(camera.unproject(place, 1.5, point).abs_diff_eq(point, 1e-3));
-            assert_eq!(camera.project(ray.at(-1.0), 1.5), None);
 
             let held = camera.unproject(place, 1.5, camera.target);
             camera.zoom_at(3.0, place, 1.5);
-            assert!(camera.project(held, 1.5).unwrap().abs_diff_eq(place, 1e-3));
+            assert!(place_of(&camera, held, 1.5).abs_diff_eq(place, 1e-3));
         }
     }
 
@@ -260,7 +257,7 @@ mod tests {
             camera.look_from(side);
             camera.set_scale(100.0, 1000.0);
             let point = camera.target + right + 2.0 * up + 3.0 * right.cross(up);
-            let pixel = camera.project(point, 2.0).unwrap() * Vec2::new(2000.0, 1000.0);
+            let pixel = place_of(&camera, point, 2.0) * Vec2::new(2000.0, 1000.0);
             assert!(pixel.abs_diff_eq(Vec2::new(1100.0, 300.0), 0.01), "{side:?}: {pixel}");
         }
     }

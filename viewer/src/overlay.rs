@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use glam::{Quat, Vec2, Vec3};
 use tickd_client::v1::{self, sensor, sensor_reading};
-use tickd_client::{Error, View, World, column};
+use tickd_client::{Error, FaultKind, View, World, column};
 
 use crate::pose::Pose;
 
@@ -84,14 +84,10 @@ pub struct Probes {
 }
 
 impl Probes {
-    pub fn are_needed(shown: &BTreeSet<Overlay>) -> bool {
-        needs_contacts(shown) || shown.contains(&Overlay::Lidar)
-    }
-
     /// At a tick of the world's history, or in the present. `view` is of the same moment, and places the sensors.
     pub async fn read(world: &World, view: &View, shown: &BTreeSet<Overlay>, tick: Option<u64>) -> Result<Self, Error> {
         let mut probes = Self::default();
-        if needs_contacts(shown) {
+        if shown.contains(&Overlay::Contacts) || shown.contains(&Overlay::Forces) {
             probes.contacts = world.at(tick).contacts(None).await?.contacts.into();
         }
         let has_rays =
@@ -99,15 +95,15 @@ impl Probes {
         let sensors: Vec<_> = view.description.sensors.iter().filter(has_rays).collect();
         if shown.contains(&Overlay::Lidar) && !sensors.is_empty() {
             let names: Vec<_> = sensors.iter().map(|sensor| sensor.name.as_str()).collect();
-            let readings = world.at(tick).read_sensors(&names).await?.readings;
+            let readings = match world.at(tick).read_sensors(&names).await {
+                // One has been removed since the view was described.
+                Err(Error::Refused(fault)) if fault.kind() == FaultKind::NotFound => Vec::new(),
+                reply => reply?.readings,
+            };
             probes.ranged_points = sensors.iter().zip(&readings).flat_map(|(it, read)| hits(view, it, read)).collect();
         }
         Ok(probes)
     }
-}
-
-fn needs_contacts(shown: &BTreeSet<Overlay>) -> bool {
-    shown.contains(&Overlay::Contacts) || shown.contains(&Overlay::Forces)
 }
 
 fn hits(view: &View, sensor: &v1::Sensor, reading: &v1::SensorReading) -> Vec<(Vec3, f32)> {

@@ -26,10 +26,10 @@ pub struct Capture {
     #[arg(long, group = "output")]
     frames: bool,
     /// The tick in the world's history to show, or to film from [default: the present, or a recording's start]
-    #[arg(long, requires = "file")]
+    #[arg(long, requires = "file", conflicts_with = "frames")]
     tick: Option<u64>,
     /// The video's length, in simulated seconds
-    #[arg(long, requires = "video", value_parser = look::positive)]
+    #[arg(long, requires = "video", conflicts_with_all = ["screenshot", "frames"], value_parser = look::positive)]
     seconds: Option<f64>,
 }
 

@@ -61,16 +61,18 @@ pub async fn film(
     let (overlays, cutter) = (studio.overlays().clone(), Cutter::new(fps, first));
     let collecting = tokio::spawn(Collector { world: world.clone(), reel, cutter, overlays }.run(most_frames, send));
     let interrupts = tokio::spawn(on_interrupts(collecting.abort_handle(), tick.is_none()));
-    tracing::info!(
-        "filming from tick {from_tick}{}",
-        if waits { "; the world is paused, which adds no frames" } else { "" }
-    );
 
     let (mut frames, mut bridged) = (0_u64, 0_u64);
     let drawing = async {
         while let Some((shot, probes)) = shots.recv().await.filter(|_| !interrupts.is_finished()) {
             studio.set(&world, &shot.after, tick.map(|_| shot.after.status.tick)).await?;
             ffmpeg.write(&studio.draw(&shot.after, &shot.poses(), probes)?)?;
+            if frames == 0 {
+                tracing::info!(
+                    "filming from tick {from_tick}{}",
+                    if waits { "; the world is paused, which adds no frames" } else { "" }
+                );
+            }
             frames += 1;
             bridged += u64::from(tick.is_none() && shot.bridges_more_than(2.0 / fps));
         }
@@ -82,7 +84,7 @@ pub async fn film(
     if bridged > 0 {
         tracing::warn!("{bridged} frames are blended over ticks that went by unseen; a film from --tick misses none");
     }
-    tracing::info!("saved {frames} frames, or {:.3} simulated seconds, to {}", frames as f64 / fps, file.display());
+    tracing::info!("saved {frames} frames, which play for {:.3} s, to {}", frames as f64 / fps, file.display());
     let collected = collecting.await.or_else(|ended| if ended.is_cancelled() { Ok(Ok(())) } else { Err(ended) })?;
     drawn.and(collected).context("the video ends early")
 }

@@ -51,7 +51,8 @@ impl Lettering {
                 let Rect { min, max } = place.translate(corner);
                 Glyph { anchor: position.into(), place: [min.x, min.y, max.x, max.y], texels, color }
             };
-            let plate = PLATES[usize::from(color[..3].iter().all(|&channel| channel < 110))];
+            let mut plate = PLATES[usize::from(color[..3].iter().all(|&channel| channel < 110))];
+            plate[3] = plate[3].min(color[3]);
             glyphs.push(glyph(galley.rect.expand2((PADDING * pixels).round()), [0.0; 4], plate));
             for row in &galley.rows {
                 for letter in row.glyphs.iter().filter(|letter| !letter.uv_rect.is_nothing()) {
