@@ -29,6 +29,9 @@ pub const MAX_PLOTTED_SIGNALS: usize = 24;
 /// Points kept of each. That is 25 s at the default tick rate.
 pub const MAX_TRACE_POINTS: usize = 1500;
 
+/// Each way in a plot. The largest screen has room for fewer.
+pub const MAX_GRID_LINES: u32 = 200;
+
 /// Plot samples in a wall second. A world that ticks faster is sampled at every second tick, or fourth, and so on.
 pub const MAX_SAMPLE_HZ: f64 = 250.0;
 
@@ -43,6 +46,9 @@ pub const PROBE_INTERVAL: Duration = Duration::from_millis(25);
 
 /// How long the timeline rests on a tick before that tick's own description is fetched.
 pub const SCRUB_REST: Duration = Duration::from_millis(150);
+
+/// Between saves of the window's size and the panels' widths, while frames are being drawn.
+pub const SAVE_INTERVAL: Duration = Duration::from_secs(5);
 
 /// The history that the viewer asks for: as much as `tickd serve` keeps.
 pub const HISTORY_BYTES: u64 = 256 << 20;

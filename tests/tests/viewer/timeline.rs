@@ -1,7 +1,7 @@
 //! Looking through a world's history, and going back to it.
 
 use tickd_client::{World, v1::SetBody};
-use tickd_tests::{Server, eventually, status_when};
+use tickd_tests::{Server, binary, eventually, status_when};
 
 use crate::desktop::{Desktop, WINDOW};
 use crate::picture::{patch_when, showing_shapes};
@@ -76,4 +76,21 @@ async fn it_rewinds_and_forks_at_the_tick_that_it_shows() {
     assert_eq!(world.hash().await.unwrap(), at_0);
     desktop.press("Return");
     picture_is_of(&desktop, "it runs on from there", |tick| tick > 0).await;
+}
+
+#[tokio::test]
+async fn a_recording_is_scrubbed_ahead_and_stepped_on_from_there() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let file = folder.path().join("run.mcap");
+    let run = binary("tickd").args(["run", "cartpole", "--ticks", "100", "--record"]).arg(&file).output().unwrap();
+    assert!(run.status.success(), "{run:?}");
+    let server = Server::spawn(binary("tickd").arg("replay").arg(&file).args(["--serve", "--listen", "127.0.0.1:0"]));
+    let world = server.default_world().await;
+    let desktop = Desktop::connected(&server.address, &[]).await;
+
+    desktop.press("shift+Right shift+Right");
+    picture_is_of(&desktop, "tick 20 shows", |tick| tick == 20).await;
+    assert_eq!(world.status().await.unwrap().tick, 0);
+    desktop.press("space");
+    status_when(&world, "it has gone there, and one tick on", |status| status.tick == 21).await;
 }

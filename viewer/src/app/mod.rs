@@ -6,7 +6,8 @@ mod pointer;
 mod scene;
 
 use std::collections::BTreeSet;
-use std::{cell::OnceCell, mem, time::Instant};
+use std::time::{Duration, Instant};
+use std::{cell::OnceCell, mem};
 
 use anyhow::Context;
 use eframe::egui::{self, ViewportCommand};
@@ -16,6 +17,7 @@ use tickd_client::v1::WatchWorldsResponse;
 use self::{pacing::Pacing, pointer::Pointer, scene::Scene};
 use crate::access::{Access, Power};
 use crate::action::{Action, Backdrop};
+use crate::limits::SAVE_INTERVAL;
 use crate::network::{Connection, Link, News, Request, Source, Wants};
 use crate::panel::{self, Asks, Facts, Panel};
 use crate::render::Background;
@@ -252,12 +254,21 @@ impl eframe::App for App<'_> {
         self.pressed.extend(self.hotkeys.take(&mut input.events, egui.text_edit_focused()));
     }
 
-    fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
-        let now = Instant::now();
+    fn ui(&mut self, ui: &mut egui::Ui, frame: &mut eframe::Frame) {
+        let (now, settings) = (Instant::now(), self.panel.settings.clone());
         self.pre_update(now);
         self.pre_render(now);
         let inspected = self.render(ui, now);
         self.post_render(ui.ctx(), inspected);
+        // At once, since a viewer is often ended by Ctrl-C in its terminal.
+        if let Some(storage) = frame.storage_mut().filter(|_| self.panel.settings != settings) {
+            self.save(storage);
+            storage.flush();
+        }
+    }
+
+    fn auto_save_interval(&self) -> Duration {
+        SAVE_INTERVAL
     }
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {

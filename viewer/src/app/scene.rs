@@ -81,6 +81,9 @@ impl Scene {
         }
         let is_new = self.scenes.is_new_scene(&view);
         if is_new {
+            if !is_first && self.selection.as_ref().is_some_and(|item| item.find(&view.description).is_none()) {
+                self.select(None);
+            }
             (self.camera, self.follower) = (look.first_camera(view.description.planar), Follower::default());
             (self.wants_framing, self.is_settling) = (true, true);
         }

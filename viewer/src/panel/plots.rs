@@ -3,17 +3,24 @@
 use std::collections::VecDeque;
 
 use eframe::egui::{self, Align, Color32, Layout, RichText, Ui, vec2};
-use egui_plot::{Corner, HoverPosition, Legend, Line, Plot, PlotPoints, VLine};
+use egui_plot::{Corner, GridInput, GridMark, HoverPosition, Legend, Line, Plot, PlotPoints, VLine};
 
 use super::icons::Icon;
 use super::style::{ACCENT_TEXT, AXES, CONTROL, GOOD, PAST, WARNING};
-use super::widgets::{icon_button, number, row, short_number};
+use super::widgets::{icon_button, number, round_step, row, short_number};
 use super::{Asks, Facts, readout, timeline};
 use crate::action::Action;
+use crate::limits::MAX_GRID_LINES;
 use crate::signal::{Measure, Signal};
 use crate::traces::Point;
 
 const NARROWEST: f32 = 220.0;
+/// The least room between two grid lines, across and down, in points. Their labels need it.
+const GRID_ROOM: [f64; 2] = [66.0, 25.0];
+/// The room that egui_plot's `base_step_size` stands for.
+const FINEST_GRID: f32 = 8.0;
+/// The least that a plot spans, in simulated seconds.
+const SHORTEST_SPAN: f64 = 1.0;
 const COLORS: [Color32; 6] = [ACCENT_TEXT, WARNING, GOOD, AXES[0], PAST, Color32::from_rgb(110, 215, 225)];
 
 type Trace<'a> = (&'a Signal, &'a VecDeque<Point>);
@@ -26,13 +33,20 @@ pub fn show(ui: &mut Ui, facts: &Facts, asks: &mut Asks) {
         ui.centered_and_justified(|ui| ui.weak("The switch beside any value in the inspector plots it here."));
         return;
     }
+    // They share one span of time, so that they can be read against each other.
+    let ends =
+        || traces.iter().flat_map(|(_, points)| points.front().into_iter().chain(points.back())).map(|it| it.time);
+    let start = ends().reduce(f64::min).unwrap_or(0.0);
+    let span = [start, ends().fold(start + SHORTEST_SPAN, f64::max)];
     let gap = 12.0;
     let size = vec2(((ui.available_width() + gap) / plots.len() as f32 - gap).max(NARROWEST), ui.available_height());
     egui::ScrollArea::horizontal().show(ui, |ui| {
         ui.horizontal_top(|ui| {
             ui.spacing_mut().item_spacing = vec2(gap, 2.0);
             for traces in plots {
-                ui.allocate_ui_with_layout(size, Layout::top_down(Align::Min), |ui| plot(ui, traces, facts, asks));
+                ui.allocate_ui_with_layout(size, Layout::top_down(Align::Min), |ui| {
+                    plot(ui, traces, span, facts, asks)
+                });
             }
         });
     });
@@ -49,7 +63,7 @@ fn share_a_plot(a: Measure, b: Measure) -> bool {
     a.parts().len() == 1 && family(a) == family(b)
 }
 
-fn plot(ui: &mut Ui, traces: &[Trace], facts: &Facts, asks: &mut Asks) {
+fn plot(ui: &mut Ui, traces: &[Trace], span: [f64; 2], facts: &Facts, asks: &mut Asks) {
     let (first, first_points) = traces[0];
     let (name, unit) = first.measure.caption();
     let title = match traces {
@@ -64,6 +78,9 @@ fn plot(ui: &mut Ui, traces: &[Trace], facts: &Facts, asks: &mut Asks) {
         if let ([_], [_], Some(last)) = (traces, first.measure.parts(), first_points.back()) {
             ui.label(RichText::new(number(last.value[0])).monospace());
         }
+        for (part, color) in first.measure.parts().iter().zip(AXES).rev().filter(|(part, _)| !part.is_empty()) {
+            ui.label(RichText::new(*part).small().color(color));
+        }
     });
 
     let mut plot = Plot::new((&title, first.measure.parts()))
@@ -73,7 +90,12 @@ fn plot(ui: &mut Ui, traces: &[Trace], facts: &Facts, asks: &mut Asks) {
         .allow_boxed_zoom(false)
         .allow_axis_zoom_drag(false)
         .set_margin_fraction(vec2(0.0, 0.1))
+        .include_x(span[0])
+        .include_x(span[1])
         .grid_color(CONTROL)
+        .grid_spacing(FINEST_GRID..=60.0)
+        .x_grid_spacer(|input| grid(&input, GRID_ROOM[0]))
+        .y_grid_spacer(|input| grid(&input, GRID_ROOM[1]))
         .y_axis_min_width(30.0)
         .y_axis_formatter(|mark, _| short_number(mark.value))
         .x_axis_formatter(|mark, _| format!("{} s", (mark.value * 1e6).round() / 1e6))
@@ -83,7 +105,7 @@ fn plot(ui: &mut Ui, traces: &[Trace], facts: &Facts, asks: &mut Asks) {
             }
             HoverPosition::Elsewhere { .. } => None,
         });
-    if traces.len() > 1 || first.measure.parts().len() > 1 {
+    if traces.len() > 1 {
         plot = plot.legend(Legend::default().position(Corner::LeftTop).text_style(egui::TextStyle::Small));
     }
     if first.thing.is_empty() {
@@ -108,6 +130,13 @@ fn plot(ui: &mut Ui, traces: &[Trace], facts: &Facts, asks: &mut Asks) {
     }
 }
 
+fn grid(input: &GridInput, room: f64) -> Vec<GridMark> {
+    let step_size = round_step(input.base_step_size * room / f64::from(FINEST_GRID));
+    let (first, end) = ((input.bounds.0 / step_size).ceil(), input.bounds.1);
+    let values = (0..MAX_GRID_LINES).map(|index| (first + f64::from(index)) * step_size);
+    values.take_while(|&value| value <= end).map(|value| GridMark { value, step_size }).collect()
+}
+
 fn lines<'a>((&(signal, points), color): (&Trace, Color32)) -> Vec<Line<'a>> {
     let line = |(index, &part): (usize, &&str)| {
         let (name, color) = match signal.measure {
@@ -117,7 +146,7 @@ fn lines<'a>((&(signal, points), color): (&Trace, Color32)) -> Vec<Line<'a>> {
             _ => (signal.thing.to_string(), color),
         };
         let finite = points.iter().map(|point| [point.time, point.value[index]]).filter(|[_, y]| y.is_finite());
-        Line::new(name, finite.collect::<PlotPoints>()).color(color).width(1.5)
+        Line::new(name, finite.collect::<PlotPoints>()).color(color).width(1.2)
     };
     signal.measure.parts().iter().enumerate().map(line).collect()
 }

@@ -6,7 +6,7 @@ use tickd_client::v1::{HistoryStatus, WorldStatus};
 
 use super::icons::Icon;
 use super::style::{ACCENT, BAR, BRIGHT, CONTROL, FAINT, GOOD, PAST, RAISED};
-use super::widgets::icon_button;
+use super::widgets::{icon_button, round_step};
 use super::{Asks, Facts};
 use crate::access::Power;
 use crate::action::Action;
@@ -90,7 +90,7 @@ fn track(ui: &mut Ui, status: &WorldStatus, history: HistoryStatus, past: Option
     let painter = ui.painter_at(outer);
     // Marks stand at round times, counted back from the present.
     let time_of = |tick: f64| status.time + (tick - status.tick as f64) * status.fixed_dt;
-    let gap = round_step(length * status.fixed_dt * f64::from(MARK_SPACING / rail.width()), status.fixed_dt);
+    let gap = round_step(status.fixed_dt * (length * f64::from(MARK_SPACING / rail.width())).max(1.0));
     let first_mark = (time_of(first as f64) / gap - 1e-6).ceil();
     for mark in (0..=(rail.width() / MARK_SPACING) as u32).map(|index| (first_mark + f64::from(index)) * gap) {
         let tick = status.tick as f64 + (mark - status.time) / status.fixed_dt;
@@ -116,13 +116,6 @@ fn track(ui: &mut Ui, status: &WorldStatus, history: HistoryStatus, past: Option
     // A history grows under a pointer that is held still, which must not move the picture.
     let has_moved = ui.input(|input| input.pointer.any_pressed() || input.pointer.delta().x != 0.0);
     response.interact_pointer_pos().filter(|_| has_moved).map(|pointer| tick_at(pointer.x))
-}
-
-/// The least of 1, 2, 5, 10 and so on, in any decade, that is at least both of these.
-fn round_step(least: f64, tick: f64) -> f64 {
-    let least = least.max(tick).max(1e-9);
-    let decade = 10_f64.powf(least.log10().floor());
-    [1.0, 2.0, 5.0].map(|factor| factor * decade).into_iter().find(|&step| step >= least).unwrap_or(10.0 * decade)
 }
 
 /// Frames the picture, so that nobody takes the past for a world that has stopped.

@@ -2,17 +2,17 @@
 
 use eframe::egui::containers::menu::{MenuButton, MenuConfig};
 use eframe::egui::{Align, Button, Color32, Label, Layout, PopupCloseBehavior, RichText, Ui};
-use tickd_client::v1::{Driver, WorldStatus};
+use tickd_client::v1::Driver;
 
 use super::icons::Icon;
 use super::shortcuts::{overlay_key, side_key};
 use super::style::{ACCENT_TEXT, BAD, BRIGHT, FAINT, GOOD, TEXT, WARNING};
 use super::widgets::{badge, bytes, icon_button, icon_toggle};
 use super::{Asks, Facts, Panel, picker};
-use crate::access::{Power, batch_place};
+use crate::access::{Access, Power, batch_place};
 use crate::action::{Action, CameraMove};
 use crate::camera::Side;
-use crate::network::Request;
+use crate::network::{Connection, Request};
 use crate::overlay::Overlay;
 use crate::settings::Settings;
 
@@ -21,7 +21,7 @@ pub fn show(ui: &mut Ui, panel: &mut Panel, facts: &Facts, asks: &mut Asks) {
         ui.label(RichText::new("tickd").size(17.0).color(BRIGHT).extra_letter_spacing(0.5));
         ui.add_space(6.0);
         picker::show(ui, facts, asks);
-        let (state, color) = state(facts.access.status);
+        let (state, color) = state(facts.access);
         badge(ui, Icon::Dot, state, color);
         if let Some(why) = facts.access.read_only() {
             badge(ui, Icon::Lock, "Read-only", ACCENT_TEXT).on_hover_text(why);
@@ -46,8 +46,9 @@ pub fn show(ui: &mut Ui, panel: &mut Panel, facts: &Facts, asks: &mut Asks) {
     });
 }
 
-fn state(status: Option<&WorldStatus>) -> (&'static str, Color32) {
-    match status {
+fn state(access: Access) -> (&'static str, Color32) {
+    match access.status {
+        None if matches!(access.connection, Connection::NoWorld(_)) => ("No such world", WARNING),
         None => ("Not connected", WARNING),
         Some(status) if !status.failure.is_empty() => ("Failed", BAD),
         Some(status) if batch_place(&status.world).is_some() => ("In a batch", GOOD),

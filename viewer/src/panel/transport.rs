@@ -6,7 +6,7 @@ use eframe::egui::{Align, Button, Color32, Layout, RichText, Slider, SliderClamp
 use tickd_client::v1::{RunMode, WorldStatus};
 
 use super::icons::Icon;
-use super::style::{ACCENT, BRIGHT, PAST};
+use super::style::{ACCENT, BRIGHT, PAST, RAISED};
 use super::widgets::short_number;
 use super::{Asks, Facts};
 use crate::access::Power;
@@ -49,6 +49,7 @@ fn speed(ui: &mut Ui, status: Option<&WorldStatus>, with_presets: bool, asks: &m
         label.on_hover_text("This world is not paced, so it ignores the real-time factor.");
     }
     ui.spacing_mut().slider_width = 110.0;
+    ui.visuals_mut().extreme_bg_color = RAISED;
     let mut factor = confirmed.unwrap_or(1.0);
     let slider = Slider::new(&mut factor, SPEEDS).logarithmic(true).clamping(SliderClamping::Edits);
     let slid = ui.add(slider.max_decimals(3).show_value(false).trailing_fill(true)).accessible_name("Speed slider");

@@ -138,3 +138,10 @@ pub fn bytes(count: u64) -> String {
     let mebibytes = count as f64 / f64::from(1 << 20);
     if mebibytes < 10.0 { format!("{mebibytes:.1} MiB") } else { format!("{mebibytes:.0} MiB") }
 }
+
+/// The least of 1, 2, 5, 10 and so on, in any decade, that is at least this.
+pub fn round_step(least: f64) -> f64 {
+    let least = least.max(1e-9);
+    let decade = 10_f64.powf(least.log10().floor());
+    [1.0, 2.0, 5.0].map(|factor| factor * decade).into_iter().find(|&step| step >= least).unwrap_or(10.0 * decade)
+}
