@@ -183,7 +183,7 @@ async fn a_world_that_blows_up_and_is_reset_verifies() {
 async fn a_mesh_is_stored_once_however_often_it_is_used() {
     let (server, folder) = (Server::start(&["--paused"]), Folder::empty());
     let world = recorded_world(&server, BALL).await;
-    let robot = tickd_client::scene_source(&robots::write_pendulum(&folder)).unwrap();
+    let robot = tickd_client::scene_source(robots::write_pendulum(&folder)).unwrap();
     for _ in 0..2 {
         world.reset().await.unwrap();
         world.spawn(robot.clone()).await.unwrap();
@@ -214,4 +214,15 @@ fn run_records_without_changing_its_result() {
     assert_eq!(json_of(&mut replay(&file, "--verify"))["ticks"], 31);
     assert!(succeed(&mut replay(&file, "")).contains(hash.as_str().unwrap()));
     assert_eq!(folder.path("").read_dir().unwrap().count(), 1);
+}
+
+/// Their first checkpoints go through a file, which has no -0.0.
+#[test]
+fn every_built_in_scene_verifies_from_its_first_tick() {
+    let folder = Folder::empty();
+    for scene in ["cartpole", "demo", "pile", "planar", "quadruped", "rover"] {
+        let file = folder.path(scene);
+        succeed(tickd(&format!("run {scene} --ticks 2 --record")).arg(&file));
+        succeed(&mut replay(&file, "--verify"));
+    }
 }
