@@ -12,6 +12,7 @@ mod playback;
 mod policy;
 mod recording;
 mod replay;
+mod seed;
 mod shard;
 mod steps;
 mod storage;
@@ -25,7 +26,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tickd_engine::time::{Clock, Pacer, SpeedMeter, TickLength};
-use tickd_engine::{Applied, Checkpoint, History, MarkerSet, Worker, World};
+use tickd_engine::{Applied, History, MarkerSet, World};
 use tickd_proto::Fault;
 use tickd_proto::v1::{Command, Driver, Marker, RunPolicy, SetStepDuration, StepPolicy, WorldStatus};
 use tokio::sync::oneshot;
@@ -39,13 +40,14 @@ use self::lockstep::Lockstep;
 pub use self::lockstep::{Binding, Observed, Turn, forces};
 pub use self::policy::{CORES, Policy};
 use self::replay::Replay;
+pub use self::seed::Seed;
 pub use self::shard::{Order, Shard};
 use self::steps::StepJob;
 pub use self::steps::{Amount, StepOrder, Stepped, checked_seconds};
 use self::subscribers::Subscriber;
 pub use self::thread::WorldHandle;
 use crate::input::SceneInput;
-use crate::recording::{Player, Recorder};
+use crate::recording::Recorder;
 use crate::state_dir::Keeper;
 
 /// A world that clients have stopped stepping reads as standing still after this long.
@@ -58,20 +60,6 @@ pub type Reply<T> = oneshot::Sender<Result<T, Fault>>;
 pub struct Changed {
     pub status: WorldStatus,
     pub warnings: Vec<String>,
-}
-
-/// What a new world is made from.
-pub enum Seed {
-    Scene(Box<SceneInput>),
-    Checkpoint(Checkpoint),
-    /// With the first state that it gives.
-    Replay(Box<Player>, Checkpoint),
-}
-
-impl From<SceneInput> for Seed {
-    fn from(scene: SceneInput) -> Self {
-        Self::Scene(Box::new(scene))
-    }
 }
 
 /// When a runner next has work of its own.
@@ -111,44 +99,6 @@ pub struct Runner {
 }
 
 impl Runner {
-    fn new(
-        now: Duration,
-        name: String,
-        seed: Seed,
-        policy: RunPolicy,
-        worker: &Worker,
-        board: Arc<Board>,
-    ) -> Result<(Self, Changed), Fault> {
-        let (policy, clamped) = Policy::default().with(policy)?;
-        let mut replay = None;
-        let (world, warnings, controllers) = match seed {
-            Seed::Scene(mut scene) => {
-                let controllers = std::mem::take(&mut scene.controllers);
-                Controllers::check_required(&controllers, policy.driver)?;
-                let (mut world, load_report) = scene.load(|scene| World::new(scene, worker))?;
-                world.set_load_report(&load_report);
-                (world, load_report, controllers)
-            }
-            Seed::Checkpoint(checkpoint) => {
-                let mut world = checkpoint.world(worker);
-                world.set_epoch(0);
-                (world, checkpoint.inexact().map(str::to_owned).into_iter().collect(), Vec::new())
-            }
-            Seed::Replay(player, first) => {
-                let mut world = first.world(worker);
-                world.set_epoch(0);
-                replay = Some(Replay::new(*player));
-                (world, Vec::new(), Vec::new())
-            }
-        };
-        let mut runner = Self::around(name, world, policy, board);
-        runner.replay = replay;
-        runner.scale_step();
-        runner.lockstep.controllers.require(controllers);
-        let created = runner.changed(now, warnings, clamped);
-        Ok((runner, created))
-    }
-
     fn around(name: String, world: World, policy: Policy, board: Arc<Board>) -> Self {
         Self {
             name,

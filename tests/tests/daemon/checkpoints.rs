@@ -259,3 +259,15 @@ async fn every_kind_of_time_travel_acts_once_through_cuts() {
     assert_eq!(run(server.client().await).await, run(proxy.client().await).await);
     assert!(proxy.cuts() > 10, "{} cuts", proxy.cuts());
 }
+
+#[tokio::test]
+async fn a_fork_of_a_scaled_world_keeps_its_step() {
+    let server = Server::start(&["--paused"]);
+    let scene = SceneSource::text(format!("{BALL}\ntiming: {{step_policy: scaled}}"));
+    let world = create(&server.client().await, scene, RunPolicy::default()).await;
+    for factor in [0.01, 0.123456789, 2.5, 10.0] {
+        world.set_real_time_factor(factor).await.unwrap();
+        let twin = world.fork("", RunPolicy::default()).await.unwrap().world;
+        assert_eq!(hashes(&twin, 3).await, hashes(&world, 3).await, "at {factor}");
+    }
+}

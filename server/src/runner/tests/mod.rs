@@ -2,6 +2,7 @@
 
 mod lockstep;
 
+use tickd_engine::Worker;
 use tickd_proto::FaultKind;
 use tickd_proto::v1::{Driver, Reset, RunMode, SceneSource};
 use tokio::sync::oneshot::Receiver;
