@@ -121,7 +121,7 @@ pub fn load_report(ui: &mut Ui, warnings: &[String]) {
         }
         match warnings.len() {
             0 => _ = ui.weak("Nothing was repaired or ignored."),
-            ..=LOAD_WARNINGS_SHOWN => {}
+            1..=LOAD_WARNINGS_SHOWN => {}
             _ => _ = ui.weak("`tickd check` lists the rest."),
         }
     });
