@@ -98,7 +98,9 @@ impl Scribe {
             return self.write_first_state(snapshot);
         }
         if ticks > 0 {
-            let is_due = tick - self.tick_of_last_state >= snapshot.rows.len().div_ceil(BODIES_PER_TICK) as u64;
+            // Exports take their names from the states, so a body that is soon gone must be in one.
+            let is_due = tick - self.tick_of_last_state >= snapshot.rows.len().div_ceil(BODIES_PER_TICK) as u64
+                || snapshot.contents.names_key() != self.names_key;
             self.skipped = (!is_due).then(|| snapshot.clone());
             if is_due {
                 self.write_state(&snapshot)?;

@@ -1,9 +1,10 @@
 use std::fs;
 
-use tickd_tests::Folder;
-use tickd_tests::scenes::rain;
+use tickd_client::v1::Remove;
+use tickd_tests::scenes::{rain, spawn};
+use tickd_tests::{Folder, Server};
 
-use super::{pretend_another_engine_wrote, record_run, record_yard, replay};
+use super::{pretend_another_engine_wrote, record_run, record_yard, recorded_world, replay, stop_and_fetch};
 use crate::cli::{fail, succeed};
 
 fn table(text: &str) -> Vec<Vec<String>> {
@@ -56,4 +57,14 @@ fn a_large_world_has_a_row_for_each_tick_unless_the_engine_has_changed() {
     let output = replay(&file, "--csv - --body drop.575").output().unwrap();
     assert!(String::from_utf8(output.stderr).unwrap().contains("leave some ticks out"));
     assert_eq!(table(&String::from_utf8(output.stdout).unwrap()), [0, 1, 4, 7, 8].map(|row| every[row].clone()));
+}
+
+#[tokio::test]
+async fn a_body_that_lasts_one_tick_in_a_large_world_is_exported() {
+    let (server, folder) = (Server::start(&["--paused"]), Folder::empty());
+    let world = recorded_world(&server, &rain(24)).await;
+    world.step_with(vec![spawn("{name: brief, shape: {sphere: 0.1}, position: [-9, 0, 0]}")], 1).await.unwrap();
+    world.step_with(vec![Remove { body: Some("brief".into()) }.into()], 4).await.unwrap();
+    let rows = table(&succeed(&mut replay(&stop_and_fetch(&world, &folder).await, "--csv - --body brief")));
+    assert_eq!(rows[1..].iter().map(|row| &row[3]).collect::<Vec<_>>(), ["", "-9.0", "", "", "", ""]);
 }
