@@ -118,9 +118,20 @@ impl Player {
             }
         }
         if self.inexact.is_some() {
-            cursor.next_state()?.or(poses).map_or(Ok(()), |poses| pose(world, &poses))?;
+            let own = if tick == self.epoch.last.tick { self.last_state(cursor)? } else { cursor.next_state()? };
+            own.or(poses).map_or(Ok(()), |poses| pose(world, &poses))?;
         }
         Ok(())
+    }
+
+    /// A large world's is written when its epoch ends, so it comes after any commands that followed the tick.
+    fn last_state(&self, cursor: &mut Cursor) -> Result<Option<Box<State>>, Fault> {
+        while let Some((_, record)) = cursor.next()? {
+            if let Record::State(state) = record {
+                return Ok(Some(state).filter(|it| it.epoch == self.epoch.last.epoch));
+            }
+        }
+        Ok(None)
     }
 
     fn run_again(&self, change: RecordedChange, world: &mut World) -> Result<(), Fault> {

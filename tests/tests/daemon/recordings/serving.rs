@@ -6,7 +6,7 @@ use tickd_client::{FaultKind, State, WorldOptions};
 use tickd_tests::scenes::rain;
 use tickd_tests::{Folder, Server, status_when};
 
-use super::{YARD, kick, messages, pretend_another_engine_wrote, record_run, record_yard, recorded_world};
+use super::{YARD, kick, messages, pretend_another_engine_wrote, record_yard, recorded_world};
 use super::{replay, serve, stop_and_fetch};
 use crate::cli::{fail, json_of, succeed};
 use crate::refusal;
@@ -120,8 +120,11 @@ async fn a_recording_of_another_engine_plays_from_its_poses() {
 
 #[tokio::test]
 async fn a_large_world_has_fewer_poses_but_ends_on_its_last() {
-    let folder = Folder::empty();
-    let file = record_run(&folder, &rain(24), 7);
+    let (server, folder) = (Server::start(&["--paused"]), Folder::empty());
+    let world = recorded_world(&server, &rain(24)).await;
+    world.step(7).await.unwrap();
+    world.apply(vec![kick("drop.0", [1.0; 3])]).await.unwrap();
+    let file = stop_and_fetch(&world, &folder).await;
     let (exact, posed) = (serve(&file, ""), serve(&file, "--poses"));
     let (exact, posed) = (exact.default_world().await, posed.default_world().await);
     for (tick, shown) in [(3, 3), (5, 3), (7, 7)] {
