@@ -20,7 +20,7 @@ use super::scribe::{Item, Scribe};
 use crate::limits::{MAX_RECORDING_STALL, RECORDING_FLUSH_INTERVAL};
 use crate::recording::format::ticks_in;
 
-/// A checkpoint is written when the world has done this many times its cost. Seeking runs at most that much again.
+/// The writer is offered a checkpoint to seek by when the world has done this many times its cost.
 const WORK_PER_CHECKPOINT: u64 = 1024;
 /// A small world is cheap to run again, and gets fewer.
 const LEAST_WORK: u64 = 16_000;

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::io;
 use std::sync::Arc;
 
+use prost::Message;
 use tickd_engine::{Assets, Checkpoint, FINGERPRINT, Snapshot, commands_in};
 use tickd_proto::v1::{CheckpointCause, Encoding, JournalEntry, Moment, StateFormat};
 use tickd_proto::v1::{RecordedChange, RecordedCheckpoint, RecordingHeader};
@@ -38,6 +39,8 @@ pub struct Scribe {
     /// The newest tick, if its state has not been written.
     skipped: Option<Arc<Snapshot>>,
     foxglove: Foxglove,
+    /// The size of the last checkpoint, less that of the changes and states since.
+    bytes_until_checkpoint: usize,
 }
 
 impl Scribe {
@@ -45,13 +48,24 @@ impl Scribe {
         let (engine, version) = (FINGERPRINT.to_owned(), env!("CARGO_PKG_VERSION").to_owned());
         let header = RecordingHeader { format_version: FORMAT_VERSION, engine, version, world };
         file.write(format::HEADER, "RecordingHeader", &header)?;
-        let (ticks, epoch, assets, written_assets, names_key, tick_of_last_state, skipped, foxglove) =
-            Default::default();
-        Ok(Self { file, ticks, epoch, assets, written_assets, names_key, tick_of_last_state, skipped, foxglove })
+        Ok(Self {
+            file,
+            ticks: 0,
+            epoch: None,
+            assets: Assets::default(),
+            written_assets: HashSet::new(),
+            names_key: 0,
+            tick_of_last_state: 0,
+            skipped: None,
+            foxglove: Foxglove::default(),
+            bytes_until_checkpoint: 0,
+        })
     }
 
     pub fn write(&mut self, item: Item) -> io::Result<()> {
         match item {
+            // Each holds the scene and the schedule again. With a terrain they would be nearly all of the file.
+            Item::Checkpoint(CheckpointCause::Periodic, _) if self.bytes_until_checkpoint > 0 => Ok(()),
             Item::Checkpoint(cause, checkpoint) => self.write_checkpoint(cause, &checkpoint),
             Item::Change(entries, at, outcome) => self.write_change(entries, at, outcome),
         }
@@ -69,6 +83,7 @@ impl Scribe {
         self.assets = Assets::default();
         self.write_assets(&assets)?;
         let message = RecordedCheckpoint { cause: cause.into(), world: Some(world) };
+        self.bytes_until_checkpoint = message.encoded_len();
         self.file.write(format::CHECKPOINTS, "RecordedCheckpoint", &message)?;
         if begins_epoch { self.write_first_state(Arc::new(checkpoint.snapshot())) } else { Ok(()) }
     }
@@ -91,6 +106,7 @@ impl Scribe {
             Err(failure) => change.failure.clone_from(failure),
         }
         self.file.write(format::JOURNAL, "RecordedChange", &change)?;
+        self.bytes_until_checkpoint = self.bytes_until_checkpoint.saturating_sub(change.encoded_len());
         self.ticks += ticks;
 
         let Ok(snapshot) = outcome else { return Ok(()) };
@@ -143,6 +159,7 @@ impl Scribe {
         let state =
             build_state(snapshot, StateFormat { encoding: Encoding::Packed.into(), known_names_key: self.names_key });
         (self.names_key, self.tick_of_last_state) = (state.names_key, state.tick);
+        self.bytes_until_checkpoint = self.bytes_until_checkpoint.saturating_sub(state.encoded_len());
         self.file.write(format::STATES, "State", &state)
     }
 }

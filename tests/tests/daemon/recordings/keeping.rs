@@ -9,7 +9,7 @@ use tickd_client::v1::{RunPolicy, SceneSource};
 use tickd_tests::scenes::{BALL, create};
 use tickd_tests::{Folder, Server, binary, eventually, status_when};
 
-use super::{YARD, recorded_world, replay};
+use super::{YARD, messages, record_run, recorded_world, replay};
 use crate::cli::{fail, json_of, succeed, tickd};
 use crate::refusal;
 
@@ -155,4 +155,18 @@ async fn a_stalled_disk_is_reported_and_loses_nothing() {
     let last = world.pause().await.unwrap().tick;
     assert_eq!(world.stop_recording().await.unwrap().ticks, last);
     assert_eq!(json_of(&mut replay(&folder.write("run.mcap", reading.join().unwrap()), ""))["ticks"], last);
+}
+
+#[test]
+fn a_terrain_is_not_written_again_and_again() {
+    let scene = json!({
+        "timing": { "physics_hz": 6000 },
+        "bodies": [
+            { "name": "terrain", "shape": { "heightfield": { "size": [9, 9], "heights": vec![vec![0; 100]; 100] } } },
+            { "name": "ball", "shape": { "sphere": 0.1 }, "position": [20, 0, 0] },
+        ],
+    });
+    let folder = Folder::empty();
+    let messages = messages(&record_run(&folder, &scene.to_string(), 80));
+    assert_eq!(messages.iter().filter(|it| it.channel.topic == "/tickd/checkpoints").count(), 1);
 }
