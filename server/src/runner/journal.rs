@@ -48,6 +48,8 @@ impl Runner {
         match &mut self.history {
             _ if budget_bytes == 0 => self.history = None,
             Some(history) => history.set_budget(budget_bytes, &self.world),
+            // It has no state to begin from until it is reset or restored.
+            None if self.world.failure().is_some() => {}
             None => self.history = Some(History::new(budget_bytes, &self.world)),
         }
     }

@@ -53,8 +53,11 @@ impl Runner {
             }));
         }
         let Some(history) = &self.history else {
-            let fault = Fault::new(FaultKind::OutOfRange, "is not the present, and the world keeps no history");
-            return Err(fault.within("tick").with_value(tick).with_remedy("set history_bytes in its run policy"));
+            let (problem, remedy) = match self.world.failure() {
+                None => ("is not the present, and the world keeps no history", "set history_bytes in its run policy"),
+                Some(_) => ("is lost: the world failed with no history", "set history_bytes, then reset or restore it"),
+            };
+            return Err(Fault::new(FaultKind::OutOfRange, problem).within("tick").with_value(tick).with_remedy(remedy));
         };
         let (route, threads) = (history.route(tick)?, self.world.threads());
         Ok(Box::new(move |near, worker| route.follow(near, worker, threads)))

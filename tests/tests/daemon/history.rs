@@ -4,7 +4,7 @@ use tickd_client::select::{bodies, joints};
 use tickd_client::v1::{RunMode, RunPolicy, SceneSource, shape};
 use tickd_client::{FaultKind, WatchOptions, World, scene_source};
 use tickd_tests::robots::write_pendulum;
-use tickd_tests::scenes::{BALL, create, hashes, server_driven, spawn, with_history};
+use tickd_tests::scenes::{BALL, SPECK, blow, create, hashes, server_driven, spawn, with_history};
 use tickd_tests::{Folder, Server, cartpole, status_when};
 
 use crate::refusal;
@@ -190,4 +190,17 @@ async fn a_history_begins_when_it_is_asked_for_and_again_at_a_reset_or_a_restore
 
     let none = RunPolicy { history_bytes: Some(0), ..Default::default() };
     assert_eq!(world.set_run_policy(none).await.unwrap().status.unwrap().history, None);
+}
+
+#[tokio::test]
+async fn a_history_that_is_asked_for_after_a_failure_begins_at_the_reset() {
+    let server = Server::start(&["--paused"]);
+    let world = create(&server.client().await, SceneSource::text(SPECK), RunPolicy::default()).await;
+    refusal(world.step_with(vec![blow()], 1).await);
+    assert_eq!(world.set_run_policy(with_history()).await.unwrap().status.unwrap().history, None);
+    let fault = refusal(world.rewind(0).await);
+    assert!(fault.problem().contains("failed with no history"), "{fault}");
+    world.reset().await.unwrap();
+    world.step(2).await.unwrap();
+    assert_eq!(held(&world).await, (0, 2));
 }
