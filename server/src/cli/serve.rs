@@ -51,7 +51,17 @@ impl Serve {
             worlds.create(DEFAULT_WORLD, scene, RunPolicy { paused, ..policy }).await?;
         }
         if let Some(path) = &self.record {
-            recordings.start_named(&worlds.get(DEFAULT_WORLD)?, path).await?;
+            let world = worlds.get(DEFAULT_WORLD)?;
+            if !world.status().failure.is_empty() {
+                // Only a running server can reset it, and the file that is there may show why it failed.
+                tracing::error!("{DEFAULT_WORLD} has failed, so nothing is recorded to {}", path.display());
+            } else if let Err(fault) = recordings.start_named(&world, path).await {
+                // Or a state folder would keep it paused for the next start.
+                if !is_stored {
+                    worlds.delete(DEFAULT_WORLD)?;
+                }
+                return Err(fault.into());
+            }
         }
         if waits_for_recording {
             worlds.get(DEFAULT_WORLD)?.call(|runner, now| runner.play(now, None)).await?;

@@ -1,14 +1,16 @@
 //! What comes back, and what does not.
 
+use std::fs;
+
 use rustix::process::Signal;
-use tickd_client::v1::{ApplyImpulse, RunMode, RunPolicy, SceneSource};
+use tickd_client::v1::{RunMode, RunPolicy, SceneSource};
 use tickd_client::{BatchOptions, FaultKind, WorldOptions};
 use tickd_tests::cartpole::{self, controller, drive, join};
-use tickd_tests::scenes::{BALL, server_driven};
+use tickd_tests::scenes::{BALL, SPECK, blow, server_driven};
 use tickd_tests::{Server, binary, eventually, status_when};
 
 use super::{Store, all_worlds, contents, listing, make, stop, wedge};
-use crate::cli::fail;
+use crate::cli::{fail, tickd};
 use crate::refusal;
 
 async fn make_one_of_every_kind(server: &Server) {
@@ -42,11 +44,8 @@ async fn make_one_of_every_kind(server: &Server) {
     played.play_until(25).await.unwrap();
     status_when(&played, "it pauses", |it| it.paused).await;
 
-    let speck = SceneSource::text("bodies: [{name: speck, shape: {box: [1e-4, 2e-4, 3e-4]}, mass: 1e-9}]");
-    let blow =
-        ApplyImpulse { body: Some("speck".into()), angular_impulse: Some([1e15; 3].into()), ..Default::default() };
-    let failed = make(&client, "failed", speck).await;
-    assert!(refusal(failed.step_with(vec![blow.into()], 5).await).problem().contains("blew up"));
+    let failed = make(&client, "failed", SceneSource::text(SPECK)).await;
+    assert!(refusal(failed.step_with(vec![blow()], 5).await).problem().contains("blew up"));
     failed.pause().await.unwrap();
 }
 
@@ -146,4 +145,35 @@ async fn a_second_server_on_the_folder_is_refused() {
     server.default_world().await.step(3).await.unwrap();
     stop(server, Signal::KILL).await;
     assert_eq!(store.serve().default_world().await.status().await.unwrap().tick, 3);
+}
+
+#[tokio::test]
+async fn a_failed_default_is_served_and_its_recording_is_kept() {
+    let store = Store::new();
+    let file = store.0.path("run.mcap");
+    let serve = || Server::spawn(store.command().arg("--record").arg(&file));
+    let server = serve();
+    server.client().await.load("default", SceneSource::text(SPECK), WorldOptions::default()).await.unwrap();
+    refusal(server.default_world().await.step_with(vec![blow()], 1).await);
+    stop(server, Signal::TERM).await;
+    let recorded = fs::read(&file).unwrap();
+
+    let server = serve();
+    assert!(server.log().contains("has failed, so nothing is recorded"), "{}", server.log());
+    server.default_world().await.reset().await.unwrap();
+    stop(server, Signal::TERM).await;
+    assert!(fs::read(&file).unwrap() == recorded);
+}
+
+#[tokio::test]
+async fn a_start_that_cannot_record_leaves_no_paused_world() {
+    let store = Store::new();
+    let serve = || {
+        let mut command = tickd("serve cartpole --listen 127.0.0.1:0 --state-dir");
+        command.arg(store.path());
+        command
+    };
+    assert!(fail(serve().arg("--record").arg(store.0.path("no/run.mcap"))).contains("No such file"));
+    let server = Server::spawn(&mut serve());
+    assert!(!server.default_world().await.status().await.unwrap().paused);
 }
