@@ -32,13 +32,13 @@ impl WorldHandle {
             let recovered = folder.recover(worker)?;
             let (policy, _) = Policy::default().with(recovered.running.policy.unwrap_or_default())?;
             let keeper = Keeper::resume(folder.clone(), &recovered)?;
-            let Recovered { mut world, running, .. } = recovered;
+            let Recovered { mut world, running, history, .. } = recovered;
             world.keep_journal(true);
             let mut runner = Runner::around(folder.name().to_owned(), world, policy, board);
             (runner.pause_at_tick, runner.scene_epoch) = (running.pause_at_tick, running.scene_epoch);
             // Those that had joined are waited for too, or the first one back would run the world alone.
             runner.lockstep.controllers.require(running.controllers);
-            runner.keeper = Some(keeper);
+            (runner.keeper, runner.history) = (Some(keeper), history);
             let reopened = runner.changed(Duration::ZERO, Vec::new(), None);
             Ok((runner, reopened))
         })

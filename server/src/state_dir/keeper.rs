@@ -61,7 +61,7 @@ impl Keeper {
 
     /// Carries on from the last record that was recovered. A new epoch is on the disk before anyone hears of it.
     pub fn resume(folder: Arc<WorldFolder>, recovered: &Recovered) -> Result<Self, Fault> {
-        let Recovered { world, running, next, wants_checkpoint } = recovered;
+        let Recovered { world, running, next, wants_checkpoint, .. } = recovered;
         let mut keeper = Self::new(folder.clone(), *next, running.clone())?;
         let begun = keeper.begin_log(world).and_then(|()| keeper.append(&[], world, false));
         match begun.and_then(|()| folder.seal_for_this_boot()).and_then(|()| folder.sync()) {

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use tickd_engine::{Opener, StateName, Worker, World, commands_in};
+use tickd_engine::{Checkpoint, History, Opener, StateName, Worker, World, commands_in};
+use tickd_proto::v1::JournalEntry;
 use tickd_proto::{Fault, FaultKind};
 
 use super::files::{self, PARTIAL, damage};
@@ -16,6 +17,8 @@ const EPOCH_LEAP: u64 = 1_000_000_000;
 pub struct Recovered {
     pub world: World,
     pub running: Running,
+    /// Of a failed world, which has no state to begin one from.
+    pub history: Option<History>,
     /// The number of the next record.
     pub(super) next: u64,
     pub(super) wants_checkpoint: bool,
@@ -46,8 +49,14 @@ impl WorldFolder {
                 self.keep_aside()?.display()
             )));
         };
+        let (start, first_number) = (first.world.checkpoint()?, first.next);
         let Replay { mut world, running, next, inexact } =
-            self.replay_all(first, &reading.records, &mut problems, worker)?;
+            self.replay_all(first, &start, &reading.records, &mut problems, worker)?;
+        let budget_bytes = usize::try_from(running.policy.unwrap_or_default().history_bytes()).unwrap_or_default();
+        let sound = reading.records.range(first_number..next).map(|(_, record)| record);
+        let mut history = (world.failure().is_some() && budget_bytes > 0)
+            .then(|| self.history_of(start.world(worker), sound, budget_bytes))
+            .transpose()?;
 
         let has_more = reading.reached > next || reading.records.contains_key(&next);
         if seal == Some(true) && has_more && problems.is_empty() {
@@ -74,7 +83,9 @@ impl WorldFolder {
             tracing::warn!(world = self.name(), "changes after tick {tick} may be lost, so its epoch is now {epoch}");
             world.set_epoch(epoch);
         }
-        Ok(Recovered { world, running, next, wants_checkpoint })
+        // It takes the world's epoch.
+        history.iter_mut().for_each(|history| history.write(&[], &world));
+        Ok(Recovered { world, running, history, next, wants_checkpoint })
     }
 
     /// The newest whole state that opens, from a checkpoint or from a log.
@@ -118,11 +129,12 @@ impl WorldFolder {
     fn replay_all(
         &self,
         mut replay: Replay,
+        start: &Checkpoint,
         records: &BTreeMap<u64, Record>,
         problems: &mut Vec<String>,
         worker: &Worker,
     ) -> Result<Replay, Fault> {
-        let (start, running, first) = (replay.world.checkpoint()?, replay.running.clone(), replay.next);
+        let (running, first) = (replay.running.clone(), replay.next);
         // A whole state here is one that did not open.
         while let Some(record) = records.get(&replay.next).filter(|it| it.world.is_none()) {
             let Err(fault) = only_damage(self.replay(&mut replay, record))? else { continue };
@@ -140,12 +152,8 @@ impl WorldFolder {
     }
 
     fn replay(&self, replay: &mut Replay, record: &Record) -> Result<(), Fault> {
-        let (world, mut entries) = (&mut replay.world, record.entries.clone());
-        self.read_assets(&record.assets)?.put_into(commands_in(&mut entries))?;
-        for entry in entries {
-            // A world that failed fails again here, and stays so until a reset that comes later.
-            world.replay(entry).or_else(|it| world.failure().map(drop).ok_or_else(|| damage(it.to_string())))?;
-        }
+        let world = &mut replay.world;
+        run(self.entries_of(record)?, world)?;
         let StateName { tick, revision, .. } = world.name();
         if (tick, revision) != (record.tick, record.revision) && replay.inexact.is_none() {
             return Err(damage(format!("it leads to tick {tick}, revision {revision}, which is not what it says")));
@@ -156,6 +164,27 @@ impl WorldFolder {
         }
         replay.next += 1;
         Ok(())
+    }
+
+    /// Runs sound records again, and keeps the ticks that they pass through.
+    fn history_of<'a>(
+        &self,
+        mut world: World,
+        records: impl Iterator<Item = &'a Record>,
+        budget_bytes: usize,
+    ) -> Result<History, Fault> {
+        let mut history = History::new(budget_bytes, &world);
+        for record in records {
+            let entries = self.entries_of(record).map_err(fatal)?;
+            run(entries.clone(), &mut world).map_err(fatal)?;
+            history.write(&entries, &world);
+        }
+        Ok(history)
+    }
+
+    fn entries_of(&self, record: &Record) -> Result<Vec<JournalEntry>, Fault> {
+        let mut entries = record.entries.clone();
+        self.read_assets(&record.assets)?.put_into(commands_in(&mut entries)).map(|()| entries)
     }
 
     /// Removes what the world will not be built on. Anything damaged has been kept aside by now.
@@ -178,6 +207,13 @@ impl WorldFolder {
         }
         Ok(())
     }
+}
+
+/// A world that failed fails again here, and stays so until a reset that comes later.
+fn run(entries: Vec<JournalEntry>, world: &mut World) -> Result<(), Fault> {
+    entries.into_iter().try_for_each(|entry| {
+        world.replay(entry).or_else(|it| world.failure().map(drop).ok_or_else(|| damage(it.to_string())))
+    })
 }
 
 /// Damage can be worked round. A file that cannot be read may well be sound, so that stops the recovery.

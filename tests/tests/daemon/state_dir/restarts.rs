@@ -6,10 +6,10 @@ use rustix::process::Signal;
 use tickd_client::v1::{RunMode, RunPolicy, SceneSource};
 use tickd_client::{BatchOptions, FaultKind, WorldOptions};
 use tickd_tests::cartpole::{self, controller, drive, join};
-use tickd_tests::scenes::{BALL, SPECK, blow, server_driven};
+use tickd_tests::scenes::{BALL, SPECK, blow, create, hashes, server_driven, with_history};
 use tickd_tests::{Server, binary, eventually, status_when};
 
-use super::{Store, all_worlds, contents, listing, make, stop, wedge};
+use super::{LEAPT, Store, all_worlds, contents, listing, make, stop, wedge};
 use crate::cli::{fail, tickd};
 use crate::refusal;
 
@@ -176,4 +176,23 @@ async fn a_start_that_cannot_record_leaves_no_paused_world() {
     assert!(fail(serve().arg("--record").arg(store.0.path("no/run.mcap"))).contains("No such file"));
     let server = Server::spawn(&mut serve());
     assert!(!server.default_world().await.status().await.unwrap().paused);
+}
+
+#[tokio::test]
+async fn a_failed_world_can_be_rewound_after_a_restart() {
+    let store = Store::new();
+    let server = store.serve();
+    let world = create(&server.client().await, SceneSource::text(SPECK), with_history()).await;
+    world.spawn(wedge()).await.unwrap();
+    let run = hashes(&world, 10).await;
+    refusal(world.step_with(vec![blow()], 1).await);
+    stop(server, Signal::KILL).await;
+    // As after a power cut, so that its epoch leaps.
+    fs::remove_file(store.folder_of(world.name()).join("complete")).unwrap();
+
+    let server = store.serve();
+    let world = server.client().await.world(world.name());
+    assert_eq!(world.status().await.unwrap().history.unwrap().last_tick, 10);
+    assert_eq!(world.rewind(4).await.unwrap().status.epoch, LEAPT + 1);
+    assert_eq!(hashes(&world, 6).await, run[4..]);
 }
