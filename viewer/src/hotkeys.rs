@@ -58,15 +58,17 @@ impl Hotkeys {
 }
 
 /// One slow frame can hold a click on a field, the typing and its Enter, but egui gives a whole frame's keys to one
-/// widget. So keys and a move of the focus never share a frame.
+/// widget. So keys and a move of the focus never share a frame. Nor do a button's release and the pointer's way on,
+/// since egui would take the click, or the end of the drag, to be where the pointer is last.
 fn count_for_this_frame(events: &[Event], typing: bool) -> usize {
-    let (mut keys_used, mut focus_moved) = (false, false);
+    let (mut keys_used, mut focus_moved, mut released) = (false, false, false);
     let must_wait = |event: &Event| {
         let ends_typing = typing && matches!(event, Event::Key { key: Key::Enter, pressed: true, .. });
         let clashes = (focus_moved && uses_focus(event)) || (keys_used && may_move_focus(event));
+        released |= matches!(event, Event::PointerButton { pressed: false, .. });
         keys_used |= uses_focus(event);
         focus_moved |= may_move_focus(event) || ends_typing;
-        clashes
+        clashes || (released && matches!(event, Event::PointerMoved(_)))
     };
     events.iter().position(must_wait).unwrap_or(events.len())
 }
@@ -162,5 +164,21 @@ mod tests {
 
         assert_eq!(hotkeys.take(&mut Vec::new(), false), [Request::PauseOrStep]);
         assert!(!hotkeys.has_deferred());
+    }
+
+    #[test]
+    fn a_click_stays_where_it_was_made_though_the_pointer_goes_on_in_the_same_frame() {
+        let (button, modifiers) = (PointerButton::Primary, Modifiers::NONE);
+        let [press, release] =
+            [true, false].map(|pressed| Event::PointerButton { pos: Pos2::ZERO, button, pressed, modifiers });
+        let (click, away) =
+            (vec![press, Event::PointerMoved(Pos2::ZERO), release], Event::PointerMoved(Pos2::new(90.0, 0.0)));
+        let (mut hotkeys, mut events) = (Hotkeys::new(true), [click.clone(), vec![away.clone()]].concat());
+        hotkeys.take(&mut events, false);
+        assert_eq!(events, click);
+
+        events.clear();
+        hotkeys.take(&mut events, false);
+        assert_eq!(events, [away]);
     }
 }
