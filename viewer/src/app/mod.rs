@@ -112,7 +112,6 @@ impl<'a> App<'a> {
             notices,
         } = self.link.take_news();
         (self.connection, self.denial) = (connection, denial);
-        notices.into_iter().for_each(|notice| self.panel.notify(notice));
         self.worlds = worlds.unwrap_or_else(|| mem::take(&mut self.worlds));
         self.values = values.unwrap_or_else(|| mem::take(&mut self.values));
         self.scene.overlays.probes = probes.unwrap_or_else(|| mem::take(&mut self.scene.overlays.probes));
@@ -131,9 +130,11 @@ impl<'a> App<'a> {
             self.pacing.limiter().set_rate(self.options.look.fps.unwrap_or(render_hz), now);
             if self.scene.push(view.clone(), &self.options.look) {
                 self.traces.start_scene(&view.description);
+                self.panel.start_scene();
             }
             self.traces.record_status(&view.status);
         }
+        notices.into_iter().for_each(|notice| self.panel.notify(notice));
         samples.into_iter().for_each(|sample| self.traces.record(sample));
         if past.is_some() && self.past.is_some() {
             self.scene.show_past(past);

@@ -45,9 +45,9 @@ pub enum Connection {
 /// Something that the user should read.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Notice {
-    /// It goes away by itself.
     Info(String),
     Warning(String),
+    /// Only this does not go away by itself.
     Refusal(String),
 }
 

@@ -127,6 +127,11 @@ impl Panel {
         self.notices.add(notice);
     }
 
+    /// What was refused of the last scene says nothing about this one.
+    pub fn start_scene(&mut self) {
+        self.notices.forget_refusals();
+    }
+
     /// Takes the edges of `ui`, and leaves the middle for the picture. Tab goes through them in this order.
     pub fn show_around(&mut self, ui: &mut Ui, facts: &Facts, asks: &mut Asks) {
         shortcuts::take(ui, self, facts, asks);

@@ -13,8 +13,9 @@ use crate::network::Notice;
 
 const WIDTH: f32 = 420.0;
 const GAP: f32 = 10.0;
-/// Seconds for which plain information shows. The rest stays until it is dismissed.
+/// In seconds. A refusal stays until it is dismissed, or the scene changes.
 const INFO_SHOWN_FOR: f64 = 5.0;
+const WARNING_SHOWN_FOR: f64 = 8.0;
 
 /// Oldest first, each with the time at which it was first shown.
 #[derive(Debug, Default)]
@@ -33,11 +34,19 @@ impl Notices {
         self.0.push_back((notice, None));
     }
 
+    pub fn forget_refusals(&mut self) {
+        self.0.retain(|(notice, _)| !matches!(notice, Notice::Refusal(_)));
+    }
+
     pub fn show(&mut self, ui: &Ui, status: Option<&WorldStatus>) {
         let now = ui.input(|input| input.time);
         self.0.retain_mut(|(notice, shown_at)| {
-            let Notice::Info(_) = notice else { return true };
-            let left = *shown_at.get_or_insert(now) + INFO_SHOWN_FOR - now;
+            let shown_for = match notice {
+                Notice::Info(_) => INFO_SHOWN_FOR,
+                Notice::Warning(_) => WARNING_SHOWN_FOR,
+                Notice::Refusal(_) => return true,
+            };
+            let left = *shown_at.get_or_insert(now) + shown_for - now;
             ui.ctx().request_repaint_after_secs(left.max(0.0) as f32);
             left > 0.0
         });

@@ -107,6 +107,21 @@ fn it_shows_the_controllers_the_load_report_and_a_failure() {
 }
 
 #[test]
+fn a_warning_goes_by_itself_and_a_refusal_goes_with_its_scene() {
+    let mut window = open(robot_cell());
+    change(&mut window, |bench| {
+        bench.panel.notify(Notice::Warning("gains were picked".into()));
+        bench.panel.notify(Notice::Refusal("it is too far".into()));
+    });
+    assert!(shows(&window, "gains were picked"));
+    // Each step is a quarter of a second.
+    window.run_steps(40);
+    assert!(!shows(&window, "gains were picked") && shows(&window, "it is too far"));
+    change(&mut window, |bench| bench.panel.start_scene());
+    assert!(!shows(&window, "it is too far"));
+}
+
+#[test]
 fn keys_and_menus_work_the_camera_the_overlays_and_the_help() {
     let mut window = open(robot_cell());
     assert_eq!(press(&mut window, Key::Z), [Action::Camera(CameraMove::LookFrom(Side::Top))]);
