@@ -15,6 +15,7 @@ pub type Values = BTreeMap<Signal, Value>;
 /// Some signals at one tick.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sample {
+    pub epoch: u64,
     pub tick: u64,
     pub time: f64,
     pub values: Values,

@@ -98,7 +98,8 @@ pub(super) async fn sample(world: &World, live: &watch::Sender<Arc<View>>, share
 
 async fn relay_samples(world: &World, query: &Query, every: u64, shared: &Shared) -> Result<Infallible, Error> {
     let relay = |observation: &Observation| {
-        let sample = Sample { tick: observation.tick, time: observation.time, values: query.read(&observation.values) };
+        let Observation { epoch, tick, time, .. } = *observation;
+        let sample = Sample { epoch, tick, time, values: query.read(&observation.values) };
         shared.update(|news| push_bounded(&mut news.samples, sample, MAX_TRACE_POINTS));
     };
     let mut subscription = world.subscribe(query.selectors(), every).await?;

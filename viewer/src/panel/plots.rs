@@ -34,10 +34,8 @@ pub fn show(ui: &mut Ui, facts: &Facts, asks: &mut Asks) {
         return;
     }
     // They share one span of time, so that they can be read against each other.
-    let ends =
-        || traces.iter().flat_map(|(_, points)| points.front().into_iter().chain(points.back())).map(|it| it.time);
-    let start = ends().reduce(f64::min).unwrap_or(0.0);
-    let span = [start, ends().fold(start + SHORTEST_SPAN, f64::max)];
+    let [start, end] = facts.traces.span().unwrap_or_default();
+    let span = [start, end.max(start + SHORTEST_SPAN)];
     let gap = 12.0;
     let size = vec2(((ui.available_width() + gap) / plots.len() as f32 - gap).max(NARROWEST), ui.available_height());
     egui::ScrollArea::horizontal().show(ui, |ui| {
@@ -111,12 +109,13 @@ fn plot(ui: &mut Ui, traces: &[Trace], span: [f64; 2], facts: &Facts, asks: &mut
     if first.thing.is_empty() {
         plot = plot.include_y(0.0);
     }
-    let held = first_points.front().zip(first_points.back()).map(|(first, last)| first.time..=last.time);
+    let held = first_points.front().zip(first_points.back()).map(|(first, last)| first.time.max(span[0])..=last.time);
     let cursor = facts.past.and(facts.view).map(|view| view.status.time);
     ui.style_mut().text_styles.insert(egui::TextStyle::Body, egui::FontId::proportional(10.5));
     let shown = ui.name_inputs(&title, |ui| {
         plot.show(ui, |plot| {
-            traces.iter().zip(COLORS.into_iter().cycle()).flat_map(lines).for_each(|line| plot.line(line));
+            let colored = traces.iter().zip(COLORS.into_iter().cycle());
+            colored.flat_map(|(&trace, color)| lines(trace, color, span[0])).for_each(|line| plot.line(line));
             if let Some(time) = cursor.filter(|time| held.is_some_and(|held| held.contains(time))) {
                 plot.vline(VLine::new("", time).color(PAST).allow_hover(false));
             }
@@ -137,7 +136,8 @@ fn grid(input: &GridInput, room: f64) -> Vec<GridMark> {
     values.take_while(|&value| value <= end).map(|value| GridMark { value, step_size }).collect()
 }
 
-fn lines<'a>((&(signal, points), color): (&Trace, Color32)) -> Vec<Line<'a>> {
+fn lines<'a>((signal, points): Trace, color: Color32, start: f64) -> Vec<Line<'a>> {
+    let first = points.partition_point(|point| point.time < start);
     let line = |(index, &part): (usize, &&str)| {
         let (name, color) = match signal.measure {
             _ if !part.is_empty() => (part.to_owned(), AXES[index]),
@@ -145,8 +145,9 @@ fn lines<'a>((&(signal, points), color): (&Trace, Color32)) -> Vec<Line<'a>> {
             Measure::Ray(ray) => (format!("{} {ray}", signal.thing), color),
             _ => (signal.thing.to_string(), color),
         };
-        let finite = points.iter().map(|point| [point.time, point.value[index]]).filter(|[_, y]| y.is_finite());
-        Line::new(name, finite.collect::<PlotPoints>()).color(color).width(1.2)
+        let finite = points.range(first..).map(|point| [point.time, point.value[index]]).filter(|[_, y]| y.is_finite());
+        // As a band, a jump beside a gap would be a filled wedge, and a spike would fade.
+        Line::new(name, finite.collect::<PlotPoints>()).color(color).width(1.2).allow_band(false)
     };
     signal.measure.parts().iter().enumerate().map(line).collect()
 }
