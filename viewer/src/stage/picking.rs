@@ -14,11 +14,23 @@ pub struct Hit {
 }
 
 impl Stage {
-    /// Among the bodies as they were last placed.
+    /// Among the bodies as they were last placed. One that moves is reached through a trigger or a glass wall.
     pub fn pick(&self, ray: Ray) -> Option<Hit> {
+        let moves = |piece: usize| self.pieces[piece].moving_body().is_some();
+        let is_glass = |piece: usize| !moves(piece) && self.picture.solids.instances[piece].look.color[3] < u8::MAX;
+        let first = self.first_met(ray, |_| true)?;
+        let behind = if is_glass(first.0) { self.first_met(ray, |piece| !is_glass(piece)) } else { None };
+        let (piece, distance) = behind.filter(|&(piece, _)| moves(piece)).unwrap_or(first);
+        Some(Hit { index: self.pieces[piece].body()?, point: ray.at(distance) })
+    }
+
+    /// The index of a body's piece, of those that count, and how far along the ray it is.
+    fn first_met(&self, ray: Ray, counts: impl Fn(usize) -> bool) -> Option<(usize, f32)> {
         let mut nearest: Option<(usize, f32)> = None;
-        for (piece, instance) in self.pieces.iter().zip(&self.picture.solids.instances) {
-            let Some(index) = piece.body().filter(|_| !instance.look.is_border()) else { continue };
+        for (index, (piece, instance)) in self.pieces.iter().zip(&self.picture.solids.instances).enumerate() {
+            if piece.body().is_none() || instance.look.is_border() || !counts(index) {
+                continue;
+            }
             let shape_from_world = instance.pose().inverse();
             let origin = shape_from_world.transform_point(ray.origin);
             let local = Ray { origin, direction: shape_from_world.rotation * ray.direction };
@@ -27,7 +39,7 @@ impl Stage {
                 nearest = Some((index, distance));
             }
         }
-        nearest.map(|(index, distance)| Hit { index, point: ray.at(distance) })
+        nearest
     }
 }
 
@@ -85,5 +97,14 @@ mod tests {
             assert!(hit.index == index && hit.point.abs_diff_eq(Vec3::new(x, y, height), 1e-3), "{hit:?}");
         }
         assert_eq!(stage.pick(Ray { origin: Vec3::Z * 4.0, direction: Vec3::Z }), None);
+    }
+
+    #[test]
+    fn a_body_inside_a_trigger_is_picked_and_beside_it_the_trigger_is() {
+        let fixed = |name, shape| v1::Body { kind: v1::BodyKind::Fixed.into(), ..body(name, shape, [0.0; 3]) };
+        let goal = v1::Body { trigger: true, ..fixed("goal", Kind::Box([4.0; 3].into())) };
+        let stage = staged(&view_of([fixed("floor", Kind::Plane(v1::Plane {})), goal, ball("ball", [0.0, 0.0, 1.0])]));
+        let picked = |x| stage.pick(Ray { origin: Vec3::new(x, 0.0, 100.0), direction: Vec3::NEG_Z }).unwrap().index;
+        assert_eq!([0.0, 1.0, 3.0].map(picked), [2, 1, 0]);
     }
 }
