@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::Vec3;
 use tickd_client::v1::{self, BodyKind, JointKind};
 
-use super::{Carrier, Piece};
+use super::Piece;
 use crate::pose::{Pose, vector};
 
 /// In m, for a scene in which nothing that moves is drawn.
@@ -19,7 +19,7 @@ pub struct Landmarks {
     pub joints: Vec<JointAxis>,
     /// Of each dynamic body that has a mass: its index, and a point in its frame.
     pub centres_of_mass: Vec<(usize, Vec3)>,
-    /// Half the size of the median moving visual, in m.
+    /// Half the size of the median moving body's largest visual, in m.
     pub size: f32,
     /// The mean weight of the dynamic bodies, in N.
     pub weight: f32,
@@ -49,8 +49,12 @@ impl Landmarks {
         };
         let heavy: Vec<_> = bodies().filter(|(_, it)| it.kind() == BodyKind::Dynamic && it.mass() > 0.0).collect();
         let mass = heavy.iter().map(|(_, body)| body.mass() as f32).sum::<f32>() / heavy.len().max(1) as f32;
-        let moving = pieces.iter().filter(|piece| matches!(piece.carrier, Carrier::Body { is_fixed: false, .. }));
-        let mut sizes: Vec<_> = moving.map(|piece| piece.form.bounds().1.max_element()).collect();
+        // A mesh has a visual for each of its materials, and most of those are screws and labels.
+        let mut sizes = vec![0.0; description.bodies.len()];
+        for (body, piece) in pieces.iter().filter_map(|piece| Some((piece.moving_body()?, piece))) {
+            sizes[body] = piece.form.bounds().1.max_element().max(sizes[body]);
+        }
+        sizes.retain(|&size| size > 0.0);
         sizes.sort_by(f32::total_cmp);
         Self {
             joints: description.joints.iter().filter_map(axis).collect(),
@@ -62,5 +66,21 @@ impl Landmarks {
             weight: if mass > 0.0 { mass * GRAVITY } else { GRAVITY },
             index_of,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tickd_client::v1::shape::Kind;
+
+    use super::*;
+    use crate::test_views::{ball, body, staged, view_of};
+
+    #[test]
+    fn a_bodys_small_parts_do_not_shrink_the_overlays() {
+        let mut link = ball("link", [0.0; 3]);
+        (0..3).for_each(|_| link.visuals.extend(body("screw", Kind::Sphere(0.001), [0.0; 3]).visuals));
+        let view = view_of([link]);
+        assert_eq!(Landmarks::new(&view.description, &staged(&view).pieces).size, 0.5);
     }
 }
