@@ -1,6 +1,6 @@
 //! Sliders that drive joints and actuators.
 
-use std::f64::consts::PI;
+use std::f64::consts::{PI, TAU};
 use std::ops::RangeInclusive;
 
 use eframe::egui::{Align, Button, Layout, RichText, Slider, SliderClamping, Stroke, Ui, remap_clamp, vec2};
@@ -27,6 +27,8 @@ struct Drive<'a> {
     /// What a click on the label selects.
     item: Option<Item>,
     range: RangeInclusive<f64>,
+    /// Whether the range is of the turn that the target is in, as for a wheel.
+    is_endless: bool,
     /// What it sets.
     target: Signal,
     /// What follows that, and is drawn as a bar behind the handle.
@@ -76,7 +78,8 @@ pub fn show_joint(ui: &mut Ui, joint: &v1::Joint, facts: &Facts, asks: &mut Asks
     ui.horizontal(|ui| position(ui, joint, "Target", None, facts, asks));
     let (target, actual) = (Measure::JointTargetVelocity.of(&joint.name), Some(Measure::JointVelocity.of(&joint.name)));
     let speed = joint.max_velocity.unwrap_or(DEFAULT_SPEED);
-    let drive = Drive { label: "Target velocity", item: None, range: -speed..=speed, target, actual };
+    let drive =
+        Drive { label: "Target velocity", item: None, range: -speed..=speed, is_endless: false, target, actual };
     if let Some(velocity) = ui.horizontal(|ui| drive.show(ui, facts, asks)).inner {
         asks.send(aim(JointTarget { velocity: Some(velocity), ..released(joint) }, None));
     }
@@ -89,9 +92,10 @@ pub fn show_actuator(ui: &mut Ui, actuator: &v1::Actuator, facts: &Facts, asks: 
 }
 
 fn position(ui: &mut Ui, joint: &v1::Joint, label: &str, item: Option<Item>, facts: &Facts, asks: &mut Asks) {
-    let reach = if joint.kind() == v1::JointKind::Revolute { PI } else { 1.0 };
+    let (turns, limits) = (joint.kind() == v1::JointKind::Revolute, finite(joint.limits));
+    let (reach, is_endless) = (if turns { PI } else { 1.0 }, turns && limits.is_none());
     let (target, actual) = (Measure::JointTarget.of(&joint.name), Some(Measure::JointPosition.of(&joint.name)));
-    let drive = Drive { label, item, range: finite(joint.limits, reach), target, actual };
+    let drive = Drive { label, item, range: limits.unwrap_or(-reach..=reach), is_endless, target, actual };
     let Some(position) = drive.show(ui, facts, asks).map(Some) else { return };
     // A target alone would show nothing in a paused world.
     let pose = (facts.access.status.is_some_and(|status| status.paused) && !joint.constraint).then(|| {
@@ -105,8 +109,9 @@ fn position(ui: &mut Ui, joint: &v1::Joint, label: &str, item: Option<Item>, fac
 }
 
 fn control(ui: &mut Ui, actuator: &v1::Actuator, label: &str, item: Option<Item>, facts: &Facts, asks: &mut Asks) {
-    let (range, target) = (finite(actuator.control_range, 1.0), Measure::Control.of(&actuator.name));
-    if let Some(control) = (Drive { label, item, range, target, actual: None }).show(ui, facts, asks) {
+    let (range, target) = (finite(actuator.control_range).unwrap_or(-1.0..=1.0), Measure::Control.of(&actuator.name));
+    if let Some(control) = (Drive { label, item, range, is_endless: false, target, actual: None }).show(ui, facts, asks)
+    {
         let actuators = vec![ActuatorControl { actuator: actuator.name.clone(), control, release: false }];
         let command = SetTargets { actuators, ..Default::default() }.into();
         asks.send(Request::apply(format!("actuator {}", actuator.name), [command]));
@@ -135,8 +140,8 @@ fn is_drivable(joint: &v1::Joint) -> bool {
     has_position(joint) && joint.mimic.is_none()
 }
 
-fn finite(range: Option<v1::Range>, reach: f64) -> RangeInclusive<f64> {
-    range.filter(|it| (it.upper - it.lower).is_finite()).map_or(-reach..=reach, |it| it.lower..=it.upper)
+fn finite(range: Option<v1::Range>) -> Option<RangeInclusive<f64>> {
+    range.filter(|it| (it.upper - it.lower).is_finite()).map(|it| it.lower..=it.upper)
 }
 
 fn last_part(name: &str) -> &str {
@@ -155,17 +160,19 @@ impl Drive<'_> {
             ui.spacing_mut().slider_width = ui.available_width() - FIELD_WIDTH - ROW - 8.0;
             // While it is held the handle is the pointer's, or it would trail by a round trip.
             let held_id = ui.scope_id().with("held");
-            let held: Option<f64> = ui.data_mut(|data| data.remove_temp(held_id));
+            let (held, held_zero) = ui.data_mut(|data| data.remove_temp::<(f64, f64)>(held_id)).unzip();
             let mut value = held.or(confirmed).unwrap_or(0.0);
-            let slider = Slider::new(&mut value, self.range.clone()).clamping(SliderClamping::Edits).show_value(false);
+            let zero = held_zero.unwrap_or(if self.is_endless { TAU * (value / TAU).round() } else { 0.0 });
+            let range = zero + self.range.start()..=zero + self.range.end();
+            let slider = Slider::new(&mut value, range.clone()).clamping(SliderClamping::Edits).show_value(false);
             let slid = ui.add(slider).accessible_name(format!("{name} slider"));
             if slid.dragged() {
-                ui.data_mut(|data| data.insert_temp(held_id, value));
+                ui.data_mut(|data| data.insert_temp(held_id, (value, zero)));
             }
-            if let Some(actual) = actual.or(confirmed).filter(|_| self.range.start() < self.range.end()) {
+            if let Some(actual) = actual.or(confirmed).filter(|_| range.start() < range.end()) {
                 let rail = slid.rect.x_range().shrink(4.0);
-                let x_of = |value| rail.min + rail.span() * remap_clamp(value, self.range.clone(), 0.0..=1.0) as f32;
-                let (zero, end) = (x_of(0.0), x_of(actual));
+                let x_of = |value| rail.min + rail.span() * remap_clamp(value, range.clone(), 0.0..=1.0) as f32;
+                let (zero, end) = (x_of(zero), x_of(actual));
                 ui.painter().hline(zero.min(end)..=zero.max(end), slid.rect.center().y, Stroke::new(4.0, ACCENT));
             }
             let typed = asks.number(ui, &name, held.or(confirmed).map(number).unwrap_or_default());

@@ -82,6 +82,18 @@ fn a_slider_spans_its_joints_limits_and_poses_it_too_while_paused() {
 }
 
 #[test]
+fn a_wheels_slider_spans_the_turn_that_it_is_in() {
+    let mut view = robot_cell();
+    Arc::get_mut(&mut view.description).unwrap().joints[0].limits = None;
+    let mut window = open(view);
+    change(&mut window, |bench| bench.values = [(Measure::JointTarget.of("arm/elbow"), [190.0; 3])].into());
+    let [Command::SetTargets(targets)] = &commands(click_along(&mut window, "arm/elbow target slider", 0.5))[..] else {
+        panic!("a playing world gets a target alone");
+    };
+    assert!((targets.joints[0].position() - 30.0 * std::f64::consts::TAU).abs() < 0.1, "{targets:?}");
+}
+
+#[test]
 fn gravity_changes_one_axis_at_a_time_and_a_word_is_refused() {
     let mut window = open(robot_cell());
     let gravity = Some([2.0, 0.0, -9.81].into());
