@@ -58,8 +58,10 @@ impl Assets {
             let Some(fetched) = fetches.join_next().await else { return Ok(()) };
             let (outcome, id) = fetched.map_err(|panic| Error::Protocol(panic.to_string()))?;
             let outcome = match outcome {
-                // The world has moved on, and its next description is on the way.
-                Err(Error::Refused(fault)) if fault.kind() == FaultKind::NotFound => continue,
+                // The world or its history has moved on, and the next description is on the way.
+                Err(Error::Refused(fault)) if matches!(fault.kind(), FaultKind::NotFound | FaultKind::OutOfRange) => {
+                    continue;
+                }
                 Err(lost @ Error::Unreachable { .. }) => return Err(lost),
                 Err(other) => Err(other.to_string()),
                 Ok(outcome) => outcome,

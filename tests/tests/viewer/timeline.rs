@@ -1,6 +1,7 @@
 //! Looking through a world's history, and going back to it.
 
-use tickd_client::{World, v1::SetBody};
+use tickd_client::World;
+use tickd_client::v1::{RunPolicy, SetBody};
 use tickd_tests::{Server, binary, eventually, status_when};
 
 use crate::desktop::{Desktop, WINDOW};
@@ -47,6 +48,15 @@ async fn scrubbing_back_leaves_the_world_alone_and_enter_resumes_it() {
     desktop.press("Return");
     picture_is_of(&desktop, "the present shows, and moves on", |tick| tick > 60).await;
     assert_eq!(world.status().await.unwrap().epoch, before.epoch);
+}
+
+#[tokio::test]
+async fn it_goes_live_when_the_world_gives_up_its_history() {
+    let (_server, world, desktop, _) = after_a_rise().await;
+    desktop.press("shift+Left");
+    picture_is_of(&desktop, "ten ticks back shows", |tick| tick == 50).await;
+    world.set_run_policy(RunPolicy { history_bytes: Some(0), ..Default::default() }).await.unwrap();
+    picture_is_of(&desktop, "the present shows", |tick| tick == 60).await;
 }
 
 #[tokio::test]

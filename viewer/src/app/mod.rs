@@ -143,10 +143,10 @@ impl<'a> App<'a> {
         fork.into_iter().for_each(|world| self.act(Action::ShowWorld(world)));
     }
 
-    /// A playing world lets its oldest ticks go. One that is already on the screen can stay there.
+    /// A playing world lets its oldest ticks go. One that is already on the screen can stay, while there is a timeline.
     fn keep_within_history(&mut self) {
         let (Some(tick), Some(present)) = (self.past, self.scene.present()) else { return };
-        if self.scene.view().is_some_and(|view| view.status.tick != tick) {
+        if present.status.history.is_none() || self.scene.view().is_some_and(|view| view.status.tick != tick) {
             self.look_at(present.status.history.map(|history| tick.max(history.first_tick)));
         }
     }
