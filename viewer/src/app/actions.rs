@@ -1,8 +1,6 @@
 //! Carries out what the user has asked for.
 
-use std::path::Path;
-
-use super::App;
+use super::{App, image_read::ImageRead};
 use crate::action::{Action, Backdrop};
 use crate::network::{Connection, Link, Notice, Request, Source};
 use crate::render::Background;
@@ -79,20 +77,28 @@ impl App<'_> {
     }
 
     fn set_backdrop(&mut self, backdrop: Backdrop) {
-        let background = match &backdrop {
-            Backdrop::Scene => None,
-            Backdrop::Color(color) => Some(Background::Color(*color)),
-            Backdrop::Image(path) => match read_image(path) {
-                Ok(image) => Some(image),
-                Err(problem) => return self.panel.notify(Notice::Refusal(problem)),
+        self.image_read = None;
+        match backdrop {
+            Backdrop::Scene => self.show_backdrop(backdrop, None),
+            Backdrop::Color(color) => self.show_backdrop(backdrop, Some(Background::Color(color))),
+            Backdrop::Image(path) => match ImageRead::start(path, self.pacing.waker()) {
+                Ok(read) => self.image_read = Some(read),
+                Err(problem) => self.panel.notify(Notice::Refusal(problem)),
             },
-        };
+        }
+    }
+
+    pub(super) fn take_image(&mut self) {
+        match self.image_read.as_ref().and_then(|read| Some((read.outcome()?, read.path.clone()))) {
+            Some((Ok(image), path)) => self.show_backdrop(Backdrop::Image(path), Some(image)),
+            Some((Err(problem), _)) => self.panel.notify(Notice::Refusal(problem)),
+            None => {}
+        }
+    }
+
+    fn show_backdrop(&mut self, backdrop: Backdrop, background: Option<Background>) {
         self.scene.stage.set_background(background);
         self.scene.outdate();
         self.backdrop = backdrop;
     }
-}
-
-fn read_image(path: &Path) -> Result<Background, String> {
-    Background::parse(path.to_str().ok_or_else(|| format!("the path {} is not UTF-8", path.display()))?)
 }

@@ -1,6 +1,7 @@
 //! One frame of the window: `pre_update`, `pre_render`, `render`, `post_render`. `fixed_update` is the server's.
 
 mod actions;
+mod image_read;
 mod pacing;
 mod pointer;
 mod scene;
@@ -14,7 +15,7 @@ use eframe::egui::{self, ViewportCommand};
 use glam::Vec2;
 use tickd_client::v1::WatchWorldsResponse;
 
-use self::{pacing::Pacing, pointer::Pointer, scene::Scene};
+use self::{image_read::ImageRead, pacing::Pacing, pointer::Pointer, scene::Scene};
 use crate::access::{Access, Power};
 use crate::action::{Action, Backdrop};
 use crate::limits::SAVE_INTERVAL;
@@ -47,6 +48,8 @@ pub struct App<'a> {
     values: Values,
     traces: Traces,
     backdrop: Backdrop,
+    /// Of the last image that was asked for as the backdrop.
+    image_read: Option<ImageRead>,
 
     pacing: Pacing,
     scene: Scene,
@@ -88,6 +91,7 @@ impl<'a> App<'a> {
                 Some(Background::Color(color)) => Backdrop::Color(color),
                 Some(Background::Image(_)) => Backdrop::Image(Default::default()),
             },
+            image_read: None,
             pacing,
             scene,
             viewport,
@@ -140,6 +144,7 @@ impl<'a> App<'a> {
             self.scene.show_past(past);
         }
         self.keep_within_history();
+        self.take_image();
         fork.into_iter().for_each(|world| self.act(Action::ShowWorld(world)));
     }
 

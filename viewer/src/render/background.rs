@@ -1,5 +1,7 @@
 //! What is behind the scene, in place of the sky.
 
+use std::path::Path;
+
 use super::{Handle, Texture};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -19,9 +21,7 @@ impl Background {
         } else if text.contains(',') && !text.contains(char::is_alphabetic) {
             text.split(',').map(|number| number.trim().parse().ok()).collect()
         } else {
-            let file = std::fs::read(text).map_err(|error| format!("cannot read the image {text}: {error}"))?;
-            let image = Texture::decode(&file).map_err(|error| format!("cannot decode the image {text}: {error}"))?;
-            return Ok(Self::Image(Handle::new(image)));
+            return Self::read(text.as_ref());
         };
         match channels.as_deref() {
             Some(&[red, green, blue]) => Ok(Self::Color([red, green, blue, u8::MAX])),
@@ -30,6 +30,13 @@ impl Background {
                 Err("a colour is #RRGGBB, #RRGGBBAA, or three or four numbers from 0 to 255 with commas between".into())
             }
         }
+    }
+
+    pub fn read(path: &Path) -> Result<Self, String> {
+        let name = path.display();
+        let file = std::fs::read(path).map_err(|error| format!("cannot read the image {name}: {error}"))?;
+        let image = Texture::decode(&file).map_err(|error| format!("cannot decode the image {name}: {error}"))?;
+        Ok(Self::Image(Handle::new(image)))
     }
 
     pub(super) fn image(&self) -> Option<&Handle<Texture>> {
