@@ -69,8 +69,7 @@ impl<'a> App<'a> {
         let look = &options.look;
         let mut settings = Settings::load(context.storage);
         settings.overlays.extend(&look.overlay);
-        let mut scene = Scene::new();
-        scene.stage.set_background(look.background.clone());
+        let scene = Scene::new(look);
         Ok(Self {
             link: Link::start(source.clone(), scene.assets.clone(), pacing.waker())?,
             source,

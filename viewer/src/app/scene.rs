@@ -42,8 +42,10 @@ pub struct Scene {
 }
 
 impl Scene {
-    pub fn new() -> Self {
-        let mut scene = Self::default();
+    /// A world with nothing to frame, as one that holds only markers, keeps this camera.
+    pub fn new(look: &Look) -> Self {
+        let mut scene = Self { camera: look.first_camera(false), ..Self::default() };
+        scene.stage.set_background(look.background.clone());
         scene.stage.set(&Description::default(), &scene.assets);
         scene
     }
@@ -214,4 +216,20 @@ impl Scene {
 
 fn sleep(view: &View) -> impl Iterator<Item = bool> {
     view.bodies.iter().map(|row| row.sleeping)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::test_views::view_of;
+
+    #[test]
+    fn an_empty_world_is_seen_as_the_flags_ask() {
+        let look = Look { from: Some([1.0, 0.5]), orthographic: true, ..Look::default() };
+        let mut scene = Scene::new(&look);
+        scene.push(Arc::new(view_of([])), &look);
+        scene.advance(Instant::now());
+        scene.aim(&look, Vec2::splat(100.0));
+        assert_eq!((scene.camera.yaw, scene.camera.pitch, scene.camera.orthographic), (1.0, 0.5, true));
+    }
 }
