@@ -53,7 +53,8 @@ async fn send(world: &World, request: Request, steps: &mut Steps, shared: &Share
         Request::StopRecording => {
             let stopped = world.stop_recording().await?;
             let (name, ticks) = (stopped.recording, stopped.ticks);
-            shared.notify(Notice::Info(format!("The server holds {ticks} ticks as the recording {name:?}.")));
+            let advice = format!("`tickd record fetch {name}` copies them here");
+            shared.notify(Notice::Info(format!("The server holds {ticks} ticks; {advice}.")));
         }
         Request::Load(path) => return load(world, path, shared).await,
     }
