@@ -79,7 +79,7 @@ pub const LEAST_LOG_BYTES: usize = 256 << 10;
 /// Or when it would take this much of `World::work` to replay, which is about a second.
 pub const LEAST_LOG_WORK: u64 = 200_000;
 /// A large world waits for this many times the work of a checkpoint.
-pub const LOG_WORK_IN_CHECKPOINTS: u64 = 200;
+pub const LOG_WORK_IN_CHECKPOINTS: u64 = 1000;
 /// What one world's thread has yet to hear of its files.
 pub const MAX_SCRIBE_REPORTS: usize = 16;
 /// How long the last checkpoints can delay the server's exit.

@@ -9,12 +9,13 @@ use crate::checkpoint::{Checkpoint, Origin};
 use crate::journal::JournalWriter;
 use crate::{Worker, World};
 
-/// A checkpoint is taken when the world has done this many times its cost, so they add under 2% to a run.
-const WORK_PER_CHECKPOINT: u64 = 64;
+/// A checkpoint is taken when the world has done this many times its cost. Touching its fresh memory takes longer than
+/// the copy does, so at 64 they added a tenth to a run.
+const WORK_PER_CHECKPOINT: u64 = 192;
 /// A small world is cheap to run again, and gets fewer. This is some tens of milliseconds.
 const LEAST_WORK: u64 = 4000;
 /// When memory is short, old stretches are joined up to this many times that before any is forgotten.
-const MOST_JOINED: u64 = 8;
+const MOST_JOINED: u64 = 4;
 /// A stretch is forgotten whole, so its journal is held to this share of the budget.
 const JOURNAL_SHARE: usize = 8;
 

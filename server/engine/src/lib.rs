@@ -35,7 +35,7 @@ pub use markers::MarkerSet;
 pub use queries::Query;
 pub use run::Applied;
 pub use selection::{Access, Selection};
-pub use snapshot::{Contents, Snapshot, StateName};
+pub use snapshot::{Contents, Snapshot, StateName, motion_bytes};
 pub use until::Until;
 pub use worker::Worker;
 pub use world::World;

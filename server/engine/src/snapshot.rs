@@ -51,8 +51,7 @@ impl Snapshot {
         let mut bytes = Vec::with_capacity(self.rows.len() * size_of::<BodyRow>() + self.input_bytes.len() + 8);
         bytes.extend((self.rows.len() as u64).to_le_bytes());
         for row in &self.rows {
-            let parts: [&[f32]; 4] = [&row.position, &row.rotation, &row.velocity, &row.angular_velocity];
-            bytes.extend(parts.into_iter().flatten().flat_map(|part| part.to_le_bytes()));
+            bytes.extend_from_slice(motion_bytes(row).as_flattened());
             bytes.push(row.sleeping.into());
         }
         bytes.extend(self.joint_rows.iter().flat_map(|row| [row.position, row.velocity]).flat_map(f64::to_le_bytes));
@@ -112,4 +111,11 @@ impl Contents {
             warnings,
         }
     }
+}
+
+/// A body's pose and velocities. A recording hashes them at every tick, so they are copied in one piece.
+pub fn motion_bytes(row: &BodyRow) -> [[u8; 4]; 13] {
+    let ([x, y, z], [i, j, k, w]) = (row.position, row.rotation);
+    let ([vx, vy, vz], [wx, wy, wz]) = (row.velocity, row.angular_velocity);
+    [x, y, z, i, j, k, w, vx, vy, vz, wx, wy, wz].map(f32::to_le_bytes)
 }

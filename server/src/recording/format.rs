@@ -1,5 +1,6 @@
 //! What the writer and the reader of a recording agree on.
 
+use tickd_engine::motion_bytes;
 use tickd_proto::packed::BodyRow;
 use tickd_proto::v1::{Command, JournalEntry, command, journal_entry::Kind};
 use xxhash_rust::xxh3::xxh3_64;
@@ -19,10 +20,9 @@ pub fn body_digests(rows: &[BodyRow]) -> Vec<[u8; DIGEST_BYTES]> {
 }
 
 fn body_digest(row: &BodyRow) -> [u8; DIGEST_BYTES] {
-    let parts: [&[f32]; 4] = [&row.position, &row.rotation, &row.velocity, &row.angular_velocity];
-    let words = parts.into_iter().flatten().map(|part| part.to_bits()).chain([row.id, row.sleeping.into()]);
     let mut bytes = [[0; 4]; 15];
-    bytes.iter_mut().zip(words).for_each(|(bytes, word)| *bytes = word.to_le_bytes());
+    bytes[..13].copy_from_slice(&motion_bytes(row));
+    (bytes[13], bytes[14]) = (row.id.to_le_bytes(), u32::from(row.sleeping).to_le_bytes());
     (xxh3_64(bytes.as_flattened()) as u16).to_le_bytes()
 }
 

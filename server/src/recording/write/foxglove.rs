@@ -23,7 +23,7 @@ const MESHES: &str = "/scene/meshes";
 /// Viewers interpolate between transforms, so they need not come at every tick. This is just over 30 Hz.
 const LEAST_INTERVAL_S: f64 = 0.033;
 /// A larger world's come less often, so that a tick costs about this many.
-const TRANSFORMS_PER_TICK: usize = 100;
+const TRANSFORMS_PER_TICK: usize = 50;
 /// A viewer that seeks may read only a topic's last message, so one up to this size is written whole each time.
 const WHOLE_SCENE_BYTES: usize = 1 << 20;
 

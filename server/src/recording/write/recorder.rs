@@ -21,7 +21,7 @@ use crate::limits::{MAX_RECORDING_STALL, RECORDING_FLUSH_INTERVAL};
 use crate::recording::format::ticks_in;
 
 /// The writer is offered a checkpoint to seek by when the world has done this many times its cost.
-const WORK_PER_CHECKPOINT: u64 = 1024;
+const WORK_PER_CHECKPOINT: u64 = 2048;
 /// A small world is cheap to run again, and gets fewer.
 const LEAST_WORK: u64 = 16_000;
 /// What an item counts as at least, for the time that even a small one takes to write.

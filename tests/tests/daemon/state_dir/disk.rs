@@ -49,7 +49,7 @@ async fn a_world_that_computes_much_and_writes_little_gets_checkpoints_too() {
     let store = Store::new();
     let server = store.serve();
     let world = make(&server.client().await, "heavy", SceneSource::text(rain(20))).await;
-    world.step(260).await.unwrap();
+    world.step(520).await.unwrap();
     eventually("it has a checkpoint", async || store.files("heavy", "checkpoint").pop()).await;
     assert!(fs::metadata(&store.files("heavy", "log")[0]).unwrap().len() < 256 << 10, "it was not for its size");
 }
