@@ -132,7 +132,7 @@ func (b *Binding) send(ctx context.Context, step *tickdv1.BindingStep) (reply *t
 	b.sequence++
 	step.Sequence = b.sequence
 	request := &tickdv1.BindRequest{Kind: &tickdv1.BindRequest_Step{Step: step}}
-	err = b.client.retry(ctx, func() (err error) {
+	err = b.client.retryChange(ctx, func() (err error) {
 		if err = b.connect(ctx, b.life); err != nil {
 			return err
 		}

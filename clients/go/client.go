@@ -8,6 +8,7 @@ import (
 	"math"
 	"net"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -61,6 +62,8 @@ type Client struct {
 	closed    atomic.Bool
 	// greeted is false while Connect runs, which does not retry.
 	greeted bool
+	// durableInstance holds the string that the server last gave.
+	durableInstance atomic.Value
 }
 
 // Connect connects to the server at address, which is HOST:PORT. An empty address means $TICKD_ADDRESS, or else
@@ -136,14 +139,25 @@ func (c *Client) greet(ctx context.Context) error {
 func (c *Client) intercept(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn,
 	invoke grpc.UnaryInvoker, options ...grpc.CallOption,
 ) error {
-	giveRequestID(request)
 	attempts := 0
-	err := c.retry(ctx, func() error {
+	attempt := func() error {
 		attempts++
 		return c.typedError(ctx, invoke(ctx, method, request, reply, conn, options...))
-	})
+	}
+	var err error
+	switch {
+	case slices.ContainsFunc(options, isOnlyOnce):
+		err = attempt()
+	case giveRequestID(request):
+		err = c.retryChange(ctx, attempt)
+	default:
+		err = c.retry(ctx, attempt)
+	}
 	if err != nil && !(attempts > 1 && removedAlready(request, err)) {
 		return err
+	}
+	if info, ok := reply.(*tickdv1.GetServerInfoResponse); ok {
+		c.durableInstance.Store(info.DurableInstance)
 	}
 	if warned, ok := reply.(interface{ GetWarnings() []string }); ok {
 		c.warn(subjectOf(request, reply), warned.GetWarnings())

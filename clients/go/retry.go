@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"google.golang.org/grpc"
 	"google.golang.org/grpc/connectivity"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -23,12 +24,24 @@ const (
 	maxRetryWindows = 16
 )
 
+var errRestarted = errors.New("it restarted during the call, which may or may not have been carried out")
+
+// onlyOnce marks a call that is itself part of a retry.
+type onlyOnce struct{ grpc.EmptyCallOption }
+
+func isOnlyOnce(option grpc.CallOption) bool {
+	_, is := option.(onlyOnce)
+	return is
+}
+
 // giveRequestID lets the server tell a retry from a new change. A request with no such field is safe to repeat.
-func giveRequestID(request any) {
+func giveRequestID(request any) (isChange bool) {
 	message := request.(proto.Message).ProtoReflect()
-	if field := message.Descriptor().Fields().ByName("request_id"); field != nil {
+	field := message.Descriptor().Fields().ByName("request_id")
+	if field != nil {
 		message.Set(field, protoreflect.ValueOfString(rand.Text()))
 	}
+	return field != nil
 }
 
 // removedAlready knows the answer to the retry of a removal that has no id, when only its reply was lost.
@@ -63,6 +76,24 @@ func (c *Client) retry(ctx context.Context, attempt func() error) error {
 		}
 	}
 	return err
+}
+
+// retryChange is retry for what only the server that was first sent it can tell from a new change. The next server on
+// the same state folder cannot.
+func (c *Client) retryChange(ctx context.Context, attempt func() error) error {
+	sentTo, attempts := c.durableInstance.Load(), 0
+	return c.retry(ctx, func() error {
+		if attempts++; attempts > 1 {
+			info, err := c.stub.GetServerInfo(ctx, &tickdv1.GetServerInfoRequest{}, onlyOnce{})
+			if err != nil {
+				return err
+			}
+			if info.DurableInstance != "" && info.DurableInstance != sentTo {
+				return &UnreachableError{Address: c.address, Err: errRestarted}
+			}
+		}
+		return attempt()
+	})
 }
 
 // awaitConnection does the waiting that an attempt would, which could not be bounded without bounding its work too.

@@ -15,6 +15,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"tickd"
+	"tickd/tickdtest"
 	"tickd/tickdv1"
 )
 
@@ -176,4 +177,20 @@ func TestOnlyTheTransportsFailuresAreRetried(t *testing.T) {
 		unreachableAt(t, errorOf(world.Apply(bounded(t))), address)
 		equal(t, "whether it was retried", server.calls.Load() > 1, retried)
 	}
+}
+
+func TestAChangeThatAKillCutOffIsNotSentAgainToTheNextServer(t *testing.T) {
+	ctx, folder := bounded(t), t.TempDir()
+	server := tickdtest.Start(t, "--paused", "--state-dir", folder)
+	world := must(connect(t, server.Address, nil).CreateWorld(ctx, cartpole, nil))(t)
+	ended := make(chan error)
+	go func() { ended <- errorOf(world.Step(ctx, 1<<30)) }()
+	eventually(t, "the step has begun", func() bool { return must(world.Status(ctx))(t).Tick > 0 })
+
+	succeeds(t, server.Process.Kill())
+	must(server.Process.Wait())(t)
+	tickdtest.Start(t, "--listen", server.Address, "--state-dir", folder)
+	isError(t, <-ended, tickd.ErrUnavailable)
+	tick := must(world.Status(ctx))(t).Tick
+	equal(t, "the next tick", must(world.Step(ctx, 1))(t).Tick, tick+1)
 }

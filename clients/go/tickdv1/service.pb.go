@@ -246,9 +246,12 @@ type GetServerInfoResponse struct {
 	// The server's version.
 	Version string `protobuf:"bytes,1,opt,name=version,proto3" json:"version,omitempty"`
 	// The physics engine's fingerprint. Equal fingerprints give equal bits.
-	Engine        string `protobuf:"bytes,2,opt,name=engine,proto3" json:"engine,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Engine string `protobuf:"bytes,2,opt,name=engine,proto3" json:"engine,omitempty"`
+	// New at each start of a server that has a state folder, and otherwise empty. Its worlds outlive it but its request
+	// ids do not, so a change must not be sent again once this has changed: it could act twice.
+	DurableInstance string `protobuf:"bytes,3,opt,name=durable_instance,json=durableInstance,proto3" json:"durable_instance,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *GetServerInfoResponse) Reset() {
@@ -291,6 +294,13 @@ func (x *GetServerInfoResponse) GetVersion() string {
 func (x *GetServerInfoResponse) GetEngine() string {
 	if x != nil {
 		return x.Engine
+	}
+	return ""
+}
+
+func (x *GetServerInfoResponse) GetDurableInstance() string {
+	if x != nil {
+		return x.DurableInstance
 	}
 	return ""
 }
@@ -3295,10 +3305,11 @@ const file_tickd_v1_service_proto_rawDesc = "" +
 	"\rmissed_events\x18\t \x01(\x04R\fmissedEvents\x12+\n" +
 	"\amarkers\x18\n" +
 	" \x01(\v2\x11.tickd.v1.MarkersR\amarkers\"\x16\n" +
-	"\x14GetServerInfoRequest\"I\n" +
+	"\x14GetServerInfoRequest\"t\n" +
 	"\x15GetServerInfoResponse\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\tR\aversion\x12\x16\n" +
-	"\x06engine\x18\x02 \x01(\tR\x06engine\"\xf1\x01\n" +
+	"\x06engine\x18\x02 \x01(\tR\x06engine\x12)\n" +
+	"\x10durable_instance\x18\x03 \x01(\tR\x0fdurableInstance\"\xf1\x01\n" +
 	"\x12CreateWorldRequest\x12\x14\n" +
 	"\x05world\x18\x01 \x01(\tR\x05world\x12-\n" +
 	"\x06source\x18\x02 \x01(\v2\x15.tickd.v1.SceneSourceR\x06source\x12(\n" +

@@ -73,8 +73,8 @@ def serve(program):
     """Starts servers whose processes a test can signal."""
     processes = []
 
-    def start(address="127.0.0.1:0"):
-        process = subprocess.Popen([program, "serve", "--listen", address], stdout=subprocess.PIPE, text=True)
+    def start(address="127.0.0.1:0", *flags):
+        process = subprocess.Popen([program, "serve", "--listen", address, *flags], stdout=subprocess.PIPE, text=True)
         processes.append(process)
         return SimpleNamespace(process=process, address=process.stdout.readline().removeprefix("listening on ").strip())
 

@@ -5,6 +5,7 @@ import socket
 import socketserver
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -103,3 +104,19 @@ def test_a_server_that_goes_away_is_named_in_time(serve, push):
             with pytest.raises(tickd.UnavailableError, match=server.address), io:
                 call()
             assert time.monotonic() - start < 20
+
+
+def test_a_change_that_a_kill_cut_off_is_not_sent_again_to_the_next_server(serve, wait_until, tmp_path):
+    flags = ["--paused", "--state-dir", tmp_path]
+    server = serve("127.0.0.1:0", *flags)
+    with ThreadPoolExecutor() as threads, tickd.connect(server.address) as sim:
+        world, held = sim.create_world("cartpole"), sim.create_world("cartpole", paused=True)
+        calls = [threads.submit(held.bind().step), threads.submit(world.step, 2**30)]
+        wait_until(lambda: world.status().tick > 0)
+        server.process.kill()
+        server.process.wait()
+        serve(server.address, *flags)
+        for call in calls:
+            assert isinstance(call.exception(timeout=30), tickd.UnavailableError)
+        tick = world.status().tick
+        assert world.step().tick == tick + 1

@@ -89,7 +89,7 @@ impl Client {
         let (batch, timing, request_id) = (name.to_owned(), Some(timing), fresh_id()?);
         let source = Some(self.upload(source).await?);
         let request = v1::CreateBatchRequest { batch, source, timing, count, act, observe, start, threads, request_id };
-        let reply = send!(self, create_batch, request)?;
+        let reply = send_change!(self, create_batch, request)?;
         Ok(Batch {
             status: required(reply.status, "status")?,
             first_observation: numbers("observation", &reply.observation, reply.observation_names.len())?,
@@ -133,7 +133,8 @@ impl Batch {
             starts: step.starts.map(|starts| table(self.start_names.len(), starts)),
             request_id: fresh_id()?,
         };
-        let v1::StepBatchResponse { observations, failures, warnings } = send!(self.client, step_batch, request)?;
+        let v1::StepBatchResponse { observations, failures, warnings } =
+            send_change!(self.client, step_batch, request)?;
         let width = self.observation_names.len();
         let values = numbers("observations", &observations, width * self.status.count as usize)?;
         Ok(BatchObservations { values, width, failures, warnings })

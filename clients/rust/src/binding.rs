@@ -56,6 +56,8 @@ pub struct Binding {
     sequence: u64,
     /// The step whose reply has not been read. It outlasts a call only if that is cancelled.
     unanswered: Option<v1::BindingStep>,
+    /// Of the last step.
+    retries: Retries,
     /// Why no more steps can be sent.
     ended: Option<String>,
 }
@@ -107,7 +109,17 @@ impl World {
             }
         };
         let last = Observation::read(observation, observation_names.into())?;
-        Ok(Binding { client, open, action_names, last, link: Some(link), sequence: 0, unanswered: None, ended: None })
+        Ok(Binding {
+            client,
+            open,
+            action_names,
+            last,
+            link: Some(link),
+            sequence: 0,
+            unanswered: None,
+            retries,
+            ended: None,
+        })
     }
 
     /// Drops a controller, as its timeout would, or stops waiting for one to join.
@@ -156,7 +168,7 @@ impl Binding {
         if let Some(link) = &self.link {
             link.send(&step);
         }
-        self.unanswered = Some(step);
+        (self.unanswered, self.retries) = (Some(step), Retries::of_change(&self.client));
         self.answer().await
     }
 
@@ -186,14 +198,14 @@ impl Binding {
     }
 
     async fn answer(&mut self) -> Result<Observation, Error> {
-        let mut retries = Retries::default();
         let reply = loop {
             let failure = match self.next_reply().await {
                 Ok(reply) => break reply,
                 Err(failure) => failure,
             };
             self.link = None;
-            retries.after(&self.client, &failure).await.inspect_err(|error| self.ended = Some(error.to_string()))?;
+            let retried = self.retries.after(&self.client, &failure).await;
+            retried.inspect_err(|error| self.ended = Some(error.to_string()))?;
         };
         self.unanswered = None;
         match reply.kind {

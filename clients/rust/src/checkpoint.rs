@@ -49,7 +49,7 @@ impl Client {
 
     pub async fn delete_checkpoint(&self, name: &str) -> Result<(), Error> {
         let request = v1::DeleteCheckpointRequest { checkpoint: name.to_owned(), request_id: fresh_id()? };
-        send!(self, delete_checkpoint, request).map(drop)
+        send_change!(self, delete_checkpoint, request).map(drop)
     }
 }
 
@@ -80,7 +80,7 @@ impl World {
     /// Restores and changes the run policy at once, such as to arrive paused.
     pub async fn restore_with(&self, checkpoint: &Checkpoint, policy: RunPolicy) -> Result<Loaded, Error> {
         let (checkpoint, policy, request_id) = (checkpoint.name().to_owned(), Some(policy), fresh_id()?);
-        let reply = call!(self.restore(RestoreRequest, checkpoint, policy, request_id))?;
+        let reply = call_change!(self.restore(RestoreRequest, checkpoint, policy, request_id))?;
         self.client().loaded(reply.status, reply.warnings)
     }
 

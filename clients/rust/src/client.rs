@@ -1,4 +1,5 @@
-use std::{env, path::PathBuf, sync::Arc, time::Duration};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::{env, path::PathBuf, time::Duration};
 
 use tickd_proto::v1::{self, simulation_service_client::SimulationServiceClient};
 use tonic::Streaming;
@@ -24,6 +25,8 @@ pub struct Client {
     stub: Stub,
     address: Arc<str>,
     package_path: Arc<[PathBuf]>,
+    /// As the server last gave it.
+    durable_instance: Arc<Mutex<Arc<str>>>,
 }
 
 /// What to change about a world as its scene is loaded.
@@ -77,7 +80,15 @@ impl Client {
         let token = Token::new(token)?;
         let channel = endpoint.connect().await.map_err(|cause| Error::unreachable(address, &cause))?;
         let stub = SimulationServiceClient::with_interceptor(channel, token).max_decoding_message_size(usize::MAX);
-        Ok(Self { stub, address: address.into(), package_path: Arc::default() })
+        let client =
+            Self { stub, address: address.into(), package_path: Arc::default(), durable_instance: Arc::default() };
+        // Whatever is wrong with a server that does not answer, the first call will say.
+        let _ = tokio::time::timeout(CONNECT_TIMEOUT, client.greet()).await;
+        Ok(client)
+    }
+
+    pub(crate) fn durable_instance(&self) -> MutexGuard<'_, Arc<str>> {
+        self.durable_instance.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Looks for `package://` files in these folders first, here and in every world that this client then gives.
@@ -132,7 +143,7 @@ impl Client {
         let (source, request_id) = (Some(self.upload(source).await?), fresh_id()?);
         let request =
             v1::CreateWorldRequest { world: name.to_owned(), source, timing, policy, controllers, request_id };
-        let reply = send!(self, create_world, request)?;
+        let reply = send_change!(self, create_world, request)?;
         self.loaded(reply.status, reply.warnings)
     }
 
@@ -143,7 +154,7 @@ impl Client {
         let (timing, policy, controllers) = (Some(options.timing), Some(options.policy), options.controllers);
         let (source, request_id) = (Some(self.upload(source).await?), fresh_id()?);
         let request = v1::LoadSceneRequest { world: name.to_owned(), source, timing, policy, controllers, request_id };
-        let reply = send!(self, load_scene, request)?;
+        let reply = send_change!(self, load_scene, request)?;
         self.loaded(reply.status, reply.warnings)
     }
 

@@ -40,7 +40,7 @@ impl World {
     /// Rewinds and changes the run policy at once, such as to arrive paused.
     pub async fn rewind_with(&self, tick: u64, policy: RunPolicy) -> Result<Loaded, Error> {
         let (tick, policy, request_id) = (Some(tick), Some(policy), fresh_id()?);
-        let reply = call!(self.rewind(RewindRequest, tick, policy, request_id))?;
+        let reply = call_change!(self.rewind(RewindRequest, tick, policy, request_id))?;
         self.client().loaded(reply.status, reply.warnings)
     }
 }
@@ -91,7 +91,7 @@ impl WorldAt<'_> {
     pub async fn checkpoint(self, name: &str) -> Result<Checkpoint, Error> {
         let Self { world, tick } = self;
         let (checkpoint, request_id) = (name.to_owned(), fresh_id()?);
-        let reply = call!(world.create_checkpoint(CreateCheckpointRequest, checkpoint, tick, request_id))?;
+        let reply = call_change!(world.create_checkpoint(CreateCheckpointRequest, checkpoint, tick, request_id))?;
         Ok(Checkpoint::new(world.client(), required(reply.info, "info")?))
     }
 
@@ -112,7 +112,7 @@ impl Client {
     /// `origin` says what to copy.
     pub(crate) async fn fork(&self, origin: v1::ForkRequest, name: &str, policy: RunPolicy) -> Result<Loaded, Error> {
         let (new_world, policy, request_id) = (name.to_owned(), Some(policy), fresh_id()?);
-        let reply = send!(self, fork, v1::ForkRequest { new_world, policy, request_id, ..origin })?;
+        let reply = send_change!(self, fork, v1::ForkRequest { new_world, policy, request_id, ..origin })?;
         self.loaded(reply.status, reply.warnings)
     }
 }

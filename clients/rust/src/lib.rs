@@ -51,10 +51,24 @@ macro_rules! send {
     };
 }
 
+/// Calls an RPC that is safe to repeat only to the server that knows its request id.
+macro_rules! send_change {
+    ($client:expr, $rpc:ident, $request:expr) => {
+        $client.retrying_change($request, |mut stub, request| async move { stub.$rpc(request).await }).await
+    };
+}
+
 /// Calls an RPC on a [`World`], with the further fields of its request.
 macro_rules! call {
     ($self:ident.$rpc:ident($request:ident $(, $field:ident)*)) => {
         send!($self.client(), $rpc, v1::$request { world: $self.name().to_owned(), $($field),* })
+    };
+}
+
+/// The same, for a request with an id.
+macro_rules! call_change {
+    ($self:ident.$rpc:ident($request:ident $(, $field:ident)*)) => {
+        send_change!($self.client(), $rpc, v1::$request { world: $self.name().to_owned(), $($field),* })
     };
 }
 

@@ -14,7 +14,7 @@ impl World {
     /// Has the server record everything that happens to the world. With an empty name the server picks one.
     pub async fn start_recording(&self, name: &str) -> Result<RecordingStatus, Error> {
         let (recording, request_id) = (name.to_owned(), fresh_id()?);
-        required(call!(self.start_recording(StartRecordingRequest, recording, request_id))?.status, "status")
+        required(call_change!(self.start_recording(StartRecordingRequest, recording, request_id))?.status, "status")
     }
 
     /// Returns once the file is whole. It stays on the server until it is deleted.
@@ -22,7 +22,7 @@ impl World {
     /// If writing had failed, the status says why, and the file holds what came before.
     pub async fn stop_recording(&self) -> Result<RecordingStatus, Error> {
         let request_id = fresh_id()?;
-        required(call!(self.stop_recording(StopRecordingRequest, request_id))?.status, "status")
+        required(call_change!(self.stop_recording(StopRecordingRequest, request_id))?.status, "status")
     }
 }
 
@@ -52,6 +52,6 @@ impl Client {
     /// Deletes the server's file of a recording that has stopped.
     pub async fn delete_recording(&self, name: &str) -> Result<(), Error> {
         let request = v1::DeleteRecordingRequest { recording: name.to_owned(), request_id: fresh_id()? };
-        send!(self, delete_recording, request).map(drop)
+        send_change!(self, delete_recording, request).map(drop)
     }
 }

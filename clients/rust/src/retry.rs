@@ -1,5 +1,6 @@
 //! Sends a call again when its connection is cut. An id makes a change act once, however often it is sent.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use tickd_proto::{FaultKind, v1};
@@ -19,12 +20,19 @@ pub(crate) fn fresh_id() -> Result<String, Error> {
 }
 
 /// The attempts at one call.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Retries {
     cuts: usize,
+    /// For a change: the durable instance that it was first sent to.
+    sent_to: Option<Arc<str>>,
 }
 
 impl Retries {
+    /// Before a change is first sent.
+    pub fn of_change(client: &Client) -> Self {
+        Self { cuts: 0, sent_to: Some(client.durable_instance().clone()) }
+    }
+
     /// Returns once the call is worth sending again, or gives the error that ends it.
     pub async fn after(&mut self, client: &Client, failure: &Status) -> Result<(), Error> {
         self.cuts += 1;
@@ -33,22 +41,56 @@ impl Retries {
         }
         // The call itself may rightly take long, so the deadline is put on one that never does.
         let reconnect = async {
-            while client.stub().get_server_info(v1::GetServerInfoRequest {}).await.is_err_and(|it| is_cut(&it)) {
+            while client.greet().await.is_err_and(|it| is_cut(&it)) {
                 sleep(RETRY_INTERVAL).await;
             }
         };
-        timeout(RETRY_WINDOW, reconnect).await.map_err(|_| client.error(failure))
+        timeout(RETRY_WINDOW, reconnect).await.map_err(|_| client.error(failure))?;
+        let instance = client.durable_instance();
+        if !instance.is_empty() && self.sent_to.as_ref().is_some_and(|it| *it != *instance) {
+            let reason = "it restarted during the call, which may or may not have been carried out".to_owned();
+            return Err(Error::Unreachable { address: client.address().to_owned(), reason });
+        }
+        Ok(())
     }
 }
 
 impl Client {
-    /// Makes a call that is safe to repeat: a read, an idempotent change, or one with a request id.
+    /// Asks once who is there.
+    pub(crate) async fn greet(&self) -> tonic::Result<()> {
+        let info = self.stub().get_server_info(v1::GetServerInfoRequest {}).await?.into_inner();
+        *self.durable_instance() = info.durable_instance.into();
+        Ok(())
+    }
+
+    /// Makes a call that is safe to repeat: a read, or an idempotent change.
     pub(crate) async fn retrying<Request: Clone, Reply, Call: Future<Output = tonic::Result<Response<Reply>>>>(
         &self,
         request: Request,
         call: impl Fn(Stub, Request) -> Call,
     ) -> Result<Reply, Error> {
-        let mut retries = Retries::default();
+        self.attempt(Retries::default(), request, call).await
+    }
+
+    /// Makes a call that has a request id.
+    pub(crate) async fn retrying_change<
+        Request: Clone,
+        Reply,
+        Call: Future<Output = tonic::Result<Response<Reply>>>,
+    >(
+        &self,
+        request: Request,
+        call: impl Fn(Stub, Request) -> Call,
+    ) -> Result<Reply, Error> {
+        self.attempt(Retries::of_change(self), request, call).await
+    }
+
+    async fn attempt<Request: Clone, Reply, Call: Future<Output = tonic::Result<Response<Reply>>>>(
+        &self,
+        mut retries: Retries,
+        request: Request,
+        call: impl Fn(Stub, Request) -> Call,
+    ) -> Result<Reply, Error> {
         loop {
             match call(self.stub(), request.clone()).await {
                 Ok(reply) => return Ok(reply.into_inner()),

@@ -35,7 +35,7 @@ macro_rules! run {
         let StepOptions { commands, events, expect, until } = $options;
         let names = $self.known_names().clone();
         let (format, request_id) = (names.format(), fresh_id()?);
-        let reply = call!($self.$rpc($request, $length, commands, format, events, expect, request_id, until))?;
+        let reply = call_change!($self.$rpc($request, $length, commands, format, events, expect, request_id, until))?;
         Ok(Outcome {
             state: $self.read_state(names, reply.state, reply.warnings)?,
             events: Events { events: reply.events, missed: reply.missed_events },

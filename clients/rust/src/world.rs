@@ -90,7 +90,7 @@ impl World {
     /// Lets one tick through, and leaves the world paused. If a binding steps the world, it waits for that one's next.
     pub async fn single_step(&self) -> Result<WorldStatus, Error> {
         let request_id = fresh_id()?;
-        required(call!(self.single_step(SingleStepRequest, request_id))?.status, "status")
+        required(call_change!(self.single_step(SingleStepRequest, request_id))?.status, "status")
     }
 
     /// Changes the speed. The reply warns if it was clamped to [0.01, 10].
@@ -108,19 +108,19 @@ impl World {
     /// Applies commands between two ticks: all of them, or none.
     pub async fn apply(&self, commands: Vec<Command>) -> Result<v1::ApplyResponse, Error> {
         let request_id = fresh_id()?;
-        call!(self.apply(ApplyRequest, commands, request_id))
+        call_change!(self.apply(ApplyRequest, commands, request_id))
     }
 
     /// Starts the scene again, and gives tick 0 of the new epoch.
     pub async fn reset(&self) -> Result<State, Error> {
         let names = self.known_names().clone();
         let (format, request_id) = (names.format(), fresh_id()?);
-        self.read_state(names, call!(self.reset(ResetRequest, format, request_id))?.state, Vec::new())
+        self.read_state(names, call_change!(self.reset(ResetRequest, format, request_id))?.state, Vec::new())
     }
 
     pub async fn delete(&self) -> Result<(), Error> {
         let request_id = fresh_id()?;
-        call!(self.delete_world(DeleteWorldRequest, request_id)).map(drop)
+        call_change!(self.delete_world(DeleteWorldRequest, request_id)).map(drop)
     }
 
     /// `names` is the copy that the request spoke of: another task may have replaced the shared one since.

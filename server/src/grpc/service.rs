@@ -1,5 +1,6 @@
 //! One handler for each RPC.
 
+use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
 use prost::Message;
@@ -32,11 +33,15 @@ pub struct Service {
     pub(super) checkpoints: Arc<Checkpoints>,
     pub(super) recordings: Arc<Recordings>,
     requests: Requests,
+    durable_instance: Arc<str>,
 }
 
 impl Service {
     pub fn new(worlds: Arc<Worlds>, recordings: Arc<Recordings>) -> Self {
-        Self { worlds, recordings, uploads: Arc::default(), checkpoints: Arc::default(), requests: Requests::default() }
+        let instance = || format!("{:016x}", RandomState::new().hash_one(0));
+        let durable_instance = worlds.are_stored().then(instance).unwrap_or_default().into();
+        let (uploads, checkpoints, requests) = Default::default();
+        Self { worlds, recordings, uploads, checkpoints, requests, durable_instance }
     }
 
     async fn set_policy(&self, world: &str, policy: RunPolicy) -> Result<Changed, Fault> {
@@ -109,7 +114,8 @@ impl SimulationService for Service {
 
     async fn get_server_info(&self, _: Request<v1::GetServerInfoRequest>) -> Answer<v1::GetServerInfoResponse> {
         let (version, engine) = (env!("CARGO_PKG_VERSION").to_owned(), tickd_engine::FINGERPRINT.to_owned());
-        Ok(Response::new(v1::GetServerInfoResponse { version, engine }))
+        let durable_instance = self.durable_instance.to_string();
+        Ok(Response::new(v1::GetServerInfoResponse { version, engine, durable_instance }))
     }
 
     async fn create_world(&self, request: Request<v1::CreateWorldRequest>) -> Answer<v1::CreateWorldResponse> {

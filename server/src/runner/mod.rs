@@ -260,7 +260,7 @@ impl Runner {
     /// Brings the clock, the threads and the watchers into line with the world and its policy.
     fn settle(&mut self, now: Duration) {
         if self.clock_epoch != self.world.name().epoch {
-            self.clock_epoch = self.world.name().epoch;
+            (self.clock_epoch, self.tick_wall_time) = (self.world.name().epoch, 0.0);
             self.scale_step();
             self.clock = Clock::new(&self.world.timing(), self.world.timeline().tick_rate(), self.policy.speed);
             self.meter = SpeedMeter::default();

@@ -97,7 +97,7 @@ class Binding:
             else:
                 request = self._request(data, ticks, commands, expect)
             sent = request.SerializeToString()
-            reply = self._connection.retrying(lambda: self._exchange(sent))
+            reply = self._connection.retrying(lambda: self._exchange(sent), is_change=True)
         except errors.UnavailableError:
             self._check_open()
             raise

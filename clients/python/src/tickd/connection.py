@@ -72,6 +72,7 @@ class Connection:
         self.closed = False
         self._metadata = (("authorization", f"Bearer {_checked_token(token)}"),) if token != "" else ()
         self._daemon = daemon
+        self._durable_instance = ""
         fork.note_grpc_start()
         try:
             options = list({**_CHANNEL_OPTIONS, **channel_options}.items())
@@ -90,9 +91,10 @@ class Connection:
     def call(self, method: grpc.UnaryUnaryMultiCallable[_Request, _Reply], request: _Request) -> _Reply:
         """Makes a call, again if the connection breaks, and issues any warnings in its reply."""
         self.settle_leases()
+        is_change = False
         if hasattr(request, "request_id"):
-            request.request_id = secrets.token_hex(16)
-        reply = self.retrying(lambda: self._attempt(method, request))
+            request.request_id, is_change = secrets.token_hex(16), True
+        reply = self.retrying(lambda: self._attempt(method, request), is_change=is_change)
         errors.warn(map(without_json_place, getattr(reply, "warnings", ())))
         return reply
 
@@ -119,16 +121,27 @@ class Connection:
 
     def server_info(self, timeout: float, *, wait_for_ready: bool = False) -> service_pb2.GetServerInfoResponse:
         """Asks once who is there."""
-        return self._attempt(self.stub.GetServerInfo, service_pb2.GetServerInfoRequest(), timeout, wait_for_ready)
+        info = self._attempt(self.stub.GetServerInfo, service_pb2.GetServerInfoRequest(), timeout, wait_for_ready)
+        self._durable_instance = info.durable_instance
+        return info
 
-    def retrying(self, attempt: Callable[[], _Reply]) -> _Reply:
-        """Runs something that is safe to repeat, and again each time that the connection breaks and soon comes back."""
+    def retrying(self, attempt: Callable[[], _Reply], *, is_change: bool = False) -> _Reply:
+        """Runs something that is safe to repeat, and again each time that the connection breaks and soon comes back.
+
+        A change is safe only with the server that knows its id, and not with the next one on the same state folder.
+        """
+        sent_to = self._durable_instance
         for _ in range(MAX_ATTEMPTS - 1):
             try:
                 return attempt()
             except errors.DisconnectedError:
                 if not self._comes_back():
                     raise
+                if is_change and self._durable_instance not in ("", sent_to):
+                    raise errors.UnavailableError(
+                        f"cannot reach tickd at {self.address}: it restarted during the call, "
+                        "which may or may not have been carried out"
+                    ) from None
         return attempt()
 
     def send(self, method: grpc.StreamUnaryMultiCallable[_Request, _Reply], requests: Iterator[_Request]) -> _Reply:

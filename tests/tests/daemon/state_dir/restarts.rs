@@ -4,7 +4,7 @@ use std::fs;
 
 use rustix::process::Signal;
 use tickd_client::v1::{RunMode, RunPolicy, SceneSource};
-use tickd_client::{BatchOptions, FaultKind, WorldOptions};
+use tickd_client::{BatchOptions, BindOptions, FaultKind, WorldOptions};
 use tickd_tests::cartpole::{self, controller, drive, join};
 use tickd_tests::scenes::{BALL, SPECK, blow, create, hashes, server_driven, with_history};
 use tickd_tests::{Server, binary, eventually, status_when};
@@ -195,4 +195,28 @@ async fn a_failed_world_can_be_rewound_after_a_restart() {
     assert_eq!(world.status().await.unwrap().history.unwrap().last_tick, 10);
     assert_eq!(world.rewind(4).await.unwrap().status.epoch, LEAPT + 1);
     assert_eq!(hashes(&world, 6).await, run[4..]);
+}
+
+#[tokio::test]
+async fn a_change_that_a_kill_cut_off_is_not_sent_again_to_the_next_server() {
+    let store = Store::new();
+    let serve_at =
+        |address: &str| Server::start_at(address, &["--paused", "--state-dir", store.path().to_str().unwrap()]);
+    let mut server = serve_at("127.0.0.1:0");
+    let client = server.client().await;
+    let (world, held) = (make(&client, "long", SceneSource::text(BALL)).await, cartpole::create(&client, &[]).await);
+    let mut binding = held.bind(BindOptions::default()).await.unwrap();
+    held.pause().await.unwrap();
+    let restart = async {
+        status_when(&world, "the step has begun", |it| it.tick > 0).await;
+        // These block, so the client hears of the cut only once the next server is there.
+        server.process.0.kill().and(server.process.0.wait()).unwrap();
+        serve_at(&server.address)
+    };
+    let (stepped, turned, _next) = tokio::join!(world.step(1 << 30), binding.step(&[]), restart);
+    for error in [stepped.unwrap_err(), turned.unwrap_err()] {
+        assert!(error.to_string().contains("restarted during the call"), "{error}");
+    }
+    let tick = world.status().await.unwrap().tick;
+    assert_eq!(world.step(1).await.unwrap().tick, tick + 1);
 }

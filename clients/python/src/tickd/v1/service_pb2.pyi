@@ -136,17 +136,23 @@ class GetServerInfoResponse(google.protobuf.message.Message):
 
     VERSION_FIELD_NUMBER: builtins.int
     ENGINE_FIELD_NUMBER: builtins.int
+    DURABLE_INSTANCE_FIELD_NUMBER: builtins.int
     version: builtins.str
     """The server's version."""
     engine: builtins.str
     """The physics engine's fingerprint. Equal fingerprints give equal bits."""
+    durable_instance: builtins.str
+    """New at each start of a server that has a state folder, and otherwise empty. Its worlds outlive it but its request
+    ids do not, so a change must not be sent again once this has changed: it could act twice.
+    """
     def __init__(
         self,
         *,
         version: builtins.str = ...,
         engine: builtins.str = ...,
+        durable_instance: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["engine", b"engine", "version", b"version"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["durable_instance", b"durable_instance", "engine", b"engine", "version", b"version"]) -> None: ...
 
 global___GetServerInfoResponse = GetServerInfoResponse
 
