@@ -2,9 +2,9 @@ use std::collections::BTreeMap;
 
 use tickd_engine::{History, Worker, World};
 use tickd_proto::FaultKind;
-use tickd_proto::v1::{ApplyImpulse, Reset};
+use tickd_proto::v1::{ApplyImpulse, Reset, Scene};
 
-use crate::rig::{Rig, vec3};
+use crate::rig::{Rig, builtin, vec3};
 use crate::workshop::{Mischief, workshop};
 
 /// A world with a history, and the hash that it had as each tick ended.
@@ -79,8 +79,9 @@ fn any_tick_is_read_exactly_through_commands_resets_and_rewinds() {
 
 #[test]
 fn a_history_stays_in_its_budget_and_what_is_left_is_exact() {
-    let budget_bytes = 5 * Rig::builtin("pile").ticks(200).0.bytes_of_checkpoint();
-    let mut run = Remembered::new(Rig::builtin("pile"), budget_bytes);
+    let wakeful = || Rig::of(Scene { sleeping: Some(false), ..builtin("pile") });
+    let budget_bytes = 5 * wakeful().ticks(200).0.bytes_of_checkpoint();
+    let mut run = Remembered::new(wakeful(), budget_bytes);
     for _ in 0..30 {
         run.stir(100);
         assert!(run.history.status().bytes <= budget_bytes as u64);

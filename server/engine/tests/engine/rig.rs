@@ -14,6 +14,10 @@ pub fn scene(text: &str) -> Scene {
     tickd_scene::read(SceneSource::text(text), &NoFiles, Purpose::World).unwrap().scene
 }
 
+pub fn builtin(name: &str) -> Scene {
+    tickd_scene::read(SceneSource::builtin(name), &NoFiles, Purpose::World).unwrap().scene
+}
+
 pub fn spawn(body: &str) -> Command {
     add(&format!("bodies: [{body}]"))
 }
@@ -66,7 +70,7 @@ impl Rig {
     }
 
     pub fn builtin(name: &str) -> Self {
-        Self::of(tickd_scene::read(SceneSource::builtin(name), &NoFiles, Purpose::World).unwrap().scene)
+        Self::of(builtin(name))
     }
 
     pub fn of(scene: Scene) -> Self {
