@@ -21,7 +21,7 @@ impl Viewer {
     pub fn start(listening: SocketAddr) -> anyhow::Result<Self> {
         let program = program();
         let mut command = Command::new(&program);
-        command.arg(reachable(listening).to_string()).env_remove("TICKD_WORLD");
+        command.arg(reachable(listening).to_string());
         let mut process = command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn().map_err(|error| {
             anyhow!(
                 "--view cannot start {program:?}: {error}; put tickd-viewer beside tickd or on the PATH, or name it \
