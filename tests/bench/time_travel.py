@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import grpc
+import numpy as np
 from clock import serve
 
 import tickd
@@ -79,6 +80,18 @@ def fork(binary: str, *, keep: bool) -> None:
     print(f"forking an arm, {len(forks)} times, each fork {'kept' if keep else 'deleted'}")
     for what, times in [("the whole call", forks), ("a trivial call", trivial), ("the difference", in_server)]:
         print(f"  {what}: {spread(times)}")
+
+
+def copy(binary: str) -> None:
+    """A rollout of no ticks is a copy of the world, with no thread to wake for it."""
+    times: list[float] = []
+    with serve(binary, "arm", "--paused") as (_, sim):
+        sim.world().step(60)
+        joint = tickd.joints("joint1")
+        with sim.world().bind(act=joint.target_position, observe=joint.position) as io:
+            for _ in range(10):
+                assert timed(times, lambda: io.rollout(np.zeros((FORKS, 1, 1)), ticks=0, threads=1)).valid.all()
+    print(f"copying an arm, in rollouts of {FORKS}: {spread([each / FORKS for each in times])}")
 
 
 def cpu_seconds(pid: int) -> float:
@@ -151,5 +164,6 @@ if __name__ == "__main__":
     server_binary = str(options.binary.resolve())
     fork(server_binary, keep=False)
     fork(server_binary, keep=True)
+    copy(server_binary)
     for scene_title in SCENES:
         overheads(server_binary, scene_title, options.seconds)
