@@ -17,6 +17,7 @@ pub enum FaultKind {
     Aborted,
     OutOfRange,
     DataLoss,
+    Unauthenticated,
     PermissionDenied,
     Unavailable,
     Internal,

@@ -10,7 +10,7 @@ use crate::{Fault, FaultKind, Location};
 
 const DOMAIN: &str = "tickd";
 
-const KINDS: [(FaultKind, Code, &str); 11] = [
+const KINDS: [(FaultKind, Code, &str); 12] = [
     (FaultKind::InvalidArgument, Code::InvalidArgument, "INVALID_ARGUMENT"),
     (FaultKind::NotFound, Code::NotFound, "NOT_FOUND"),
     (FaultKind::AlreadyExists, Code::AlreadyExists, "ALREADY_EXISTS"),
@@ -19,6 +19,7 @@ const KINDS: [(FaultKind, Code, &str); 11] = [
     (FaultKind::Aborted, Code::Aborted, "ABORTED"),
     (FaultKind::OutOfRange, Code::OutOfRange, "OUT_OF_RANGE"),
     (FaultKind::DataLoss, Code::DataLoss, "DATA_LOSS"),
+    (FaultKind::Unauthenticated, Code::Unauthenticated, "UNAUTHENTICATED"),
     (FaultKind::PermissionDenied, Code::PermissionDenied, "PERMISSION_DENIED"),
     (FaultKind::Unavailable, Code::Unavailable, "UNAVAILABLE"),
     (FaultKind::Internal, Code::Internal, "INTERNAL"),

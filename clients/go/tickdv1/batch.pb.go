@@ -44,7 +44,9 @@ type CreateBatchRequest struct {
 	// It never changes a result. Default 0: one for each core.
 	Threads uint32 `protobuf:"varint,8,opt,name=threads,proto3" json:"threads,omitempty"`
 	// As in ApplyRequest. Default none.
-	RequestId     string `protobuf:"bytes,9,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	RequestId string `protobuf:"bytes,9,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// The batch is deleted with this lease. Default none.
+	Lease         string `protobuf:"bytes,10,opt,name=lease,proto3" json:"lease,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -138,6 +140,13 @@ func (x *CreateBatchRequest) GetThreads() uint32 {
 func (x *CreateBatchRequest) GetRequestId() string {
 	if x != nil {
 		return x.RequestId
+	}
+	return ""
+}
+
+func (x *CreateBatchRequest) GetLease() string {
+	if x != nil {
+		return x.Lease
 	}
 	return ""
 }
@@ -558,7 +567,7 @@ var File_tickd_v1_batch_proto protoreflect.FileDescriptor
 
 const file_tickd_v1_batch_proto_rawDesc = "" +
 	"\n" +
-	"\x14tickd/v1/batch.proto\x12\btickd.v1\x1a\x15tickd/v1/column.proto\x1a\x14tickd/v1/scene.proto\x1a\x15tickd/v1/values.proto\"\xd0\x02\n" +
+	"\x14tickd/v1/batch.proto\x12\btickd.v1\x1a\x15tickd/v1/column.proto\x1a\x14tickd/v1/scene.proto\x1a\x15tickd/v1/values.proto\"\xe6\x02\n" +
 	"\x12CreateBatchRequest\x12\x14\n" +
 	"\x05batch\x18\x01 \x01(\tR\x05batch\x12-\n" +
 	"\x06source\x18\x02 \x01(\v2\x15.tickd.v1.SceneSourceR\x06source\x12(\n" +
@@ -569,7 +578,9 @@ const file_tickd_v1_batch_proto_rawDesc = "" +
 	"\x05start\x18\a \x03(\v2\x12.tickd.v1.SelectorR\x05start\x12\x18\n" +
 	"\athreads\x18\b \x01(\rR\athreads\x12\x1d\n" +
 	"\n" +
-	"request_id\x18\t \x01(\tR\trequestId\"\xad\x02\n" +
+	"request_id\x18\t \x01(\tR\trequestId\x12\x14\n" +
+	"\x05lease\x18\n" +
+	" \x01(\tR\x05lease\"\xad\x02\n" +
 	"\x13CreateBatchResponse\x12-\n" +
 	"\x06status\x18\x01 \x01(\v2\x15.tickd.v1.BatchStatusR\x06status\x12!\n" +
 	"\faction_names\x18\x02 \x03(\tR\vactionNames\x12+\n" +

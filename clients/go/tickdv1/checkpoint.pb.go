@@ -122,7 +122,9 @@ type CreateCheckpointRequest struct {
 	// A tick in the world's history. Default: the present.
 	Tick *uint64 `protobuf:"varint,3,opt,name=tick,proto3,oneof" json:"tick,omitempty"`
 	// As in ApplyRequest. Default none.
-	RequestId     string `protobuf:"bytes,4,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	RequestId string `protobuf:"bytes,4,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// The checkpoint is deleted with this lease. Default none.
+	Lease         string `protobuf:"bytes,5,opt,name=lease,proto3" json:"lease,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -181,6 +183,13 @@ func (x *CreateCheckpointRequest) GetTick() uint64 {
 func (x *CreateCheckpointRequest) GetRequestId() string {
 	if x != nil {
 		return x.RequestId
+	}
+	return ""
+}
+
+func (x *CreateCheckpointRequest) GetLease() string {
+	if x != nil {
+		return x.Lease
 	}
 	return ""
 }
@@ -502,7 +511,9 @@ func (x *DownloadCheckpointResponse) GetData() []byte {
 type UploadCheckpointRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The next piece of the file. Default empty.
-	Data          []byte `protobuf:"bytes,1,opt,name=data,proto3" json:"data,omitempty"`
+	Data []byte `protobuf:"bytes,1,opt,name=data,proto3" json:"data,omitempty"`
+	// The checkpoint is deleted with this lease. It is read from the first piece. Default none.
+	Lease         string `protobuf:"bytes,2,opt,name=lease,proto3" json:"lease,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -542,6 +553,13 @@ func (x *UploadCheckpointRequest) GetData() []byte {
 		return x.Data
 	}
 	return nil
+}
+
+func (x *UploadCheckpointRequest) GetLease() string {
+	if x != nil {
+		return x.Lease
+	}
+	return ""
 }
 
 // The reply to UploadCheckpoint.
@@ -741,7 +759,9 @@ type ForkRequest struct {
 	// Default: client-driven and as fast as possible.
 	Policy *RunPolicy `protobuf:"bytes,5,opt,name=policy,proto3" json:"policy,omitempty"`
 	// As in ApplyRequest. Default none.
-	RequestId     string `protobuf:"bytes,6,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	RequestId string `protobuf:"bytes,6,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// As in CreateWorldRequest. Default none.
+	Lease         string `protobuf:"bytes,7,opt,name=lease,proto3" json:"lease,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -814,6 +834,13 @@ func (x *ForkRequest) GetPolicy() *RunPolicy {
 func (x *ForkRequest) GetRequestId() string {
 	if x != nil {
 		return x.RequestId
+	}
+	return ""
+}
+
+func (x *ForkRequest) GetLease() string {
+	if x != nil {
+		return x.Lease
 	}
 	return ""
 }
@@ -1015,7 +1042,7 @@ const file_tickd_v1_checkpoint_proto_rawDesc = "" +
 	"\x05exact\x18\x04 \x01(\bR\x05exact\x12\x1d\n" +
 	"\n" +
 	"body_count\x18\x05 \x01(\rR\tbodyCount\x12\x14\n" +
-	"\x05bytes\x18\x06 \x01(\x04R\x05bytes\"\x90\x01\n" +
+	"\x05bytes\x18\x06 \x01(\x04R\x05bytes\"\xa6\x01\n" +
 	"\x17CreateCheckpointRequest\x12\x14\n" +
 	"\x05world\x18\x01 \x01(\tR\x05world\x12\x1e\n" +
 	"\n" +
@@ -1023,7 +1050,8 @@ const file_tickd_v1_checkpoint_proto_rawDesc = "" +
 	"checkpoint\x12\x17\n" +
 	"\x04tick\x18\x03 \x01(\x04H\x00R\x04tick\x88\x01\x01\x12\x1d\n" +
 	"\n" +
-	"request_id\x18\x04 \x01(\tR\trequestIdB\a\n" +
+	"request_id\x18\x04 \x01(\tR\trequestId\x12\x14\n" +
+	"\x05lease\x18\x05 \x01(\tR\x05leaseB\a\n" +
 	"\x05_tick\"H\n" +
 	"\x18CreateCheckpointResponse\x12,\n" +
 	"\x04info\x18\x01 \x01(\v2\x18.tickd.v1.CheckpointInfoR\x04info\"\x18\n" +
@@ -1042,9 +1070,10 @@ const file_tickd_v1_checkpoint_proto_rawDesc = "" +
 	"checkpoint\x18\x01 \x01(\tR\n" +
 	"checkpoint\"0\n" +
 	"\x1aDownloadCheckpointResponse\x12\x12\n" +
-	"\x04data\x18\x01 \x01(\fR\x04data\"-\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data\"C\n" +
 	"\x17UploadCheckpointRequest\x12\x12\n" +
-	"\x04data\x18\x01 \x01(\fR\x04data\"d\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data\x12\x14\n" +
+	"\x05lease\x18\x02 \x01(\tR\x05lease\"d\n" +
 	"\x18UploadCheckpointResponse\x12,\n" +
 	"\x04info\x18\x01 \x01(\v2\x18.tickd.v1.CheckpointInfoR\x04info\x12\x1a\n" +
 	"\bwarnings\x18\x02 \x03(\tR\bwarnings\"\x92\x01\n" +
@@ -1058,7 +1087,7 @@ const file_tickd_v1_checkpoint_proto_rawDesc = "" +
 	"request_id\x18\x04 \x01(\tR\trequestId\"\\\n" +
 	"\x0fRestoreResponse\x12-\n" +
 	"\x06status\x18\x01 \x01(\v2\x15.tickd.v1.WorldStatusR\x06status\x12\x1a\n" +
-	"\bwarnings\x18\x02 \x03(\tR\bwarnings\"\xce\x01\n" +
+	"\bwarnings\x18\x02 \x03(\tR\bwarnings\"\xe4\x01\n" +
 	"\vForkRequest\x12\x14\n" +
 	"\x05world\x18\x01 \x01(\tR\x05world\x12\x17\n" +
 	"\x04tick\x18\x02 \x01(\x04H\x00R\x04tick\x88\x01\x01\x12\x1e\n" +
@@ -1068,7 +1097,8 @@ const file_tickd_v1_checkpoint_proto_rawDesc = "" +
 	"\tnew_world\x18\x04 \x01(\tR\bnewWorld\x12+\n" +
 	"\x06policy\x18\x05 \x01(\v2\x13.tickd.v1.RunPolicyR\x06policy\x12\x1d\n" +
 	"\n" +
-	"request_id\x18\x06 \x01(\tR\trequestIdB\a\n" +
+	"request_id\x18\x06 \x01(\tR\trequestId\x12\x14\n" +
+	"\x05lease\x18\a \x01(\tR\x05leaseB\a\n" +
 	"\x05_tick\"Y\n" +
 	"\fForkResponse\x12-\n" +
 	"\x06status\x18\x01 \x01(\v2\x15.tickd.v1.WorldStatusR\x06status\x12\x1a\n" +

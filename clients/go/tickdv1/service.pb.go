@@ -250,8 +250,12 @@ type GetServerInfoResponse struct {
 	// New at each start of a server that has a state folder, and otherwise empty. Its worlds outlive it but its request
 	// ids do not, so a change must not be sent again once this has changed: it could act twice.
 	DurableInstance string `protobuf:"bytes,3,opt,name=durable_instance,json=durableInstance,proto3" json:"durable_instance,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// Whether this call came with the watch token, which can change nothing.
+	WatchOnly bool `protobuf:"varint,4,opt,name=watch_only,json=watchOnly,proto3" json:"watch_only,omitempty"`
+	// The limits that can be set, by name, as they are on this server.
+	Limits        map[string]uint64 `protobuf:"bytes,5,rep,name=limits,proto3" json:"limits,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *GetServerInfoResponse) Reset() {
@@ -305,6 +309,20 @@ func (x *GetServerInfoResponse) GetDurableInstance() string {
 	return ""
 }
 
+func (x *GetServerInfoResponse) GetWatchOnly() bool {
+	if x != nil {
+		return x.WatchOnly
+	}
+	return false
+}
+
+func (x *GetServerInfoResponse) GetLimits() map[string]uint64 {
+	if x != nil {
+		return x.Limits
+	}
+	return nil
+}
+
 // The request of CreateWorld.
 type CreateWorldRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -319,7 +337,9 @@ type CreateWorldRequest struct {
 	// No tick runs until controllers of these names have all joined. The world must be client-driven. Default none.
 	Controllers []string `protobuf:"bytes,5,rep,name=controllers,proto3" json:"controllers,omitempty"`
 	// As in ApplyRequest. Default none.
-	RequestId     string `protobuf:"bytes,6,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	RequestId string `protobuf:"bytes,6,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// Makes the world temporary: it is deleted with this lease, and a state folder does not keep it. Default none.
+	Lease         string `protobuf:"bytes,7,opt,name=lease,proto3" json:"lease,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -392,6 +412,13 @@ func (x *CreateWorldRequest) GetControllers() []string {
 func (x *CreateWorldRequest) GetRequestId() string {
 	if x != nil {
 		return x.RequestId
+	}
+	return ""
+}
+
+func (x *CreateWorldRequest) GetLease() string {
+	if x != nil {
+		return x.Lease
 	}
 	return ""
 }
@@ -3287,7 +3314,7 @@ var File_tickd_v1_service_proto protoreflect.FileDescriptor
 
 const file_tickd_v1_service_proto_rawDesc = "" +
 	"\n" +
-	"\x16tickd/v1/service.proto\x12\btickd.v1\x1a\x14tickd/v1/asset.proto\x1a\x14tickd/v1/batch.proto\x1a\x16tickd/v1/binding.proto\x1a\x19tickd/v1/checkpoint.proto\x1a\x16tickd/v1/command.proto\x1a\x15tickd/v1/marker.proto\x1a\x14tickd/v1/query.proto\x1a\x18tickd/v1/recording.proto\x1a\x16tickd/v1/rollout.proto\x1a\x14tickd/v1/scene.proto\x1a\x14tickd/v1/state.proto\x1a\x15tickd/v1/status.proto\"/\n" +
+	"\x16tickd/v1/service.proto\x12\btickd.v1\x1a\x14tickd/v1/asset.proto\x1a\x14tickd/v1/batch.proto\x1a\x16tickd/v1/binding.proto\x1a\x19tickd/v1/checkpoint.proto\x1a\x16tickd/v1/command.proto\x1a\x14tickd/v1/lease.proto\x1a\x15tickd/v1/marker.proto\x1a\x14tickd/v1/query.proto\x1a\x18tickd/v1/recording.proto\x1a\x16tickd/v1/rollout.proto\x1a\x14tickd/v1/scene.proto\x1a\x14tickd/v1/state.proto\x1a\x15tickd/v1/status.proto\"/\n" +
 	"\x05Chunk\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\x12\x12\n" +
 	"\x04last\x18\x02 \x01(\bR\x04last\"\xd3\x03\n" +
@@ -3305,11 +3332,17 @@ const file_tickd_v1_service_proto_rawDesc = "" +
 	"\rmissed_events\x18\t \x01(\x04R\fmissedEvents\x12+\n" +
 	"\amarkers\x18\n" +
 	" \x01(\v2\x11.tickd.v1.MarkersR\amarkers\"\x16\n" +
-	"\x14GetServerInfoRequest\"t\n" +
+	"\x14GetServerInfoRequest\"\x93\x02\n" +
 	"\x15GetServerInfoResponse\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\tR\aversion\x12\x16\n" +
 	"\x06engine\x18\x02 \x01(\tR\x06engine\x12)\n" +
-	"\x10durable_instance\x18\x03 \x01(\tR\x0fdurableInstance\"\xf1\x01\n" +
+	"\x10durable_instance\x18\x03 \x01(\tR\x0fdurableInstance\x12\x1d\n" +
+	"\n" +
+	"watch_only\x18\x04 \x01(\bR\twatchOnly\x12C\n" +
+	"\x06limits\x18\x05 \x03(\v2+.tickd.v1.GetServerInfoResponse.LimitsEntryR\x06limits\x1a9\n" +
+	"\vLimitsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x04R\x05value:\x028\x01\"\x87\x02\n" +
 	"\x12CreateWorldRequest\x12\x14\n" +
 	"\x05world\x18\x01 \x01(\tR\x05world\x12-\n" +
 	"\x06source\x18\x02 \x01(\v2\x15.tickd.v1.SceneSourceR\x06source\x12(\n" +
@@ -3317,7 +3350,8 @@ const file_tickd_v1_service_proto_rawDesc = "" +
 	"\x06policy\x18\x04 \x01(\v2\x13.tickd.v1.RunPolicyR\x06policy\x12 \n" +
 	"\vcontrollers\x18\x05 \x03(\tR\vcontrollers\x12\x1d\n" +
 	"\n" +
-	"request_id\x18\x06 \x01(\tR\trequestId\"`\n" +
+	"request_id\x18\x06 \x01(\tR\trequestId\x12\x14\n" +
+	"\x05lease\x18\a \x01(\tR\x05lease\"`\n" +
 	"\x13CreateWorldResponse\x12-\n" +
 	"\x06status\x18\x01 \x01(\v2\x15.tickd.v1.WorldStatusR\x06status\x12\x1a\n" +
 	"\bwarnings\x18\x02 \x03(\tR\bwarnings\"\x13\n" +
@@ -3504,19 +3538,21 @@ const file_tickd_v1_service_proto_rawDesc = "" +
 	"\x10GetAssetResponse\x12'\n" +
 	"\x05asset\x18\x01 \x01(\v2\x0f.tickd.v1.AssetH\x00R\x05asset\x12'\n" +
 	"\x05chunk\x18\x02 \x01(\v2\x0f.tickd.v1.ChunkH\x00R\x05chunkB\x06\n" +
-	"\x04part2\xf7\x1f\n" +
-	"\x11SimulationService\x12P\n" +
-	"\rGetServerInfo\x12\x1e.tickd.v1.GetServerInfoRequest\x1a\x1f.tickd.v1.GetServerInfoResponse\x12J\n" +
-	"\vCreateWorld\x12\x1c.tickd.v1.CreateWorldRequest\x1a\x1d.tickd.v1.CreateWorldResponse\x12G\n" +
+	"\x04part2\xfa!\n" +
+	"\x11SimulationService\x12U\n" +
+	"\rGetServerInfo\x12\x1e.tickd.v1.GetServerInfoRequest\x1a\x1f.tickd.v1.GetServerInfoResponse\"\x03\x90\x02\x01\x12F\n" +
+	"\tHoldLease\x12\x1a.tickd.v1.HoldLeaseRequest\x1a\x1b.tickd.v1.HoldLeaseResponse0\x01\x12A\n" +
+	"\bEndLease\x12\x19.tickd.v1.EndLeaseRequest\x1a\x1a.tickd.v1.EndLeaseResponse\x12J\n" +
+	"\vCreateWorld\x12\x1c.tickd.v1.CreateWorldRequest\x1a\x1d.tickd.v1.CreateWorldResponse\x12L\n" +
 	"\n" +
-	"ListWorlds\x12\x1b.tickd.v1.ListWorldsRequest\x1a\x1c.tickd.v1.ListWorldsResponse\x12L\n" +
-	"\vWatchWorlds\x12\x1c.tickd.v1.WatchWorldsRequest\x1a\x1d.tickd.v1.WatchWorldsResponse0\x01\x12J\n" +
+	"ListWorlds\x12\x1b.tickd.v1.ListWorldsRequest\x1a\x1c.tickd.v1.ListWorldsResponse\"\x03\x90\x02\x01\x12Q\n" +
+	"\vWatchWorlds\x12\x1c.tickd.v1.WatchWorldsRequest\x1a\x1d.tickd.v1.WatchWorldsResponse\"\x03\x90\x02\x010\x01\x12J\n" +
 	"\vDeleteWorld\x12\x1c.tickd.v1.DeleteWorldRequest\x1a\x1d.tickd.v1.DeleteWorldResponse\x12D\n" +
-	"\tLoadScene\x12\x1a.tickd.v1.LoadSceneRequest\x1a\x1b.tickd.v1.LoadSceneResponse\x12D\n" +
-	"\tGetStatus\x12\x1a.tickd.v1.GetStatusRequest\x1a\x1b.tickd.v1.GetStatusResponse\x12A\n" +
-	"\bGetState\x12\x19.tickd.v1.GetStateRequest\x1a\x1a.tickd.v1.GetStateResponse\x12C\n" +
-	"\bDescribe\x12\x19.tickd.v1.DescribeRequest\x1a\x1a.tickd.v1.DescribeResponse0\x01\x12:\n" +
-	"\x05Watch\x12\x16.tickd.v1.WatchRequest\x1a\x17.tickd.v1.WatchResponse0\x01\x125\n" +
+	"\tLoadScene\x12\x1a.tickd.v1.LoadSceneRequest\x1a\x1b.tickd.v1.LoadSceneResponse\x12I\n" +
+	"\tGetStatus\x12\x1a.tickd.v1.GetStatusRequest\x1a\x1b.tickd.v1.GetStatusResponse\"\x03\x90\x02\x01\x12F\n" +
+	"\bGetState\x12\x19.tickd.v1.GetStateRequest\x1a\x1a.tickd.v1.GetStateResponse\"\x03\x90\x02\x01\x12H\n" +
+	"\bDescribe\x12\x19.tickd.v1.DescribeRequest\x1a\x1a.tickd.v1.DescribeResponse\"\x03\x90\x02\x010\x01\x12?\n" +
+	"\x05Watch\x12\x16.tickd.v1.WatchRequest\x1a\x17.tickd.v1.WatchResponse\"\x03\x90\x02\x010\x01\x125\n" +
 	"\x04Play\x12\x15.tickd.v1.PlayRequest\x1a\x16.tickd.v1.PlayResponse\x128\n" +
 	"\x05Pause\x12\x16.tickd.v1.PauseRequest\x1a\x17.tickd.v1.PauseResponse\x12G\n" +
 	"\n" +
@@ -3528,43 +3564,43 @@ const file_tickd_v1_service_proto_rawDesc = "" +
 	"\x04Step\x12\x15.tickd.v1.StepRequest\x1a\x16.tickd.v1.StepResponse\x12>\n" +
 	"\aAdvance\x12\x18.tickd.v1.AdvanceRequest\x1a\x19.tickd.v1.AdvanceResponse\x129\n" +
 	"\x04Bind\x12\x15.tickd.v1.BindRequest\x1a\x16.tickd.v1.BindResponse(\x010\x01\x12V\n" +
-	"\x0fEvictController\x12 .tickd.v1.EvictControllerRequest\x1a!.tickd.v1.EvictControllerResponse\x12F\n" +
-	"\tSubscribe\x12\x1a.tickd.v1.SubscribeRequest\x1a\x1b.tickd.v1.SubscribeResponse0\x01\x12G\n" +
+	"\x0fEvictController\x12 .tickd.v1.EvictControllerRequest\x1a!.tickd.v1.EvictControllerResponse\x12K\n" +
+	"\tSubscribe\x12\x1a.tickd.v1.SubscribeRequest\x1a\x1b.tickd.v1.SubscribeResponse\"\x03\x90\x02\x010\x01\x12L\n" +
 	"\n" +
-	"ReadValues\x12\x1b.tickd.v1.ReadValuesRequest\x1a\x1c.tickd.v1.ReadValuesResponse\x12J\n" +
+	"ReadValues\x12\x1b.tickd.v1.ReadValuesRequest\x1a\x1c.tickd.v1.ReadValuesResponse\"\x03\x90\x02\x01\x12J\n" +
 	"\vCreateBatch\x12\x1c.tickd.v1.CreateBatchRequest\x1a\x1d.tickd.v1.CreateBatchResponse\x12D\n" +
 	"\tStepBatch\x12\x1a.tickd.v1.StepBatchRequest\x1a\x1b.tickd.v1.StepBatchResponse\x12J\n" +
 	"\vDeleteBatch\x12\x1c.tickd.v1.DeleteBatchRequest\x1a\x1d.tickd.v1.DeleteBatchResponse\x12Y\n" +
-	"\x10CreateCheckpoint\x12!.tickd.v1.CreateCheckpointRequest\x1a\".tickd.v1.CreateCheckpointResponse\x12V\n" +
-	"\x0fListCheckpoints\x12 .tickd.v1.ListCheckpointsRequest\x1a!.tickd.v1.ListCheckpointsResponse\x12Y\n" +
-	"\x10DeleteCheckpoint\x12!.tickd.v1.DeleteCheckpointRequest\x1a\".tickd.v1.DeleteCheckpointResponse\x12a\n" +
-	"\x12DownloadCheckpoint\x12#.tickd.v1.DownloadCheckpointRequest\x1a$.tickd.v1.DownloadCheckpointResponse0\x01\x12[\n" +
+	"\x10CreateCheckpoint\x12!.tickd.v1.CreateCheckpointRequest\x1a\".tickd.v1.CreateCheckpointResponse\x12[\n" +
+	"\x0fListCheckpoints\x12 .tickd.v1.ListCheckpointsRequest\x1a!.tickd.v1.ListCheckpointsResponse\"\x03\x90\x02\x01\x12Y\n" +
+	"\x10DeleteCheckpoint\x12!.tickd.v1.DeleteCheckpointRequest\x1a\".tickd.v1.DeleteCheckpointResponse\x12f\n" +
+	"\x12DownloadCheckpoint\x12#.tickd.v1.DownloadCheckpointRequest\x1a$.tickd.v1.DownloadCheckpointResponse\"\x03\x90\x02\x010\x01\x12[\n" +
 	"\x10UploadCheckpoint\x12!.tickd.v1.UploadCheckpointRequest\x1a\".tickd.v1.UploadCheckpointResponse(\x01\x12>\n" +
 	"\aRestore\x12\x18.tickd.v1.RestoreRequest\x1a\x19.tickd.v1.RestoreResponse\x125\n" +
 	"\x04Fork\x12\x15.tickd.v1.ForkRequest\x1a\x16.tickd.v1.ForkResponse\x12;\n" +
 	"\x06Rewind\x12\x17.tickd.v1.RewindRequest\x1a\x18.tickd.v1.RewindResponse\x12@\n" +
 	"\aRollout\x12\x18.tickd.v1.RolloutRequest\x1a\x19.tickd.v1.RolloutResponse0\x01\x12S\n" +
 	"\x0eStartRecording\x12\x1f.tickd.v1.StartRecordingRequest\x1a .tickd.v1.StartRecordingResponse\x12P\n" +
-	"\rStopRecording\x12\x1e.tickd.v1.StopRecordingRequest\x1a\x1f.tickd.v1.StopRecordingResponse\x12S\n" +
-	"\x0eListRecordings\x12\x1f.tickd.v1.ListRecordingsRequest\x1a .tickd.v1.ListRecordingsResponse\x12^\n" +
-	"\x11DownloadRecording\x12\".tickd.v1.DownloadRecordingRequest\x1a#.tickd.v1.DownloadRecordingResponse0\x01\x12V\n" +
+	"\rStopRecording\x12\x1e.tickd.v1.StopRecordingRequest\x1a\x1f.tickd.v1.StopRecordingResponse\x12X\n" +
+	"\x0eListRecordings\x12\x1f.tickd.v1.ListRecordingsRequest\x1a .tickd.v1.ListRecordingsResponse\"\x03\x90\x02\x01\x12c\n" +
+	"\x11DownloadRecording\x12\".tickd.v1.DownloadRecordingRequest\x1a#.tickd.v1.DownloadRecordingResponse\"\x03\x90\x02\x010\x01\x12V\n" +
 	"\x0fDeleteRecording\x12 .tickd.v1.DeleteRecordingRequest\x1a!.tickd.v1.DeleteRecordingResponse\x12G\n" +
 	"\n" +
 	"SetMarkers\x12\x1b.tickd.v1.SetMarkersRequest\x1a\x1c.tickd.v1.SetMarkersResponse\x12S\n" +
 	"\x0eListReferences\x12\x1f.tickd.v1.ListReferencesRequest\x1a .tickd.v1.ListReferencesResponse\x12I\n" +
 	"\n" +
-	"UploadFile\x12\x1b.tickd.v1.UploadFileRequest\x1a\x1c.tickd.v1.UploadFileResponse(\x01\x12C\n" +
-	"\bGetAsset\x12\x19.tickd.v1.GetAssetRequest\x1a\x1a.tickd.v1.GetAssetResponse0\x01\x12J\n" +
-	"\vReadSensors\x12\x1c.tickd.v1.ReadSensorsRequest\x1a\x1d.tickd.v1.ReadSensorsResponse\x12J\n" +
-	"\vGetContacts\x12\x1c.tickd.v1.GetContactsRequest\x1a\x1d.tickd.v1.GetContactsResponse\x12A\n" +
-	"\bCastRays\x12\x19.tickd.v1.CastRaysRequest\x1a\x1a.tickd.v1.CastRaysResponse\x12>\n" +
-	"\aOverlap\x12\x18.tickd.v1.OverlapRequest\x1a\x19.tickd.v1.OverlapResponse\x12J\n" +
-	"\vGetDistance\x12\x1c.tickd.v1.GetDistanceRequest\x1a\x1d.tickd.v1.GetDistanceResponse\x12\\\n" +
-	"\x11ForwardKinematics\x12\".tickd.v1.ForwardKinematicsRequest\x1a#.tickd.v1.ForwardKinematicsResponse\x12\\\n" +
-	"\x11InverseKinematics\x12\".tickd.v1.InverseKinematicsRequest\x1a#.tickd.v1.InverseKinematicsResponse\x12J\n" +
-	"\vGetJacobian\x12\x1c.tickd.v1.GetJacobianRequest\x1a\x1d.tickd.v1.GetJacobianResponse\x12P\n" +
-	"\rGetMassMatrix\x12\x1e.tickd.v1.GetMassMatrixRequest\x1a\x1f.tickd.v1.GetMassMatrixResponse\x12V\n" +
-	"\x0fInverseDynamics\x12 .tickd.v1.InverseDynamicsRequest\x1a!.tickd.v1.InverseDynamicsResponseB\x0fZ\rtickd/tickdv1b\x06proto3"
+	"UploadFile\x12\x1b.tickd.v1.UploadFileRequest\x1a\x1c.tickd.v1.UploadFileResponse(\x01\x12H\n" +
+	"\bGetAsset\x12\x19.tickd.v1.GetAssetRequest\x1a\x1a.tickd.v1.GetAssetResponse\"\x03\x90\x02\x010\x01\x12O\n" +
+	"\vReadSensors\x12\x1c.tickd.v1.ReadSensorsRequest\x1a\x1d.tickd.v1.ReadSensorsResponse\"\x03\x90\x02\x01\x12O\n" +
+	"\vGetContacts\x12\x1c.tickd.v1.GetContactsRequest\x1a\x1d.tickd.v1.GetContactsResponse\"\x03\x90\x02\x01\x12F\n" +
+	"\bCastRays\x12\x19.tickd.v1.CastRaysRequest\x1a\x1a.tickd.v1.CastRaysResponse\"\x03\x90\x02\x01\x12C\n" +
+	"\aOverlap\x12\x18.tickd.v1.OverlapRequest\x1a\x19.tickd.v1.OverlapResponse\"\x03\x90\x02\x01\x12O\n" +
+	"\vGetDistance\x12\x1c.tickd.v1.GetDistanceRequest\x1a\x1d.tickd.v1.GetDistanceResponse\"\x03\x90\x02\x01\x12a\n" +
+	"\x11ForwardKinematics\x12\".tickd.v1.ForwardKinematicsRequest\x1a#.tickd.v1.ForwardKinematicsResponse\"\x03\x90\x02\x01\x12a\n" +
+	"\x11InverseKinematics\x12\".tickd.v1.InverseKinematicsRequest\x1a#.tickd.v1.InverseKinematicsResponse\"\x03\x90\x02\x01\x12O\n" +
+	"\vGetJacobian\x12\x1c.tickd.v1.GetJacobianRequest\x1a\x1d.tickd.v1.GetJacobianResponse\"\x03\x90\x02\x01\x12U\n" +
+	"\rGetMassMatrix\x12\x1e.tickd.v1.GetMassMatrixRequest\x1a\x1f.tickd.v1.GetMassMatrixResponse\"\x03\x90\x02\x01\x12[\n" +
+	"\x0fInverseDynamics\x12 .tickd.v1.InverseDynamicsRequest\x1a!.tickd.v1.InverseDynamicsResponse\"\x03\x90\x02\x01B\x0fZ\rtickd/tickdv1b\x06proto3"
 
 var (
 	file_tickd_v1_service_proto_rawDescOnce sync.Once
@@ -3578,7 +3614,7 @@ func file_tickd_v1_service_proto_rawDescGZIP() []byte {
 	return file_tickd_v1_service_proto_rawDescData
 }
 
-var file_tickd_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 51)
+var file_tickd_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 52)
 var file_tickd_v1_service_proto_goTypes = []any{
 	(*Chunk)(nil),                      // 0: tickd.v1.Chunk
 	(*Frame)(nil),                      // 1: tickd.v1.Frame
@@ -3631,263 +3667,273 @@ var file_tickd_v1_service_proto_goTypes = []any{
 	(*UploadFileResponse)(nil),         // 48: tickd.v1.UploadFileResponse
 	(*GetAssetRequest)(nil),            // 49: tickd.v1.GetAssetRequest
 	(*GetAssetResponse)(nil),           // 50: tickd.v1.GetAssetResponse
-	(*WorldStatus)(nil),                // 51: tickd.v1.WorldStatus
-	(*Description)(nil),                // 52: tickd.v1.Description
-	(*BodyState)(nil),                  // 53: tickd.v1.BodyState
-	(*BodyColumns)(nil),                // 54: tickd.v1.BodyColumns
-	(*JointState)(nil),                 // 55: tickd.v1.JointState
-	(*JointColumns)(nil),               // 56: tickd.v1.JointColumns
-	(*Event)(nil),                      // 57: tickd.v1.Event
-	(*Markers)(nil),                    // 58: tickd.v1.Markers
-	(*SceneSource)(nil),                // 59: tickd.v1.SceneSource
-	(*Timing)(nil),                     // 60: tickd.v1.Timing
-	(*RunPolicy)(nil),                  // 61: tickd.v1.RunPolicy
-	(*BatchStatus)(nil),                // 62: tickd.v1.BatchStatus
-	(*StateFormat)(nil),                // 63: tickd.v1.StateFormat
-	(*State)(nil),                      // 64: tickd.v1.State
-	(Encoding)(0),                      // 65: tickd.v1.Encoding
-	(*Command)(nil),                    // 66: tickd.v1.Command
-	(*Expectation)(nil),                // 67: tickd.v1.Expectation
-	(*RolloutResult)(nil),              // 68: tickd.v1.RolloutResult
-	(*FileReference)(nil),              // 69: tickd.v1.FileReference
-	(*Asset)(nil),                      // 70: tickd.v1.Asset
-	(*BindRequest)(nil),                // 71: tickd.v1.BindRequest
-	(*EvictControllerRequest)(nil),     // 72: tickd.v1.EvictControllerRequest
-	(*SubscribeRequest)(nil),           // 73: tickd.v1.SubscribeRequest
-	(*ReadValuesRequest)(nil),          // 74: tickd.v1.ReadValuesRequest
-	(*CreateBatchRequest)(nil),         // 75: tickd.v1.CreateBatchRequest
-	(*StepBatchRequest)(nil),           // 76: tickd.v1.StepBatchRequest
-	(*DeleteBatchRequest)(nil),         // 77: tickd.v1.DeleteBatchRequest
-	(*CreateCheckpointRequest)(nil),    // 78: tickd.v1.CreateCheckpointRequest
-	(*ListCheckpointsRequest)(nil),     // 79: tickd.v1.ListCheckpointsRequest
-	(*DeleteCheckpointRequest)(nil),    // 80: tickd.v1.DeleteCheckpointRequest
-	(*DownloadCheckpointRequest)(nil),  // 81: tickd.v1.DownloadCheckpointRequest
-	(*UploadCheckpointRequest)(nil),    // 82: tickd.v1.UploadCheckpointRequest
-	(*RestoreRequest)(nil),             // 83: tickd.v1.RestoreRequest
-	(*ForkRequest)(nil),                // 84: tickd.v1.ForkRequest
-	(*RewindRequest)(nil),              // 85: tickd.v1.RewindRequest
-	(*RolloutRequest)(nil),             // 86: tickd.v1.RolloutRequest
-	(*StartRecordingRequest)(nil),      // 87: tickd.v1.StartRecordingRequest
-	(*StopRecordingRequest)(nil),       // 88: tickd.v1.StopRecordingRequest
-	(*ListRecordingsRequest)(nil),      // 89: tickd.v1.ListRecordingsRequest
-	(*DownloadRecordingRequest)(nil),   // 90: tickd.v1.DownloadRecordingRequest
-	(*DeleteRecordingRequest)(nil),     // 91: tickd.v1.DeleteRecordingRequest
-	(*SetMarkersRequest)(nil),          // 92: tickd.v1.SetMarkersRequest
-	(*ReadSensorsRequest)(nil),         // 93: tickd.v1.ReadSensorsRequest
-	(*GetContactsRequest)(nil),         // 94: tickd.v1.GetContactsRequest
-	(*CastRaysRequest)(nil),            // 95: tickd.v1.CastRaysRequest
-	(*OverlapRequest)(nil),             // 96: tickd.v1.OverlapRequest
-	(*GetDistanceRequest)(nil),         // 97: tickd.v1.GetDistanceRequest
-	(*ForwardKinematicsRequest)(nil),   // 98: tickd.v1.ForwardKinematicsRequest
-	(*InverseKinematicsRequest)(nil),   // 99: tickd.v1.InverseKinematicsRequest
-	(*GetJacobianRequest)(nil),         // 100: tickd.v1.GetJacobianRequest
-	(*GetMassMatrixRequest)(nil),       // 101: tickd.v1.GetMassMatrixRequest
-	(*InverseDynamicsRequest)(nil),     // 102: tickd.v1.InverseDynamicsRequest
-	(*BindResponse)(nil),               // 103: tickd.v1.BindResponse
-	(*SubscribeResponse)(nil),          // 104: tickd.v1.SubscribeResponse
-	(*ReadValuesResponse)(nil),         // 105: tickd.v1.ReadValuesResponse
-	(*CreateBatchResponse)(nil),        // 106: tickd.v1.CreateBatchResponse
-	(*StepBatchResponse)(nil),          // 107: tickd.v1.StepBatchResponse
-	(*DeleteBatchResponse)(nil),        // 108: tickd.v1.DeleteBatchResponse
-	(*CreateCheckpointResponse)(nil),   // 109: tickd.v1.CreateCheckpointResponse
-	(*ListCheckpointsResponse)(nil),    // 110: tickd.v1.ListCheckpointsResponse
-	(*DeleteCheckpointResponse)(nil),   // 111: tickd.v1.DeleteCheckpointResponse
-	(*DownloadCheckpointResponse)(nil), // 112: tickd.v1.DownloadCheckpointResponse
-	(*UploadCheckpointResponse)(nil),   // 113: tickd.v1.UploadCheckpointResponse
-	(*RestoreResponse)(nil),            // 114: tickd.v1.RestoreResponse
-	(*ForkResponse)(nil),               // 115: tickd.v1.ForkResponse
-	(*RewindResponse)(nil),             // 116: tickd.v1.RewindResponse
-	(*StartRecordingResponse)(nil),     // 117: tickd.v1.StartRecordingResponse
-	(*StopRecordingResponse)(nil),      // 118: tickd.v1.StopRecordingResponse
-	(*ListRecordingsResponse)(nil),     // 119: tickd.v1.ListRecordingsResponse
-	(*DownloadRecordingResponse)(nil),  // 120: tickd.v1.DownloadRecordingResponse
-	(*DeleteRecordingResponse)(nil),    // 121: tickd.v1.DeleteRecordingResponse
-	(*SetMarkersResponse)(nil),         // 122: tickd.v1.SetMarkersResponse
-	(*ReadSensorsResponse)(nil),        // 123: tickd.v1.ReadSensorsResponse
-	(*GetContactsResponse)(nil),        // 124: tickd.v1.GetContactsResponse
-	(*CastRaysResponse)(nil),           // 125: tickd.v1.CastRaysResponse
-	(*OverlapResponse)(nil),            // 126: tickd.v1.OverlapResponse
-	(*GetDistanceResponse)(nil),        // 127: tickd.v1.GetDistanceResponse
-	(*ForwardKinematicsResponse)(nil),  // 128: tickd.v1.ForwardKinematicsResponse
-	(*InverseKinematicsResponse)(nil),  // 129: tickd.v1.InverseKinematicsResponse
-	(*GetJacobianResponse)(nil),        // 130: tickd.v1.GetJacobianResponse
-	(*GetMassMatrixResponse)(nil),      // 131: tickd.v1.GetMassMatrixResponse
-	(*InverseDynamicsResponse)(nil),    // 132: tickd.v1.InverseDynamicsResponse
+	nil,                                // 51: tickd.v1.GetServerInfoResponse.LimitsEntry
+	(*WorldStatus)(nil),                // 52: tickd.v1.WorldStatus
+	(*Description)(nil),                // 53: tickd.v1.Description
+	(*BodyState)(nil),                  // 54: tickd.v1.BodyState
+	(*BodyColumns)(nil),                // 55: tickd.v1.BodyColumns
+	(*JointState)(nil),                 // 56: tickd.v1.JointState
+	(*JointColumns)(nil),               // 57: tickd.v1.JointColumns
+	(*Event)(nil),                      // 58: tickd.v1.Event
+	(*Markers)(nil),                    // 59: tickd.v1.Markers
+	(*SceneSource)(nil),                // 60: tickd.v1.SceneSource
+	(*Timing)(nil),                     // 61: tickd.v1.Timing
+	(*RunPolicy)(nil),                  // 62: tickd.v1.RunPolicy
+	(*BatchStatus)(nil),                // 63: tickd.v1.BatchStatus
+	(*StateFormat)(nil),                // 64: tickd.v1.StateFormat
+	(*State)(nil),                      // 65: tickd.v1.State
+	(Encoding)(0),                      // 66: tickd.v1.Encoding
+	(*Command)(nil),                    // 67: tickd.v1.Command
+	(*Expectation)(nil),                // 68: tickd.v1.Expectation
+	(*RolloutResult)(nil),              // 69: tickd.v1.RolloutResult
+	(*FileReference)(nil),              // 70: tickd.v1.FileReference
+	(*Asset)(nil),                      // 71: tickd.v1.Asset
+	(*HoldLeaseRequest)(nil),           // 72: tickd.v1.HoldLeaseRequest
+	(*EndLeaseRequest)(nil),            // 73: tickd.v1.EndLeaseRequest
+	(*BindRequest)(nil),                // 74: tickd.v1.BindRequest
+	(*EvictControllerRequest)(nil),     // 75: tickd.v1.EvictControllerRequest
+	(*SubscribeRequest)(nil),           // 76: tickd.v1.SubscribeRequest
+	(*ReadValuesRequest)(nil),          // 77: tickd.v1.ReadValuesRequest
+	(*CreateBatchRequest)(nil),         // 78: tickd.v1.CreateBatchRequest
+	(*StepBatchRequest)(nil),           // 79: tickd.v1.StepBatchRequest
+	(*DeleteBatchRequest)(nil),         // 80: tickd.v1.DeleteBatchRequest
+	(*CreateCheckpointRequest)(nil),    // 81: tickd.v1.CreateCheckpointRequest
+	(*ListCheckpointsRequest)(nil),     // 82: tickd.v1.ListCheckpointsRequest
+	(*DeleteCheckpointRequest)(nil),    // 83: tickd.v1.DeleteCheckpointRequest
+	(*DownloadCheckpointRequest)(nil),  // 84: tickd.v1.DownloadCheckpointRequest
+	(*UploadCheckpointRequest)(nil),    // 85: tickd.v1.UploadCheckpointRequest
+	(*RestoreRequest)(nil),             // 86: tickd.v1.RestoreRequest
+	(*ForkRequest)(nil),                // 87: tickd.v1.ForkRequest
+	(*RewindRequest)(nil),              // 88: tickd.v1.RewindRequest
+	(*RolloutRequest)(nil),             // 89: tickd.v1.RolloutRequest
+	(*StartRecordingRequest)(nil),      // 90: tickd.v1.StartRecordingRequest
+	(*StopRecordingRequest)(nil),       // 91: tickd.v1.StopRecordingRequest
+	(*ListRecordingsRequest)(nil),      // 92: tickd.v1.ListRecordingsRequest
+	(*DownloadRecordingRequest)(nil),   // 93: tickd.v1.DownloadRecordingRequest
+	(*DeleteRecordingRequest)(nil),     // 94: tickd.v1.DeleteRecordingRequest
+	(*SetMarkersRequest)(nil),          // 95: tickd.v1.SetMarkersRequest
+	(*ReadSensorsRequest)(nil),         // 96: tickd.v1.ReadSensorsRequest
+	(*GetContactsRequest)(nil),         // 97: tickd.v1.GetContactsRequest
+	(*CastRaysRequest)(nil),            // 98: tickd.v1.CastRaysRequest
+	(*OverlapRequest)(nil),             // 99: tickd.v1.OverlapRequest
+	(*GetDistanceRequest)(nil),         // 100: tickd.v1.GetDistanceRequest
+	(*ForwardKinematicsRequest)(nil),   // 101: tickd.v1.ForwardKinematicsRequest
+	(*InverseKinematicsRequest)(nil),   // 102: tickd.v1.InverseKinematicsRequest
+	(*GetJacobianRequest)(nil),         // 103: tickd.v1.GetJacobianRequest
+	(*GetMassMatrixRequest)(nil),       // 104: tickd.v1.GetMassMatrixRequest
+	(*InverseDynamicsRequest)(nil),     // 105: tickd.v1.InverseDynamicsRequest
+	(*HoldLeaseResponse)(nil),          // 106: tickd.v1.HoldLeaseResponse
+	(*EndLeaseResponse)(nil),           // 107: tickd.v1.EndLeaseResponse
+	(*BindResponse)(nil),               // 108: tickd.v1.BindResponse
+	(*SubscribeResponse)(nil),          // 109: tickd.v1.SubscribeResponse
+	(*ReadValuesResponse)(nil),         // 110: tickd.v1.ReadValuesResponse
+	(*CreateBatchResponse)(nil),        // 111: tickd.v1.CreateBatchResponse
+	(*StepBatchResponse)(nil),          // 112: tickd.v1.StepBatchResponse
+	(*DeleteBatchResponse)(nil),        // 113: tickd.v1.DeleteBatchResponse
+	(*CreateCheckpointResponse)(nil),   // 114: tickd.v1.CreateCheckpointResponse
+	(*ListCheckpointsResponse)(nil),    // 115: tickd.v1.ListCheckpointsResponse
+	(*DeleteCheckpointResponse)(nil),   // 116: tickd.v1.DeleteCheckpointResponse
+	(*DownloadCheckpointResponse)(nil), // 117: tickd.v1.DownloadCheckpointResponse
+	(*UploadCheckpointResponse)(nil),   // 118: tickd.v1.UploadCheckpointResponse
+	(*RestoreResponse)(nil),            // 119: tickd.v1.RestoreResponse
+	(*ForkResponse)(nil),               // 120: tickd.v1.ForkResponse
+	(*RewindResponse)(nil),             // 121: tickd.v1.RewindResponse
+	(*StartRecordingResponse)(nil),     // 122: tickd.v1.StartRecordingResponse
+	(*StopRecordingResponse)(nil),      // 123: tickd.v1.StopRecordingResponse
+	(*ListRecordingsResponse)(nil),     // 124: tickd.v1.ListRecordingsResponse
+	(*DownloadRecordingResponse)(nil),  // 125: tickd.v1.DownloadRecordingResponse
+	(*DeleteRecordingResponse)(nil),    // 126: tickd.v1.DeleteRecordingResponse
+	(*SetMarkersResponse)(nil),         // 127: tickd.v1.SetMarkersResponse
+	(*ReadSensorsResponse)(nil),        // 128: tickd.v1.ReadSensorsResponse
+	(*GetContactsResponse)(nil),        // 129: tickd.v1.GetContactsResponse
+	(*CastRaysResponse)(nil),           // 130: tickd.v1.CastRaysResponse
+	(*OverlapResponse)(nil),            // 131: tickd.v1.OverlapResponse
+	(*GetDistanceResponse)(nil),        // 132: tickd.v1.GetDistanceResponse
+	(*ForwardKinematicsResponse)(nil),  // 133: tickd.v1.ForwardKinematicsResponse
+	(*InverseKinematicsResponse)(nil),  // 134: tickd.v1.InverseKinematicsResponse
+	(*GetJacobianResponse)(nil),        // 135: tickd.v1.GetJacobianResponse
+	(*GetMassMatrixResponse)(nil),      // 136: tickd.v1.GetMassMatrixResponse
+	(*InverseDynamicsResponse)(nil),    // 137: tickd.v1.InverseDynamicsResponse
 }
 var file_tickd_v1_service_proto_depIdxs = []int32{
-	51,  // 0: tickd.v1.Frame.status:type_name -> tickd.v1.WorldStatus
-	52,  // 1: tickd.v1.Frame.description:type_name -> tickd.v1.Description
-	53,  // 2: tickd.v1.Frame.bodies:type_name -> tickd.v1.BodyState
-	54,  // 3: tickd.v1.Frame.columns:type_name -> tickd.v1.BodyColumns
-	55,  // 4: tickd.v1.Frame.joints:type_name -> tickd.v1.JointState
-	56,  // 5: tickd.v1.Frame.joint_columns:type_name -> tickd.v1.JointColumns
-	57,  // 6: tickd.v1.Frame.events:type_name -> tickd.v1.Event
-	58,  // 7: tickd.v1.Frame.markers:type_name -> tickd.v1.Markers
-	59,  // 8: tickd.v1.CreateWorldRequest.source:type_name -> tickd.v1.SceneSource
-	60,  // 9: tickd.v1.CreateWorldRequest.timing:type_name -> tickd.v1.Timing
-	61,  // 10: tickd.v1.CreateWorldRequest.policy:type_name -> tickd.v1.RunPolicy
-	51,  // 11: tickd.v1.CreateWorldResponse.status:type_name -> tickd.v1.WorldStatus
-	51,  // 12: tickd.v1.ListWorldsResponse.worlds:type_name -> tickd.v1.WorldStatus
-	62,  // 13: tickd.v1.ListWorldsResponse.batches:type_name -> tickd.v1.BatchStatus
-	62,  // 14: tickd.v1.WatchWorldsResponse.batches:type_name -> tickd.v1.BatchStatus
-	59,  // 15: tickd.v1.LoadSceneRequest.source:type_name -> tickd.v1.SceneSource
-	60,  // 16: tickd.v1.LoadSceneRequest.timing:type_name -> tickd.v1.Timing
-	61,  // 17: tickd.v1.LoadSceneRequest.policy:type_name -> tickd.v1.RunPolicy
-	51,  // 18: tickd.v1.LoadSceneResponse.status:type_name -> tickd.v1.WorldStatus
-	51,  // 19: tickd.v1.GetStatusResponse.status:type_name -> tickd.v1.WorldStatus
-	63,  // 20: tickd.v1.GetStateRequest.format:type_name -> tickd.v1.StateFormat
-	64,  // 21: tickd.v1.GetStateResponse.state:type_name -> tickd.v1.State
-	52,  // 22: tickd.v1.DescribeResponse.description:type_name -> tickd.v1.Description
-	0,   // 23: tickd.v1.DescribeResponse.chunk:type_name -> tickd.v1.Chunk
-	65,  // 24: tickd.v1.WatchRequest.encoding:type_name -> tickd.v1.Encoding
-	1,   // 25: tickd.v1.WatchResponse.frame:type_name -> tickd.v1.Frame
-	0,   // 26: tickd.v1.WatchResponse.chunk:type_name -> tickd.v1.Chunk
-	51,  // 27: tickd.v1.PlayResponse.status:type_name -> tickd.v1.WorldStatus
-	51,  // 28: tickd.v1.PauseResponse.status:type_name -> tickd.v1.WorldStatus
-	51,  // 29: tickd.v1.SingleStepResponse.status:type_name -> tickd.v1.WorldStatus
-	51,  // 30: tickd.v1.SetRealTimeFactorResponse.status:type_name -> tickd.v1.WorldStatus
-	61,  // 31: tickd.v1.SetRunPolicyRequest.policy:type_name -> tickd.v1.RunPolicy
-	51,  // 32: tickd.v1.SetRunPolicyResponse.status:type_name -> tickd.v1.WorldStatus
-	66,  // 33: tickd.v1.ApplyRequest.commands:type_name -> tickd.v1.Command
-	51,  // 34: tickd.v1.ApplyResponse.status:type_name -> tickd.v1.WorldStatus
-	63,  // 35: tickd.v1.ResetRequest.format:type_name -> tickd.v1.StateFormat
-	51,  // 36: tickd.v1.ResetResponse.status:type_name -> tickd.v1.WorldStatus
-	64,  // 37: tickd.v1.ResetResponse.state:type_name -> tickd.v1.State
-	66,  // 38: tickd.v1.StepRequest.commands:type_name -> tickd.v1.Command
-	63,  // 39: tickd.v1.StepRequest.format:type_name -> tickd.v1.StateFormat
-	67,  // 40: tickd.v1.StepRequest.expect:type_name -> tickd.v1.Expectation
-	40,  // 41: tickd.v1.StepRequest.until:type_name -> tickd.v1.Condition
-	64,  // 42: tickd.v1.StepResponse.state:type_name -> tickd.v1.State
-	57,  // 43: tickd.v1.StepResponse.events:type_name -> tickd.v1.Event
-	66,  // 44: tickd.v1.AdvanceRequest.commands:type_name -> tickd.v1.Command
-	63,  // 45: tickd.v1.AdvanceRequest.format:type_name -> tickd.v1.StateFormat
-	67,  // 46: tickd.v1.AdvanceRequest.expect:type_name -> tickd.v1.Expectation
-	40,  // 47: tickd.v1.AdvanceRequest.until:type_name -> tickd.v1.Condition
-	64,  // 48: tickd.v1.AdvanceResponse.state:type_name -> tickd.v1.State
-	57,  // 49: tickd.v1.AdvanceResponse.events:type_name -> tickd.v1.Event
-	41,  // 50: tickd.v1.Condition.contact:type_name -> tickd.v1.BodyPair
-	41,  // 51: tickd.v1.Condition.trigger:type_name -> tickd.v1.BodyPair
-	42,  // 52: tickd.v1.Condition.at_rest:type_name -> tickd.v1.AtRest
-	51,  // 53: tickd.v1.EvictControllerResponse.status:type_name -> tickd.v1.WorldStatus
-	68,  // 54: tickd.v1.RolloutResponse.result:type_name -> tickd.v1.RolloutResult
-	0,   // 55: tickd.v1.RolloutResponse.chunk:type_name -> tickd.v1.Chunk
-	59,  // 56: tickd.v1.ListReferencesRequest.source:type_name -> tickd.v1.SceneSource
-	69,  // 57: tickd.v1.ListReferencesResponse.references:type_name -> tickd.v1.FileReference
-	70,  // 58: tickd.v1.GetAssetResponse.asset:type_name -> tickd.v1.Asset
-	0,   // 59: tickd.v1.GetAssetResponse.chunk:type_name -> tickd.v1.Chunk
-	2,   // 60: tickd.v1.SimulationService.GetServerInfo:input_type -> tickd.v1.GetServerInfoRequest
-	4,   // 61: tickd.v1.SimulationService.CreateWorld:input_type -> tickd.v1.CreateWorldRequest
-	6,   // 62: tickd.v1.SimulationService.ListWorlds:input_type -> tickd.v1.ListWorldsRequest
-	8,   // 63: tickd.v1.SimulationService.WatchWorlds:input_type -> tickd.v1.WatchWorldsRequest
-	10,  // 64: tickd.v1.SimulationService.DeleteWorld:input_type -> tickd.v1.DeleteWorldRequest
-	12,  // 65: tickd.v1.SimulationService.LoadScene:input_type -> tickd.v1.LoadSceneRequest
-	14,  // 66: tickd.v1.SimulationService.GetStatus:input_type -> tickd.v1.GetStatusRequest
-	16,  // 67: tickd.v1.SimulationService.GetState:input_type -> tickd.v1.GetStateRequest
-	18,  // 68: tickd.v1.SimulationService.Describe:input_type -> tickd.v1.DescribeRequest
-	20,  // 69: tickd.v1.SimulationService.Watch:input_type -> tickd.v1.WatchRequest
-	22,  // 70: tickd.v1.SimulationService.Play:input_type -> tickd.v1.PlayRequest
-	24,  // 71: tickd.v1.SimulationService.Pause:input_type -> tickd.v1.PauseRequest
-	26,  // 72: tickd.v1.SimulationService.SingleStep:input_type -> tickd.v1.SingleStepRequest
-	28,  // 73: tickd.v1.SimulationService.SetRealTimeFactor:input_type -> tickd.v1.SetRealTimeFactorRequest
-	30,  // 74: tickd.v1.SimulationService.SetRunPolicy:input_type -> tickd.v1.SetRunPolicyRequest
-	32,  // 75: tickd.v1.SimulationService.Apply:input_type -> tickd.v1.ApplyRequest
-	34,  // 76: tickd.v1.SimulationService.Reset:input_type -> tickd.v1.ResetRequest
-	36,  // 77: tickd.v1.SimulationService.Step:input_type -> tickd.v1.StepRequest
-	38,  // 78: tickd.v1.SimulationService.Advance:input_type -> tickd.v1.AdvanceRequest
-	71,  // 79: tickd.v1.SimulationService.Bind:input_type -> tickd.v1.BindRequest
-	72,  // 80: tickd.v1.SimulationService.EvictController:input_type -> tickd.v1.EvictControllerRequest
-	73,  // 81: tickd.v1.SimulationService.Subscribe:input_type -> tickd.v1.SubscribeRequest
-	74,  // 82: tickd.v1.SimulationService.ReadValues:input_type -> tickd.v1.ReadValuesRequest
-	75,  // 83: tickd.v1.SimulationService.CreateBatch:input_type -> tickd.v1.CreateBatchRequest
-	76,  // 84: tickd.v1.SimulationService.StepBatch:input_type -> tickd.v1.StepBatchRequest
-	77,  // 85: tickd.v1.SimulationService.DeleteBatch:input_type -> tickd.v1.DeleteBatchRequest
-	78,  // 86: tickd.v1.SimulationService.CreateCheckpoint:input_type -> tickd.v1.CreateCheckpointRequest
-	79,  // 87: tickd.v1.SimulationService.ListCheckpoints:input_type -> tickd.v1.ListCheckpointsRequest
-	80,  // 88: tickd.v1.SimulationService.DeleteCheckpoint:input_type -> tickd.v1.DeleteCheckpointRequest
-	81,  // 89: tickd.v1.SimulationService.DownloadCheckpoint:input_type -> tickd.v1.DownloadCheckpointRequest
-	82,  // 90: tickd.v1.SimulationService.UploadCheckpoint:input_type -> tickd.v1.UploadCheckpointRequest
-	83,  // 91: tickd.v1.SimulationService.Restore:input_type -> tickd.v1.RestoreRequest
-	84,  // 92: tickd.v1.SimulationService.Fork:input_type -> tickd.v1.ForkRequest
-	85,  // 93: tickd.v1.SimulationService.Rewind:input_type -> tickd.v1.RewindRequest
-	86,  // 94: tickd.v1.SimulationService.Rollout:input_type -> tickd.v1.RolloutRequest
-	87,  // 95: tickd.v1.SimulationService.StartRecording:input_type -> tickd.v1.StartRecordingRequest
-	88,  // 96: tickd.v1.SimulationService.StopRecording:input_type -> tickd.v1.StopRecordingRequest
-	89,  // 97: tickd.v1.SimulationService.ListRecordings:input_type -> tickd.v1.ListRecordingsRequest
-	90,  // 98: tickd.v1.SimulationService.DownloadRecording:input_type -> tickd.v1.DownloadRecordingRequest
-	91,  // 99: tickd.v1.SimulationService.DeleteRecording:input_type -> tickd.v1.DeleteRecordingRequest
-	92,  // 100: tickd.v1.SimulationService.SetMarkers:input_type -> tickd.v1.SetMarkersRequest
-	45,  // 101: tickd.v1.SimulationService.ListReferences:input_type -> tickd.v1.ListReferencesRequest
-	47,  // 102: tickd.v1.SimulationService.UploadFile:input_type -> tickd.v1.UploadFileRequest
-	49,  // 103: tickd.v1.SimulationService.GetAsset:input_type -> tickd.v1.GetAssetRequest
-	93,  // 104: tickd.v1.SimulationService.ReadSensors:input_type -> tickd.v1.ReadSensorsRequest
-	94,  // 105: tickd.v1.SimulationService.GetContacts:input_type -> tickd.v1.GetContactsRequest
-	95,  // 106: tickd.v1.SimulationService.CastRays:input_type -> tickd.v1.CastRaysRequest
-	96,  // 107: tickd.v1.SimulationService.Overlap:input_type -> tickd.v1.OverlapRequest
-	97,  // 108: tickd.v1.SimulationService.GetDistance:input_type -> tickd.v1.GetDistanceRequest
-	98,  // 109: tickd.v1.SimulationService.ForwardKinematics:input_type -> tickd.v1.ForwardKinematicsRequest
-	99,  // 110: tickd.v1.SimulationService.InverseKinematics:input_type -> tickd.v1.InverseKinematicsRequest
-	100, // 111: tickd.v1.SimulationService.GetJacobian:input_type -> tickd.v1.GetJacobianRequest
-	101, // 112: tickd.v1.SimulationService.GetMassMatrix:input_type -> tickd.v1.GetMassMatrixRequest
-	102, // 113: tickd.v1.SimulationService.InverseDynamics:input_type -> tickd.v1.InverseDynamicsRequest
-	3,   // 114: tickd.v1.SimulationService.GetServerInfo:output_type -> tickd.v1.GetServerInfoResponse
-	5,   // 115: tickd.v1.SimulationService.CreateWorld:output_type -> tickd.v1.CreateWorldResponse
-	7,   // 116: tickd.v1.SimulationService.ListWorlds:output_type -> tickd.v1.ListWorldsResponse
-	9,   // 117: tickd.v1.SimulationService.WatchWorlds:output_type -> tickd.v1.WatchWorldsResponse
-	11,  // 118: tickd.v1.SimulationService.DeleteWorld:output_type -> tickd.v1.DeleteWorldResponse
-	13,  // 119: tickd.v1.SimulationService.LoadScene:output_type -> tickd.v1.LoadSceneResponse
-	15,  // 120: tickd.v1.SimulationService.GetStatus:output_type -> tickd.v1.GetStatusResponse
-	17,  // 121: tickd.v1.SimulationService.GetState:output_type -> tickd.v1.GetStateResponse
-	19,  // 122: tickd.v1.SimulationService.Describe:output_type -> tickd.v1.DescribeResponse
-	21,  // 123: tickd.v1.SimulationService.Watch:output_type -> tickd.v1.WatchResponse
-	23,  // 124: tickd.v1.SimulationService.Play:output_type -> tickd.v1.PlayResponse
-	25,  // 125: tickd.v1.SimulationService.Pause:output_type -> tickd.v1.PauseResponse
-	27,  // 126: tickd.v1.SimulationService.SingleStep:output_type -> tickd.v1.SingleStepResponse
-	29,  // 127: tickd.v1.SimulationService.SetRealTimeFactor:output_type -> tickd.v1.SetRealTimeFactorResponse
-	31,  // 128: tickd.v1.SimulationService.SetRunPolicy:output_type -> tickd.v1.SetRunPolicyResponse
-	33,  // 129: tickd.v1.SimulationService.Apply:output_type -> tickd.v1.ApplyResponse
-	35,  // 130: tickd.v1.SimulationService.Reset:output_type -> tickd.v1.ResetResponse
-	37,  // 131: tickd.v1.SimulationService.Step:output_type -> tickd.v1.StepResponse
-	39,  // 132: tickd.v1.SimulationService.Advance:output_type -> tickd.v1.AdvanceResponse
-	103, // 133: tickd.v1.SimulationService.Bind:output_type -> tickd.v1.BindResponse
-	43,  // 134: tickd.v1.SimulationService.EvictController:output_type -> tickd.v1.EvictControllerResponse
-	104, // 135: tickd.v1.SimulationService.Subscribe:output_type -> tickd.v1.SubscribeResponse
-	105, // 136: tickd.v1.SimulationService.ReadValues:output_type -> tickd.v1.ReadValuesResponse
-	106, // 137: tickd.v1.SimulationService.CreateBatch:output_type -> tickd.v1.CreateBatchResponse
-	107, // 138: tickd.v1.SimulationService.StepBatch:output_type -> tickd.v1.StepBatchResponse
-	108, // 139: tickd.v1.SimulationService.DeleteBatch:output_type -> tickd.v1.DeleteBatchResponse
-	109, // 140: tickd.v1.SimulationService.CreateCheckpoint:output_type -> tickd.v1.CreateCheckpointResponse
-	110, // 141: tickd.v1.SimulationService.ListCheckpoints:output_type -> tickd.v1.ListCheckpointsResponse
-	111, // 142: tickd.v1.SimulationService.DeleteCheckpoint:output_type -> tickd.v1.DeleteCheckpointResponse
-	112, // 143: tickd.v1.SimulationService.DownloadCheckpoint:output_type -> tickd.v1.DownloadCheckpointResponse
-	113, // 144: tickd.v1.SimulationService.UploadCheckpoint:output_type -> tickd.v1.UploadCheckpointResponse
-	114, // 145: tickd.v1.SimulationService.Restore:output_type -> tickd.v1.RestoreResponse
-	115, // 146: tickd.v1.SimulationService.Fork:output_type -> tickd.v1.ForkResponse
-	116, // 147: tickd.v1.SimulationService.Rewind:output_type -> tickd.v1.RewindResponse
-	44,  // 148: tickd.v1.SimulationService.Rollout:output_type -> tickd.v1.RolloutResponse
-	117, // 149: tickd.v1.SimulationService.StartRecording:output_type -> tickd.v1.StartRecordingResponse
-	118, // 150: tickd.v1.SimulationService.StopRecording:output_type -> tickd.v1.StopRecordingResponse
-	119, // 151: tickd.v1.SimulationService.ListRecordings:output_type -> tickd.v1.ListRecordingsResponse
-	120, // 152: tickd.v1.SimulationService.DownloadRecording:output_type -> tickd.v1.DownloadRecordingResponse
-	121, // 153: tickd.v1.SimulationService.DeleteRecording:output_type -> tickd.v1.DeleteRecordingResponse
-	122, // 154: tickd.v1.SimulationService.SetMarkers:output_type -> tickd.v1.SetMarkersResponse
-	46,  // 155: tickd.v1.SimulationService.ListReferences:output_type -> tickd.v1.ListReferencesResponse
-	48,  // 156: tickd.v1.SimulationService.UploadFile:output_type -> tickd.v1.UploadFileResponse
-	50,  // 157: tickd.v1.SimulationService.GetAsset:output_type -> tickd.v1.GetAssetResponse
-	123, // 158: tickd.v1.SimulationService.ReadSensors:output_type -> tickd.v1.ReadSensorsResponse
-	124, // 159: tickd.v1.SimulationService.GetContacts:output_type -> tickd.v1.GetContactsResponse
-	125, // 160: tickd.v1.SimulationService.CastRays:output_type -> tickd.v1.CastRaysResponse
-	126, // 161: tickd.v1.SimulationService.Overlap:output_type -> tickd.v1.OverlapResponse
-	127, // 162: tickd.v1.SimulationService.GetDistance:output_type -> tickd.v1.GetDistanceResponse
-	128, // 163: tickd.v1.SimulationService.ForwardKinematics:output_type -> tickd.v1.ForwardKinematicsResponse
-	129, // 164: tickd.v1.SimulationService.InverseKinematics:output_type -> tickd.v1.InverseKinematicsResponse
-	130, // 165: tickd.v1.SimulationService.GetJacobian:output_type -> tickd.v1.GetJacobianResponse
-	131, // 166: tickd.v1.SimulationService.GetMassMatrix:output_type -> tickd.v1.GetMassMatrixResponse
-	132, // 167: tickd.v1.SimulationService.InverseDynamics:output_type -> tickd.v1.InverseDynamicsResponse
-	114, // [114:168] is the sub-list for method output_type
-	60,  // [60:114] is the sub-list for method input_type
-	60,  // [60:60] is the sub-list for extension type_name
-	60,  // [60:60] is the sub-list for extension extendee
-	0,   // [0:60] is the sub-list for field type_name
+	52,  // 0: tickd.v1.Frame.status:type_name -> tickd.v1.WorldStatus
+	53,  // 1: tickd.v1.Frame.description:type_name -> tickd.v1.Description
+	54,  // 2: tickd.v1.Frame.bodies:type_name -> tickd.v1.BodyState
+	55,  // 3: tickd.v1.Frame.columns:type_name -> tickd.v1.BodyColumns
+	56,  // 4: tickd.v1.Frame.joints:type_name -> tickd.v1.JointState
+	57,  // 5: tickd.v1.Frame.joint_columns:type_name -> tickd.v1.JointColumns
+	58,  // 6: tickd.v1.Frame.events:type_name -> tickd.v1.Event
+	59,  // 7: tickd.v1.Frame.markers:type_name -> tickd.v1.Markers
+	51,  // 8: tickd.v1.GetServerInfoResponse.limits:type_name -> tickd.v1.GetServerInfoResponse.LimitsEntry
+	60,  // 9: tickd.v1.CreateWorldRequest.source:type_name -> tickd.v1.SceneSource
+	61,  // 10: tickd.v1.CreateWorldRequest.timing:type_name -> tickd.v1.Timing
+	62,  // 11: tickd.v1.CreateWorldRequest.policy:type_name -> tickd.v1.RunPolicy
+	52,  // 12: tickd.v1.CreateWorldResponse.status:type_name -> tickd.v1.WorldStatus
+	52,  // 13: tickd.v1.ListWorldsResponse.worlds:type_name -> tickd.v1.WorldStatus
+	63,  // 14: tickd.v1.ListWorldsResponse.batches:type_name -> tickd.v1.BatchStatus
+	63,  // 15: tickd.v1.WatchWorldsResponse.batches:type_name -> tickd.v1.BatchStatus
+	60,  // 16: tickd.v1.LoadSceneRequest.source:type_name -> tickd.v1.SceneSource
+	61,  // 17: tickd.v1.LoadSceneRequest.timing:type_name -> tickd.v1.Timing
+	62,  // 18: tickd.v1.LoadSceneRequest.policy:type_name -> tickd.v1.RunPolicy
+	52,  // 19: tickd.v1.LoadSceneResponse.status:type_name -> tickd.v1.WorldStatus
+	52,  // 20: tickd.v1.GetStatusResponse.status:type_name -> tickd.v1.WorldStatus
+	64,  // 21: tickd.v1.GetStateRequest.format:type_name -> tickd.v1.StateFormat
+	65,  // 22: tickd.v1.GetStateResponse.state:type_name -> tickd.v1.State
+	53,  // 23: tickd.v1.DescribeResponse.description:type_name -> tickd.v1.Description
+	0,   // 24: tickd.v1.DescribeResponse.chunk:type_name -> tickd.v1.Chunk
+	66,  // 25: tickd.v1.WatchRequest.encoding:type_name -> tickd.v1.Encoding
+	1,   // 26: tickd.v1.WatchResponse.frame:type_name -> tickd.v1.Frame
+	0,   // 27: tickd.v1.WatchResponse.chunk:type_name -> tickd.v1.Chunk
+	52,  // 28: tickd.v1.PlayResponse.status:type_name -> tickd.v1.WorldStatus
+	52,  // 29: tickd.v1.PauseResponse.status:type_name -> tickd.v1.WorldStatus
+	52,  // 30: tickd.v1.SingleStepResponse.status:type_name -> tickd.v1.WorldStatus
+	52,  // 31: tickd.v1.SetRealTimeFactorResponse.status:type_name -> tickd.v1.WorldStatus
+	62,  // 32: tickd.v1.SetRunPolicyRequest.policy:type_name -> tickd.v1.RunPolicy
+	52,  // 33: tickd.v1.SetRunPolicyResponse.status:type_name -> tickd.v1.WorldStatus
+	67,  // 34: tickd.v1.ApplyRequest.commands:type_name -> tickd.v1.Command
+	52,  // 35: tickd.v1.ApplyResponse.status:type_name -> tickd.v1.WorldStatus
+	64,  // 36: tickd.v1.ResetRequest.format:type_name -> tickd.v1.StateFormat
+	52,  // 37: tickd.v1.ResetResponse.status:type_name -> tickd.v1.WorldStatus
+	65,  // 38: tickd.v1.ResetResponse.state:type_name -> tickd.v1.State
+	67,  // 39: tickd.v1.StepRequest.commands:type_name -> tickd.v1.Command
+	64,  // 40: tickd.v1.StepRequest.format:type_name -> tickd.v1.StateFormat
+	68,  // 41: tickd.v1.StepRequest.expect:type_name -> tickd.v1.Expectation
+	40,  // 42: tickd.v1.StepRequest.until:type_name -> tickd.v1.Condition
+	65,  // 43: tickd.v1.StepResponse.state:type_name -> tickd.v1.State
+	58,  // 44: tickd.v1.StepResponse.events:type_name -> tickd.v1.Event
+	67,  // 45: tickd.v1.AdvanceRequest.commands:type_name -> tickd.v1.Command
+	64,  // 46: tickd.v1.AdvanceRequest.format:type_name -> tickd.v1.StateFormat
+	68,  // 47: tickd.v1.AdvanceRequest.expect:type_name -> tickd.v1.Expectation
+	40,  // 48: tickd.v1.AdvanceRequest.until:type_name -> tickd.v1.Condition
+	65,  // 49: tickd.v1.AdvanceResponse.state:type_name -> tickd.v1.State
+	58,  // 50: tickd.v1.AdvanceResponse.events:type_name -> tickd.v1.Event
+	41,  // 51: tickd.v1.Condition.contact:type_name -> tickd.v1.BodyPair
+	41,  // 52: tickd.v1.Condition.trigger:type_name -> tickd.v1.BodyPair
+	42,  // 53: tickd.v1.Condition.at_rest:type_name -> tickd.v1.AtRest
+	52,  // 54: tickd.v1.EvictControllerResponse.status:type_name -> tickd.v1.WorldStatus
+	69,  // 55: tickd.v1.RolloutResponse.result:type_name -> tickd.v1.RolloutResult
+	0,   // 56: tickd.v1.RolloutResponse.chunk:type_name -> tickd.v1.Chunk
+	60,  // 57: tickd.v1.ListReferencesRequest.source:type_name -> tickd.v1.SceneSource
+	70,  // 58: tickd.v1.ListReferencesResponse.references:type_name -> tickd.v1.FileReference
+	71,  // 59: tickd.v1.GetAssetResponse.asset:type_name -> tickd.v1.Asset
+	0,   // 60: tickd.v1.GetAssetResponse.chunk:type_name -> tickd.v1.Chunk
+	2,   // 61: tickd.v1.SimulationService.GetServerInfo:input_type -> tickd.v1.GetServerInfoRequest
+	72,  // 62: tickd.v1.SimulationService.HoldLease:input_type -> tickd.v1.HoldLeaseRequest
+	73,  // 63: tickd.v1.SimulationService.EndLease:input_type -> tickd.v1.EndLeaseRequest
+	4,   // 64: tickd.v1.SimulationService.CreateWorld:input_type -> tickd.v1.CreateWorldRequest
+	6,   // 65: tickd.v1.SimulationService.ListWorlds:input_type -> tickd.v1.ListWorldsRequest
+	8,   // 66: tickd.v1.SimulationService.WatchWorlds:input_type -> tickd.v1.WatchWorldsRequest
+	10,  // 67: tickd.v1.SimulationService.DeleteWorld:input_type -> tickd.v1.DeleteWorldRequest
+	12,  // 68: tickd.v1.SimulationService.LoadScene:input_type -> tickd.v1.LoadSceneRequest
+	14,  // 69: tickd.v1.SimulationService.GetStatus:input_type -> tickd.v1.GetStatusRequest
+	16,  // 70: tickd.v1.SimulationService.GetState:input_type -> tickd.v1.GetStateRequest
+	18,  // 71: tickd.v1.SimulationService.Describe:input_type -> tickd.v1.DescribeRequest
+	20,  // 72: tickd.v1.SimulationService.Watch:input_type -> tickd.v1.WatchRequest
+	22,  // 73: tickd.v1.SimulationService.Play:input_type -> tickd.v1.PlayRequest
+	24,  // 74: tickd.v1.SimulationService.Pause:input_type -> tickd.v1.PauseRequest
+	26,  // 75: tickd.v1.SimulationService.SingleStep:input_type -> tickd.v1.SingleStepRequest
+	28,  // 76: tickd.v1.SimulationService.SetRealTimeFactor:input_type -> tickd.v1.SetRealTimeFactorRequest
+	30,  // 77: tickd.v1.SimulationService.SetRunPolicy:input_type -> tickd.v1.SetRunPolicyRequest
+	32,  // 78: tickd.v1.SimulationService.Apply:input_type -> tickd.v1.ApplyRequest
+	34,  // 79: tickd.v1.SimulationService.Reset:input_type -> tickd.v1.ResetRequest
+	36,  // 80: tickd.v1.SimulationService.Step:input_type -> tickd.v1.StepRequest
+	38,  // 81: tickd.v1.SimulationService.Advance:input_type -> tickd.v1.AdvanceRequest
+	74,  // 82: tickd.v1.SimulationService.Bind:input_type -> tickd.v1.BindRequest
+	75,  // 83: tickd.v1.SimulationService.EvictController:input_type -> tickd.v1.EvictControllerRequest
+	76,  // 84: tickd.v1.SimulationService.Subscribe:input_type -> tickd.v1.SubscribeRequest
+	77,  // 85: tickd.v1.SimulationService.ReadValues:input_type -> tickd.v1.ReadValuesRequest
+	78,  // 86: tickd.v1.SimulationService.CreateBatch:input_type -> tickd.v1.CreateBatchRequest
+	79,  // 87: tickd.v1.SimulationService.StepBatch:input_type -> tickd.v1.StepBatchRequest
+	80,  // 88: tickd.v1.SimulationService.DeleteBatch:input_type -> tickd.v1.DeleteBatchRequest
+	81,  // 89: tickd.v1.SimulationService.CreateCheckpoint:input_type -> tickd.v1.CreateCheckpointRequest
+	82,  // 90: tickd.v1.SimulationService.ListCheckpoints:input_type -> tickd.v1.ListCheckpointsRequest
+	83,  // 91: tickd.v1.SimulationService.DeleteCheckpoint:input_type -> tickd.v1.DeleteCheckpointRequest
+	84,  // 92: tickd.v1.SimulationService.DownloadCheckpoint:input_type -> tickd.v1.DownloadCheckpointRequest
+	85,  // 93: tickd.v1.SimulationService.UploadCheckpoint:input_type -> tickd.v1.UploadCheckpointRequest
+	86,  // 94: tickd.v1.SimulationService.Restore:input_type -> tickd.v1.RestoreRequest
+	87,  // 95: tickd.v1.SimulationService.Fork:input_type -> tickd.v1.ForkRequest
+	88,  // 96: tickd.v1.SimulationService.Rewind:input_type -> tickd.v1.RewindRequest
+	89,  // 97: tickd.v1.SimulationService.Rollout:input_type -> tickd.v1.RolloutRequest
+	90,  // 98: tickd.v1.SimulationService.StartRecording:input_type -> tickd.v1.StartRecordingRequest
+	91,  // 99: tickd.v1.SimulationService.StopRecording:input_type -> tickd.v1.StopRecordingRequest
+	92,  // 100: tickd.v1.SimulationService.ListRecordings:input_type -> tickd.v1.ListRecordingsRequest
+	93,  // 101: tickd.v1.SimulationService.DownloadRecording:input_type -> tickd.v1.DownloadRecordingRequest
+	94,  // 102: tickd.v1.SimulationService.DeleteRecording:input_type -> tickd.v1.DeleteRecordingRequest
+	95,  // 103: tickd.v1.SimulationService.SetMarkers:input_type -> tickd.v1.SetMarkersRequest
+	45,  // 104: tickd.v1.SimulationService.ListReferences:input_type -> tickd.v1.ListReferencesRequest
+	47,  // 105: tickd.v1.SimulationService.UploadFile:input_type -> tickd.v1.UploadFileRequest
+	49,  // 106: tickd.v1.SimulationService.GetAsset:input_type -> tickd.v1.GetAssetRequest
+	96,  // 107: tickd.v1.SimulationService.ReadSensors:input_type -> tickd.v1.ReadSensorsRequest
+	97,  // 108: tickd.v1.SimulationService.GetContacts:input_type -> tickd.v1.GetContactsRequest
+	98,  // 109: tickd.v1.SimulationService.CastRays:input_type -> tickd.v1.CastRaysRequest
+	99,  // 110: tickd.v1.SimulationService.Overlap:input_type -> tickd.v1.OverlapRequest
+	100, // 111: tickd.v1.SimulationService.GetDistance:input_type -> tickd.v1.GetDistanceRequest
+	101, // 112: tickd.v1.SimulationService.ForwardKinematics:input_type -> tickd.v1.ForwardKinematicsRequest
+	102, // 113: tickd.v1.SimulationService.InverseKinematics:input_type -> tickd.v1.InverseKinematicsRequest
+	103, // 114: tickd.v1.SimulationService.GetJacobian:input_type -> tickd.v1.GetJacobianRequest
+	104, // 115: tickd.v1.SimulationService.GetMassMatrix:input_type -> tickd.v1.GetMassMatrixRequest
+	105, // 116: tickd.v1.SimulationService.InverseDynamics:input_type -> tickd.v1.InverseDynamicsRequest
+	3,   // 117: tickd.v1.SimulationService.GetServerInfo:output_type -> tickd.v1.GetServerInfoResponse
+	106, // 118: tickd.v1.SimulationService.HoldLease:output_type -> tickd.v1.HoldLeaseResponse
+	107, // 119: tickd.v1.SimulationService.EndLease:output_type -> tickd.v1.EndLeaseResponse
+	5,   // 120: tickd.v1.SimulationService.CreateWorld:output_type -> tickd.v1.CreateWorldResponse
+	7,   // 121: tickd.v1.SimulationService.ListWorlds:output_type -> tickd.v1.ListWorldsResponse
+	9,   // 122: tickd.v1.SimulationService.WatchWorlds:output_type -> tickd.v1.WatchWorldsResponse
+	11,  // 123: tickd.v1.SimulationService.DeleteWorld:output_type -> tickd.v1.DeleteWorldResponse
+	13,  // 124: tickd.v1.SimulationService.LoadScene:output_type -> tickd.v1.LoadSceneResponse
+	15,  // 125: tickd.v1.SimulationService.GetStatus:output_type -> tickd.v1.GetStatusResponse
+	17,  // 126: tickd.v1.SimulationService.GetState:output_type -> tickd.v1.GetStateResponse
+	19,  // 127: tickd.v1.SimulationService.Describe:output_type -> tickd.v1.DescribeResponse
+	21,  // 128: tickd.v1.SimulationService.Watch:output_type -> tickd.v1.WatchResponse
+	23,  // 129: tickd.v1.SimulationService.Play:output_type -> tickd.v1.PlayResponse
+	25,  // 130: tickd.v1.SimulationService.Pause:output_type -> tickd.v1.PauseResponse
+	27,  // 131: tickd.v1.SimulationService.SingleStep:output_type -> tickd.v1.SingleStepResponse
+	29,  // 132: tickd.v1.SimulationService.SetRealTimeFactor:output_type -> tickd.v1.SetRealTimeFactorResponse
+	31,  // 133: tickd.v1.SimulationService.SetRunPolicy:output_type -> tickd.v1.SetRunPolicyResponse
+	33,  // 134: tickd.v1.SimulationService.Apply:output_type -> tickd.v1.ApplyResponse
+	35,  // 135: tickd.v1.SimulationService.Reset:output_type -> tickd.v1.ResetResponse
+	37,  // 136: tickd.v1.SimulationService.Step:output_type -> tickd.v1.StepResponse
+	39,  // 137: tickd.v1.SimulationService.Advance:output_type -> tickd.v1.AdvanceResponse
+	108, // 138: tickd.v1.SimulationService.Bind:output_type -> tickd.v1.BindResponse
+	43,  // 139: tickd.v1.SimulationService.EvictController:output_type -> tickd.v1.EvictControllerResponse
+	109, // 140: tickd.v1.SimulationService.Subscribe:output_type -> tickd.v1.SubscribeResponse
+	110, // 141: tickd.v1.SimulationService.ReadValues:output_type -> tickd.v1.ReadValuesResponse
+	111, // 142: tickd.v1.SimulationService.CreateBatch:output_type -> tickd.v1.CreateBatchResponse
+	112, // 143: tickd.v1.SimulationService.StepBatch:output_type -> tickd.v1.StepBatchResponse
+	113, // 144: tickd.v1.SimulationService.DeleteBatch:output_type -> tickd.v1.DeleteBatchResponse
+	114, // 145: tickd.v1.SimulationService.CreateCheckpoint:output_type -> tickd.v1.CreateCheckpointResponse
+	115, // 146: tickd.v1.SimulationService.ListCheckpoints:output_type -> tickd.v1.ListCheckpointsResponse
+	116, // 147: tickd.v1.SimulationService.DeleteCheckpoint:output_type -> tickd.v1.DeleteCheckpointResponse
+	117, // 148: tickd.v1.SimulationService.DownloadCheckpoint:output_type -> tickd.v1.DownloadCheckpointResponse
+	118, // 149: tickd.v1.SimulationService.UploadCheckpoint:output_type -> tickd.v1.UploadCheckpointResponse
+	119, // 150: tickd.v1.SimulationService.Restore:output_type -> tickd.v1.RestoreResponse
+	120, // 151: tickd.v1.SimulationService.Fork:output_type -> tickd.v1.ForkResponse
+	121, // 152: tickd.v1.SimulationService.Rewind:output_type -> tickd.v1.RewindResponse
+	44,  // 153: tickd.v1.SimulationService.Rollout:output_type -> tickd.v1.RolloutResponse
+	122, // 154: tickd.v1.SimulationService.StartRecording:output_type -> tickd.v1.StartRecordingResponse
+	123, // 155: tickd.v1.SimulationService.StopRecording:output_type -> tickd.v1.StopRecordingResponse
+	124, // 156: tickd.v1.SimulationService.ListRecordings:output_type -> tickd.v1.ListRecordingsResponse
+	125, // 157: tickd.v1.SimulationService.DownloadRecording:output_type -> tickd.v1.DownloadRecordingResponse
+	126, // 158: tickd.v1.SimulationService.DeleteRecording:output_type -> tickd.v1.DeleteRecordingResponse
+	127, // 159: tickd.v1.SimulationService.SetMarkers:output_type -> tickd.v1.SetMarkersResponse
+	46,  // 160: tickd.v1.SimulationService.ListReferences:output_type -> tickd.v1.ListReferencesResponse
+	48,  // 161: tickd.v1.SimulationService.UploadFile:output_type -> tickd.v1.UploadFileResponse
+	50,  // 162: tickd.v1.SimulationService.GetAsset:output_type -> tickd.v1.GetAssetResponse
+	128, // 163: tickd.v1.SimulationService.ReadSensors:output_type -> tickd.v1.ReadSensorsResponse
+	129, // 164: tickd.v1.SimulationService.GetContacts:output_type -> tickd.v1.GetContactsResponse
+	130, // 165: tickd.v1.SimulationService.CastRays:output_type -> tickd.v1.CastRaysResponse
+	131, // 166: tickd.v1.SimulationService.Overlap:output_type -> tickd.v1.OverlapResponse
+	132, // 167: tickd.v1.SimulationService.GetDistance:output_type -> tickd.v1.GetDistanceResponse
+	133, // 168: tickd.v1.SimulationService.ForwardKinematics:output_type -> tickd.v1.ForwardKinematicsResponse
+	134, // 169: tickd.v1.SimulationService.InverseKinematics:output_type -> tickd.v1.InverseKinematicsResponse
+	135, // 170: tickd.v1.SimulationService.GetJacobian:output_type -> tickd.v1.GetJacobianResponse
+	136, // 171: tickd.v1.SimulationService.GetMassMatrix:output_type -> tickd.v1.GetMassMatrixResponse
+	137, // 172: tickd.v1.SimulationService.InverseDynamics:output_type -> tickd.v1.InverseDynamicsResponse
+	117, // [117:173] is the sub-list for method output_type
+	61,  // [61:117] is the sub-list for method input_type
+	61,  // [61:61] is the sub-list for extension type_name
+	61,  // [61:61] is the sub-list for extension extendee
+	0,   // [0:61] is the sub-list for field type_name
 }
 
 func init() { file_tickd_v1_service_proto_init() }
@@ -3900,6 +3946,7 @@ func file_tickd_v1_service_proto_init() {
 	file_tickd_v1_binding_proto_init()
 	file_tickd_v1_checkpoint_proto_init()
 	file_tickd_v1_command_proto_init()
+	file_tickd_v1_lease_proto_init()
 	file_tickd_v1_marker_proto_init()
 	file_tickd_v1_query_proto_init()
 	file_tickd_v1_recording_proto_init()
@@ -3945,7 +3992,7 @@ func file_tickd_v1_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tickd_v1_service_proto_rawDesc), len(file_tickd_v1_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   51,
+			NumMessages:   52,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

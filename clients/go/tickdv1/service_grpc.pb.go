@@ -20,6 +20,8 @@ const _ = grpc.SupportPackageIsVersion9
 
 const (
 	SimulationService_GetServerInfo_FullMethodName      = "/tickd.v1.SimulationService/GetServerInfo"
+	SimulationService_HoldLease_FullMethodName          = "/tickd.v1.SimulationService/HoldLease"
+	SimulationService_EndLease_FullMethodName           = "/tickd.v1.SimulationService/EndLease"
 	SimulationService_CreateWorld_FullMethodName        = "/tickd.v1.SimulationService/CreateWorld"
 	SimulationService_ListWorlds_FullMethodName         = "/tickd.v1.SimulationService/ListWorlds"
 	SimulationService_WatchWorlds_FullMethodName        = "/tickd.v1.SimulationService/WatchWorlds"
@@ -83,9 +85,16 @@ const (
 //
 // A refused call changes nothing. Its status carries a google.rpc.ErrorInfo whose metadata holds `field`, `value`,
 // `problem` and `remedy`, and for a scene file `file`, `line` and `column`. The message says the same in words.
+//
+// A server that has a token wants `authorization: Bearer TOKEN` on every call, and is otherwise UNAUTHENTICATED. The
+// watch token may make the calls marked NO_SIDE_EFFECTS. For the others it is PERMISSION_DENIED.
 type SimulationServiceClient interface {
 	// Says which server this is.
 	GetServerInfo(ctx context.Context, in *GetServerInfoRequest, opts ...grpc.CallOption) (*GetServerInfoResponse, error)
+	// Keeps what was made under a lease for as long as the stream is open. It ends with OK if the lease is ended.
+	HoldLease(ctx context.Context, in *HoldLeaseRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[HoldLeaseResponse], error)
+	// Deletes all that was made under a lease, now.
+	EndLease(ctx context.Context, in *EndLeaseRequest, opts ...grpc.CallOption) (*EndLeaseResponse, error)
 	// Makes a new world.
 	CreateWorld(ctx context.Context, in *CreateWorldRequest, opts ...grpc.CallOption) (*CreateWorldResponse, error)
 	// Gives the status of every world.
@@ -226,6 +235,35 @@ func (c *simulationServiceClient) GetServerInfo(ctx context.Context, in *GetServ
 	return out, nil
 }
 
+func (c *simulationServiceClient) HoldLease(ctx context.Context, in *HoldLeaseRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[HoldLeaseResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[0], SimulationService_HoldLease_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[HoldLeaseRequest, HoldLeaseResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type SimulationService_HoldLeaseClient = grpc.ServerStreamingClient[HoldLeaseResponse]
+
+func (c *simulationServiceClient) EndLease(ctx context.Context, in *EndLeaseRequest, opts ...grpc.CallOption) (*EndLeaseResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(EndLeaseResponse)
+	err := c.cc.Invoke(ctx, SimulationService_EndLease_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *simulationServiceClient) CreateWorld(ctx context.Context, in *CreateWorldRequest, opts ...grpc.CallOption) (*CreateWorldResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(CreateWorldResponse)
@@ -248,7 +286,7 @@ func (c *simulationServiceClient) ListWorlds(ctx context.Context, in *ListWorlds
 
 func (c *simulationServiceClient) WatchWorlds(ctx context.Context, in *WatchWorldsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchWorldsResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[0], SimulationService_WatchWorlds_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[1], SimulationService_WatchWorlds_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -307,7 +345,7 @@ func (c *simulationServiceClient) GetState(ctx context.Context, in *GetStateRequ
 
 func (c *simulationServiceClient) Describe(ctx context.Context, in *DescribeRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[DescribeResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[1], SimulationService_Describe_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[2], SimulationService_Describe_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -326,7 +364,7 @@ type SimulationService_DescribeClient = grpc.ServerStreamingClient[DescribeRespo
 
 func (c *simulationServiceClient) Watch(ctx context.Context, in *WatchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[2], SimulationService_Watch_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[3], SimulationService_Watch_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -435,7 +473,7 @@ func (c *simulationServiceClient) Advance(ctx context.Context, in *AdvanceReques
 
 func (c *simulationServiceClient) Bind(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[BindRequest, BindResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[3], SimulationService_Bind_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[4], SimulationService_Bind_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -458,7 +496,7 @@ func (c *simulationServiceClient) EvictController(ctx context.Context, in *Evict
 
 func (c *simulationServiceClient) Subscribe(ctx context.Context, in *SubscribeRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[SubscribeResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[4], SimulationService_Subscribe_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[5], SimulationService_Subscribe_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -547,7 +585,7 @@ func (c *simulationServiceClient) DeleteCheckpoint(ctx context.Context, in *Dele
 
 func (c *simulationServiceClient) DownloadCheckpoint(ctx context.Context, in *DownloadCheckpointRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[DownloadCheckpointResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[5], SimulationService_DownloadCheckpoint_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[6], SimulationService_DownloadCheckpoint_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -566,7 +604,7 @@ type SimulationService_DownloadCheckpointClient = grpc.ServerStreamingClient[Dow
 
 func (c *simulationServiceClient) UploadCheckpoint(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[UploadCheckpointRequest, UploadCheckpointResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[6], SimulationService_UploadCheckpoint_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[7], SimulationService_UploadCheckpoint_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -609,7 +647,7 @@ func (c *simulationServiceClient) Rewind(ctx context.Context, in *RewindRequest,
 
 func (c *simulationServiceClient) Rollout(ctx context.Context, in *RolloutRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[RolloutResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[7], SimulationService_Rollout_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[8], SimulationService_Rollout_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -658,7 +696,7 @@ func (c *simulationServiceClient) ListRecordings(ctx context.Context, in *ListRe
 
 func (c *simulationServiceClient) DownloadRecording(ctx context.Context, in *DownloadRecordingRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[DownloadRecordingResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[8], SimulationService_DownloadRecording_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[9], SimulationService_DownloadRecording_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -707,7 +745,7 @@ func (c *simulationServiceClient) ListReferences(ctx context.Context, in *ListRe
 
 func (c *simulationServiceClient) UploadFile(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[UploadFileRequest, UploadFileResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[9], SimulationService_UploadFile_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[10], SimulationService_UploadFile_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -720,7 +758,7 @@ type SimulationService_UploadFileClient = grpc.ClientStreamingClient[UploadFileR
 
 func (c *simulationServiceClient) GetAsset(ctx context.Context, in *GetAssetRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[GetAssetResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[10], SimulationService_GetAsset_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &SimulationService_ServiceDesc.Streams[11], SimulationService_GetAsset_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -845,9 +883,16 @@ func (c *simulationServiceClient) InverseDynamics(ctx context.Context, in *Inver
 //
 // A refused call changes nothing. Its status carries a google.rpc.ErrorInfo whose metadata holds `field`, `value`,
 // `problem` and `remedy`, and for a scene file `file`, `line` and `column`. The message says the same in words.
+//
+// A server that has a token wants `authorization: Bearer TOKEN` on every call, and is otherwise UNAUTHENTICATED. The
+// watch token may make the calls marked NO_SIDE_EFFECTS. For the others it is PERMISSION_DENIED.
 type SimulationServiceServer interface {
 	// Says which server this is.
 	GetServerInfo(context.Context, *GetServerInfoRequest) (*GetServerInfoResponse, error)
+	// Keeps what was made under a lease for as long as the stream is open. It ends with OK if the lease is ended.
+	HoldLease(*HoldLeaseRequest, grpc.ServerStreamingServer[HoldLeaseResponse]) error
+	// Deletes all that was made under a lease, now.
+	EndLease(context.Context, *EndLeaseRequest) (*EndLeaseResponse, error)
 	// Makes a new world.
 	CreateWorld(context.Context, *CreateWorldRequest) (*CreateWorldResponse, error)
 	// Gives the status of every world.
@@ -980,6 +1025,12 @@ type UnimplementedSimulationServiceServer struct{}
 
 func (UnimplementedSimulationServiceServer) GetServerInfo(context.Context, *GetServerInfoRequest) (*GetServerInfoResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetServerInfo not implemented")
+}
+func (UnimplementedSimulationServiceServer) HoldLease(*HoldLeaseRequest, grpc.ServerStreamingServer[HoldLeaseResponse]) error {
+	return status.Error(codes.Unimplemented, "method HoldLease not implemented")
+}
+func (UnimplementedSimulationServiceServer) EndLease(context.Context, *EndLeaseRequest) (*EndLeaseResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method EndLease not implemented")
 }
 func (UnimplementedSimulationServiceServer) CreateWorld(context.Context, *CreateWorldRequest) (*CreateWorldResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method CreateWorld not implemented")
@@ -1175,6 +1226,35 @@ func _SimulationService_GetServerInfo_Handler(srv interface{}, ctx context.Conte
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(SimulationServiceServer).GetServerInfo(ctx, req.(*GetServerInfoRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SimulationService_HoldLease_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(HoldLeaseRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(SimulationServiceServer).HoldLease(m, &grpc.GenericServerStream[HoldLeaseRequest, HoldLeaseResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type SimulationService_HoldLeaseServer = grpc.ServerStreamingServer[HoldLeaseResponse]
+
+func _SimulationService_EndLease_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(EndLeaseRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SimulationServiceServer).EndLease(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SimulationService_EndLease_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SimulationServiceServer).EndLease(ctx, req.(*EndLeaseRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -2056,6 +2136,10 @@ var SimulationService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _SimulationService_GetServerInfo_Handler,
 		},
 		{
+			MethodName: "EndLease",
+			Handler:    _SimulationService_EndLease_Handler,
+		},
+		{
 			MethodName: "CreateWorld",
 			Handler:    _SimulationService_CreateWorld_Handler,
 		},
@@ -2225,6 +2309,11 @@ var SimulationService_ServiceDesc = grpc.ServiceDesc{
 		},
 	},
 	Streams: []grpc.StreamDesc{
+		{
+			StreamName:    "HoldLease",
+			Handler:       _SimulationService_HoldLease_Handler,
+			ServerStreams: true,
+		},
 		{
 			StreamName:    "WatchWorlds",
 			Handler:       _SimulationService_WatchWorlds_Handler,

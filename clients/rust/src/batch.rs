@@ -87,8 +87,9 @@ impl Client {
     ) -> Result<Batch, Error> {
         let BatchOptions { act, observe, start, timing, threads } = options;
         let (batch, timing, request_id) = (name.to_owned(), Some(timing), fresh_id()?);
-        let source = Some(self.upload(source).await?);
-        let request = v1::CreateBatchRequest { batch, source, timing, count, act, observe, start, threads, request_id };
+        let (source, lease) = (Some(self.upload(source).await?), self.lease());
+        let request =
+            v1::CreateBatchRequest { batch, source, timing, count, act, observe, start, threads, request_id, lease };
         let reply = send_change!(self, create_batch, request)?;
         Ok(Batch {
             status: required(reply.status, "status")?,

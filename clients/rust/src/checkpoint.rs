@@ -33,7 +33,8 @@ impl Client {
     /// Makes a checkpoint of the bytes that [`Checkpoint::download`] gave, on this server or another.
     pub async fn upload_checkpoint(&self, bytes: impl Into<Arc<[u8]>>) -> Result<Checkpoint, Error> {
         let send = |mut stub: Stub, bytes| {
-            let pieces = pieces(bytes).map(|data| v1::UploadCheckpointRequest { data });
+            let lease = self.lease();
+            let pieces = pieces(bytes).map(move |data| v1::UploadCheckpointRequest { data, lease: lease.clone() });
             async move { stub.upload_checkpoint(tokio_stream::iter(pieces)).await }
         };
         let v1::UploadCheckpointResponse { info, warnings } = self.retrying(bytes.into(), send).await?;

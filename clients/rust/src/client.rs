@@ -8,6 +8,7 @@ use tonic::service::{Interceptor, interceptor::InterceptedService};
 use tonic::transport::{Channel, Endpoint};
 
 use crate::error::required;
+use crate::lease::Lease;
 use crate::retry::fresh_id;
 use crate::values::next_message;
 use crate::{Error, World};
@@ -22,11 +23,12 @@ pub(crate) type Stub = SimulationServiceClient<InterceptedService<Channel, Token
 /// A connection to a server. Clones share it, and it reconnects by itself.
 #[derive(Clone)]
 pub struct Client {
-    stub: Stub,
-    address: Arc<str>,
-    package_path: Arc<[PathBuf]>,
+    pub(crate) stub: Stub,
+    pub(crate) address: Arc<str>,
+    pub(crate) package_path: Arc<[PathBuf]>,
     /// As the server last gave it.
-    durable_instance: Arc<Mutex<Arc<str>>>,
+    pub(crate) durable_instance: Arc<Mutex<Arc<str>>>,
+    pub(crate) lease: Option<Arc<Lease>>,
 }
 
 /// What to change about a world as its scene is loaded.
@@ -80,8 +82,13 @@ impl Client {
         let token = Token::new(token)?;
         let channel = endpoint.connect().await.map_err(|cause| Error::unreachable(address, &cause))?;
         let stub = SimulationServiceClient::with_interceptor(channel, token).max_decoding_message_size(usize::MAX);
-        let client =
-            Self { stub, address: address.into(), package_path: Arc::default(), durable_instance: Arc::default() };
+        let client = Self {
+            stub,
+            address: address.into(),
+            package_path: Arc::default(),
+            durable_instance: Arc::default(),
+            lease: None,
+        };
         // Whatever is wrong with a server that does not answer, the first call will say.
         let _ = tokio::time::timeout(CONNECT_TIMEOUT, client.greet()).await;
         Ok(client)
@@ -141,8 +148,8 @@ impl Client {
     ) -> Result<Loaded, Error> {
         let (timing, policy, controllers) = (Some(options.timing), Some(options.policy), options.controllers);
         let (source, request_id) = (Some(self.upload(source).await?), fresh_id()?);
-        let request =
-            v1::CreateWorldRequest { world: name.to_owned(), source, timing, policy, controllers, request_id };
+        let (world, lease) = (name.to_owned(), self.lease());
+        let request = v1::CreateWorldRequest { world, source, timing, policy, controllers, request_id, lease };
         let reply = send_change!(self, create_world, request)?;
         self.loaded(reply.status, reply.warnings)
     }

@@ -90,8 +90,9 @@ impl WorldAt<'_> {
 
     pub async fn checkpoint(self, name: &str) -> Result<Checkpoint, Error> {
         let Self { world, tick } = self;
-        let (checkpoint, request_id) = (name.to_owned(), fresh_id()?);
-        let reply = call_change!(world.create_checkpoint(CreateCheckpointRequest, checkpoint, tick, request_id))?;
+        let (checkpoint, request_id, lease) = (name.to_owned(), fresh_id()?, world.client().lease());
+        let reply =
+            call_change!(world.create_checkpoint(CreateCheckpointRequest, checkpoint, tick, request_id, lease))?;
         Ok(Checkpoint::new(world.client(), required(reply.info, "info")?))
     }
 
@@ -112,7 +113,8 @@ impl Client {
     /// `origin` says what to copy.
     pub(crate) async fn fork(&self, origin: v1::ForkRequest, name: &str, policy: RunPolicy) -> Result<Loaded, Error> {
         let (new_world, policy, request_id) = (name.to_owned(), Some(policy), fresh_id()?);
-        let reply = send_change!(self, fork, v1::ForkRequest { new_world, policy, request_id, ..origin })?;
+        let reply =
+            send_change!(self, fork, v1::ForkRequest { new_world, policy, request_id, lease: self.lease(), ..origin })?;
         self.loaded(reply.status, reply.warnings)
     }
 }

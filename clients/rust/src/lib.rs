@@ -83,6 +83,7 @@ mod events;
 mod files;
 mod history;
 mod joined;
+mod lease;
 mod limits;
 mod queries;
 mod recording;

@@ -6,6 +6,8 @@ use std::time::Duration;
 pub const RETRY_WINDOW: Duration = Duration::from_millis(1500);
 /// Between attempts to connect again. The first is made at once.
 pub const RETRY_INTERVAL: Duration = Duration::from_millis(25);
+/// Between attempts to hold a lease again, which must succeed within the server's grace.
+pub const LEASE_RETRY_INTERVAL: Duration = Duration::from_millis(200);
 /// Of one call. It ends one that the transport breaks every time, though the server is there.
 pub const MAX_RETRIES: usize = 32;
 /// Each round goes one level deeper into files that name files. Real robots need about five.

@@ -102,6 +102,7 @@ async fn receive<T>(mut pieces: Streaming<T>, data: fn(T) -> Vec<u8>, max_bytes:
 
 #[tonic::async_trait]
 impl SimulationService for Service {
+    type HoldLeaseStream = Replies<v1::HoldLeaseResponse>;
     type BindStream = Replies<v1::BindResponse>;
     type SubscribeStream = Replies<v1::SubscribeResponse>;
     type DescribeStream = Pieces<v1::DescribeResponse>;
@@ -115,7 +116,15 @@ impl SimulationService for Service {
     async fn get_server_info(&self, _: Request<v1::GetServerInfoRequest>) -> Answer<v1::GetServerInfoResponse> {
         let (version, engine) = (env!("CARGO_PKG_VERSION").to_owned(), tickd_engine::FINGERPRINT.to_owned());
         let durable_instance = self.durable_instance.to_string();
-        Ok(Response::new(v1::GetServerInfoResponse { version, engine, durable_instance }))
+        Ok(Response::new(v1::GetServerInfoResponse { version, engine, durable_instance, ..Default::default() }))
+    }
+
+    async fn hold_lease(&self, _: Request<v1::HoldLeaseRequest>) -> Answer<Self::HoldLeaseStream> {
+        Err(tonic::Status::unimplemented("leases"))
+    }
+
+    async fn end_lease(&self, _: Request<v1::EndLeaseRequest>) -> Answer<v1::EndLeaseResponse> {
+        Err(tonic::Status::unimplemented("leases"))
     }
 
     async fn create_world(&self, request: Request<v1::CreateWorldRequest>) -> Answer<v1::CreateWorldResponse> {

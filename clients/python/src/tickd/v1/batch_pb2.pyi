@@ -34,6 +34,7 @@ class CreateBatchRequest(google.protobuf.message.Message):
     START_FIELD_NUMBER: builtins.int
     THREADS_FIELD_NUMBER: builtins.int
     REQUEST_ID_FIELD_NUMBER: builtins.int
+    LEASE_FIELD_NUMBER: builtins.int
     batch: builtins.str
     """Letters, digits, '.', '_' and '-'. Default: the server picks one."""
     count: builtins.int
@@ -42,6 +43,8 @@ class CreateBatchRequest(google.protobuf.message.Message):
     """It never changes a result. Default 0: one for each core."""
     request_id: builtins.str
     """As in ApplyRequest. Default none."""
+    lease: builtins.str
+    """The batch is deleted with this lease. Default none."""
     @property
     def source(self) -> tickd.v1.scene_pb2.SceneSource:
         """Required."""
@@ -74,9 +77,10 @@ class CreateBatchRequest(google.protobuf.message.Message):
         start: collections.abc.Iterable[tickd.v1.values_pb2.Selector] | None = ...,
         threads: builtins.int = ...,
         request_id: builtins.str = ...,
+        lease: builtins.str = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["source", b"source", "timing", b"timing"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["act", b"act", "batch", b"batch", "count", b"count", "observe", b"observe", "request_id", b"request_id", "source", b"source", "start", b"start", "threads", b"threads", "timing", b"timing"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["act", b"act", "batch", b"batch", "count", b"count", "lease", b"lease", "observe", b"observe", "request_id", b"request_id", "source", b"source", "start", b"start", "threads", b"threads", "timing", b"timing"]) -> None: ...
 
 global___CreateBatchRequest = CreateBatchRequest
 

@@ -16,7 +16,7 @@ from tickd.v1 import query_pb2 as tickd_dot_v1_dot_query__pb2
 from tickd.v1 import status_pb2 as tickd_dot_v1_dot_status__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19tickd/v1/checkpoint.proto\x12\x08tickd.v1\x1a\x14tickd/v1/query.proto\x1a\x15tickd/v1/status.proto\"\x82\x01\n\x0e\x43heckpointInfo\x12\x12\n\ncheckpoint\x18\x01 \x01(\t\x12\x1c\n\x02\x61t\x18\x02 \x01(\x0b\x32\x10.tickd.v1.Moment\x12\x0c\n\x04hash\x18\x03 \x01(\t\x12\r\n\x05\x65xact\x18\x04 \x01(\x08\x12\x12\n\nbody_count\x18\x05 \x01(\r\x12\r\n\x05\x62ytes\x18\x06 \x01(\x04\"l\n\x17\x43reateCheckpointRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x12\n\ncheckpoint\x18\x02 \x01(\t\x12\x11\n\x04tick\x18\x03 \x01(\x04H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x04 \x01(\tB\x07\n\x05_tick\"B\n\x18\x43reateCheckpointResponse\x12&\n\x04info\x18\x01 \x01(\x0b\x32\x18.tickd.v1.CheckpointInfo\"\x18\n\x16ListCheckpointsRequest\"H\n\x17ListCheckpointsResponse\x12-\n\x0b\x63heckpoints\x18\x01 \x03(\x0b\x32\x18.tickd.v1.CheckpointInfo\"A\n\x17\x44\x65leteCheckpointRequest\x12\x12\n\ncheckpoint\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"\x1a\n\x18\x44\x65leteCheckpointResponse\"/\n\x19\x44ownloadCheckpointRequest\x12\x12\n\ncheckpoint\x18\x01 \x01(\t\"*\n\x1a\x44ownloadCheckpointResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\"\'\n\x17UploadCheckpointRequest\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\"T\n\x18UploadCheckpointResponse\x12&\n\x04info\x18\x01 \x01(\x0b\x32\x18.tickd.v1.CheckpointInfo\x12\x10\n\x08warnings\x18\x02 \x03(\t\"l\n\x0eRestoreRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x12\n\ncheckpoint\x18\x02 \x01(\t\x12#\n\x06policy\x18\x03 \x01(\x0b\x32\x13.tickd.v1.RunPolicy\x12\x12\n\nrequest_id\x18\x04 \x01(\t\"J\n\x0fRestoreResponse\x12%\n\x06status\x18\x01 \x01(\x0b\x32\x15.tickd.v1.WorldStatus\x12\x10\n\x08warnings\x18\x02 \x03(\t\"\x98\x01\n\x0b\x46orkRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x11\n\x04tick\x18\x02 \x01(\x04H\x00\x88\x01\x01\x12\x12\n\ncheckpoint\x18\x03 \x01(\t\x12\x11\n\tnew_world\x18\x04 \x01(\t\x12#\n\x06policy\x18\x05 \x01(\x0b\x32\x13.tickd.v1.RunPolicy\x12\x12\n\nrequest_id\x18\x06 \x01(\tB\x07\n\x05_tick\"G\n\x0c\x46orkResponse\x12%\n\x06status\x18\x01 \x01(\x0b\x32\x15.tickd.v1.WorldStatus\x12\x10\n\x08warnings\x18\x02 \x03(\t\"s\n\rRewindRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x11\n\x04tick\x18\x02 \x01(\x04H\x00\x88\x01\x01\x12#\n\x06policy\x18\x03 \x01(\x0b\x32\x13.tickd.v1.RunPolicy\x12\x12\n\nrequest_id\x18\x04 \x01(\tB\x07\n\x05_tick\"I\n\x0eRewindResponse\x12%\n\x06status\x18\x01 \x01(\x0b\x32\x15.tickd.v1.WorldStatus\x12\x10\n\x08warnings\x18\x02 \x03(\tB\x0fZ\rtickd/tickdv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19tickd/v1/checkpoint.proto\x12\x08tickd.v1\x1a\x14tickd/v1/query.proto\x1a\x15tickd/v1/status.proto\"\x82\x01\n\x0e\x43heckpointInfo\x12\x12\n\ncheckpoint\x18\x01 \x01(\t\x12\x1c\n\x02\x61t\x18\x02 \x01(\x0b\x32\x10.tickd.v1.Moment\x12\x0c\n\x04hash\x18\x03 \x01(\t\x12\r\n\x05\x65xact\x18\x04 \x01(\x08\x12\x12\n\nbody_count\x18\x05 \x01(\r\x12\r\n\x05\x62ytes\x18\x06 \x01(\x04\"{\n\x17\x43reateCheckpointRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x12\n\ncheckpoint\x18\x02 \x01(\t\x12\x11\n\x04tick\x18\x03 \x01(\x04H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x04 \x01(\t\x12\r\n\x05lease\x18\x05 \x01(\tB\x07\n\x05_tick\"B\n\x18\x43reateCheckpointResponse\x12&\n\x04info\x18\x01 \x01(\x0b\x32\x18.tickd.v1.CheckpointInfo\"\x18\n\x16ListCheckpointsRequest\"H\n\x17ListCheckpointsResponse\x12-\n\x0b\x63heckpoints\x18\x01 \x03(\x0b\x32\x18.tickd.v1.CheckpointInfo\"A\n\x17\x44\x65leteCheckpointRequest\x12\x12\n\ncheckpoint\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"\x1a\n\x18\x44\x65leteCheckpointResponse\"/\n\x19\x44ownloadCheckpointRequest\x12\x12\n\ncheckpoint\x18\x01 \x01(\t\"*\n\x1a\x44ownloadCheckpointResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\"6\n\x17UploadCheckpointRequest\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x12\r\n\x05lease\x18\x02 \x01(\t\"T\n\x18UploadCheckpointResponse\x12&\n\x04info\x18\x01 \x01(\x0b\x32\x18.tickd.v1.CheckpointInfo\x12\x10\n\x08warnings\x18\x02 \x03(\t\"l\n\x0eRestoreRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x12\n\ncheckpoint\x18\x02 \x01(\t\x12#\n\x06policy\x18\x03 \x01(\x0b\x32\x13.tickd.v1.RunPolicy\x12\x12\n\nrequest_id\x18\x04 \x01(\t\"J\n\x0fRestoreResponse\x12%\n\x06status\x18\x01 \x01(\x0b\x32\x15.tickd.v1.WorldStatus\x12\x10\n\x08warnings\x18\x02 \x03(\t\"\xa7\x01\n\x0b\x46orkRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x11\n\x04tick\x18\x02 \x01(\x04H\x00\x88\x01\x01\x12\x12\n\ncheckpoint\x18\x03 \x01(\t\x12\x11\n\tnew_world\x18\x04 \x01(\t\x12#\n\x06policy\x18\x05 \x01(\x0b\x32\x13.tickd.v1.RunPolicy\x12\x12\n\nrequest_id\x18\x06 \x01(\t\x12\r\n\x05lease\x18\x07 \x01(\tB\x07\n\x05_tick\"G\n\x0c\x46orkResponse\x12%\n\x06status\x18\x01 \x01(\x0b\x32\x15.tickd.v1.WorldStatus\x12\x10\n\x08warnings\x18\x02 \x03(\t\"s\n\rRewindRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x11\n\x04tick\x18\x02 \x01(\x04H\x00\x88\x01\x01\x12#\n\x06policy\x18\x03 \x01(\x0b\x32\x13.tickd.v1.RunPolicy\x12\x12\n\nrequest_id\x18\x04 \x01(\tB\x07\n\x05_tick\"I\n\x0eRewindResponse\x12%\n\x06status\x18\x01 \x01(\x0b\x32\x15.tickd.v1.WorldStatus\x12\x10\n\x08warnings\x18\x02 \x03(\tB\x0fZ\rtickd/tickdv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -27,35 +27,35 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['_CHECKPOINTINFO']._serialized_start=85
   _globals['_CHECKPOINTINFO']._serialized_end=215
   _globals['_CREATECHECKPOINTREQUEST']._serialized_start=217
-  _globals['_CREATECHECKPOINTREQUEST']._serialized_end=325
-  _globals['_CREATECHECKPOINTRESPONSE']._serialized_start=327
-  _globals['_CREATECHECKPOINTRESPONSE']._serialized_end=393
-  _globals['_LISTCHECKPOINTSREQUEST']._serialized_start=395
-  _globals['_LISTCHECKPOINTSREQUEST']._serialized_end=419
-  _globals['_LISTCHECKPOINTSRESPONSE']._serialized_start=421
-  _globals['_LISTCHECKPOINTSRESPONSE']._serialized_end=493
-  _globals['_DELETECHECKPOINTREQUEST']._serialized_start=495
-  _globals['_DELETECHECKPOINTREQUEST']._serialized_end=560
-  _globals['_DELETECHECKPOINTRESPONSE']._serialized_start=562
-  _globals['_DELETECHECKPOINTRESPONSE']._serialized_end=588
-  _globals['_DOWNLOADCHECKPOINTREQUEST']._serialized_start=590
-  _globals['_DOWNLOADCHECKPOINTREQUEST']._serialized_end=637
-  _globals['_DOWNLOADCHECKPOINTRESPONSE']._serialized_start=639
-  _globals['_DOWNLOADCHECKPOINTRESPONSE']._serialized_end=681
-  _globals['_UPLOADCHECKPOINTREQUEST']._serialized_start=683
-  _globals['_UPLOADCHECKPOINTREQUEST']._serialized_end=722
-  _globals['_UPLOADCHECKPOINTRESPONSE']._serialized_start=724
-  _globals['_UPLOADCHECKPOINTRESPONSE']._serialized_end=808
-  _globals['_RESTOREREQUEST']._serialized_start=810
-  _globals['_RESTOREREQUEST']._serialized_end=918
-  _globals['_RESTORERESPONSE']._serialized_start=920
-  _globals['_RESTORERESPONSE']._serialized_end=994
-  _globals['_FORKREQUEST']._serialized_start=997
-  _globals['_FORKREQUEST']._serialized_end=1149
-  _globals['_FORKRESPONSE']._serialized_start=1151
-  _globals['_FORKRESPONSE']._serialized_end=1222
-  _globals['_REWINDREQUEST']._serialized_start=1224
-  _globals['_REWINDREQUEST']._serialized_end=1339
-  _globals['_REWINDRESPONSE']._serialized_start=1341
-  _globals['_REWINDRESPONSE']._serialized_end=1414
+  _globals['_CREATECHECKPOINTREQUEST']._serialized_end=340
+  _globals['_CREATECHECKPOINTRESPONSE']._serialized_start=342
+  _globals['_CREATECHECKPOINTRESPONSE']._serialized_end=408
+  _globals['_LISTCHECKPOINTSREQUEST']._serialized_start=410
+  _globals['_LISTCHECKPOINTSREQUEST']._serialized_end=434
+  _globals['_LISTCHECKPOINTSRESPONSE']._serialized_start=436
+  _globals['_LISTCHECKPOINTSRESPONSE']._serialized_end=508
+  _globals['_DELETECHECKPOINTREQUEST']._serialized_start=510
+  _globals['_DELETECHECKPOINTREQUEST']._serialized_end=575
+  _globals['_DELETECHECKPOINTRESPONSE']._serialized_start=577
+  _globals['_DELETECHECKPOINTRESPONSE']._serialized_end=603
+  _globals['_DOWNLOADCHECKPOINTREQUEST']._serialized_start=605
+  _globals['_DOWNLOADCHECKPOINTREQUEST']._serialized_end=652
+  _globals['_DOWNLOADCHECKPOINTRESPONSE']._serialized_start=654
+  _globals['_DOWNLOADCHECKPOINTRESPONSE']._serialized_end=696
+  _globals['_UPLOADCHECKPOINTREQUEST']._serialized_start=698
+  _globals['_UPLOADCHECKPOINTREQUEST']._serialized_end=752
+  _globals['_UPLOADCHECKPOINTRESPONSE']._serialized_start=754
+  _globals['_UPLOADCHECKPOINTRESPONSE']._serialized_end=838
+  _globals['_RESTOREREQUEST']._serialized_start=840
+  _globals['_RESTOREREQUEST']._serialized_end=948
+  _globals['_RESTORERESPONSE']._serialized_start=950
+  _globals['_RESTORERESPONSE']._serialized_end=1024
+  _globals['_FORKREQUEST']._serialized_start=1027
+  _globals['_FORKREQUEST']._serialized_end=1194
+  _globals['_FORKRESPONSE']._serialized_start=1196
+  _globals['_FORKRESPONSE']._serialized_end=1267
+  _globals['_REWINDREQUEST']._serialized_start=1269
+  _globals['_REWINDREQUEST']._serialized_end=1384
+  _globals['_REWINDRESPONSE']._serialized_start=1386
+  _globals['_REWINDRESPONSE']._serialized_end=1459
 # @@protoc_insertion_point(module_scope)

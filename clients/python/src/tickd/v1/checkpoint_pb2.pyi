@@ -65,6 +65,7 @@ class CreateCheckpointRequest(google.protobuf.message.Message):
     CHECKPOINT_FIELD_NUMBER: builtins.int
     TICK_FIELD_NUMBER: builtins.int
     REQUEST_ID_FIELD_NUMBER: builtins.int
+    LEASE_FIELD_NUMBER: builtins.int
     world: builtins.str
     """Default "default"."""
     checkpoint: builtins.str
@@ -73,6 +74,8 @@ class CreateCheckpointRequest(google.protobuf.message.Message):
     """A tick in the world's history. Default: the present."""
     request_id: builtins.str
     """As in ApplyRequest. Default none."""
+    lease: builtins.str
+    """The checkpoint is deleted with this lease. Default none."""
     def __init__(
         self,
         *,
@@ -80,9 +83,10 @@ class CreateCheckpointRequest(google.protobuf.message.Message):
         checkpoint: builtins.str = ...,
         tick: builtins.int | None = ...,
         request_id: builtins.str = ...,
+        lease: builtins.str = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_tick", b"_tick", "tick", b"tick"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_tick", b"_tick", "checkpoint", b"checkpoint", "request_id", b"request_id", "tick", b"tick", "world", b"world"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_tick", b"_tick", "checkpoint", b"checkpoint", "lease", b"lease", "request_id", b"request_id", "tick", b"tick", "world", b"world"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["_tick", b"_tick"]) -> typing.Literal["tick"] | None: ...
 
 global___CreateCheckpointRequest = CreateCheckpointRequest
@@ -217,14 +221,18 @@ class UploadCheckpointRequest(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     DATA_FIELD_NUMBER: builtins.int
+    LEASE_FIELD_NUMBER: builtins.int
     data: builtins.bytes
     """The next piece of the file. Default empty."""
+    lease: builtins.str
+    """The checkpoint is deleted with this lease. It is read from the first piece. Default none."""
     def __init__(
         self,
         *,
         data: builtins.bytes = ...,
+        lease: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["data", b"data"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["data", b"data", "lease", b"lease"]) -> None: ...
 
 global___UploadCheckpointRequest = UploadCheckpointRequest
 
@@ -327,6 +335,7 @@ class ForkRequest(google.protobuf.message.Message):
     NEW_WORLD_FIELD_NUMBER: builtins.int
     POLICY_FIELD_NUMBER: builtins.int
     REQUEST_ID_FIELD_NUMBER: builtins.int
+    LEASE_FIELD_NUMBER: builtins.int
     world: builtins.str
     """The world to copy. Default "default", unless checkpoint is given."""
     tick: builtins.int
@@ -337,6 +346,8 @@ class ForkRequest(google.protobuf.message.Message):
     """The new world's name: letters, digits, '.', '_' and '-'. Default: the server picks one."""
     request_id: builtins.str
     """As in ApplyRequest. Default none."""
+    lease: builtins.str
+    """As in CreateWorldRequest. Default none."""
     @property
     def policy(self) -> tickd.v1.status_pb2.RunPolicy:
         """Default: client-driven and as fast as possible."""
@@ -350,9 +361,10 @@ class ForkRequest(google.protobuf.message.Message):
         new_world: builtins.str = ...,
         policy: tickd.v1.status_pb2.RunPolicy | None = ...,
         request_id: builtins.str = ...,
+        lease: builtins.str = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_tick", b"_tick", "policy", b"policy", "tick", b"tick"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_tick", b"_tick", "checkpoint", b"checkpoint", "new_world", b"new_world", "policy", b"policy", "request_id", b"request_id", "tick", b"tick", "world", b"world"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_tick", b"_tick", "checkpoint", b"checkpoint", "lease", b"lease", "new_world", b"new_world", "policy", b"policy", "request_id", b"request_id", "tick", b"tick", "world", b"world"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["_tick", b"_tick"]) -> typing.Literal["tick"] | None: ...
 
 global___ForkRequest = ForkRequest

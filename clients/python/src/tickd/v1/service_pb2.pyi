@@ -134,9 +134,27 @@ class GetServerInfoResponse(google.protobuf.message.Message):
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
+    @typing.final
+    class LimitsEntry(google.protobuf.message.Message):
+        DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: builtins.int
+        VALUE_FIELD_NUMBER: builtins.int
+        key: builtins.str
+        value: builtins.int
+        def __init__(
+            self,
+            *,
+            key: builtins.str = ...,
+            value: builtins.int = ...,
+        ) -> None: ...
+        def ClearField(self, field_name: typing.Literal["key", b"key", "value", b"value"]) -> None: ...
+
     VERSION_FIELD_NUMBER: builtins.int
     ENGINE_FIELD_NUMBER: builtins.int
     DURABLE_INSTANCE_FIELD_NUMBER: builtins.int
+    WATCH_ONLY_FIELD_NUMBER: builtins.int
+    LIMITS_FIELD_NUMBER: builtins.int
     version: builtins.str
     """The server's version."""
     engine: builtins.str
@@ -145,14 +163,22 @@ class GetServerInfoResponse(google.protobuf.message.Message):
     """New at each start of a server that has a state folder, and otherwise empty. Its worlds outlive it but its request
     ids do not, so a change must not be sent again once this has changed: it could act twice.
     """
+    watch_only: builtins.bool
+    """Whether this call came with the watch token, which can change nothing."""
+    @property
+    def limits(self) -> google.protobuf.internal.containers.ScalarMap[builtins.str, builtins.int]:
+        """The limits that can be set, by name, as they are on this server."""
+
     def __init__(
         self,
         *,
         version: builtins.str = ...,
         engine: builtins.str = ...,
         durable_instance: builtins.str = ...,
+        watch_only: builtins.bool = ...,
+        limits: collections.abc.Mapping[builtins.str, builtins.int] | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["durable_instance", b"durable_instance", "engine", b"engine", "version", b"version"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["durable_instance", b"durable_instance", "engine", b"engine", "limits", b"limits", "version", b"version", "watch_only", b"watch_only"]) -> None: ...
 
 global___GetServerInfoResponse = GetServerInfoResponse
 
@@ -168,10 +194,13 @@ class CreateWorldRequest(google.protobuf.message.Message):
     POLICY_FIELD_NUMBER: builtins.int
     CONTROLLERS_FIELD_NUMBER: builtins.int
     REQUEST_ID_FIELD_NUMBER: builtins.int
+    LEASE_FIELD_NUMBER: builtins.int
     world: builtins.str
     """Letters, digits, '.', '_' and '-'. Default: the server picks one."""
     request_id: builtins.str
     """As in ApplyRequest. Default none."""
+    lease: builtins.str
+    """Makes the world temporary: it is deleted with this lease, and a state folder does not keep it. Default none."""
     @property
     def source(self) -> tickd.v1.scene_pb2.SceneSource:
         """Default: an empty scene."""
@@ -197,9 +226,10 @@ class CreateWorldRequest(google.protobuf.message.Message):
         policy: tickd.v1.status_pb2.RunPolicy | None = ...,
         controllers: collections.abc.Iterable[builtins.str] | None = ...,
         request_id: builtins.str = ...,
+        lease: builtins.str = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["policy", b"policy", "source", b"source", "timing", b"timing"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["controllers", b"controllers", "policy", b"policy", "request_id", b"request_id", "source", b"source", "timing", b"timing", "world", b"world"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["controllers", b"controllers", "lease", b"lease", "policy", b"policy", "request_id", b"request_id", "source", b"source", "timing", b"timing", "world", b"world"]) -> None: ...
 
 global___CreateWorldRequest = CreateWorldRequest
 

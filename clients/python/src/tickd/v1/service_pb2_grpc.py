@@ -5,6 +5,7 @@ import grpc
 from tickd.v1 import batch_pb2 as tickd_dot_v1_dot_batch__pb2
 from tickd.v1 import binding_pb2 as tickd_dot_v1_dot_binding__pb2
 from tickd.v1 import checkpoint_pb2 as tickd_dot_v1_dot_checkpoint__pb2
+from tickd.v1 import lease_pb2 as tickd_dot_v1_dot_lease__pb2
 from tickd.v1 import marker_pb2 as tickd_dot_v1_dot_marker__pb2
 from tickd.v1 import query_pb2 as tickd_dot_v1_dot_query__pb2
 from tickd.v1 import recording_pb2 as tickd_dot_v1_dot_recording__pb2
@@ -17,6 +18,9 @@ class SimulationServiceStub(object):
 
     A refused call changes nothing. Its status carries a google.rpc.ErrorInfo whose metadata holds `field`, `value`,
     `problem` and `remedy`, and for a scene file `file`, `line` and `column`. The message says the same in words.
+
+    A server that has a token wants `authorization: Bearer TOKEN` on every call, and is otherwise UNAUTHENTICATED. The
+    watch token may make the calls marked NO_SIDE_EFFECTS. For the others it is PERMISSION_DENIED.
     """
 
     def __init__(self, channel):
@@ -29,6 +33,16 @@ class SimulationServiceStub(object):
                 '/tickd.v1.SimulationService/GetServerInfo',
                 request_serializer=tickd_dot_v1_dot_service__pb2.GetServerInfoRequest.SerializeToString,
                 response_deserializer=tickd_dot_v1_dot_service__pb2.GetServerInfoResponse.FromString,
+                )
+        self.HoldLease = channel.unary_stream(
+                '/tickd.v1.SimulationService/HoldLease',
+                request_serializer=tickd_dot_v1_dot_lease__pb2.HoldLeaseRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_lease__pb2.HoldLeaseResponse.FromString,
+                )
+        self.EndLease = channel.unary_unary(
+                '/tickd.v1.SimulationService/EndLease',
+                request_serializer=tickd_dot_v1_dot_lease__pb2.EndLeaseRequest.SerializeToString,
+                response_deserializer=tickd_dot_v1_dot_lease__pb2.EndLeaseResponse.FromString,
                 )
         self.CreateWorld = channel.unary_unary(
                 '/tickd.v1.SimulationService/CreateWorld',
@@ -302,10 +316,27 @@ class SimulationServiceServicer(object):
 
     A refused call changes nothing. Its status carries a google.rpc.ErrorInfo whose metadata holds `field`, `value`,
     `problem` and `remedy`, and for a scene file `file`, `line` and `column`. The message says the same in words.
+
+    A server that has a token wants `authorization: Bearer TOKEN` on every call, and is otherwise UNAUTHENTICATED. The
+    watch token may make the calls marked NO_SIDE_EFFECTS. For the others it is PERMISSION_DENIED.
     """
 
     def GetServerInfo(self, request, context):
         """Says which server this is.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def HoldLease(self, request, context):
+        """Keeps what was made under a lease for as long as the stream is open. It ends with OK if the lease is ended.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EndLease(self, request, context):
+        """Deletes all that was made under a lease, now.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -704,6 +735,16 @@ def add_SimulationServiceServicer_to_server(servicer, server):
                     request_deserializer=tickd_dot_v1_dot_service__pb2.GetServerInfoRequest.FromString,
                     response_serializer=tickd_dot_v1_dot_service__pb2.GetServerInfoResponse.SerializeToString,
             ),
+            'HoldLease': grpc.unary_stream_rpc_method_handler(
+                    servicer.HoldLease,
+                    request_deserializer=tickd_dot_v1_dot_lease__pb2.HoldLeaseRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_lease__pb2.HoldLeaseResponse.SerializeToString,
+            ),
+            'EndLease': grpc.unary_unary_rpc_method_handler(
+                    servicer.EndLease,
+                    request_deserializer=tickd_dot_v1_dot_lease__pb2.EndLeaseRequest.FromString,
+                    response_serializer=tickd_dot_v1_dot_lease__pb2.EndLeaseResponse.SerializeToString,
+            ),
             'CreateWorld': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateWorld,
                     request_deserializer=tickd_dot_v1_dot_service__pb2.CreateWorldRequest.FromString,
@@ -981,6 +1022,9 @@ class SimulationService(object):
 
     A refused call changes nothing. Its status carries a google.rpc.ErrorInfo whose metadata holds `field`, `value`,
     `problem` and `remedy`, and for a scene file `file`, `line` and `column`. The message says the same in words.
+
+    A server that has a token wants `authorization: Bearer TOKEN` on every call, and is otherwise UNAUTHENTICATED. The
+    watch token may make the calls marked NO_SIDE_EFFECTS. For the others it is PERMISSION_DENIED.
     """
 
     @staticmethod
@@ -997,6 +1041,40 @@ class SimulationService(object):
         return grpc.experimental.unary_unary(request, target, '/tickd.v1.SimulationService/GetServerInfo',
             tickd_dot_v1_dot_service__pb2.GetServerInfoRequest.SerializeToString,
             tickd_dot_v1_dot_service__pb2.GetServerInfoResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def HoldLease(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(request, target, '/tickd.v1.SimulationService/HoldLease',
+            tickd_dot_v1_dot_lease__pb2.HoldLeaseRequest.SerializeToString,
+            tickd_dot_v1_dot_lease__pb2.HoldLeaseResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def EndLease(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/tickd.v1.SimulationService/EndLease',
+            tickd_dot_v1_dot_lease__pb2.EndLeaseRequest.SerializeToString,
+            tickd_dot_v1_dot_lease__pb2.EndLeaseResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
 

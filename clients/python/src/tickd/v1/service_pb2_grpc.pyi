@@ -10,6 +10,7 @@ import grpc.aio
 import tickd.v1.batch_pb2
 import tickd.v1.binding_pb2
 import tickd.v1.checkpoint_pb2
+import tickd.v1.lease_pb2
 import tickd.v1.marker_pb2
 import tickd.v1.query_pb2
 import tickd.v1.recording_pb2
@@ -29,6 +30,9 @@ class SimulationServiceStub:
 
     A refused call changes nothing. Its status carries a google.rpc.ErrorInfo whose metadata holds `field`, `value`,
     `problem` and `remedy`, and for a scene file `file`, `line` and `column`. The message says the same in words.
+
+    A server that has a token wants `authorization: Bearer TOKEN` on every call, and is otherwise UNAUTHENTICATED. The
+    watch token may make the calls marked NO_SIDE_EFFECTS. For the others it is PERMISSION_DENIED.
     """
 
     def __init__(self, channel: typing.Union[grpc.Channel, grpc.aio.Channel]) -> None: ...
@@ -37,6 +41,18 @@ class SimulationServiceStub:
         tickd.v1.service_pb2.GetServerInfoResponse,
     ]
     """Says which server this is."""
+
+    HoldLease: grpc.UnaryStreamMultiCallable[
+        tickd.v1.lease_pb2.HoldLeaseRequest,
+        tickd.v1.lease_pb2.HoldLeaseResponse,
+    ]
+    """Keeps what was made under a lease for as long as the stream is open. It ends with OK if the lease is ended."""
+
+    EndLease: grpc.UnaryUnaryMultiCallable[
+        tickd.v1.lease_pb2.EndLeaseRequest,
+        tickd.v1.lease_pb2.EndLeaseResponse,
+    ]
+    """Deletes all that was made under a lease, now."""
 
     CreateWorld: grpc.UnaryUnaryMultiCallable[
         tickd.v1.service_pb2.CreateWorldRequest,
@@ -380,6 +396,9 @@ class SimulationServiceAsyncStub:
 
     A refused call changes nothing. Its status carries a google.rpc.ErrorInfo whose metadata holds `field`, `value`,
     `problem` and `remedy`, and for a scene file `file`, `line` and `column`. The message says the same in words.
+
+    A server that has a token wants `authorization: Bearer TOKEN` on every call, and is otherwise UNAUTHENTICATED. The
+    watch token may make the calls marked NO_SIDE_EFFECTS. For the others it is PERMISSION_DENIED.
     """
 
     GetServerInfo: grpc.aio.UnaryUnaryMultiCallable[
@@ -387,6 +406,18 @@ class SimulationServiceAsyncStub:
         tickd.v1.service_pb2.GetServerInfoResponse,
     ]
     """Says which server this is."""
+
+    HoldLease: grpc.aio.UnaryStreamMultiCallable[
+        tickd.v1.lease_pb2.HoldLeaseRequest,
+        tickd.v1.lease_pb2.HoldLeaseResponse,
+    ]
+    """Keeps what was made under a lease for as long as the stream is open. It ends with OK if the lease is ended."""
+
+    EndLease: grpc.aio.UnaryUnaryMultiCallable[
+        tickd.v1.lease_pb2.EndLeaseRequest,
+        tickd.v1.lease_pb2.EndLeaseResponse,
+    ]
+    """Deletes all that was made under a lease, now."""
 
     CreateWorld: grpc.aio.UnaryUnaryMultiCallable[
         tickd.v1.service_pb2.CreateWorldRequest,
@@ -730,6 +761,9 @@ class SimulationServiceServicer(metaclass=abc.ABCMeta):
 
     A refused call changes nothing. Its status carries a google.rpc.ErrorInfo whose metadata holds `field`, `value`,
     `problem` and `remedy`, and for a scene file `file`, `line` and `column`. The message says the same in words.
+
+    A server that has a token wants `authorization: Bearer TOKEN` on every call, and is otherwise UNAUTHENTICATED. The
+    watch token may make the calls marked NO_SIDE_EFFECTS. For the others it is PERMISSION_DENIED.
     """
 
     @abc.abstractmethod
@@ -739,6 +773,22 @@ class SimulationServiceServicer(metaclass=abc.ABCMeta):
         context: _ServicerContext,
     ) -> typing.Union[tickd.v1.service_pb2.GetServerInfoResponse, collections.abc.Awaitable[tickd.v1.service_pb2.GetServerInfoResponse]]:
         """Says which server this is."""
+
+    @abc.abstractmethod
+    def HoldLease(
+        self,
+        request: tickd.v1.lease_pb2.HoldLeaseRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[collections.abc.Iterator[tickd.v1.lease_pb2.HoldLeaseResponse], collections.abc.AsyncIterator[tickd.v1.lease_pb2.HoldLeaseResponse]]:
+        """Keeps what was made under a lease for as long as the stream is open. It ends with OK if the lease is ended."""
+
+    @abc.abstractmethod
+    def EndLease(
+        self,
+        request: tickd.v1.lease_pb2.EndLeaseRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[tickd.v1.lease_pb2.EndLeaseResponse, collections.abc.Awaitable[tickd.v1.lease_pb2.EndLeaseResponse]]:
+        """Deletes all that was made under a lease, now."""
 
     @abc.abstractmethod
     def CreateWorld(
