@@ -60,12 +60,20 @@ impl Asset {
             normals: (!data.normals.is_empty()).then(|| Column::from_rows(data.normals.iter().copied())),
             uvs: (!data.uvs.is_empty()).then(|| Column::from_rows(data.uvs.iter().copied())),
         };
-        Self { id: format!("{:032x}", xxh3_128(&mesh.encode_to_vec())), kind: Some(Kind::Mesh(mesh)) }
+        Self::named_by_content(Kind::Mesh(mesh))
     }
 
     /// `file` is a PNG or a JPEG.
     pub fn from_image(file: Vec<u8>) -> Self {
-        Self { id: format!("{:032x}", xxh3_128(&file)), kind: Some(Kind::Image(file)) }
+        Self::named_by_content(Kind::Image(file))
+    }
+
+    pub fn named_by_content(kind: Kind) -> Self {
+        let hash = match &kind {
+            Kind::Mesh(mesh) => xxh3_128(&mesh.encode_to_vec()),
+            Kind::Image(file) => xxh3_128(file),
+        };
+        Self { id: format!("{hash:032x}"), kind: Some(kind) }
     }
 }
 

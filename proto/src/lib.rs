@@ -7,6 +7,7 @@ mod convert;
 mod fault;
 #[cfg(feature = "grpc")]
 mod grpc_status;
+pub mod limits;
 pub mod packed;
 
 pub use asset::{MeshData, sha256};

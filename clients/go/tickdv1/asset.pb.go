@@ -24,7 +24,8 @@ const (
 // A decoded mesh or an image, which any number of bodies can share.
 type Asset struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// A hash of the content, so that equal ids mean equal assets. Required.
+	// What the shapes and materials of its scene call it. A world replaces it with a hash of the content, so that in a
+	// description equal ids mean equal assets. Required.
 	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	// Required.
 	//

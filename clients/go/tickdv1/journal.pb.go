@@ -77,6 +77,7 @@ type JournalEntry struct {
 	//	*JournalEntry_Command
 	//	*JournalEntry_Ticks
 	//	*JournalEntry_ShortTick
+	//	*JournalEntry_RefusedSchedule
 	Kind          isJournalEntry_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -146,6 +147,15 @@ func (x *JournalEntry) GetShortTick() float64 {
 	return 0
 }
 
+func (x *JournalEntry) GetRefusedSchedule() uint32 {
+	if x != nil {
+		if x, ok := x.Kind.(*JournalEntry_RefusedSchedule); ok {
+			return x.RefusedSchedule
+		}
+	}
+	return 0
+}
+
 type isJournalEntry_Kind interface {
 	isJournalEntry_Kind()
 }
@@ -165,11 +175,19 @@ type JournalEntry_ShortTick struct {
 	ShortTick float64 `protobuf:"fixed64,3,opt,name=short_tick,json=shortTick,proto3,oneof"`
 }
 
+type JournalEntry_RefusedSchedule struct {
+	// Of the Schedule commands that fall due before the next tick, this one, counted from 0, passed a limit of the
+	// server and was refused. So a server with other limits runs it the same way.
+	RefusedSchedule uint32 `protobuf:"varint,4,opt,name=refused_schedule,json=refusedSchedule,proto3,oneof"`
+}
+
 func (*JournalEntry_Command) isJournalEntry_Kind() {}
 
 func (*JournalEntry_Ticks) isJournalEntry_Kind() {}
 
 func (*JournalEntry_ShortTick) isJournalEntry_Kind() {}
+
+func (*JournalEntry_RefusedSchedule) isJournalEntry_Kind() {}
 
 var File_tickd_v1_journal_proto protoreflect.FileDescriptor
 
@@ -177,12 +195,13 @@ const file_tickd_v1_journal_proto_rawDesc = "" +
 	"\n" +
 	"\x16tickd/v1/journal.proto\x12\btickd.v1\x1a\x16tickd/v1/command.proto\";\n" +
 	"\aJournal\x120\n" +
-	"\aentries\x18\x01 \x03(\v2\x16.tickd.v1.JournalEntryR\aentries\"~\n" +
+	"\aentries\x18\x01 \x03(\v2\x16.tickd.v1.JournalEntryR\aentries\"\xab\x01\n" +
 	"\fJournalEntry\x12-\n" +
 	"\acommand\x18\x01 \x01(\v2\x11.tickd.v1.CommandH\x00R\acommand\x12\x16\n" +
 	"\x05ticks\x18\x02 \x01(\x04H\x00R\x05ticks\x12\x1f\n" +
 	"\n" +
-	"short_tick\x18\x03 \x01(\x01H\x00R\tshortTickB\x06\n" +
+	"short_tick\x18\x03 \x01(\x01H\x00R\tshortTick\x12+\n" +
+	"\x10refused_schedule\x18\x04 \x01(\rH\x00R\x0frefusedScheduleB\x06\n" +
 	"\x04kindB\x0fZ\rtickd/tickdv1b\x06proto3"
 
 var (
@@ -223,6 +242,7 @@ func file_tickd_v1_journal_proto_init() {
 		(*JournalEntry_Command)(nil),
 		(*JournalEntry_Ticks)(nil),
 		(*JournalEntry_ShortTick)(nil),
+		(*JournalEntry_RefusedSchedule)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -23,7 +23,9 @@ class Asset(google.protobuf.message.Message):
     MESH_FIELD_NUMBER: builtins.int
     IMAGE_FIELD_NUMBER: builtins.int
     id: builtins.str
-    """A hash of the content, so that equal ids mean equal assets. Required."""
+    """What the shapes and materials of its scene call it. A world replaces it with a hash of the content, so that in a
+    description equal ids mean equal assets. Required.
+    """
     image: builtins.bytes
     """A PNG or JPEG file."""
     @property

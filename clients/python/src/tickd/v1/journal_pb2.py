@@ -15,7 +15,7 @@ _sym_db = _symbol_database.Default()
 from tickd.v1 import command_pb2 as tickd_dot_v1_dot_command__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16tickd/v1/journal.proto\x12\x08tickd.v1\x1a\x16tickd/v1/command.proto\"2\n\x07Journal\x12\'\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x16.tickd.v1.JournalEntry\"c\n\x0cJournalEntry\x12$\n\x07\x63ommand\x18\x01 \x01(\x0b\x32\x11.tickd.v1.CommandH\x00\x12\x0f\n\x05ticks\x18\x02 \x01(\x04H\x00\x12\x14\n\nshort_tick\x18\x03 \x01(\x01H\x00\x42\x06\n\x04kindB\x0fZ\rtickd/tickdv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16tickd/v1/journal.proto\x12\x08tickd.v1\x1a\x16tickd/v1/command.proto\"2\n\x07Journal\x12\'\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x16.tickd.v1.JournalEntry\"\x7f\n\x0cJournalEntry\x12$\n\x07\x63ommand\x18\x01 \x01(\x0b\x32\x11.tickd.v1.CommandH\x00\x12\x0f\n\x05ticks\x18\x02 \x01(\x04H\x00\x12\x14\n\nshort_tick\x18\x03 \x01(\x01H\x00\x12\x1a\n\x10refused_schedule\x18\x04 \x01(\rH\x00\x42\x06\n\x04kindB\x0fZ\rtickd/tickdv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -26,5 +26,5 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['_JOURNAL']._serialized_start=60
   _globals['_JOURNAL']._serialized_end=110
   _globals['_JOURNALENTRY']._serialized_start=112
-  _globals['_JOURNALENTRY']._serialized_end=211
+  _globals['_JOURNALENTRY']._serialized_end=239
 # @@protoc_insertion_point(module_scope)

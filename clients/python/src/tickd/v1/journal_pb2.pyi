@@ -42,10 +42,15 @@ class JournalEntry(google.protobuf.message.Message):
     COMMAND_FIELD_NUMBER: builtins.int
     TICKS_FIELD_NUMBER: builtins.int
     SHORT_TICK_FIELD_NUMBER: builtins.int
+    REFUSED_SCHEDULE_FIELD_NUMBER: builtins.int
     ticks: builtins.int
     """This many whole ticks ran."""
     short_tick: builtins.float
     """The short last tick of an Advance ran, of this many physics steps (not a whole number)."""
+    refused_schedule: builtins.int
+    """Of the Schedule commands that fall due before the next tick, this one, counted from 0, passed a limit of the
+    server and was refused. So a server with other limits runs it the same way.
+    """
     @property
     def command(self) -> tickd.v1.command_pb2.Command:
         """A command was applied. Its defaults are filled in and its bodies are given by id."""
@@ -56,9 +61,10 @@ class JournalEntry(google.protobuf.message.Message):
         command: tickd.v1.command_pb2.Command | None = ...,
         ticks: builtins.int = ...,
         short_tick: builtins.float = ...,
+        refused_schedule: builtins.int = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["command", b"command", "kind", b"kind", "short_tick", b"short_tick", "ticks", b"ticks"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["command", b"command", "kind", b"kind", "short_tick", b"short_tick", "ticks", b"ticks"]) -> None: ...
-    def WhichOneof(self, oneof_group: typing.Literal["kind", b"kind"]) -> typing.Literal["command", "ticks", "short_tick"] | None: ...
+    def HasField(self, field_name: typing.Literal["command", b"command", "kind", b"kind", "refused_schedule", b"refused_schedule", "short_tick", b"short_tick", "ticks", b"ticks"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["command", b"command", "kind", b"kind", "refused_schedule", b"refused_schedule", "short_tick", b"short_tick", "ticks", b"ticks"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["kind", b"kind"]) -> typing.Literal["command", "ticks", "short_tick", "refused_schedule"] | None: ...
 
 global___JournalEntry = JournalEntry
