@@ -13,7 +13,7 @@ const GIB: u64 = 1 << 30;
 pub const NO_CEILING: u64 = 1 << 50;
 /// Ids and counts are 32 bits wide on the wire.
 const COUNTABLE: u64 = 1_000_000_000;
-/// What protobuf takes in one message.
+/// Within what protobuf takes in one message, and the clients read of one file.
 const MESSAGE: u64 = 2 * GIB - MIB;
 const DAY: u64 = 86_400;
 
@@ -53,7 +53,7 @@ limits! {
     LEASE_SECONDS: "lease-seconds", 10, Seconds, DAY, "how long a lease outlasts its client";
     REQUEST_BYTES: "request-bytes", 64 * MIB, Bytes, MESSAGE, "one message from a client";
     FILE_BYTES: "file-bytes", 256 * MIB, Bytes, MESSAGE, "one uploaded model, mesh or image file";
-    CHECKPOINT_FILE_BYTES: "checkpoint-file-bytes", GIB, Bytes, NO_CEILING, "one uploaded checkpoint file";
+    CHECKPOINT_FILE_BYTES: "checkpoint-file-bytes", GIB, Bytes, MESSAGE, "one uploaded checkpoint file";
     UPLOADING_BYTES: "uploading-bytes", 2 * GIB, Bytes, NO_CEILING, "all half-finished uploads together";
     UPLOAD_IDLE_SECONDS: "upload-idle-seconds", 60, Seconds, DAY, "how long an upload may send nothing";
     FILE_CACHE_BYTES: "file-cache-bytes", GIB, Bytes, NO_CEILING, "uploaded files that the server keeps";
@@ -80,7 +80,7 @@ limits! {
     JOINT_COORDINATES: "joint-coordinates", 256, Count, 4096, "degrees of freedom of one mechanism's joints";
     OVERLAPS: "overlaps", 20_000, Count, COUNTABLE, "pairs of shapes placed on top of each other";
     ASSET_BYTES: "asset-bytes", GIB, Bytes, NO_CEILING, "decoded meshes and image files in one world or scene";
-    BODY_BYTES: "body-bytes", 256 * MIB, Bytes, NO_CEILING, "descriptions of one world's bodies, with their hulls and heightfields";
+    BODY_BYTES: "body-bytes", 256 * MIB, Bytes, NO_CEILING, "descriptions of one world's bodies, heightfields included";
     HEIGHTFIELD_SAMPLES: "heightfield-samples", 2049 * 2049, Count, 16_384 * 16_384, "samples in one heightfield";
     SCHEDULED_BYTES: "scheduled-bytes", 64 * MIB, Bytes, NO_CEILING, "commands that wait for their tick in one world";
     MARKERS: "markers", 10_000, Count, COUNTABLE, "markers in one world";
@@ -164,9 +164,16 @@ impl Limit {
         Fault::new(FaultKind::ResourceExhausted, problem).with_remedy(remedy)
     }
 
+    /// The same, with what the client can do about it by itself.
+    pub fn exceeded_but(&self, remedy: &str) -> Fault {
+        let fault = self.exceeded();
+        let both = format!("{remedy}; {}", fault.remedy());
+        fault.with_remedy(both)
+    }
+
     /// A value as `--limit` takes it.
     pub fn show(&self, value: u64) -> String {
-        let is_whole = |&(size, _): &(u64, &str)| self.unit == Unit::Bytes && value >= size && value % size == 0;
+        let is_whole = |&(size, _): &(u64, &str)| self.unit == Unit::Bytes && value >= size && value.is_multiple_of(size);
         let unit = [(GIB, "GiB"), (MIB, "MiB"), (1 << 10, "KiB")].into_iter().find(is_whole);
         unit.map_or_else(|| value.to_string(), |(size, unit)| format!("{}{unit}", value / size))
     }
