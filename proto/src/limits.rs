@@ -173,7 +173,8 @@ impl Limit {
 
     /// A value as `--limit` takes it.
     pub fn show(&self, value: u64) -> String {
-        let is_whole = |&(size, _): &(u64, &str)| self.unit == Unit::Bytes && value >= size && value.is_multiple_of(size);
+        let is_whole =
+            |&(size, _): &(u64, &str)| self.unit == Unit::Bytes && value >= size && value.is_multiple_of(size);
         let unit = [(GIB, "GiB"), (MIB, "MiB"), (1 << 10, "KiB")].into_iter().find(is_whole);
         unit.map_or_else(|| value.to_string(), |(size, unit)| format!("{}{unit}", value / size))
     }

@@ -10,11 +10,13 @@ use tickd_proto::v1::{StepBatchRequest, StepBatchResponse};
 use tickd_proto::{Fault, FaultKind};
 
 use crate::input::SceneInput;
+use crate::leases::LeaseNumber;
 use crate::limits::{MAX_BATCH_BODIES, MAX_BATCH_NUMBERS, MAX_BATCH_WARNINGS, MAX_BATCH_WORLDS, checked_ticks};
 use crate::runner::{CORES, Order, Shard, WorldHandle};
 
 pub struct Batch {
     pub status: BatchStatus,
+    pub lease: Option<LeaseNumber>,
     plan: Arc<Plan>,
     /// World i is in shard i modulo their number, so that a run of resets is shared out too.
     shards: Vec<Shard>,
@@ -97,7 +99,7 @@ impl Blueprint {
             Ok(Shard::start((first..count).step_by(threads).map(member).collect(), &worker))
         };
         let shards = (0..threads).map(shard).collect::<Result<_, Fault>>()?;
-        Ok((Batch { status, plan: Arc::new(plan), shards, turn: Default::default() }, reply))
+        Ok((Batch { status, lease: None, plan: Arc::new(plan), shards, turn: Default::default() }, reply))
     }
 }
 

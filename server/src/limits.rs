@@ -15,8 +15,6 @@ pub const MAX_QUEUED_CALLS: usize = 4096;
 pub const MAX_QUEUED_STEPS: usize = 4096;
 /// Calls answered between two ticks, so that a flood of them cannot stop time.
 pub const MAX_CALLS_BETWEEN_TICKS: usize = 64;
-pub const MAX_REQUEST_BYTES: usize = 64 << 20;
-pub const MAX_FILE_BYTES: usize = 256 << 20;
 /// Past either of these, the uploaded files that have gone longest unused are forgotten.
 pub const MAX_UPLOADED_BYTES: usize = 1 << 30;
 pub const MAX_UPLOADED_FILES: usize = 20_000;
@@ -24,6 +22,9 @@ pub const MAX_UPLOADED_FILES: usize = 20_000;
 pub const MAX_WARNINGS: usize = 100;
 /// How long a client that does not read can delay the server's exit.
 pub const SHUTDOWN_GRACE: Duration = Duration::from_millis(300);
+/// How long a connection may stay, TLS handshake included, without showing a token that the server wants.
+pub const STRANGER_PATIENCE: Duration = Duration::from_secs(30);
+pub const ACCEPT_RETRY_INTERVAL: Duration = Duration::from_millis(250);
 
 pub const MAX_CONTROLLERS: usize = 256;
 pub const CONTROLLER_TIMEOUT_S: RangeInclusive<f64> = 0.001..=1e7;
@@ -44,7 +45,6 @@ pub const MAX_BATCH_WARNINGS: usize = 3;
 pub const MAX_CHECKPOINTS: usize = 20_000;
 /// Of all that the server holds.
 pub const MAX_CHECKPOINT_BYTES: usize = 4 << 30;
-pub const MAX_CHECKPOINT_FILE_BYTES: usize = 1 << 30;
 /// How long `tickd save` waits for a server to delete the checkpoint that it made.
 pub const CLEAN_UP_GRACE: Duration = Duration::from_secs(5);
 /// Of one world.

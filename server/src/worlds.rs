@@ -1,8 +1,9 @@
 //! The server's worlds and batches, by name.
 
 use std::collections::BTreeMap;
+use std::hash::{BuildHasher, RandomState};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use tickd_engine::Checkpoint;
 use tickd_proto::v1::{BatchStatus, RunPolicy, WorldStatus};
@@ -12,6 +13,7 @@ use tokio::task::JoinSet;
 
 use crate::batch::Batch;
 use crate::input::SceneInput;
+use crate::leases::LeaseNumber;
 use crate::limits::{MAX_BATCHES, MAX_WORLD_NAME_BYTES, MAX_WORLDS};
 use crate::runner::{Changed, Seed, WorldHandle};
 use crate::state_dir::StateDir;
@@ -20,7 +22,6 @@ use crate::state_dir::StateDir;
 pub struct Worlds {
     table: Mutex<BTreeMap<String, WorldHandle>>,
     batches: Mutex<BTreeMap<String, Arc<Batch>>>,
-    names_made: AtomicU64,
     changes: watch::Sender<bool>,
     state_dir: Option<StateDir>,
 }
@@ -77,15 +78,26 @@ impl Worlds {
         self.table().values().map(WorldHandle::status).collect()
     }
 
-    /// With an empty name it picks one.
-    pub async fn create(&self, name: &str, seed: impl Into<Seed>, policy: RunPolicy) -> Result<Changed, Fault> {
+    pub fn handles(&self) -> Vec<WorldHandle> {
+        self.table().values().cloned().collect()
+    }
+
+    /// With an empty name it picks one. A leased world is not stored, since no lease outlives the server.
+    pub async fn create(
+        &self,
+        name: &str,
+        seed: impl Into<Seed>,
+        policy: RunPolicy,
+        lease: Option<LeaseNumber>,
+    ) -> Result<Changed, Fault> {
         let name = if name.is_empty() { self.unused_name("world") } else { checked_name("world", name)? };
         check_room(&name, &self.table())?;
-        let claim = self.state_dir.as_ref().map(|it| it.claim(&name)).transpose()?;
-        let (handle, created) = match &claim {
+        let claim = self.state_dir.as_ref().filter(|_| lease.is_none()).map(|it| it.claim(&name)).transpose()?;
+        let (mut handle, created) = match &claim {
             Some(claim) => WorldHandle::start_stored(claim.folder.clone(), seed.into(), policy).await?,
             None => WorldHandle::start(name.clone(), seed.into(), policy).await?,
         };
+        handle.lease = lease;
         // Another call may have taken the name while this world was being built.
         let mut table = self.table();
         check_room(&name, &table)?;
@@ -99,14 +111,14 @@ impl Worlds {
     pub async fn load(&self, name: &str, scene: SceneInput, policy: RunPolicy) -> Result<Changed, Fault> {
         match self.get(name) {
             Ok(world) => world.call(move |runner, now| runner.load(now, scene, policy)).await,
-            Err(_) => self.create(or_default(name), scene, policy).await,
+            Err(_) => self.create(or_default(name), scene, policy, None).await,
         }
     }
 
     pub async fn restore(&self, name: &str, checkpoint: Checkpoint, policy: RunPolicy) -> Result<Changed, Fault> {
         match self.get(name) {
             Ok(world) => world.call(move |runner, now| runner.restore(now, &checkpoint, policy)).await,
-            Err(_) => self.create(or_default(name), Seed::Checkpoint(checkpoint), policy).await,
+            Err(_) => self.create(or_default(name), Seed::Checkpoint(checkpoint), policy, None).await,
         }
     }
 
@@ -119,6 +131,24 @@ impl Worlds {
         tracing::info!(world = name, "deleted");
         self.tell_of_change();
         Ok(())
+    }
+
+    pub fn delete_leased(&self, lease: LeaseNumber) {
+        let gone =
+            |noun, name| Fault::new(FaultKind::NotFound, "was deleted with its lease").within(noun).with_text(name);
+        let worlds: Vec<_> = self.table().extract_if(.., |_, world| world.lease == Some(lease)).collect();
+        let batches: Vec<_> = self.batches().extract_if(.., |_, batch| batch.lease == Some(lease)).collect();
+        for (name, world) in &worlds {
+            world.end(gone("world", name));
+            tracing::info!(world = name, "deleted with its lease");
+        }
+        for (name, batch) in &batches {
+            batch.end(&gone("batch", name));
+            tracing::info!(batch = name, "deleted with its lease");
+        }
+        if worlds.len() + batches.len() > 0 {
+            self.tell_of_change();
+        }
     }
 
     pub fn batch(&self, name: &str) -> Result<Arc<Batch>, Fault> {
@@ -139,7 +169,8 @@ impl Worlds {
         check_batch_room(&name, &self.batches()).map(|()| name)
     }
 
-    pub fn add_batch(&self, batch: Batch) -> Result<(), Fault> {
+    pub fn add_batch(&self, mut batch: Batch, lease: Option<LeaseNumber>) -> Result<(), Fault> {
+        batch.lease = lease;
         let (name, mut batches) = (batch.status.batch.clone(), self.batches());
         check_batch_room(&name, &batches)?;
         tracing::info!(batch = name, worlds = batch.status.count, "created");
@@ -183,7 +214,7 @@ impl Worlds {
 
     fn unused_name(&self, noun: &str) -> String {
         loop {
-            let name = format!("{noun}-{}", self.names_made.fetch_add(1, Ordering::Relaxed) + 1);
+            let name = picked_name(noun);
             let is_a_world = self.table().contains_key(&name);
             if !is_a_world && !self.batches().contains_key(&name) {
                 return name;
@@ -202,6 +233,13 @@ impl Worlds {
 
 fn or_default(name: &str) -> &str {
     if name.is_empty() { DEFAULT_WORLD } else { name }
+}
+
+/// It has a tag of this process, so that a name from before a restart never means another client's thing.
+pub fn picked_name(noun: &str) -> String {
+    static TAG: LazyLock<u32> = LazyLock::new(|| RandomState::new().hash_one(0) as u32);
+    static PICKED: AtomicU64 = AtomicU64::new(0);
+    format!("{noun}-{:08x}-{}", *TAG, PICKED.fetch_add(1, Ordering::Relaxed) + 1)
 }
 
 /// Names go into logs and file names, so they are kept plain.

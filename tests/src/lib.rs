@@ -2,7 +2,9 @@
 
 pub mod cartpole;
 pub mod checkpoint_file;
+mod credentials;
 mod folder;
+mod metrics;
 mod process;
 mod proxy;
 pub mod robots;
@@ -10,7 +12,9 @@ pub mod scenes;
 mod server;
 mod wait;
 
+pub use credentials::{Credentials, with_token};
 pub use folder::Folder;
+pub use metrics::Metrics;
 pub use process::{Process, binary};
 pub use proxy::Proxy;
 pub use server::Server;

@@ -1,6 +1,6 @@
 use std::fs;
 use std::io::{BufRead, BufReader};
-use std::process::{Command, Stdio};
+use std::process::{ChildStdout, Command, Stdio};
 
 use tempfile::NamedTempFile;
 use tickd_client::{Client, World};
@@ -13,6 +13,7 @@ pub struct Server {
     pub address: String,
     pub process: Process,
     log: NamedTempFile,
+    stdout: BufReader<ChildStdout>,
 }
 
 impl Server {
@@ -29,14 +30,19 @@ impl Server {
     pub fn spawn(command: &mut Command) -> Self {
         let log = NamedTempFile::new().expect("a temporary file");
         command.stdout(Stdio::piped()).stderr(log.reopen().expect("the log opens"));
-        let mut server = Self { address: String::new(), process: Process::spawn(command), log };
-
-        let mut line = String::new();
-        let stdout = server.process.0.stdout.take().expect("stdout is piped");
-        BufReader::new(stdout).read_line(&mut line).expect("stdout can be read");
-        let listening = line.trim().strip_prefix("listening on ");
-        server.address = listening.unwrap_or_else(|| panic!("the server did not start: {}", server.log())).to_owned();
+        let mut process = Process::spawn(command);
+        let stdout = BufReader::new(process.0.stdout.take().expect("stdout is piped"));
+        let mut server = Self { address: String::new(), process, log, stdout };
+        server.address = server.next_line("listening on ");
         server
+    }
+
+    /// The rest of the next line on its stdout, which must start so.
+    pub fn next_line(&mut self, start: &str) -> String {
+        let mut line = String::new();
+        self.stdout.read_line(&mut line).expect("stdout can be read");
+        let rest = line.trim().strip_prefix(start);
+        rest.unwrap_or_else(|| panic!("the server said {line:?}, not {start:?}: {}", self.log())).to_owned()
     }
 
     pub async fn client(&self) -> Client {

@@ -42,7 +42,7 @@ use crate::{capture::Capture, look::Look, network::Source};
 #[derive(Debug, Parser)]
 #[command(version, group = clap::ArgGroup::new("output"), group = clap::ArgGroup::new("file"))]
 struct Arguments {
-    /// The server, as HOST:PORT
+    /// The server, as HOST:PORT, tls://HOST:PORT or unix:PATH
     #[arg(env = "TICKD_ADDRESS", default_value = tickd_client::DEFAULT_ADDRESS)]
     address: String,
     /// The world to show
@@ -55,6 +55,8 @@ struct Arguments {
     #[arg(long)]
     read_only: bool,
     #[command(flatten)]
+    options: tickd_client::ConnectOptions,
+    #[command(flatten)]
     look: Look,
     #[command(flatten)]
     capture: Capture,
@@ -64,7 +66,7 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
-    let Arguments { address, world, no_hotkeys, read_only, look, capture, benchmark } = Arguments::parse();
+    let Arguments { address, world, no_hotkeys, read_only, options, look, capture, benchmark } = Arguments::parse();
     // The graphics libraries log an error for each backend that they try and do without.
     let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("tickd_viewer=info"));
     tracing_subscriber::fmt()
@@ -73,7 +75,7 @@ fn main() -> ExitCode {
         .with_ansi(io::stderr().is_terminal())
         .init();
 
-    let source = Source { address, world };
+    let source = Source { address, world, options };
     let outcome = if benchmark {
         benchmark::run()
     } else if capture.is_asked_for() {

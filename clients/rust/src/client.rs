@@ -1,22 +1,17 @@
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::{env, path::PathBuf, time::Duration};
 
 use tickd_proto::v1::{self, simulation_service_client::SimulationServiceClient};
-use tonic::Streaming;
-use tonic::metadata::AsciiMetadataValue;
-use tonic::service::{Interceptor, interceptor::InterceptedService};
-use tonic::transport::{Channel, Endpoint};
+use tonic::service::interceptor::InterceptedService;
+use tonic::transport::Channel;
+use tonic::{Code, Streaming};
 
+use crate::connect::{CONNECT_TIMEOUT, ConnectOptions, Token};
 use crate::error::required;
 use crate::lease::Lease;
 use crate::retry::fresh_id;
 use crate::values::next_message;
 use crate::{Error, World};
-
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
-/// Pings find a server that vanished without closing the socket. The timeout outlasts a debugger's short stop.
-const PING_INTERVAL: Duration = Duration::from_secs(5);
-const PING_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub(crate) type Stub = SimulationServiceClient<InterceptedService<Channel, Token>>;
 
@@ -26,8 +21,8 @@ pub struct Client {
     pub(crate) stub: Stub,
     pub(crate) address: Arc<str>,
     pub(crate) package_path: Arc<[PathBuf]>,
-    /// As the server last gave it.
-    pub(crate) durable_instance: Arc<Mutex<Arc<str>>>,
+    /// As the server last gave it. `None` until it has answered.
+    pub(crate) durable_instance: Arc<Mutex<Option<Arc<str>>>>,
     pub(crate) lease: Option<Arc<Lease>>,
 }
 
@@ -64,37 +59,25 @@ impl WorldsWatcher {
 }
 
 impl Client {
-    /// Connects to `host:port`, with the token in `TICKD_TOKEN` if it is set.
+    /// Connects to `HOST:PORT`, `tls://HOST:PORT` or `unix:PATH`, with the settings in the `TICKD_*` variables.
     pub async fn connect(address: &str) -> Result<Self, Error> {
-        Self::connect_with_token(address, env::var("TICKD_TOKEN").ok().as_deref()).await
+        Self::connect_with(address, &ConnectOptions::default()).await
     }
 
-    /// Connects to `host:port`. The token goes with every call.
-    pub async fn connect_with_token(address: &str, token: Option<&str>) -> Result<Self, Error> {
-        let uri = if address.contains("://") { address.to_owned() } else { format!("http://{address}") };
-        let endpoint = Endpoint::from_shared(uri)
-            .ok()
-            .filter(|endpoint| endpoint.uri().port().is_some())
-            .ok_or_else(|| Error::BadSetting(format!("{address:?} is not an address; give HOST:PORT")))?
-            .connect_timeout(CONNECT_TIMEOUT)
-            .http2_keep_alive_interval(PING_INTERVAL)
-            .keep_alive_timeout(PING_TIMEOUT);
-        let token = Token::new(token)?;
-        let channel = endpoint.connect().await.map_err(|cause| Error::unreachable(address, &cause))?;
+    /// Connects with a token or TLS settings of its own. A token that the server refuses is an error here.
+    pub async fn connect_with(address: &str, options: &ConnectOptions) -> Result<Self, Error> {
+        let (token, channel) = (options.token()?, options.channel(address).await?);
         let stub = SimulationServiceClient::with_interceptor(channel, token).max_decoding_message_size(usize::MAX);
-        let client = Self {
-            stub,
-            address: address.into(),
-            package_path: Arc::default(),
-            durable_instance: Arc::default(),
-            lease: None,
-        };
-        // Whatever is wrong with a server that does not answer, the first call will say.
-        let _ = tokio::time::timeout(CONNECT_TIMEOUT, client.greet()).await;
-        Ok(client)
+        let (package_path, durable_instance, lease) = Default::default();
+        let client = Self { stub, address: address.into(), package_path, durable_instance, lease };
+        match tokio::time::timeout(CONNECT_TIMEOUT, client.greet()).await {
+            Ok(Err(status)) if status.code() == Code::Unauthenticated => Err(client.error(&status)),
+            // Whatever is wrong with a server that does not answer, the first call will say.
+            _ => Ok(client),
+        }
     }
 
-    pub(crate) fn durable_instance(&self) -> MutexGuard<'_, Arc<str>> {
+    pub(crate) fn durable_instance(&self) -> MutexGuard<'_, Option<Arc<str>>> {
         self.durable_instance.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -112,7 +95,7 @@ impl Client {
         &self.address
     }
 
-    /// The server's version and engine fingerprint.
+    /// The server's version, engine fingerprint and limits, and whether this client may only watch.
     pub async fn server_info(&self) -> Result<v1::GetServerInfoResponse, Error> {
         send!(self, get_server_info, v1::GetServerInfoRequest {})
     }
@@ -175,31 +158,13 @@ impl Client {
     }
 
     pub(crate) fn error(&self, status: &tonic::Status) -> Error {
-        Error::from_status(status, &self.address)
+        let error = Error::from_status(status, &self.address);
+        if self.durable_instance().is_some() { error } else { error.suggesting_tls() }
     }
 }
 
 impl std::fmt::Debug for Client {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_tuple("Client").field(&self.address).finish()
-    }
-}
-
-#[derive(Clone)]
-pub(crate) struct Token(Option<AsciiMetadataValue>);
-
-impl Token {
-    fn new(token: Option<&str>) -> Result<Self, Error> {
-        let header = token.filter(|token| !token.is_empty()).map(|token| format!("Bearer {token}").parse());
-        header.transpose().map(Self).map_err(|_| Error::BadSetting("the token must be printable ASCII".to_owned()))
-    }
-}
-
-impl Interceptor for Token {
-    fn call(&mut self, mut request: tonic::Request<()>) -> tonic::Result<tonic::Request<()>> {
-        if let Some(header) = &self.0 {
-            request.metadata_mut().insert("authorization", header.clone());
-        }
-        Ok(request)
     }
 }

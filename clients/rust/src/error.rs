@@ -13,7 +13,7 @@ pub enum Error {
     /// No server answered, the connection broke, or the server is shutting down.
     #[error("cannot reach tickd at {address}: {reason}")]
     Unreachable { address: String, reason: String },
-    /// The address or token cannot be used.
+    /// The address, the token or the TLS settings cannot be used.
     #[error("{0}")]
     BadSetting(String),
     /// A scene or a checkpoint file could not be read.
@@ -36,6 +36,9 @@ impl Error {
             _ if status.code() == Code::PermissionDenied => {
                 Self::Refused(Fault::new(FaultKind::PermissionDenied, status.message()))
             }
+            _ if status.code() == Code::Unauthenticated => {
+                Self::Refused(Fault::new(FaultKind::Unauthenticated, status.message()))
+            }
             _ if is_cut(status) => Self::Unreachable { address: address.to_owned(), reason: status.message().into() },
             _ => Self::Protocol(format!("{:?} from {address}: {}", status.code(), status.message())),
         }
@@ -45,12 +48,26 @@ impl Error {
         if fault.kind() == FaultKind::Unavailable { Self::unreachable(address, &fault) } else { Self::Refused(fault) }
     }
 
-    /// The outer layers of a transport error only say "transport error", so this keeps the innermost.
-    pub(crate) fn unreachable(address: &str, mut cause: &dyn std::error::Error) -> Self {
+    pub(crate) fn unreachable(address: &str, cause: &dyn std::error::Error) -> Self {
+        Self::Unreachable { address: address.to_owned(), reason: Self::root_cause(cause) }
+    }
+
+    /// The outer layers of a transport error only say "transport error".
+    pub(crate) fn root_cause(mut cause: &dyn std::error::Error) -> String {
         while let Some(inner) = cause.source() {
             cause = inner;
         }
-        Self::Unreachable { address: address.to_owned(), reason: cause.to_string() }
+        cause.to_string()
+    }
+
+    /// For a server that took the connection and never answered, as one that wants TLS does to a plain client.
+    pub(crate) fn suggesting_tls(self) -> Self {
+        match self {
+            Self::Unreachable { address, reason } if !address.starts_with("tls:") && !address.starts_with("unix:") => {
+                Self::Unreachable { reason: format!("{reason}; if it uses TLS, give tls://{address}"), address }
+            }
+            other => other,
+        }
     }
 
     pub(crate) fn protocol(cause: impl ToString) -> Self {

@@ -30,7 +30,7 @@ pub(crate) struct Retries {
 impl Retries {
     /// Before a change is first sent.
     pub fn of_change(client: &Client) -> Self {
-        Self { cuts: 0, sent_to: Some(client.durable_instance().clone()) }
+        Self { cuts: 0, sent_to: Some(client.durable_instance().clone().unwrap_or_default()) }
     }
 
     /// Returns once the call is worth sending again, or gives the error that ends it.
@@ -46,8 +46,8 @@ impl Retries {
             }
         };
         timeout(RETRY_WINDOW, reconnect).await.map_err(|_| client.error(failure))?;
-        let instance = client.durable_instance();
-        if !instance.is_empty() && self.sent_to.as_ref().is_some_and(|it| *it != *instance) {
+        let instance = client.durable_instance().clone().unwrap_or_default();
+        if !instance.is_empty() && self.sent_to.as_ref().is_some_and(|it| *it != instance) {
             let reason = "it restarted during the call, which may or may not have been carried out".to_owned();
             return Err(Error::Unreachable { address: client.address().to_owned(), reason });
         }
@@ -59,7 +59,7 @@ impl Client {
     /// Asks once who is there.
     pub(crate) async fn greet(&self) -> tonic::Result<()> {
         let info = self.stub().get_server_info(v1::GetServerInfoRequest {}).await?.into_inner();
-        *self.durable_instance() = info.durable_instance.into();
+        *self.durable_instance() = Some(info.durable_instance.into());
         Ok(())
     }
 

@@ -1,8 +1,10 @@
 //! The command line.
 
+mod access;
 mod check;
 mod file_flags;
 mod listening;
+pub mod logging;
 mod policy;
 mod record;
 mod remote;
@@ -19,7 +21,7 @@ mod view;
 
 use std::io::{self, Write};
 
-use clap::{Parser, Subcommand};
+use clap::{Command, CommandFactory, FromArgMatches, Parser, Subcommand};
 use indicatif::{ProgressBar, ProgressStyle};
 
 /// A deterministic physics simulation daemon.
@@ -44,9 +46,17 @@ enum Verb {
     Remote(remote::Remote),
     /// Test the clock's catch-up, with real stalls on real worlds
     Stress(stress::Stress),
+    /// Print a script that completes tickd's verbs and flags in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 impl Cli {
+    /// Exits if the arguments are wrong.
+    pub fn read() -> Self {
+        let matches = without_empty_variables(Self::command()).get_matches();
+        Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+    }
+
     pub fn run(self) -> anyhow::Result<()> {
         match self.verb {
             Verb::Serve(serve) => serve.run(),
@@ -55,8 +65,21 @@ impl Cli {
             Verb::Replay(replay) => replay.run(),
             Verb::Remote(remote) => remote.run(),
             Verb::Stress(stress) => stress.run(),
+            Verb::Completions { shell } => {
+                // It would panic on a closed pipe.
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), "tickd", &mut script);
+                Ok(io::stdout().write_all(&script)?)
+            }
         }
     }
+}
+
+/// A container cannot unset a variable of its image, only empty it.
+fn without_empty_variables(command: Command) -> Command {
+    let is_empty = |name: &std::ffi::OsStr| std::env::var_os(name).is_some_and(|value| value.is_empty());
+    let command = command.mut_args(|it| if it.get_env().is_some_and(is_empty) { it.env(None) } else { it });
+    command.mut_subcommands(without_empty_variables)
 }
 
 /// `println!` would panic on a closed pipe.

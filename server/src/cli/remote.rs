@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand, value_parser};
-use tickd_client::{Client, World, WorldOptions};
+use tickd_client::{Client, ConnectOptions, World, WorldOptions};
 use tickd_proto::v1::WorldStatus;
 use tickd_proto::{DEFAULT_ADDRESS, DEFAULT_WORLD};
 
@@ -20,6 +20,8 @@ pub enum Remote {
     Status(Target),
     /// List the server's worlds and batches
     Worlds(Connection),
+    /// Succeed if the server is serving. It needs no token
+    Health(Connection),
     /// Let a world run
     Play {
         /// Pause again at this tick
@@ -90,9 +92,11 @@ pub enum Remote {
 
 #[derive(Args)]
 pub struct Connection {
-    /// The server
-    #[arg(long, env = "TICKD_ADDRESS", value_name = "HOST:PORT", default_value = DEFAULT_ADDRESS)]
+    /// The server, as HOST:PORT, tls://HOST:PORT or unix:PATH
+    #[arg(long, env = "TICKD_ADDRESS", default_value = DEFAULT_ADDRESS)]
     address: String,
+    #[command(flatten)]
+    options: ConnectOptions,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -109,7 +113,7 @@ pub struct Target {
 
 impl Connection {
     pub async fn client(&self) -> anyhow::Result<Client> {
-        Ok(Client::connect(&self.address).await?)
+        Ok(Client::connect_with(&self.address, &self.options).await?)
     }
 
     pub fn show_either(&self, json: serde_json::Value, text: String) -> anyhow::Result<()> {
@@ -124,6 +128,11 @@ impl Connection {
 impl Target {
     async fn client(&self) -> anyhow::Result<Client> {
         self.connection.client().await
+    }
+
+    /// The checkpoints that it makes do not outlast this process.
+    pub async fn temporary_world(&self) -> anyhow::Result<World> {
+        Ok(self.client().await?.temporary().await?.world(&self.world))
     }
 
     pub async fn world(&self) -> anyhow::Result<World> {
@@ -150,6 +159,10 @@ impl Remote {
             Self::Worlds(connection) => {
                 let list = connection.client().await?.list().await?;
                 connection.show_either(status::list_json(&list), status::tables(&list))
+            }
+            Self::Health(connection) => {
+                tickd_client::check_health(&connection.address, &connection.options).await?;
+                connection.show_either(serde_json::json!({ "serving": true }), "serving".to_owned())
             }
             Self::Play { pause_at_tick: None, target } => target.show(&target.world().await?.play().await?),
             Self::Play { pause_at_tick: Some(tick), target } => {

@@ -106,7 +106,7 @@ impl Replay {
         let (driver, run_mode) = (Driver::Server.into(), RunMode::Paced.into());
         let policy = RunPolicy { driver, run_mode, paused: Some(true), threads: self.threads, ..Default::default() };
         let worlds = Worlds::default();
-        worlds.create(DEFAULT_WORLD, Seed::Replay(Box::new(player), first.checkpoint()?), policy).await?;
+        worlds.create(DEFAULT_WORLD, Seed::Replay(Box::new(player), first.checkpoint()?), policy, None).await?;
         Ok(worlds)
     }
 

@@ -48,7 +48,7 @@ impl Serve {
         } else {
             let scene = self.files.read(&self.scene)?.with_controllers(self.policy.controllers.clone());
             let paused = Some(policy.paused() || waits_for_recording);
-            worlds.create(DEFAULT_WORLD, scene, RunPolicy { paused, ..policy }).await?;
+            worlds.create(DEFAULT_WORLD, scene, RunPolicy { paused, ..policy }, None).await?;
         }
         if let Some(path) = &self.record {
             let world = worlds.get(DEFAULT_WORLD)?;

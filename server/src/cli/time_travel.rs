@@ -116,7 +116,7 @@ impl TimeTravel {
 }
 
 async fn save(target: &Target, tick: Option<u64>, file: &Path) -> anyhow::Result<()> {
-    let checkpoint = target.world().await?.at(tick).checkpoint("").await?;
+    let checkpoint = target.temporary_world().await?.at(tick).checkpoint("").await?;
     let saved = saving(checkpoint.save(file)).await;
     // Even after a signal. It is the save's outcome that the user must hear.
     let _ = tokio::time::timeout(CLEAN_UP_GRACE, checkpoint.delete()).await;
@@ -130,7 +130,7 @@ async fn save(target: &Target, tick: Option<u64>, file: &Path) -> anyhow::Result
 }
 
 async fn restore(target: &Target, file: &Path, history: ByteSize, arrival: Arrival) -> anyhow::Result<Loaded> {
-    let world = target.world().await?;
+    let world = target.temporary_world().await?;
     let policy = match world.status().await {
         Err(Error::Refused(fault)) if fault.kind() == FaultKind::NotFound => arrival.in_new_world(history),
         found => found.map(|_| arrival.in_existing_world())?,

@@ -3,7 +3,6 @@
 use std::env::{self, consts::EXE_SUFFIX};
 use std::ffi::OsString;
 use std::io;
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::process::{Child, Command, Stdio};
 
 use anyhow::anyhow;
@@ -18,10 +17,10 @@ pub struct Viewer {
 }
 
 impl Viewer {
-    pub fn start(listening: SocketAddr) -> anyhow::Result<Self> {
+    pub fn start(address: &str, token: Option<&str>) -> anyhow::Result<Self> {
         let program = program();
         let mut command = Command::new(&program);
-        command.arg(reachable(listening).to_string());
+        command.arg(address).envs(token.map(|token| ("TICKD_TOKEN", token)));
         let mut process = command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn().map_err(|error| {
             anyhow!(
                 "--view cannot start {program:?}: {error}; put tickd-viewer beside tickd or on the PATH, or name it \
@@ -61,11 +60,4 @@ fn program() -> OsString {
     let name = format!("tickd-viewer{EXE_SUFFIX}");
     let beside = || env::current_exe().ok().map(|own| own.with_file_name(&name)).filter(|path| path.is_file());
     env::var_os(PROGRAM_VARIABLE).or_else(|| beside().map(Into::into)).unwrap_or_else(|| name.clone().into())
-}
-
-fn reachable(mut listening: SocketAddr) -> SocketAddr {
-    if listening.ip().is_unspecified() {
-        listening.set_ip(if listening.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
-    }
-    listening
 }

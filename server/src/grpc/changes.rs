@@ -10,14 +10,17 @@ use super::service::Service;
 use super::state::{checked_format, state_message};
 use crate::batch::Blueprint;
 use crate::input::{SceneInput, SpawnMaps};
+use crate::leases::Hold;
 use crate::runner::{Amount, Changed, StepOrder, Stepped};
 
 impl Service {
     pub async fn do_create_world(self, request: v1::CreateWorldRequest) -> Result<v1::CreateWorldResponse, Fault> {
-        let v1::CreateWorldRequest { world, source, timing, policy, controllers, .. } = request;
+        let v1::CreateWorldRequest { world, source, timing, policy, controllers, lease, .. } = request;
+        let hold = self.lease(&lease)?;
         let scene =
             self.read_scene(source.unwrap_or(v1::Scene::default().into()), timing).await?.with_controllers(controllers);
-        let Changed { status, warnings } = self.worlds.create(&world, scene, policy.unwrap_or_default()).await?;
+        let (policy, lease) = (policy.unwrap_or_default(), hold.as_ref().map(Hold::number));
+        let Changed { status, warnings } = self.worlds.create(&world, scene, policy, lease).await?;
         Ok(v1::CreateWorldResponse { status: Some(status), warnings })
     }
 
@@ -79,15 +82,15 @@ impl Service {
     }
 
     pub async fn do_create_batch(self, mut request: v1::CreateBatchRequest) -> Result<v1::CreateBatchResponse, Fault> {
-        let name = self.worlds.batch_name(&request.batch)?;
+        let (name, hold) = (self.worlds.batch_name(&request.batch)?, self.lease(&request.lease)?);
         let scene = self.read_scene(request.source.take().unwrap_or_default(), request.timing).await?;
         let (batch, mut reply) = offload(move || Blueprint::new(name, scene, &request)?.build()).await??;
-        if self.worlds.are_stored() {
+        if self.worlds.are_stored() && hold.is_none() {
             let warning = "a batch is not kept in the state folder, and ends with the server";
             tracing::warn!(batch = batch.status.batch, "{warning}");
             reply.warnings.push(warning.to_owned());
         }
-        self.worlds.add_batch(batch).map(|()| reply)
+        self.worlds.add_batch(batch, hold.as_ref().map(Hold::number)).map(|()| reply)
     }
 
     pub async fn do_step_batch(self, request: v1::StepBatchRequest) -> Result<v1::StepBatchResponse, Fault> {

@@ -2,13 +2,14 @@
 
 use std::time::Instant;
 
-use tickd_engine::{Checkpoint, Worker, World};
+use tickd_engine::World;
 use tickd_proto::Fault;
 use tickd_proto::chunk::{self, CHUNK_BYTES};
 use tickd_proto::v1::{self, rollout_response::Part};
 
 use super::offload;
 use super::service::Service;
+use crate::leases::Hold;
 use crate::rollouts::Rollouts;
 use crate::runner::{Changed, Seed};
 use crate::worlds::Worlds;
@@ -18,9 +19,9 @@ impl Service {
         self,
         request: v1::CreateCheckpointRequest,
     ) -> Result<v1::CreateCheckpointResponse, Fault> {
-        let world = self.worlds.get(&request.world)?;
+        let (world, hold) = (self.worlds.get(&request.world)?, self.lease(&request.lease)?);
         let checkpoint = world.read(request.tick, World::checkpoint).await?;
-        let add = move || self.checkpoints.add(&request.checkpoint, checkpoint, 0);
+        let add = move || self.checkpoints.add(&request.checkpoint, checkpoint, 0, hold.as_ref().map(Hold::number));
         Ok(v1::CreateCheckpointResponse { info: Some(super::encode(world.status().body_count as usize, add).await??) })
     }
 
@@ -37,16 +38,6 @@ impl Service {
         offload(move || checkpoint.to_file().chunks(CHUNK_BYTES).map(piece).collect()).await
     }
 
-    pub async fn open_checkpoint(&self, file: Vec<u8>) -> Result<v1::UploadCheckpointResponse, Fault> {
-        let checkpoints = self.checkpoints.clone();
-        offload(move || {
-            let checkpoint = Checkpoint::from_file(&file, &Worker::new()?)?;
-            let warnings = checkpoint.inexact().map(str::to_owned).into_iter().collect();
-            Ok(v1::UploadCheckpointResponse { info: Some(checkpoints.add("", checkpoint, file.len())?), warnings })
-        })
-        .await?
-    }
-
     pub async fn do_restore(self, request: v1::RestoreRequest) -> Result<v1::RestoreResponse, Fault> {
         let checkpoint = self.checkpoints.get("checkpoint", &request.checkpoint)?;
         let Changed { status, warnings } =
@@ -55,7 +46,8 @@ impl Service {
     }
 
     pub async fn do_fork(self, request: v1::ForkRequest) -> Result<v1::ForkResponse, Fault> {
-        let v1::ForkRequest { world, tick, checkpoint, new_world, policy, .. } = request;
+        let v1::ForkRequest { world, tick, checkpoint, new_world, policy, lease, .. } = request;
+        let hold = self.lease(&lease)?;
         let checkpoint = match checkpoint.as_str() {
             "" => self.worlds.get(&world)?.read(tick, World::checkpoint).await?,
             _ if tick.is_some() || !world.is_empty() => {
@@ -65,7 +57,8 @@ impl Service {
             }
             name => self.checkpoints.get("checkpoint", name)?,
         };
-        let created = self.worlds.create(&new_world, Seed::Checkpoint(checkpoint), policy.unwrap_or_default()).await;
+        let (seed, lease) = (Seed::Checkpoint(checkpoint), hold.as_ref().map(Hold::number));
+        let created = self.worlds.create(&new_world, seed, policy.unwrap_or_default(), lease).await;
         let Changed { status, warnings } =
             created.map_err(|it| if it.field() == "world" { it.with_field("new_world".to_owned()) } else { it })?;
         Ok(v1::ForkResponse { status: Some(status), warnings })

@@ -51,7 +51,7 @@ async fn feed(
     out: &mpsc::Sender<Item>,
 ) -> Result<Infallible, Fault> {
     let mut sent: Option<Arc<Picture>> = None;
-    let mut throttle = Throttle::default();
+    let (mut throttle, mut sent_at) = (Throttle::default(), Instant::now());
     let mut cursor = if events { Some(world.call(|runner, _| Ok(runner.listen())).await?) } else { None };
     loop {
         drop(out.reserve().await);
@@ -59,9 +59,13 @@ async fn feed(
         let (picture, news) = world.call_later(move |runner, _, reply| runner.watch(seen, cursor, reply)).await?;
         cursor = cursor.map(|_| news.cursor);
         let hz = hz.unwrap_or(picture.status.timing.unwrap_or_default().render_hz());
-        let next_frame = throttle.sent(Instant::now(), hz);
+        let now = Instant::now();
+        let (next_frame, waited) = (throttle.sent(now, hz), now - std::mem::replace(&mut sent_at, now));
 
         let before = sent.replace(picture.clone());
+        if let Some(before) = before.as_ref().filter(|before| before.status.epoch == picture.status.epoch) {
+            world.count_skipped_frames(skipped(picture.status.tick.saturating_sub(before.status.tick), waited, hz));
+        }
         let parts = super::encode(picture.snapshot.rows.len(), move || {
             chunk::split(frame(before.as_deref(), &picture, news, format), Part::Frame, Part::Chunk)
         });
@@ -72,6 +76,12 @@ async fn feed(
             sleep_until(next_frame).await;
         }
     }
+}
+
+/// The frames that a watcher which kept up would have had, between two that were this far apart.
+fn skipped(ticks: u64, waited: Duration, hz: f64) -> u64 {
+    let due = if hz == 0.0 { ticks } else { ticks.min((waited.as_secs_f64() * hz) as u64) };
+    due.saturating_sub(1)
 }
 
 /// Feeds one WatchWorlds stream. A reader that falls behind gets only the newest list.
@@ -127,6 +137,12 @@ mod tests {
             }
         }
         frames
+    }
+
+    #[test]
+    fn only_frames_that_both_the_world_and_the_rate_offered_count_as_skipped() {
+        let after = |ticks, millis, hz| skipped(ticks, Duration::from_millis(millis), hz);
+        assert_eq!([after(8, 40, 30.0), after(1, 5000, 60.0), after(240, 1000, 60.0), after(5, 1, 0.0)], [0, 0, 59, 4]);
     }
 
     #[test]

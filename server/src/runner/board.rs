@@ -1,8 +1,9 @@
 //! What a world's thread posts for other threads to read without waiting for a tick to end.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use prometheus_client::metrics::histogram::Histogram;
 use tickd_proto::v1::WorldStatus;
 use tickd_proto::{Fault, FaultKind};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, SetOnce};
@@ -16,6 +17,9 @@ pub struct Board {
     status: Mutex<WorldStatus>,
     watcher_seats: Arc<Semaphore>,
     frames_served: AtomicU64,
+    pub skipped_frames: AtomicU64,
+    /// Never made for the many worlds of a batch.
+    tick_times: OnceLock<Histogram>,
     /// Its writer changes its status, even while the world is paused.
     recording: Mutex<Option<Arc<Recording>>>,
     /// Why the world has been told to end.
@@ -26,11 +30,13 @@ pub struct Board {
 
 impl Default for Board {
     fn default() -> Self {
-        let (status, frames_served, recording, ended, visitor) = Default::default();
+        let (status, frames_served, skipped_frames, tick_times, recording, ended, visitor) = Default::default();
         Self {
             status,
             watcher_seats: Arc::new(Semaphore::new(MAX_WATCHERS_PER_WORLD)),
             frames_served,
+            skipped_frames,
+            tick_times,
             recording,
             ended,
             visitor,
@@ -64,6 +70,10 @@ impl Board {
                 format!("the world has its limit of {MAX_WATCHERS_PER_WORLD} watchers"),
             )
         })
+    }
+
+    pub fn tick_times(&self) -> &Histogram {
+        self.tick_times.get_or_init(crate::metrics::duration_histogram)
     }
 
     pub fn count_frame(&self) {

@@ -38,7 +38,7 @@ pub use self::fanout::Picture;
 use self::journal::Jump;
 use self::lockstep::Lockstep;
 pub use self::lockstep::{Binding, Observed, Turn, forces};
-pub use self::policy::{CORES, Policy};
+pub use self::policy::{CORES, GIVEN_CORES, Policy};
 use self::replay::Replay;
 pub use self::seed::Seed;
 pub use self::shard::{Order, Shard};

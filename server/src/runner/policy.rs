@@ -1,7 +1,7 @@
 //! How a world is run.
 
 use std::num::NonZero;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use tickd_engine::limits::MAX_THREADS;
 use tickd_engine::time::Speed;
@@ -13,7 +13,12 @@ use crate::limits::MAX_HISTORY_BYTES;
 /// Below this, handing a step to other threads costs more than it saves.
 const BODIES_WORTH_ALL_CORES: usize = 500;
 
-pub static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
+/// What `--cores` says. It is set before anything reads [`CORES`].
+pub static GIVEN_CORES: OnceLock<Option<usize>> = OnceLock::new();
+pub static CORES: LazyLock<usize> = LazyLock::new(|| {
+    let available = || std::thread::available_parallelism().map_or(1, NonZero::get);
+    GIVEN_CORES.get().copied().flatten().unwrap_or_else(available)
+});
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Policy {

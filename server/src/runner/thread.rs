@@ -3,9 +3,11 @@
 //! The thread paces itself with `recv_timeout`, which wakes within 0.1 ms where tokio's timers take over 1 ms.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender, TrySendError};
 use std::time::{Duration, Instant};
 
+use prometheus_client::metrics::histogram::Histogram;
 use tickd_engine::Worker;
 use tickd_proto::v1::{RunPolicy, WorldStatus};
 use tickd_proto::{Fault, FaultKind};
@@ -14,6 +16,7 @@ use tokio::sync::{OwnedSemaphorePermit, oneshot};
 use super::board::Board;
 use super::past::Visitor;
 use super::{Changed, Next, Reply, Runner, Seed};
+use crate::leases::LeaseNumber;
 use crate::limits::{MAX_CALLS_BETWEEN_TICKS, MAX_QUEUED_CALLS};
 use crate::workers;
 
@@ -37,11 +40,12 @@ pub struct WorldHandle {
     /// Among the worlds of its thread.
     place: usize,
     board: Arc<Board>,
+    pub lease: Option<LeaseNumber>,
 }
 
 impl WorldHandle {
     pub(super) fn new(calls: SyncSender<Call>, place: usize, board: Arc<Board>) -> Self {
-        Self { calls, place, board }
+        Self { calls, place, board, lease: None }
     }
 
     pub async fn start(name: String, seed: Seed, policy: RunPolicy) -> Result<(Self, Changed), Fault> {
@@ -130,6 +134,18 @@ impl WorldHandle {
         self.board.seat_watcher()
     }
 
+    pub fn tick_times(&self) -> &Histogram {
+        self.board.tick_times()
+    }
+
+    pub fn skipped_frames(&self) -> u64 {
+        self.board.skipped_frames.load(Ordering::Relaxed)
+    }
+
+    pub fn count_skipped_frames(&self, frames: u64) {
+        self.board.skipped_frames.fetch_add(frames, Ordering::Relaxed);
+    }
+
     /// Ends the world after its present tick. Every waiting and later call fails with `reason`.
     pub fn end(&self, reason: Fault) {
         let _ = self.board.ended.set(reason);
@@ -150,7 +166,9 @@ fn run(mut runner: Runner, inbox: &Receiver<Call>) {
         let next = runner.poll_storage(now).min(runner.poll(now));
         if runner.world.name().tick != tick {
             let share = if runner.tick_wall_time == 0.0 { 1.0 } else { NEWEST_TICK_SHARE };
-            runner.tick_wall_time += share * ((origin.elapsed() - now).as_secs_f64() - runner.tick_wall_time);
+            let seconds = (origin.elapsed() - now).as_secs_f64();
+            runner.tick_wall_time += share * (seconds - runner.tick_wall_time);
+            runner.board.tick_times().observe(seconds);
         }
         let first = match next {
             Next::Now => inbox.try_recv().map_err(|error| error == mpsc::TryRecvError::Disconnected),

@@ -1,6 +1,7 @@
 //! The server and the command line, as real processes on real sockets.
 #![cfg(test)]
 
+mod access;
 mod bad_files;
 mod batches;
 mod bindings;
@@ -16,15 +17,18 @@ mod drags;
 mod history;
 mod lifecycle;
 mod markers;
+mod monitoring;
 mod nosy_server;
 mod protocol;
 mod real_time;
+mod reclaiming;
 mod recordings;
 mod retries;
 mod robots;
 mod rollouts;
 mod serve_view;
 mod state_dir;
+mod transports;
 mod uploads;
 mod values;
 mod watch;

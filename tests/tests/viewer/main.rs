@@ -1,6 +1,7 @@
 //! The real viewer against a real server, under Xvfb with real input.
 #![cfg(test)]
 
+mod access;
 mod connection;
 mod control;
 mod desktop;

@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use anyhow::anyhow;
-use tickd_client::{Client, Error, View, WatchOptions, Watcher, World};
+use tickd_client::{Error, View, WatchOptions, Watcher, World};
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use crate::limits::{RETRY_INTERVAL, SCREENSHOT_ANSWER_TIMEOUT, SCREENSHOT_FRAME_TIMEOUT};
@@ -14,7 +14,7 @@ pub async fn reach(source: &Source) -> anyhow::Result<World> {
     let deadline = Instant::now() + SCREENSHOT_ANSWER_TIMEOUT;
     let mut last_reason = String::from("no reply");
     let attempt = async || {
-        let world = Client::connect(&source.address).await?.world(&source.world);
+        let world = source.connect().await?.world(&source.world);
         world.status().await.map(|_| world)
     };
     while Instant::now() < deadline {

@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{io, mem, thread};
 
 use tickd_client::v1::WatchWorldsResponse;
-use tickd_client::{Error, FaultKind, View};
+use tickd_client::{Client, ConnectOptions, Error, FaultKind, View};
 use tokio::sync::{oneshot, watch};
 
 pub use self::requests::Request;
@@ -26,6 +26,13 @@ use crate::signal::{Sample, Signal, Values};
 pub struct Source {
     pub address: String,
     pub world: String,
+    pub options: ConnectOptions,
+}
+
+impl Source {
+    pub async fn connect(&self) -> Result<Client, Error> {
+        Client::connect_with(&self.address, &self.options).await
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -20,6 +20,9 @@ pub(super) async fn keep_connected(source: &Source, mut assets: Assets, shared: 
             Error::BadSetting(problem) => {
                 return shared.update(|news| news.connection = Connection::BadSetting(problem));
             }
+            Error::Refused(fault) if fault.kind() == FaultKind::Unauthenticated => {
+                return shared.update(|news| news.connection = Connection::BadSetting(fault.to_string()));
+            }
             Error::Unreachable { reason, .. } => reason,
             other => other.to_string(),
         };
@@ -27,7 +30,7 @@ pub(super) async fn keep_connected(source: &Source, mut assets: Assets, shared: 
     }
 }
 
-async fn wait_as(connection: Connection, Source { address, world }: &Source, shared: &Shared) {
+async fn wait_as(connection: Connection, Source { address, world, .. }: &Source, shared: &Shared) {
     if lock(&shared.news).connection != connection {
         if let Connection::NoServer(reason) | Connection::NoWorld(reason) = &connection {
             tracing::warn!("waiting for the world {world:?} at {address}: {reason}");
@@ -44,7 +47,10 @@ async fn wait_as(connection: Connection, Source { address, world }: &Source, sha
 
 /// The list of worlds and the requests outlast the world, so that another can be picked or a file loaded.
 async fn connect(source: &Source, assets: &mut Assets, shared: &Shared) -> Result<Infallible, Error> {
-    let client = Client::connect(&source.address).await?;
+    let client = source.connect().await?;
+    if client.server_info().await?.watch_only {
+        shared.update(|news| news.denial = Some("This viewer's token may only watch.".to_owned()));
+    }
     let world = client.world(&source.world);
     shared.requests.open();
     let following = async {

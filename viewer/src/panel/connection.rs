@@ -55,7 +55,7 @@ fn banner(ui: &Ui, id: &str, headline: &str, contents: impl FnOnce(&mut Ui)) {
     });
 }
 
-fn headline(Source { address, world }: &Source, connection: &Connection) -> String {
+fn headline(Source { address, world, .. }: &Source, connection: &Connection) -> String {
     match connection {
         Connection::Live => format!("{world} at {address}"),
         Connection::NoWorld(_) => format!("No world {world:?} at {address}"),

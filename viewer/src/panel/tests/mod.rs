@@ -35,7 +35,7 @@ impl Bench {
     fn frame(&mut self, ui: &mut Ui) {
         let (connection, status) = (&Connection::Live, Some(&self.view.status));
         let facts = Facts {
-            source: &Source { address: "127.0.0.1:50051".into(), world: "default".into() },
+            source: &Source { address: "127.0.0.1:50051".into(), world: "default".into(), options: Default::default() },
             access: Access {
                 connection,
                 status,
