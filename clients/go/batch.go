@@ -24,6 +24,8 @@ type BatchOptions struct {
 	Timing *Timing
 	// Threads never changes a result. Default: one for each core.
 	Threads uint32
+	// Temporary is as in [WorldOptions]. Default: true, unless the batch has a Name.
+	Temporary *bool
 }
 
 // Batch is copies of one scene, which one call steps on all of the server's cores. Its arrays are flat: a row for
@@ -34,7 +36,8 @@ type Batch struct {
 	observation, start []float64
 }
 
-// CreateBatch makes count worlds, which stay on the server until [Batch.Delete].
+// CreateBatch makes count worlds, which stay on the server until [Batch.Delete] or, if the batch is temporary, until
+// the client ends.
 func (c *Client) CreateBatch(ctx context.Context, scene Scene, count int, options *BatchOptions) (*Batch, error) {
 	options = cmp.Or(options, &BatchOptions{})
 	worlds, err := countOf("count", count, "worlds")
@@ -45,10 +48,14 @@ func (c *Client) CreateBatch(ctx context.Context, scene Scene, count int, option
 	if err != nil {
 		return nil, err
 	}
+	lease, err := c.leaseFor(ctx, *cmp.Or(options.Temporary, new(options.Name == "")))
+	if err != nil {
+		return nil, err
+	}
 	created, err := c.stub.CreateBatch(ctx, &tickdv1.CreateBatchRequest{
 		Batch: options.Name, Source: source, Timing: options.Timing, Count: worlds, Threads: options.Threads,
 		Act: selectorMessages(options.Act), Observe: selectorMessages(options.Observe),
-		Start: selectorMessages(options.Start),
+		Start: selectorMessages(options.Start), Lease: lease,
 	})
 	if err != nil {
 		return nil, err

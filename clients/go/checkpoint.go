@@ -11,7 +11,8 @@ import (
 )
 
 // Checkpoint is a world's whole state: its scene, contacts, sleep, targets, forces and scheduled commands. The server
-// holds it until [Checkpoint.Delete], even after its world has gone.
+// holds it until [Checkpoint.Delete], even after its world has gone. One that you did not name, or that you uploaded,
+// also goes when its client is closed or dies.
 type Checkpoint struct {
 	Name string
 	// At and Hash are those of the state that it holds.
@@ -32,7 +33,11 @@ func (c *Client) checkpointOf(info *tickdv1.CheckpointInfo) *Checkpoint {
 
 // Checkpoint keeps the present state in the server. With an empty name, the server picks one.
 func (w *World) Checkpoint(ctx context.Context, name string) (*Checkpoint, error) {
-	request := &tickdv1.CreateCheckpointRequest{World: w.name, Checkpoint: name, Tick: w.tick}
+	lease, err := w.client.leaseFor(ctx, name == "")
+	if err != nil {
+		return nil, err
+	}
+	request := &tickdv1.CreateCheckpointRequest{World: w.name, Checkpoint: name, Tick: w.tick, Lease: lease}
 	reply, err := w.client.stub.CreateCheckpoint(ctx, request)
 	if err != nil {
 		return nil, err
@@ -111,11 +116,15 @@ func (c *Client) uploadCheckpointFile(ctx context.Context, path string) (*Checkp
 }
 
 func (c *Client) uploadCheckpoint(ctx context.Context, from io.Reader) (*Checkpoint, []string, error) {
+	lease, err := c.leaseFor(ctx, true)
+	if err != nil {
+		return nil, nil, err
+	}
 	// A retry sends this again first. The server's refusal of too large a file bounds it.
 	var read bytes.Buffer
 	var reply *tickdv1.UploadCheckpointResponse
-	err := c.retry(ctx, func() (err error) {
-		reply, err = c.sendCheckpoint(ctx, io.MultiReader(bytes.NewReader(read.Bytes()), io.TeeReader(from, &read)))
+	err = c.retry(ctx, func() (err error) {
+		reply, err = c.sendCheckpoint(ctx, lease, io.MultiReader(bytes.NewReader(read.Bytes()), io.TeeReader(from, &read)))
 		return err
 	})
 	if err != nil {
@@ -127,7 +136,8 @@ func (c *Client) uploadCheckpoint(ctx context.Context, from io.Reader) (*Checkpo
 	return c.checkpointOf(reply.Info), reply.Warnings, nil
 }
 
-func (c *Client) sendCheckpoint(ctx context.Context, from io.Reader) (*tickdv1.UploadCheckpointResponse, error) {
+func (c *Client) sendCheckpoint(ctx context.Context, lease string, from io.Reader,
+) (*tickdv1.UploadCheckpointResponse, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	stream, err := c.stub.UploadCheckpoint(ctx)
@@ -140,7 +150,7 @@ func (c *Client) sendCheckpoint(ctx context.Context, from io.Reader) (*tickdv1.U
 			return nil, fmt.Errorf("cannot read the checkpoint: %w", err)
 		}
 		// The reason why a send failed comes with the reply.
-		if stream.Send(&tickdv1.UploadCheckpointRequest{Data: piece}) != nil || len(piece) < uploadPieceBytes {
+		if stream.Send(&tickdv1.UploadCheckpointRequest{Data: piece, Lease: lease}) != nil || len(piece) < uploadPieceBytes {
 			reply, err := stream.CloseAndRecv()
 			return reply, c.typedError(ctx, err)
 		}

@@ -25,7 +25,7 @@ func unreachableAt(t *testing.T, err error, address string) {
 }
 
 func TestConnectReadsTheAddressFromTheEnvironment(t *testing.T) {
-	address := tickdtest.Start(t, "--paused").Address
+	address := tickdtest.Start(t, "--paused", "--allow-anonymous").Address
 	for _, setting := range []string{address, "http://" + address} {
 		t.Setenv("TICKD_ADDRESS", setting)
 		sim := connect(t, "", nil)
@@ -60,7 +60,7 @@ func TestConnectGivesUpOnASilentListener(t *testing.T) {
 }
 
 func TestConnectNamesABadSetting(t *testing.T) {
-	for _, address := range []string{"localhost", "localhost:", "localhost:99999", "https://localhost:1"} {
+	for _, address := range []string{"localhost", "localhost:", "localhost:99999", "https://localhost:1", "tls://", "unix:"} {
 		err := errorOf(tickd.Connect(bounded(t), address, nil))
 		equal(t, "the field for "+address, refusal(t, err, tickd.ErrInvalidArgument).Field, "address")
 	}

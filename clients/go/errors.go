@@ -35,6 +35,13 @@ var (
 	ErrOutOfRange = errors.New("out of range")
 	// ErrDataLoss is a file that is damaged.
 	ErrDataLoss = errors.New("data loss")
+	// ErrUnauthenticated is a token that is missing or wrong.
+	ErrUnauthenticated = errors.New("unauthenticated")
+	// ErrPermissionDenied is a change made with the token that may only watch, or a Unix socket that is another user's.
+	ErrPermissionDenied = errors.New("permission denied")
+	// ErrTLS is a certificate that is refused, which a [*crypto/tls.CertificateVerificationError] then explains, or a
+	// client and a server of which only one speaks TLS. It comes in an [UnreachableError].
+	ErrTLS = errors.New("TLS failed")
 	// ErrUnavailable is a server that is not there, or is shutting down. See [UnreachableError].
 	ErrUnavailable = errors.New("unavailable")
 	// ErrClosed is a call on a client or a binding that was closed.
@@ -58,6 +65,8 @@ var kindOfCode = map[codes.Code]error{
 	codes.OutOfRange:         ErrOutOfRange,
 	codes.DataLoss:           ErrDataLoss,
 	codes.Unavailable:        ErrUnavailable,
+	codes.Unauthenticated:    ErrUnauthenticated,
+	codes.PermissionDenied:   ErrPermissionDenied,
 }
 
 // Error is a refusal, and its reason. Parts that do not apply are zero.
@@ -124,10 +133,16 @@ func (c *Client) typedError(ctx context.Context, err error) error {
 		}
 	}
 	switch {
+	case refusal.Code == codes.NotFound && c.closed.Load():
+		// Closing deletes temporary worlds a moment before it ends their calls.
+		return errClientClosed
 	case errors.Is(err, io.EOF):
 		return &UnreachableError{Address: c.address, Err: errors.New("the stream ended")}
 	case refusal.Code == codes.Unavailable:
 		return &UnreachableError{Address: c.address, Err: refusal, cut: !fromTickd}
+	case refusal.Code == codes.Unauthenticated:
+		c.token.explain(refusal, c.address)
+		return refusal
 	default:
 		return refusal
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"os"
 	"slices"
 	"sync"
 	"testing"
@@ -27,7 +28,17 @@ bodies:
   - {name: crate, shape: {box: [1, 1, 1]}, position: [0, 50, 1], mass: 6}
 `)
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	if role := os.Getenv(roleVariable); role != "" {
+		actAs(role)
+		return
+	}
+	// The developer's own settings are kept from the tests.
+	for _, name := range []string{"ADDRESS", "TOKEN", "TOKEN_FILE", "TLS_CA", "TLS_NAME"} {
+		os.Unsetenv("TICKD_" + name)
+	}
+	goleak.VerifyTestMain(m)
+}
 
 // fixture is a real server, with its default world paused, and a client of it.
 type fixture struct {
@@ -39,9 +50,9 @@ type fixture struct {
 	warnings []tickd.Warning
 }
 
-func start(t *testing.T) *fixture {
+func start(t *testing.T, arguments ...string) *fixture {
 	t.Helper()
-	f := &fixture{ctx: bounded(t), server: tickdtest.Start(t, "--paused")}
+	f := &fixture{ctx: bounded(t), server: tickdtest.Start(t, append(arguments, "--paused")...)}
 	f.sim = connect(t, f.server.Address, &tickd.ConnectOptions{OnWarning: func(warning tickd.Warning) {
 		f.mutex.Lock()
 		defer f.mutex.Unlock()

@@ -19,7 +19,7 @@ type (
 	Timing = tickdv1.Timing
 	// RunPolicy is how a world is run.
 	RunPolicy = tickdv1.RunPolicy
-	// ServerInfo is a server's version and engine fingerprint.
+	// ServerInfo is a server's version, engine fingerprint and limits, and what the token allows.
 	ServerInfo = tickdv1.GetServerInfoResponse
 	// Shape is a solid: see [Box], [Sphere], [Capsule], [Cylinder], [Cone], [Hull], [Heightfield] and [Plane].
 	Shape = tickdv1.Shape

@@ -8,15 +8,21 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"google.golang.org/protobuf/proto"
+
 	"tickd"
+	"tickd/internal/private"
 )
 
 // proxy passes TCP to a server, and cuts each connection after a seeded random number of bytes in either direction.
 type proxy struct {
 	cuts atomic.Int64
+	// newest is the client's end of its latest connection.
+	newest atomic.Value
 }
 
 // throughProxy gives a client of the fixture's server, whose connections carry from fewest to most bytes each way.
+// Each also has room for the server's info, which a client reads before it sends a change again.
 func (f *fixture) throughProxy(t *testing.T, seed uint64, fewest, most int64) (*tickd.Client, *proxy) {
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))(t)
 	p := &proxy{}
@@ -25,6 +31,7 @@ func (f *fixture) throughProxy(t *testing.T, seed uint64, fewest, most int64) (*
 		listener.Close()
 		running.Wait()
 	})
+	info := int64(proto.Size(must(f.sim.ServerInfo(f.ctx))(t)))
 	random := rand.New(rand.NewPCG(seed, 0))
 	running.Go(func() {
 		for {
@@ -37,13 +44,16 @@ func (f *fixture) throughProxy(t *testing.T, seed uint64, fewest, most int64) (*
 				client.Close()
 				continue
 			}
-			up, down := fewest+random.Int64N(most-fewest), fewest+random.Int64N(most-fewest)
+			p.newest.Store(client)
+			up, down := fewest+random.Int64N(most-fewest), info+fewest+random.Int64N(most-fewest)
 			running.Go(func() { p.pass(server, client, up) })
 			running.Go(func() { p.pass(client, server, down) })
 		}
 	})
-	return connect(t, listener.Addr().String(), nil), p
+	return connect(t, listener.Addr().String(), &tickd.ConnectOptions{Token: private.Token(f.server.Address)}), p
 }
+
+func (p *proxy) cut() { p.newest.Load().(net.Conn).Close() }
 
 func (p *proxy) pass(to, from net.Conn, bytes int64) {
 	if _, err := io.CopyN(to, from, bytes); err == nil {

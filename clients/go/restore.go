@@ -94,6 +94,8 @@ type ResumeOptions struct {
 	Name string
 	// Policy overrides the world's run policy, field by field.
 	Policy *RunPolicy
+	// Temporary is as in [WorldOptions], for a fork alone.
+	Temporary bool
 }
 
 // Restore makes the world what was saved, at the saved tick of a new epoch. Its watchers stay attached, and its run
@@ -105,6 +107,9 @@ func (w *World) Restore(ctx context.Context, saved Saved, policy *RunPolicy) (*S
 // Restore is [World.Restore] for a world that need not exist yet, by default [DefaultWorld].
 func (c *Client) Restore(ctx context.Context, saved Saved, options *ResumeOptions) (*World, error) {
 	options = cmp.Or(options, &ResumeOptions{})
+	if options.Temporary {
+		return nil, notTemporary("Fork")
+	}
 	return c.worldOf(c.restore(ctx, saved, options.Name, options.Policy))
 }
 
@@ -121,20 +126,26 @@ func (c *Client) restore(ctx context.Context, saved Saved, world string, policy 
 // Fork makes a new world that is an exact copy, and goes on by itself. By default the server picks its name, and it is
 // client-driven, steps as fast as it can and keeps no history.
 func (w *World) Fork(ctx context.Context, options *ResumeOptions) (*World, error) {
-	options = cmp.Or(options, &ResumeOptions{})
-	request := &tickdv1.ForkRequest{World: w.name, Tick: w.tick, NewWorld: options.Name, Policy: options.Policy}
-	return w.client.worldOf(w.client.stub.Fork(ctx, request))
+	return w.client.fork(ctx, &tickdv1.ForkRequest{World: w.name, Tick: w.tick}, options)
 }
 
 // Fork is [World.Fork] from a saved state.
 func (c *Client) Fork(ctx context.Context, saved Saved, options *ResumeOptions) (*World, error) {
-	options = cmp.Or(options, &ResumeOptions{})
 	held := c.newLoan()
 	defer held.end(ctx)
 	name, err := held.take(ctx, saved)
 	if err != nil {
 		return nil, err
 	}
-	request := &tickdv1.ForkRequest{Checkpoint: name, NewWorld: options.Name, Policy: options.Policy}
+	return c.fork(ctx, &tickdv1.ForkRequest{Checkpoint: name}, options)
+}
+
+func (c *Client) fork(ctx context.Context, request *tickdv1.ForkRequest, options *ResumeOptions) (*World, error) {
+	options = cmp.Or(options, &ResumeOptions{})
+	lease, err := c.leaseFor(ctx, options.Temporary)
+	if err != nil {
+		return nil, err
+	}
+	request.NewWorld, request.Policy, request.Lease = options.Name, options.Policy, lease
 	return c.worldOf(c.stub.Fork(ctx, request))
 }

@@ -34,6 +34,12 @@ func (*troubledServer) UploadCheckpoint(stream tickdv1.SimulationService_UploadC
 	}
 }
 
+func (*troubledServer) HoldLease(_ *tickdv1.HoldLeaseRequest, stream tickdv1.SimulationService_HoldLeaseServer) error {
+	err := stream.Send(&tickdv1.HoldLeaseResponse{})
+	<-stream.Context().Done()
+	return err
+}
+
 func (*troubledServer) Restore(context.Context, *tickdv1.RestoreRequest) (*tickdv1.RestoreResponse, error) {
 	return &tickdv1.RestoreResponse{Status: &tickd.Status{World: "fake"}, Warnings: []string{"not exact"}}, nil
 }

@@ -12,8 +12,10 @@ import (
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/metadata"
 
 	"tickd"
+	"tickd/internal/private"
 	"tickd/tickdv1"
 )
 
@@ -54,9 +56,10 @@ func TestPackedColumnsHoldWhatPlainMessagesDo(t *testing.T) {
 	state := must(world.Step(f.ctx, 300))(t)
 	equal(t, "whether the resting body sleeps", body(t, state, "resting").Sleeping, true)
 
+	ctx := metadata.AppendToOutgoingContext(f.ctx, "authorization", "Bearer "+private.Token(f.server.Address))
 	conn := must(grpc.NewClient(f.server.Address, grpc.WithTransportCredentials(insecure.NewCredentials())))(t)
 	defer conn.Close()
-	plain := must(tickdv1.NewSimulationServiceClient(conn).GetState(f.ctx, &tickdv1.GetStateRequest{World: world.Name()}))(t)
+	plain := must(tickdv1.NewSimulationServiceClient(conn).GetState(ctx, &tickdv1.GetStateRequest{World: world.Name()}))(t)
 	vec := func(v *tickdv1.Vec3) tickd.Vec3 { return tickd.Vec3{X: v.X, Y: v.Y, Z: v.Z} }
 	var want []tickd.BodyState
 	for _, b := range plain.State.Bodies {
