@@ -1,6 +1,12 @@
+import contextlib
+import math
 import os
+import select
 import shutil
+import socket
+import socketserver
 import subprocess
+import threading
 import time
 from types import SimpleNamespace
 
@@ -73,8 +79,9 @@ def serve(program):
     """Starts servers whose processes a test can signal."""
     processes = []
 
-    def start(address="127.0.0.1:0", *flags):
-        process = subprocess.Popen([program, "serve", "--listen", address, *flags], stdout=subprocess.PIPE, text=True)
+    def start(address="127.0.0.1:0", *flags, **variables):
+        command = [program, "serve", "--listen", address, *flags]
+        process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | variables)
         processes.append(process)
         return SimpleNamespace(process=process, address=process.stdout.readline().removeprefix("listening on ").strip())
 
@@ -82,6 +89,64 @@ def serve(program):
     for process in processes:
         with process:
             process.kill()
+
+
+@pytest.fixture
+def share(monkeypatch):
+    """Points the programs that a test starts at a client's server."""
+
+    def point_at(sim):
+        for name, value in sim.environment().items():
+            monkeypatch.setenv(name, value)
+
+    return point_at
+
+
+@pytest.fixture
+def idle_socket():
+    """Holds a port, so that nothing else can be listening on it."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield held, f"127.0.0.1:{held.getsockname()[1]}"
+
+
+class Proxy(socketserver.ThreadingTCPServer):
+    """Passes TCP to a server. It cuts each connection after `budget()` bytes, counted both ways, or when told to."""
+
+    def __init__(self, target, budget):
+        super().__init__(("127.0.0.1", 0), None)
+        host, port = target.split(":")
+        self.target, self.address = (host, int(port)), f"127.0.0.1:{self.server_address[1]}"
+        self.budget, self.cuts, self.newest = budget, 0, None
+
+    def cut(self):
+        self.newest.shutdown(socket.SHUT_RDWR)
+
+    def finish_request(self, client, _):
+        budget, self.newest = self.budget(), client
+        with socket.create_connection(self.target) as server, contextlib.suppress(ConnectionError):
+            for end in (client, server):
+                end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            while budget > 0:
+                source = select.select([client, server], [], [])[0][0]
+                if not (data := source.recv(min(budget, 1 << 16))):
+                    return
+                (server if source is client else client).sendall(data)
+                budget -= len(data)
+            self.cuts += 1
+
+
+@pytest.fixture
+def relay():
+    with contextlib.ExitStack() as proxies:
+
+        def start(target, budget=lambda: math.inf):
+            proxy = proxies.enter_context(Proxy(target, budget))
+            threading.Thread(target=proxy.serve_forever, args=(0.01,)).start()
+            proxies.callback(proxy.shutdown)
+            return proxy
+
+        yield start
 
 
 @pytest.fixture

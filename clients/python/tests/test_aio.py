@@ -27,7 +27,7 @@ def test_every_blocking_call_and_attribute_has_its_twin(sim, cartpole, tmp_path)
                 ours, theirs = getattr(twin, name), getattr(sync, name)
                 if not callable(theirs):
                     assert np.array_equal(ours, theirs)
-                elif name not in ("close", "world", "checkpoints"):
+                elif name not in ("close", "world", "checkpoints", "environment"):
                     assert inspect.unwrap(ours.__func__) is theirs.__func__
 
 

@@ -2,8 +2,6 @@ import copy
 import gc
 import resource
 import signal
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -106,12 +104,6 @@ def test_a_named_checkpoint_outlives_its_client_and_an_unnamed_one_does_not(sim,
     sim.checkpoint("start").delete()
     with pytest.raises(tickd.NotFoundError, match="start"):
         world.restore("start")
-
-
-def test_a_script_that_never_closes_its_client_leaves_no_checkpoint(sim):
-    script = f"import tickd; kept = tickd.connect({sim.address!r}).world().checkpoint(); print(kept.body_count)"
-    assert int(subprocess.check_output([sys.executable, "-c", script])) > 0
-    assert names(sim) == []
 
 
 def test_a_file_is_uploaded_once_to_be_restored_often(sim, world, tmp_path):

@@ -1,5 +1,4 @@
 import signal
-import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
@@ -7,14 +6,6 @@ import pytest
 
 import tickd
 from tickd.v1 import service_pb2, service_pb2_grpc
-
-
-@pytest.fixture
-def idle_socket():
-    """Holds a port, so that nothing else can be listening on it."""
-    with socket.socket() as held:
-        held.bind(("127.0.0.1", 0))
-        yield held, f"127.0.0.1:{held.getsockname()[1]}"
 
 
 class HeaderRecorder(service_pb2_grpc.SimulationServiceServicer):
@@ -71,7 +62,20 @@ def test_a_silent_listener_times_out(idle_socket):
         tickd.connect(address, timeout=0.1)
 
 
-@pytest.mark.parametrize("address", ["", "localhost", "127.0.0.1:port", "127.0.0.1:70000", 50051])
+@pytest.mark.parametrize(
+    "address",
+    [
+        "",
+        "localhost",
+        "127.0.0.1:port",
+        "127.0.0.1:70000",
+        50051,
+        "tls://",
+        "tls://http://a:1",
+        "unix:",
+        f"unix:/{'a' * 200}",
+    ],
+)
 def test_a_malformed_address_is_refused(address):
     with pytest.raises(tickd.InvalidArgumentError, match=r"^address = "):
         tickd.connect(address)
@@ -90,7 +94,7 @@ def test_the_token_goes_with_calls_and_streams(other_server, monkeypatch, variab
     service_pb2_grpc.add_SimulationServiceServicer_to_server(recorder, server)
     server.start()
     monkeypatch.setenv("TICKD_TOKEN", variable)
-    with tickd.connect(address, token=argument) as sim, pytest.raises(tickd.PermissionDeniedError, match="that token"):
+    with tickd.connect(address, token=argument) as sim, pytest.raises(tickd.UnauthenticatedError, match="token"):
         sim.world().watch()
     assert recorder.seen == [header] * 3
 

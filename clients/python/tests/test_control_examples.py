@@ -12,8 +12,8 @@ EXAMPLES = ROOT / "client-examples/python"
 
 
 @pytest.fixture
-def run(sim, monkeypatch):
-    monkeypatch.setenv("TICKD_ADDRESS", sim.address)
+def run(sim, share):
+    share(sim)
     return lambda name: subprocess.check_output([sys.executable, EXAMPLES / name], text=True).splitlines()
 
 

@@ -8,9 +8,9 @@ import tickd
 ROOT = Path(__file__).parents[3]
 
 
-def test_the_tour_runs_and_leaves_the_server_as_it_found_it(monkeypatch):
+def test_the_tour_runs_and_leaves_the_server_as_it_found_it(share):
     with tickd.launch() as sim:
-        monkeypatch.setenv("TICKD_ADDRESS", sim.address)
+        share(sim)
         output = subprocess.check_output([sys.executable, ROOT / "client-examples/python/tour.py"], text=True)
         (status,) = sim.worlds()
     assert (status.paused, status.real_time_factor) == (False, 1)
@@ -24,8 +24,8 @@ def test_the_tour_runs_and_leaves_the_server_as_it_found_it(monkeypatch):
     ]
 
 
-def test_the_arm_picks_up_the_block_and_puts_it_down(sim, monkeypatch):
-    monkeypatch.setenv("TICKD_ADDRESS", sim.address)
+def test_the_arm_picks_up_the_block_and_puts_it_down(sim, share):
+    share(sim)
     output = subprocess.check_output([sys.executable, ROOT / "client-examples/python/pick_and_place.py"], text=True)
     assert output.splitlines() == [
         "lifted to z = 0.14 m by ['left_finger', 'right_finger']",

@@ -40,7 +40,7 @@ sim = tickd.launch()
 world = sim.load("demo")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 try:
-    print(sim.address, flush=True)
+    print(sim.address, sim.environment()["TICKD_TOKEN"], flush=True)
     world.step(10**6)
 except KeyboardInterrupt:
     print(world.step(0).epoch, flush=True)
@@ -49,8 +49,8 @@ except KeyboardInterrupt:
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", script], start_new_session=True, **pipes) as parent:
         try:
-            address = parent.stdout.readline().strip()
-            with tickd.connect(address) as sim:
+            address, token = parent.stdout.readline().split()
+            with tickd.connect(address, token=token) as sim:
                 wait_until(lambda: sim.world().status().tick > 0)
             os.killpg(parent.pid, signal.SIGINT)
             # Steps queue, so this answer also shows that Ctrl-C cancelled the long one.
@@ -78,8 +78,23 @@ def test_the_program_is_tickd_bin_and_then_on_path(program, tmp_path, monkeypatc
 
 def test_settings_for_a_shared_server_do_not_reach_a_private_one(monkeypatch):
     monkeypatch.setenv("TICKD_RTF", "5")
+    for name in ["LISTEN", "METRICS", "TOKEN", "TOKEN_FILE", "ALLOW_ANONYMOUS", "TLS_CERT", "TLS_CA", "LIMITS"]:
+        monkeypatch.setenv(f"TICKD_{name}", "not for it")
     with tickd.launch() as sim:
         assert sim.world().status().real_time_factor == 1
+
+
+def test_limits_reach_the_daemon():
+    with tickd.launch(paused=True, limits={"worlds": 2, "file-bytes": "1MiB"}) as sim:
+        assert (sim.limits["worlds"], sim.limits["file-bytes"]) == (2, 1 << 20)
+        sim.create_world()
+        with pytest.raises(tickd.ResourceExhaustedError, match="worlds=2"):
+            sim.create_world()
+    with pytest.raises(tickd.LaunchError, match="wrolds"):
+        tickd.launch(limits={"wrolds": 2})
+    for limits in [["worlds"], {"worlds": -1}, {"worlds": "1,bodies=2"}]:
+        with pytest.raises(tickd.InvalidArgumentError, match=r"^limits"):
+            tickd.launch(limits=limits)
 
 
 def test_a_failed_start_quotes_the_server(tmp_path):

@@ -21,7 +21,8 @@ sys.stdin.read()
 
 
 @pytest.mark.parametrize(("blow", "reason"), [(signal.SIGKILL, "was cut off"), (signal.SIGSTOP, "kept the world")])
-def test_status_names_a_lost_controller_the_rest_go_on_and_it_can_rejoin(sim, wait_until, blow, reason):
+def test_status_names_a_lost_controller_the_rest_go_on_and_it_can_rejoin(sim, share, wait_until, blow, reason):
+    share(sim)
     world = sim.create_world("cartpole", controllers=["ours", "other"])
     io = world.bind(observe=[tickd.joints("slider").effort], name="ours", timeout=60)
     command = [sys.executable, "-c", CONTROLLER, sim.address, world.name]

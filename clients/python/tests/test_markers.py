@@ -12,7 +12,9 @@ def shown(sim, world):
     """What a viewer that attached now would be sent."""
 
     def first_frame():
-        frames = stub.Watch(service_pb2.WatchRequest(world=world.name, markers=True))
+        frames = stub.Watch(
+            service_pb2.WatchRequest(world=world.name, markers=True), metadata=sim._connection.endpoint.token.metadata()
+        )
         try:
             return {marker.name: marker for marker in next(frames).frame.markers.markers}
         finally:

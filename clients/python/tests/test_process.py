@@ -39,7 +39,8 @@ def python(script, *arguments):
         "sim.load('cartpole').run_until(tickd.until.time(1e6), limit=1e6)",
     ],
 )
-def test_ctrl_c_interrupts_a_call(sim, cartpole, call):
+def test_ctrl_c_interrupts_a_call(sim, share, cartpole, call):
+    share(sim)
     cartpole.pause()
     assert python(INTERRUPTED.format(call=call), sim.address) == ["interrupted ()"]
 
@@ -47,8 +48,7 @@ def test_ctrl_c_interrupts_a_call(sim, cartpole, call):
 def test_a_forked_child_fails_clearly_and_leaves_the_parent_whole():
     script = """
         import os, sys, tickd
-        with tickd.launch(paused=True) as sim:
-            world = sim.create_world("cartpole")
+        with tickd.launch(paused=True) as sim, sim.create_world("cartpole") as world, sim.create_batch("cartpole", 1):
             with world.bind(name="pilot") as io, world.watch() as watcher, world.subscribe(tickd.STATE) as feed:
                 next(watcher), next(feed), io.step()
                 if os.fork() == 0:
@@ -66,7 +66,8 @@ def test_a_forked_child_fails_clearly_and_leaves_the_parent_whole():
     assert python(textwrap.dedent(script)) == ["True"] * 7 + ["0", "2 1 ('pilot',)"]
 
 
-def test_a_child_forked_before_the_first_connection_works(sim):
+def test_a_child_forked_before_the_first_connection_works(sim, share):
+    share(sim)
     script = """
         import multiprocessing, sys, tickd
         def work(ticks):
@@ -83,10 +84,9 @@ def test_a_forked_child_does_not_keep_its_dead_parents_daemon_alive(wait_until):
 
     def is_gone():
         try:
-            tickd.connect(address).close()
-        except tickd.UnavailableError:
-            return True
-        return False
+            tickd.connect(address)
+        except tickd.Error as error:
+            return not isinstance(error, tickd.UnauthenticatedError)
 
     with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parent:
         address = parent.stdout.readline().decode().strip()

@@ -77,3 +77,21 @@ def test_only_so_many_worlds_are_recorded(run_pytest):
     ran = run_pytest(f"    for _ in range({MAX_TEST_RECORDINGS + 3}): sim.create_world().delete()\n    assert False")
     assert len(ran.files) == MAX_TEST_RECORDINGS
     assert "3 more worlds were not recorded" in ran.output
+
+
+def test_on_a_shared_server_a_test_records_only_its_own_worlds_and_leaves_nothing(run_pytest, sim, share):
+    share(sim)
+    body = """
+    sim.create_world("cartpole", name="cell").checkpoint("start")
+    sim.create_batch("cartpole", 2, name="many")
+    assert sim.world().status().recording
+    """
+    ran = run_pytest(body, f"--tickd-address={sim.address}")
+    assert "1 failed" in ran.output
+    assert [path.name for path in ran.files] == ["cell.mcap"]
+    assert (len(sim.worlds()), sim.batches(), sim.checkpoints(), sim.recordings()) == (1, [], [], [])
+
+
+def test_the_address_variable_does_not_send_tests_to_a_shared_server(run_pytest, sim, share):
+    share(sim)
+    assert "1 passed" in run_pytest(f"    assert sim.address != {sim.address!r}").output

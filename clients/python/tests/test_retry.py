@@ -1,9 +1,4 @@
-import contextlib
 import random
-import select
-import socket
-import socketserver
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -16,32 +11,12 @@ import tickd
 HASH_FILE = Path(__file__).parents[3] / "tests/scripted_run.hash"
 
 
-class Relay(socketserver.BaseRequestHandler):
-    def handle(self):
-        proxy, client = self.server, self.request
-        budget = proxy.random.randint(1000, proxy.most_bytes)
-        with socket.create_connection(proxy.target) as server, contextlib.suppress(ConnectionError):
-            for end in (client, server):
-                end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            while budget > 0:
-                source = select.select([client, server], [], [])[0][0]
-                if not (data := source.recv(budget)):
-                    return
-                (server if source is client else client).sendall(data)
-                budget -= len(data)
-            proxy.cuts += 1
-
-
 @pytest.fixture
-def proxy(sim):
-    """Cuts each connection to the server after a random number of bytes, counted both ways."""
-    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay) as proxy:
-        host, port = sim.address.split(":")
-        proxy.target, proxy.address = (host, int(port)), f"127.0.0.1:{proxy.server_address[1]}"
-        proxy.random, proxy.most_bytes, proxy.cuts = random.Random(4), 5000, 0
-        threading.Thread(target=proxy.serve_forever, args=(0.01,)).start()
-        yield proxy
-        proxy.shutdown()
+def proxy(sim, share, relay):
+    """Cuts each connection to the server after a random number of bytes, beyond the info that each begins with."""
+    share(sim)
+    generator, info = random.Random(4), sim._connection.server_info(60).ByteSize()
+    return relay(sim.address, lambda: info + generator.randint(1000, 5000))
 
 
 def scripted_run(sim, push, **controller):

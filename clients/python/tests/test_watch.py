@@ -120,7 +120,8 @@ def test_20000_bodies_pass_through_a_stock_channel(sim):
     grid = {"count": [200, 100, 1], "spacing": [1, 1, 1]}
     world = sim.create_world({"bodies": [{"name": name, "shape": {"sphere": 0.1}, "repeat": grid}]})
     with grpc.insecure_channel(sim.address, [("grpc.enable_http_proxy", 0)]) as channel:
-        pieces = service_pb2_grpc.SimulationServiceStub(channel).Describe(service_pb2.DescribeRequest(world=world.name))
+        request, token = service_pb2.DescribeRequest(world=world.name), sim._connection.endpoint.token
+        pieces = service_pb2_grpc.SimulationServiceStub(channel).Describe(request, metadata=token.metadata())
         assert sum(len(piece.chunk.data) for piece in pieces) > stock_limit
 
     with tickd.connect(sim.address, channel_options={"grpc.max_receive_message_length": stock_limit}) as stock:

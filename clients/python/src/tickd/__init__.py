@@ -13,11 +13,12 @@ from tickd.batch import Batch, BatchStatus
 from tickd.binding import Binding
 from tickd.body_description import BodyDescription, Collider, Visual
 from tickd.checkpoint import Checkpoint
-from tickd.client import Client, connect, launch, replay
+from tickd.client import Client
 from tickd.description import Description, ModelDescription, SensorDescription
 from tickd.errors import (
     AbortedError,
     AlreadyExistsError,
+    CertificateError,
     ClosedError,
     DataLossError,
     DisconnectedError,
@@ -35,6 +36,8 @@ from tickd.errors import (
     ResourceExhaustedError,
     SceneFileError,
     ServerWarning,
+    TlsError,
+    UnauthenticatedError,
     UnavailableError,
 )
 from tickd.events import Event
@@ -58,6 +61,7 @@ from tickd.selectors import (
     joints,
     sensors,
 )
+from tickd.starting import connect, launch, replay
 from tickd.state import Bodies, Body, Joint, Joints, State, StoppedState, WatchedState
 from tickd.status import HistoryStatus, RecordingStatus, ReplayStatus, Status, Timing
 from tickd.subscription import Subscription
@@ -83,6 +87,7 @@ __all__ = [
     "BodySelection",
     "BodyTrack",
     "BodyTracks",
+    "CertificateError",
     "Checkpoint",
     "Client",
     "ClosedError",
@@ -143,7 +148,9 @@ __all__ = [
     "Subscription",
     "Timing",
     "TimingOptions",
+    "TlsError",
     "Trajectory",
+    "UnauthenticatedError",
     "UnavailableError",
     "Values",
     "Visual",

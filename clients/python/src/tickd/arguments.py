@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from tickd.errors import invalid
+from tickd.errors import FileError, InvalidArgumentError, invalid
 from tickd.v1 import geometry_pb2
 
 _Checked = TypeVar("_Checked")
@@ -38,6 +38,18 @@ def path(field: str, value: object) -> Path:
     if not isinstance(name, str) or not name or "\0" in name:
         raise invalid(field, value, "must be the path of a file")
     return Path(name)
+
+
+def file_content(field: str, file: Path, most_bytes: int) -> bytes:
+    """Reads a small file that a setting names."""
+    try:
+        with file.open("rb") as opened:
+            content = opened.read(most_bytes + 1)
+    except OSError as error:
+        raise FileError(f"{field}: cannot read {file}: {error.strerror}") from error
+    if len(content) > most_bytes:
+        raise InvalidArgumentError(f"{field}: {file} is over {most_bytes} bytes; is it the right file?")
+    return content
 
 
 def names(field: str, value: object) -> list[str]:

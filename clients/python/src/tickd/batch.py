@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from tickd import arguments
 from tickd.connection import Connection
-from tickd.errors import ClosedError, InvalidArgumentError, NotFoundError, UnavailableError, invalid
+from tickd.errors import InvalidArgumentError, NotFoundError, invalid
 from tickd.status import Timing, read_timing
 from tickd.v1 import batch_pb2
 from tickd.values import read_numbers, write_table
@@ -29,7 +29,7 @@ class BatchStatus:
 
 
 class Batch:
-    """N copies of a scene, from `Client.create_batch`. It lasts until it is deleted, which leaving a `with` does.
+    """N copies of a scene, from `Client.create_batch`. Leaving a `with` deletes it.
 
     Attributes:
         name: Its name on the server. World i is called "NAME/i".
@@ -121,7 +121,7 @@ class Batch:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        if not isinstance(error, UnavailableError | ClosedError):
+        if self._connection.can_tidy_after(error):
             self.delete()
 
     def __repr__(self) -> str:

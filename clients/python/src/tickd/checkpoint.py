@@ -29,7 +29,7 @@ class Checkpoint:
     """A world's whole state, which the server holds. From `World.checkpoint` or `Client.checkpoint`.
 
     One that you named lasts until it is deleted or the server stops. Any other is released as soon as this object is
-    closed or collected, or its client closes.
+    closed or collected, or its client closes or dies.
 
     Attributes:
         name: Its name on the server.
@@ -40,7 +40,7 @@ class Checkpoint:
         bytes: Roughly the server's memory that it takes.
     """
 
-    def __init__(self, connection: Connection, info: checkpoint_pb2.CheckpointInfo, *, leased: bool) -> None:
+    def __init__(self, connection: Connection, info: checkpoint_pb2.CheckpointInfo, *, temporary: bool) -> None:
         self._connection = connection
         self.name = info.checkpoint
         self.at = read_moment(info.at)
@@ -48,10 +48,9 @@ class Checkpoint:
         self.exact = info.exact
         self.body_count = info.body_count
         self.bytes = info.bytes
-        self._end_lease = None
-        if leased:
-            connection.leases.begin(self.name)
-            self._end_lease = weakref.finalize(self, connection.leases.over.append, self.name)
+        self._discard = None
+        if temporary:
+            self._discard = weakref.finalize(self, connection.discards.names.append, self.name)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a file, usually `*.tickd`, that any server can restore. If this fails, an earlier file is kept."""
@@ -61,9 +60,9 @@ class Checkpoint:
 
     def close(self) -> None:
         """Releases it, unless it has a name of your choosing or was only looked up."""
-        if self._end_lease is not None and not fork.inherited():
-            self._end_lease()
-            self._connection.settle_leases()
+        if self._discard is not None and not fork.inherited():
+            self._discard()
+            self._connection.delete_discards()
 
     def delete(self) -> None:
         """Deletes it from the server, whoever made it, if it is still there."""
@@ -89,7 +88,7 @@ class Checkpoint:
         return f"<Checkpoint {self.name!r} of tick {self.at.tick}{'' if self.exact else ', not exact'}>"
 
     def _check_open(self) -> None:
-        if self._end_lease is not None and not self._end_lease.alive:
+        if self._discard is not None and not self._discard.alive:
             raise errors.ClosedError(f"{self!r} is closed")
 
     def _content(self) -> bytearray:
@@ -129,7 +128,7 @@ def _begins_as_checkpoint(path: Path) -> bool:
 def list_checkpoints(connection: Connection) -> list[Checkpoint]:
     """Gives those that the server holds."""
     reply = connection.call(connection.stub.ListCheckpoints, checkpoint_pb2.ListCheckpointsRequest())
-    return [Checkpoint(connection, info, leased=False) for info in reply.checkpoints]
+    return [Checkpoint(connection, info, temporary=False) for info in reply.checkpoints]
 
 
 def open_checkpoint(connection: Connection, saved: Saved) -> Checkpoint:
@@ -173,20 +172,21 @@ def _name_in_server(connection: Connection, saved: object) -> str | None:
 def _upload(connection: Connection, saved: object) -> tuple[Checkpoint, list[str]]:
     saved = getattr(saved, "sync", saved)
     content = saved._content() if isinstance(saved, Checkpoint) else _read(arguments.path("checkpoint", saved))
+    lease = connection.lease(temporary=True)
 
     def attempt() -> checkpoint_pb2.UploadCheckpointResponse:
         starts = range(0, len(content), UPLOAD_PIECE_BYTES)
         pieces = (bytes(content[start : start + UPLOAD_PIECE_BYTES]) for start in starts)
-        requests = (checkpoint_pb2.UploadCheckpointRequest(data=piece) for piece in pieces)
+        requests = (checkpoint_pb2.UploadCheckpointRequest(data=piece, lease=lease) for piece in pieces)
         return connection.send(connection.stub.UploadCheckpoint, requests)
 
-    connection.settle_leases()
+    connection.delete_discards()
     try:
         reply = connection.retrying(attempt)
     except (errors.DataLossError, errors.FailedPreconditionError, errors.InvalidArgumentError) as error:
         # The server never saw the file's name.
         raise type(error)(f"{saved}: {error}") from None
-    return Checkpoint(connection, reply.info, leased=True), list(reply.warnings)
+    return Checkpoint(connection, reply.info, temporary=True), list(reply.warnings)
 
 
 def _read(path: Path) -> bytes:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import threading
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
@@ -11,8 +9,7 @@ from tickd import arguments
 from tickd.batch import Batch, BatchStatus, read_batch_status
 from tickd.checkpoint import Checkpoint, Saved, held, is_saved, list_checkpoints, open_checkpoint
 from tickd.connection import Connection
-from tickd.daemon import Daemon
-from tickd.errors import InvalidArgumentError, invalid
+from tickd.errors import InvalidArgumentError
 from tickd.files.upload import PackagePath, upload
 from tickd.options import TimingOptions, WorldOptions, fill
 from tickd.recording import Recording, find_recording, list_recordings
@@ -26,102 +23,37 @@ from tickd.world_list import WorldListWatcher
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-DEFAULT_ADDRESS = "127.0.0.1:50051"
 DEFAULT_WORLD = "default"
 LOADED_HISTORY_BYTES = 256 << 20
-
-
-def connect(
-    address: str | None = None,
-    *,
-    token: str | None = None,
-    timeout: float = 5.0,
-    channel_options: Mapping[str, int | str] | None = None,
-) -> Client:
-    """Connects to a running server.
-
-    Args:
-        address: HOST:PORT. By default $TICKD_ADDRESS, or else 127.0.0.1:50051.
-        token: Sent with every call. By default $TICKD_TOKEN, or else none.
-        timeout: Seconds to wait for the first answer. A refused connection fails at once.
-        channel_options: gRPC channel arguments, which override the library's.
-
-    Raises:
-        UnavailableError: No server answered.
-    """
-    if address is None:
-        address = os.environ.get("TICKD_ADDRESS") or DEFAULT_ADDRESS
-    if token is None:
-        token = os.environ.get("TICKD_TOKEN", "")
-    timeout = _checked_timeout(timeout)
-    return Client(Connection(address, token, channel_options or {}), timeout)
-
-
-def launch(scene: str | os.PathLike[str] | None = None, *, paused: bool = False, timeout: float = 30.0) -> Client:
-    """Starts a private `tickd serve` on a free loopback port, and connects to it.
-
-    The program is $TICKD_BIN, or else `tickd` on PATH. It ends when the client is closed, or with this process.
-
-    Args:
-        scene: A path or a built-in scene's name, to serve as the world "default". By default, the demo.
-        paused: Whether that world starts paused, at tick 0. Otherwise the server's clock runs it.
-        timeout: Seconds to wait for the server to be ready.
-
-    Raises:
-        LaunchError: The program was not found, or did not start. The message holds what it said.
-    """
-    timeout = _checked_timeout(timeout)
-    flags = ["--paused"] if arguments.flag("paused", paused) else []
-    if scene is not None:
-        if not isinstance(scene, str | os.PathLike) or "\0" in os.fsdecode(scene):
-            raise invalid("scene", scene, "must be a path or a built-in scene's name; give a dict to load() instead")
-        flags += ["--", os.fsdecode(scene)]
-    return _start("serve", flags, timeout)
-
-
-def replay(path: str | os.PathLike[str], *, epoch: int | None = None, timeout: float = 30.0) -> Client:
-    """Starts a private `tickd replay --serve` as `launch` does, whose world "default" plays a recording.
-
-    That world is paused at its first tick, and its history is the recording: read or fork any tick of it.
-
-    Args:
-        path: An MCAP file that tickd wrote.
-        epoch: Which one to play. By default, the last in which a tick ran.
-        timeout: Seconds to wait for the server to be ready.
-
-    Raises:
-        LaunchError: As from `launch`, or the file cannot be played.
-    """
-    flags = [] if epoch is None else [f"--epoch={arguments.count('epoch', epoch)}"]
-    return _start("replay", ["--serve", *flags, "--", str(arguments.path("path", path))], _checked_timeout(timeout))
-
-
-def _start(command: str, flags: list[str], timeout: float) -> Client:
-    daemon = Daemon(command, flags, timeout)
-    return Client(Connection(daemon.address, "", {}, daemon), timeout)
 
 
 class Client:
     """A connection to a server, from `connect`, `launch` or `replay`. Threads may share it. It reconnects itself.
 
     Attributes:
-        address: The server's HOST:PORT.
+        address: The server's, as `connect` takes it.
         server_version: The server's version, as of connecting.
         engine: The physics engine's fingerprint, as of connecting. Equal fingerprints give equal bits.
+        watch_only: Whether the token is the one that can change nothing.
+        limits: The server's limits by name, as of connecting.
     """
 
-    def __init__(self, connection: Connection, timeout: float) -> None:
+    def __init__(self, connection: Connection, info: service_pb2.GetServerInfoResponse) -> None:
         self._connection = connection
         self._call = connection.call
         self._stub = connection.stub
-        try:
-            info = connection.server_info(timeout)
-        except BaseException:
-            connection.close()
-            raise
         self.address = connection.address
         self.server_version = info.version
         self.engine = info.engine
+        self.watch_only = info.watch_only
+        self.limits = dict(sorted(info.limits.items()))
+
+    def environment(self) -> dict[str, str]:
+        """Gives the TICKD_* variables, the token among them, with which another program connects as this client did.
+
+        `subprocess.Popen(["tickd-viewer"], env=os.environ | sim.environment())` opens a viewer on a private daemon.
+        """
+        return self._connection.endpoint.environment()
 
     def world(self, name: str = DEFAULT_WORLD) -> World:
         """Gives a world that exists, or raises `NotFoundError`."""
@@ -188,6 +120,7 @@ class Client:
         scene: Scene | Saved | None = None,
         *,
         name: str | None = None,
+        temporary: bool = False,
         fixed_base: bool = False,
         package_path: PackagePath = (),
         allow_missing_meshes: bool = False,
@@ -201,15 +134,18 @@ class Client:
         Args:
             scene: As in `load`. By default, empty.
             name: Letters, digits, ".", "_" and "-". By default the server picks one.
+            temporary: Have the server delete it when this client closes, or some seconds after its process dies.
             fixed_base: As in `load`.
             package_path: As in `load`.
             allow_missing_meshes: As in `load`.
             controllers: As in `load`.
             **options: Timing and run policy, such as `physics_hz=240`: see `WorldOptions`.
         """
+        temporary = arguments.flag("temporary", temporary)
         if is_saved(scene):
             fork = checkpoint_pb2.ForkRequest(new_world=arguments.optional_text("name", name))
             _fill_policy_alone(options, fork.policy, fixed_base=fixed_base, controllers=controllers)
+            fork.lease = self._connection.lease(temporary=temporary)
             with held(self._connection, scene) as fork.checkpoint:
                 return self._open(self._call(self._stub.Fork, fork).status, made_it=True)
         request = service_pb2.CreateWorldRequest(world=arguments.optional_text("name", name))
@@ -219,6 +155,7 @@ class Client:
         request.controllers.extend(arguments.names("controllers", controllers))
         fill(options, request.timing, request.policy)
         upload(self._connection, request.source, package_path)
+        request.lease = self._connection.lease(temporary=temporary)
         return self._open(self._call(self._stub.CreateWorld, request).status, made_it=True)
 
     def create_batch(
@@ -230,6 +167,7 @@ class Client:
         observe: Selectors = (),
         start: Selectors = (),
         name: str | None = None,
+        temporary: bool | None = None,
         threads: int = 0,
         fixed_base: bool = False,
         package_path: PackagePath = (),
@@ -245,6 +183,7 @@ class Client:
             observe: What a row of observations holds.
             start: What a reset may set in each world, such as `tickd.STATE` and `tickd.bodies("pole").mass`.
             name: As in `create_world`.
+            temporary: As in `create_world`. By default it is, unless you name it.
             threads: How many step the worlds. By default, one for each core.
             fixed_base: As in `load`.
             package_path: As in `load`.
@@ -260,8 +199,10 @@ class Client:
             start=write_selectors("start", start),
             threads=arguments.count("threads", threads, bits=32),
         )
+        temporary = not request.batch if temporary is None else arguments.flag("temporary", temporary)
         fill(timing, request.timing)
         upload(self._connection, request.source, package_path)
+        request.lease = self._connection.lease(temporary=temporary)
         return Batch(self._connection, self._call(self._stub.CreateBatch, request))
 
     def batches(self) -> list[BatchStatus]:
@@ -286,9 +227,9 @@ class Client:
         return list_recordings(self._connection)
 
     def close(self) -> None:
-        """Ends open calls and watchers, and releases unnamed checkpoints.
+        """Ends open calls and watchers, and deletes temporary worlds and batches, and unnamed checkpoints.
 
-        A launched daemon ends too; any other server keeps its worlds.
+        A launched daemon ends too; any other server keeps all else.
         """
         self._connection.close()
 
@@ -304,7 +245,7 @@ class Client:
         )
 
     def _open(self, status: status_pb2.WorldStatus, *, made_it: bool = False) -> World:
-        self._connection.witness.notice(status.world)
+        self._connection.witness.notice(status.world, made_it=made_it)
         return World(self._connection, status.world, made_it=made_it)
 
 
@@ -315,10 +256,3 @@ def _fill_policy_alone(options: Mapping[str, object], policy: status_pb2.RunPoli
     if given:
         raise InvalidArgumentError(f"{given[0]}: applies only to a scene; a checkpoint goes on as it was saved")
     fill(options, policy, scene_pb2.Timing())
-
-
-def _checked_timeout(timeout: float) -> float:
-    seconds = arguments.number("timeout", timeout)
-    if not 0 < seconds <= threading.TIMEOUT_MAX:
-        raise invalid("timeout", timeout, "must be a finite number of seconds above 0")
-    return seconds

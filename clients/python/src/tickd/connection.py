@@ -1,19 +1,21 @@
-"""The gRPC channel: its settings, its token, and its failures as tickd's errors."""
+"""The gRPC channel: its settings, its retries, and its failures as tickd's errors."""
 
 from __future__ import annotations
 
 import itertools
-import re
 import secrets
 import time
+import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Generic, TypeVar, cast
 
 import grpc
 
-from tickd import arguments, cancellation, errors, fork
-from tickd.leases import Leases
+from tickd import cancellation, errors, fork
+from tickd.discards import Discards
+from tickd.endpoint import Endpoint
+from tickd.lease import Lease
 from tickd.limits import LEAVE_SECONDS, MAX_ATTEMPTS, RECONNECT_PAUSE_SECONDS, RECONNECT_SECONDS
 from tickd.scene import without_json_place
 from tickd.v1 import binding_pb2, checkpoint_pb2, service_pb2
@@ -50,7 +52,6 @@ _REFUSALS: dict[grpc.StatusCode, type[errors.Error]] = {
     grpc.StatusCode.OUT_OF_RANGE: errors.OutOfRangeError,
     grpc.StatusCode.DATA_LOSS: errors.DataLossError,
     grpc.StatusCode.ABORTED: errors.AbortedError,
-    grpc.StatusCode.UNAUTHENTICATED: errors.PermissionDeniedError,
     grpc.StatusCode.PERMISSION_DENIED: errors.PermissionDeniedError,
     grpc.StatusCode.INTERNAL: errors.InternalError,
 }
@@ -66,22 +67,25 @@ class Connection:
     """One channel, shared by a client and its worlds. It keeps a private daemon alive for as long as any is."""
 
     def __init__(
-        self, address: str, token: str, channel_options: Mapping[str, int | str], daemon: Daemon | None = None
+        self, endpoint: Endpoint, channel_options: Mapping[str, int | str], daemon: Daemon | None = None
     ) -> None:
-        self.address = _checked_address(address)
+        self.endpoint = endpoint
+        self.address = endpoint.address
         self.closed = False
-        self._metadata = (("authorization", f"Bearer {_checked_token(token)}"),) if token != "" else ()
+        self.all_temporary = False
+        self._metadata = endpoint.token.metadata()
         self._daemon = daemon
         self._durable_instance = ""
         fork.note_grpc_start()
         try:
-            options = list({**_CHANNEL_OPTIONS, **channel_options}.items())
-            self._channel = grpc.insecure_channel(f"dns:///{self.address}", options)
+            self._channel = endpoint.open_channel({**_CHANNEL_OPTIONS, **channel_options})
         except (TypeError, ValueError, OverflowError) as error:
             raise errors.invalid("channel_options", channel_options, "must map names to integers or strings") from error
         fork.spare_in_child(self._channel)
         self.stub = SimulationServiceStub(self._channel)
-        self.leases = Leases(partial(_release, self.stub, self._metadata), server_outlives_client=daemon is None)
+        self.discards = Discards(partial(_release, self.stub, self._metadata))
+        self._lease = Lease(self.stub, self._metadata)
+        weakref.finalize(self, self._lease.drop)
         self.witness = Witness()
         # It takes requests as bytes, so that a binding can reuse its message and send the same step again.
         self._bind: grpc.StreamStreamMultiCallable[bytes, binding_pb2.BindResponse] = self._channel.stream_stream(
@@ -90,7 +94,7 @@ class Connection:
 
     def call(self, method: grpc.UnaryUnaryMultiCallable[_Request, _Reply], request: _Request) -> _Reply:
         """Makes a call, again if the connection breaks, and issues any warnings in its reply."""
-        self.settle_leases()
+        self.delete_discards()
         is_change = False
         if hasattr(request, "request_id"):
             request.request_id, is_change = secrets.token_hex(16), True
@@ -98,11 +102,22 @@ class Connection:
         errors.warn(map(without_json_place, getattr(reply, "warnings", ())))
         return reply
 
-    def settle_leases(self) -> None:
+    def delete_discards(self) -> None:
         """Deletes the checkpoints that nothing refers to any more."""
-        if self.leases.over:
+        if self.discards.names:
             fork.check()
-            self.leases.settle()
+            self.discards.delete()
+
+    def lease(self, *, temporary: bool) -> str:
+        """Gives the `lease` of a request that makes something. A private daemon needs none: it ends with its client."""
+        if self._daemon is not None or not (temporary or self.all_temporary):
+            return ""
+        fork.check()
+        return self._lease.take(lambda hold: self.retrying(lambda: self._translating(hold)))
+
+    def can_tidy_after(self, error: BaseException | None) -> bool:
+        """Whether the end of a `with` can make a call. If not, the attempt would only hide how the block ended."""
+        return not (self.closed or fork.inherited() or isinstance(error, errors.UnavailableError))
 
     def remove(self, method: grpc.UnaryUnaryMultiCallable[_Request, _Reply], request: _Request) -> _Reply | None:
         """Makes a call that removes something and has no request id. It gives None if an earlier try did the work."""
@@ -147,10 +162,7 @@ class Connection:
     def send(self, method: grpc.StreamUnaryMultiCallable[_Request, _Reply], requests: Iterator[_Request]) -> _Reply:
         """Makes a call whose request is a stream."""
         fork.check()
-        try:
-            return _result(method.future(requests, metadata=self._metadata))
-        except _GRPC_ERRORS as error:
-            raise self._translate(error) from None
+        return self._translating(lambda: _result(method.future(requests, metadata=self._metadata)))
 
     def stream(self, method: grpc.UnaryStreamMultiCallable[_Request, _Reply], request: _Request) -> Stream[_Reply]:
         """Opens a stream of replies."""
@@ -166,11 +178,11 @@ class Connection:
         if fork.inherited():
             return
         try:
-            self.leases.end_all()
+            self._lease.end()
         finally:
             self._channel.close()
             if self._daemon is not None:
-                self._daemon.stop()
+                self._daemon.close()
 
     def _attempt(
         self,
@@ -185,6 +197,12 @@ class Connection:
             if cancellation.current.get() is None:
                 return method(request, timeout, self._metadata, wait_for_ready=wait_for_ready)
             return _result(method.future(request, timeout, self._metadata, wait_for_ready=wait_for_ready))
+        except _GRPC_ERRORS as error:
+            raise self._translate(error) from None
+
+    def _translating(self, call: Callable[[], _Reply]) -> _Reply:
+        try:
+            return call()
         except _GRPC_ERRORS as error:
             raise self._translate(error) from None
 
@@ -213,6 +231,8 @@ class Connection:
         if code == grpc.StatusCode.OUT_OF_RANGE and not from_tickd:
             # How the server's transport refuses a request that is too large.
             code = grpc.StatusCode.RESOURCE_EXHAUSTED
+        if code == grpc.StatusCode.UNAUTHENTICATED:
+            return self.endpoint.token.refused(self.address)
         if code in _REFUSALS:
             return _REFUSALS[code](without_json_place(message or code.name))
         if code in _LOST:
@@ -290,18 +310,3 @@ def _result(future: grpc._CallFuture[_Reply]) -> _Reply:
         return future.result()
     finally:
         future.cancel()
-
-
-def _checked_address(address: str) -> str:
-    host_and_port = arguments.text("address", address).removeprefix("http://")
-    match = re.fullmatch(r"(?:[\w.-]+|\[[\w:.%]+\]):(\d{1,5})", host_and_port, re.ASCII)
-    if match is None or not 0 < int(match[1]) < 2**16:
-        raise errors.invalid("address", address, "must be HOST:PORT")
-    return host_and_port
-
-
-def _checked_token(token: object) -> str:
-    if not (isinstance(token, str) and token.isascii() and token.isprintable()):
-        # The value is a secret, so it is not quoted.
-        raise errors.InvalidArgumentError("token: must be printable ASCII")
-    return token

@@ -48,7 +48,11 @@ class AbortedError(Error):
 
 
 class PermissionDeniedError(Error):
-    """The token is missing or wrong, or does not allow this call."""
+    """The token may only watch, or the Unix socket is another user's."""
+
+
+class UnauthenticatedError(PermissionDeniedError):
+    """The token is missing or wrong."""
 
 
 class InternalError(Error):
@@ -61,6 +65,14 @@ class UnavailableError(Error, ConnectionError):
 
 class DisconnectedError(UnavailableError):
     """The connection broke or was refused, as opposed to the server saying that it is going away."""
+
+
+class TlsError(UnavailableError):
+    """Only one of the client and the server speaks TLS."""
+
+
+class CertificateError(TlsError):
+    """The server's certificate is not trusted, is out of date, or is for another name."""
 
 
 class ForkError(Error):

@@ -22,8 +22,18 @@ RECONNECT_SECONDS = 1.5
 RECONNECT_PAUSE_SECONDS = 0.02
 # Tries of one call on connections that came back and broke again.
 MAX_ATTEMPTS = 64
-# How long closing a binding or releasing a checkpoint waits for a server that does not answer.
+# How long closing a client, a binding or a checkpoint waits for a server that does not answer.
 LEAVE_SECONDS = 5.0
+# Between tries to hold a lease again. The server waits at least a second.
+LEASE_PAUSE_SECONDS = 0.05
+# For each step of the search for why a first connection failed.
+DIAGNOSIS_SECONDS = 2.0
+# More than a header can carry, so a larger file was named by mistake.
+MAX_TOKEN_FILE_BYTES = 1 << 14
+# A system's whole list of authorities is about 200 KiB.
+MAX_CA_FILE_BYTES = 1 << 24
+# What Linux has room for.
+MAX_SOCKET_PATH_BYTES = 107
 # Worlds that the pytest fixture records in one test. Each has a file, and a planner may fork thousands.
 MAX_TEST_RECORDINGS = 32
 # How long a viewer may take over one frame. Its first compiles shaders, perhaps on a software renderer.

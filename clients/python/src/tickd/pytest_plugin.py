@@ -22,16 +22,23 @@ _MOST_NAME_CHARS = 80
 
 
 class _FlightRecorder(Witness):
-    """Records each world that a test uses. The files stay in the private daemon unless the test fails."""
+    """Records each world that a test uses. The files stay in the server unless the test fails."""
 
-    def __init__(self, connection: Connection, new_folder: Callable[[], Path]) -> None:
+    def __init__(self, connection: Connection, new_folder: Callable[[], Path], *, shared: bool) -> None:
         self._connection = connection
         self._new_folder = new_folder
+        self._shared = shared
+        self._made: set[str] = set()
         self._recordings: list[tuple[str, Recording]] = []
         self._newest: dict[str, str] = {}
         self._left_out: set[str] = set()
 
-    def notice(self, world: str) -> None:
+    def notice(self, world: str, *, made_it: bool = False) -> None:
+        if made_it:
+            self._made.add(world)
+        # A world has one recording at a time, and that of somebody else's world is not the test's to take.
+        if self._shared and world not in self._made:
+            return
         if len(self._recordings) >= MAX_TEST_RECORDINGS:
             self._left_out.add(world)
             return
@@ -58,6 +65,14 @@ class _FlightRecorder(Witness):
             lines.append(f"{len(left_out)} more worlds were not recorded, as {MAX_TEST_RECORDINGS} is the most")
         return lines
 
+    def clear_away(self) -> None:
+        """Deletes the files from a server that outlives the test."""
+        for world, recording in self._recordings:
+            # The test may have closed its client, or ended the server.
+            with contextlib.suppress(tickd.ClosedError, tickd.UnavailableError):
+                self.make_way(world)
+                recording.delete()
+
     def _fetch(self, folder: Path, world: str, recording: Recording) -> str:
         # A name comes again when a world is made anew, or after the test's own recording of it.
         stems = (world.replace("/", "-") + (f"+{part}" if part else "") for part in range(MAX_TEST_RECORDINGS))
@@ -74,8 +89,14 @@ _RECORDER = pytest.StashKey[_FlightRecorder]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    """Lets CI choose a folder that it keeps."""
-    parser.getgroup("tickd").addoption(
+    """Lets CI choose a server, and a folder that it keeps."""
+    group = parser.getgroup("tickd")
+    group.addoption(
+        "--tickd-address",
+        metavar="ADDRESS",
+        help="a running server for the tickd_sim fixture (default: a private daemon for each test)",
+    )
+    group.addoption(
         "--tickd-recordings",
         metavar="DIR",
         type=Path,
@@ -87,6 +108,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def tickd_sim(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory) -> Iterator[tickd.Client]:
     """A client of a private daemon that ends with the test. Its world "default" is paused, so it takes no CPU.
 
+    With `--tickd-address` it is a client of that server, on which all that it creates or forks is temporary.
     The test's worlds are recorded. If it fails, the report says where the files are, and how to replay them.
     """
 
@@ -97,11 +119,17 @@ def tickd_sim(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathF
         name = re.sub(r"\W+", "_", request.node.name, flags=re.ASCII).strip("_")[:_MOST_NAME_CHARS]
         return Path(tempfile.mkdtemp(prefix=f"{name}-", dir=parent))
 
-    with tickd.launch(paused=True) as sim:
+    # Never $TICKD_ADDRESS: a test that loads a scene would replace the one that a team is looking at.
+    address = request.config.getoption("tickd_address")
+    with tickd.connect(address) if address else tickd.launch(paused=True) as sim:
         connection = sim._connection
-        connection.witness = request.node.stash[_RECORDER] = _FlightRecorder(connection, new_folder)
+        connection.all_temporary = True
+        recorder = _FlightRecorder(connection, new_folder, shared=bool(address))
+        connection.witness = request.node.stash[_RECORDER] = recorder
         yield sim
         del request.node.stash[_RECORDER]
+        if address:
+            recorder.clear_away()
 
 
 # The older style of wrapper, since a plugin that pytest 7 cannot load would break every project beside it.

@@ -24,7 +24,7 @@ class TimeTravel(Handle):
 
         Args:
             name: Letters, digits, ".", "_" and "-". With a name it stays until it is deleted, for any client to use.
-                Without one it is released when the result is closed or collected.
+                Without one it is released when the result is closed or collected, or the client ends.
             tick: A tick in the history. By default, the present.
         """
         request = checkpoint_pb2.CreateCheckpointRequest(
@@ -32,8 +32,9 @@ class TimeTravel(Handle):
             checkpoint=arguments.optional_text("name", name),
             tick=arguments.optional_count("tick", tick),
         )
+        request.lease = self._connection.lease(temporary=not request.checkpoint)
         info = self._call(self._stub.CreateCheckpoint, request).info
-        return Checkpoint(self._connection, info, leased=not request.checkpoint)
+        return Checkpoint(self._connection, info, temporary=not request.checkpoint)
 
     def restore(self, checkpoint: Saved, **policy: Unpack[options.RunPolicy]) -> Status:
         """Makes the world what a checkpoint holds, at its tick and in a new epoch. Bindings and viewers stay attached.
@@ -53,12 +54,20 @@ class TimeTravel(Handle):
         with held(self._connection, checkpoint) as request.checkpoint:
             return read_status(self._call(self._stub.Restore, request).status)
 
-    def fork(self, *, tick: int | None = None, name: str | None = None, **policy: Unpack[options.RunPolicy]) -> Self:
+    def fork(
+        self,
+        *,
+        tick: int | None = None,
+        name: str | None = None,
+        temporary: bool = False,
+        **policy: Unpack[options.RunPolicy],
+    ) -> Self:
         """Makes a new world that is an exact copy of this one. It lasts until it is deleted, as by a `with`.
 
         Args:
             tick: A tick in the history. By default, the present.
             name: As in `Client.create_world`.
+            temporary: Likewise.
             **policy: See `RunPolicy`. By default it is client-driven, steps as fast as it can, and keeps no history.
         """
         request = checkpoint_pb2.ForkRequest(
@@ -67,8 +76,9 @@ class TimeTravel(Handle):
             new_world=arguments.optional_text("name", name),
         )
         options.fill(policy, request.policy)
+        request.lease = self._connection.lease(temporary=arguments.flag("temporary", temporary))
         twin = self._call(self._stub.Fork, request).status.world
-        self._connection.witness.notice(twin)
+        self._connection.witness.notice(twin, made_it=True)
         return type(self)(self._connection, twin, made_it=True)
 
     def rewind(self, tick: int, **policy: Unpack[options.RunPolicy]) -> Status:

@@ -4,7 +4,7 @@
 class Witness:
     """Is told of the worlds that a client uses. This one, which most clients have, does nothing."""
 
-    def notice(self, world: str) -> None:
+    def notice(self, world: str, *, made_it: bool = False) -> None:
         """The client has made or found a world, or has stopped recording it."""
 
     def make_way(self, world: str) -> None:

@@ -19,7 +19,7 @@ from tickd.commands import Command, listed
 from tickd.connection import Connection
 from tickd.control import Control
 from tickd.description import Description, read_description
-from tickd.errors import ClosedError, NotFoundError, UnavailableError, invalid
+from tickd.errors import NotFoundError, invalid
 from tickd.events import read_events
 from tickd.kinematics import Kinematics
 from tickd.markers import Marker, listed_markers
@@ -61,7 +61,7 @@ class World(Control, Queries, Kinematics, TimeTravel):
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        if self._made_it and not isinstance(error, UnavailableError | ClosedError):
+        if self._made_it and self._connection.can_tidy_after(error):
             with contextlib.suppress(NotFoundError):
                 self.delete()
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from tickd import batch, binding, checkpoint, client, export, recording, world
+from tickd import batch, binding, checkpoint, client, export, recording, starting, world
 from tickd.aio.bridge import (
     Feed,
     Managed,
@@ -230,6 +230,8 @@ class Client(Managed[client.Client]):
     address = Shared[str]()
     server_version = Shared[str]()
     engine = Shared[str]()
+    watch_only = Shared[bool]()
+    limits = Shared[dict[str, int]]()
 
     world = opening_method(client.Client.world, World)
     load = opening_method(client.Client.load, World)
@@ -243,12 +245,16 @@ class Client(Managed[client.Client]):
     recordings = awaited(client.Client.recordings)
     close = awaited(client.Client.close)
 
+    def environment(self) -> dict[str, str]:
+        """As `tickd.Client.environment`. It makes no call, so it is not awaited."""
+        return self.sync.environment()
+
     async def checkpoints(self) -> list[Checkpoint]:
         """As `tickd.Client.checkpoints`."""
         return [Checkpoint(sync) for sync in await run(self.sync.checkpoints)]
 
 
-connect = opened(client.connect, Client)
-launch = opened(client.launch, Client)
-replay = opened(client.replay, Client)
+connect = opened(starting.connect, Client)
+launch = opened(starting.launch, Client)
+replay = opened(starting.replay, Client)
 read_recording = awaited_function(export.read_recording)

@@ -10,9 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tickd import commands
-from tickd.errors import FailedPreconditionError, InternalError, NotFoundError, UnavailableError
+from tickd.endpoint import File
+from tickd.errors import FailedPreconditionError, InternalError, UnavailableError
 from tickd.gym.rendering import RENDER_MODES, Image, Renderer, RenderMode
-from tickd.gym.task import Rules, Task, reach_server
+from tickd.gym.server import DiscreetSpec, reach_server
+from tickd.gym.task import Rules, Task
 
 
 class Env(gymnasium.Env[NDArray[np.float32], ArrayLike]):
@@ -23,7 +25,11 @@ class Env(gymnasium.Env[NDArray[np.float32], ArrayLike]):
 
     Args:
         task: What to do.
-        address: A server's HOST:PORT. By default $TICKD_ADDRESS, or else a private daemon.
+        address: A server's, on which the world is temporary. By default $TICKD_ADDRESS, or else a private daemon.
+        token: As in `tickd.connect`.
+        token_file: Likewise.
+        tls_ca: Likewise.
+        tls_name: Likewise.
         render_mode: "human" opens a `tickd-viewer` window, and holds the world to real time. With "rgb_array",
             `render` gives a picture, and needs no display.
         width: Of such a picture, in pixels.
@@ -36,11 +42,17 @@ class Env(gymnasium.Env[NDArray[np.float32], ArrayLike]):
         observation_names: One for each number of an observation.
     """
 
+    spec = DiscreetSpec()
+
     def __init__(
         self,
         task: Task,
         *,
         address: str | None = None,
+        token: str | None = None,
+        token_file: File | None = None,
+        tls_ca: File | None = None,
+        tls_name: str | None = None,
         render_mode: RenderMode | None = None,
         width: int = 640,
         height: int = 480,
@@ -52,9 +64,11 @@ class Env(gymnasium.Env[NDArray[np.float32], ArrayLike]):
             options = {"run_mode": "paced", **options}
         self._task = task
         with contextlib.ExitStack() as resources:
-            sim = resources.enter_context(reach_server(address))
-            self.world = sim.create_world(task.scene, **{**task.options, **options})
-            resources.callback(self.world.delete)
+            sim = resources.enter_context(
+                reach_server(address, token=token, token_file=token_file, tls_ca=tls_ca, tls_name=tls_name)
+            )
+            self.world = sim.create_world(task.scene, **{"temporary": True, **task.options, **options})
+            resources.enter_context(self.world)
             resources.callback(self._renderer.close)
             self._io = resources.enter_context(self.world.bind(act=task.act, observe=task.observe))
             self.action_names, self.observation_names = self._io.action_names, self._io.observation_names
@@ -62,7 +76,7 @@ class Env(gymnasium.Env[NDArray[np.float32], ArrayLike]):
             timing = self.world.status().timing
             self._rules = Rules(task, timing, len(self.action_names), len(self.observation_names), start)
             self._resources = resources.pop_all()
-        self._address = sim.address
+        self._sim = sim
         self.metadata = {"render_modes": list(RENDER_MODES), "render_fps": timing.fixed_update_hz}
         self.action_space = self._rules.action_space
         self.observation_space = self._rules.observation_space
@@ -95,14 +109,14 @@ class Env(gymnasium.Env[NDArray[np.float32], ArrayLike]):
     def render(self) -> Image | None:
         """With "rgb_array", gives a picture of the world now, of shape (height, width, 3). A window keeps itself up."""
         if self.render_mode == "rgb_array":
-            return self._renderer.draw(self._address, [self.world.name])[0]
+            return self._renderer.draw(self._sim, [self.world.name])[0]
         self._show()
         return None
 
     def close(self) -> None:
         """Deletes the world, and ends the viewer, and the daemon if it is private."""
-        with contextlib.suppress(NotFoundError, UnavailableError):
+        with contextlib.suppress(UnavailableError):
             self._resources.close()
 
     def _show(self) -> None:
-        self._renderer.show(self._address, self.world.name, self.world.play)
+        self._renderer.show(self._sim, self.world.name, self.world.play)

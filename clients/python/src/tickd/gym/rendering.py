@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import re
 import subprocess
 import threading
@@ -16,6 +17,7 @@ from numpy.typing import NDArray
 
 from tickd import arguments
 from tickd.child import Child, find_program
+from tickd.client import Client
 from tickd.daemon import find_server
 from tickd.errors import ClosedError, Error, LaunchError, invalid
 from tickd.limits import FRAME_SECONDS
@@ -45,7 +47,7 @@ class Renderer:
         if mode == "human":
             _find_viewer()
 
-    def show(self, address: str, world: str, resume: Callable[[], object] | None = None) -> bool:
+    def show(self, sim: Client, world: str, resume: Callable[[], object] | None = None) -> bool:
         """In "human" mode, opens the window once. Gives whether it is open: closing it does not end a run.
 
         `resume` is called when it closes, as a pause that it left behind would hold a step for ever.
@@ -53,7 +55,7 @@ class Renderer:
         if self._mode != "human" or self._closed:
             return False
         if self._viewer is None:
-            self._viewer = self._start(address, world)
+            self._viewer = self._start(sim, world)
             if resume is not None:
                 waiting = self._viewer.process, resume
                 threading.Thread(target=_after_exit, args=waiting, name="tickd-window", daemon=True).start()
@@ -63,13 +65,13 @@ class Renderer:
                 warnings.warn(str(failure), RuntimeWarning, stacklevel=2)
         return self._viewer.stop.alive
 
-    def draw(self, address: str, worlds: Sequence[str]) -> tuple[Image, ...]:
+    def draw(self, sim: Client, worlds: Sequence[str]) -> tuple[Image, ...]:
         """Gives a picture of each world as it is now."""
         if self._closed:
             raise ClosedError("the environment is closed")
         # One that failed is tried afresh.
         if self._viewer is None or not self._viewer.stop.alive:
-            self._viewer = self._start(address, worlds[0], "--frames", "--size", self._size)
+            self._viewer = self._start(sim, worlds[0], "--frames", "--size", self._size)
         try:
             return tuple(_draw(self._viewer, world) for world in worlds)
         except OSError as error:
@@ -85,8 +87,10 @@ class Renderer:
         if self._viewer is not None:
             self._viewer.stop()
 
-    def _start(self, address: str, world: str, *flags: str) -> Child:
-        return Child([_find_viewer(), address, f"--world={world}", *self._flags, *flags])
+    def _start(self, sim: Client, world: str, *flags: str) -> Child:
+        return Child(
+            [_find_viewer(), sim.address, f"--world={world}", *self._flags, *flags], os.environ | sim.environment()
+        )
 
 
 def _after_exit(process: subprocess.Popen[bytes], resume: Callable[[], object]) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
@@ -13,7 +12,6 @@ from gymnasium.spaces import Box
 from numpy.typing import ArrayLike, NDArray
 
 from tickd import arguments
-from tickd.client import Client, connect, launch
 from tickd.errors import InvalidArgumentError, invalid
 from tickd.scene import Scene
 from tickd.selectors import Selectors
@@ -89,11 +87,6 @@ class Rules:
         if self._task.terminated is None:
             return rewards, np.zeros(shape, np.bool_)
         return rewards, _returned("terminated", self._task.terminated(observations), shape).astype(np.bool_)
-
-
-def reach_server(address: str | None) -> Client:
-    """Connects to `address` or $TICKD_ADDRESS, or with neither starts a private daemon."""
-    return connect(address) if address or os.environ.get("TICKD_ADDRESS") else launch(paused=True)
 
 
 def _require_whole_decimation(timing: Timing) -> None:

@@ -12,9 +12,11 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from tickd import arguments
+from tickd.endpoint import File
 from tickd.errors import InvalidArgumentError, UnavailableError
 from tickd.gym.rendering import RENDER_MODES, Image, Renderer, RenderMode
-from tickd.gym.task import Rules, Task, reach_server
+from tickd.gym.server import DiscreetSpec, reach_server
+from tickd.gym.task import Rules, Task
 
 
 class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.float32], ArrayLike, NDArray[Any]]):
@@ -28,6 +30,10 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.float32], ArrayLike, NDArr
         num_envs: How many worlds.
         max_episode_steps: Truncates each episode. By default, never.
         address: As in `Env`.
+        token: As in `tickd.connect`.
+        token_file: Likewise.
+        tls_ca: Likewise.
+        tls_name: Likewise.
         render_mode: "human" opens a `tickd-viewer` window on the first world, and holds steps to real time while it is
             open. With "rgb_array", `render` gives a picture of each world.
         width: As in `Env`.
@@ -40,6 +46,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.float32], ArrayLike, NDArr
         observation_names: One for each column of observations.
     """
 
+    spec = DiscreetSpec()
+
     def __init__(
         self,
         task: Task,
@@ -47,6 +55,10 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.float32], ArrayLike, NDArr
         *,
         max_episode_steps: int | None = None,
         address: str | None = None,
+        token: str | None = None,
+        token_file: File | None = None,
+        tls_ca: File | None = None,
+        tls_name: str | None = None,
         render_mode: RenderMode | None = None,
         width: int = 640,
         height: int = 480,
@@ -56,10 +68,12 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.float32], ArrayLike, NDArr
         self.render_mode = render_mode
         self._limit = np.inf if max_episode_steps is None else arguments.count("max_episode_steps", max_episode_steps)
         with contextlib.ExitStack() as resources:
-            sim = resources.enter_context(reach_server(address))
+            sim = resources.enter_context(
+                reach_server(address, token=token, token_file=token_file, tls_ca=tls_ca, tls_name=tls_name)
+            )
             selectors = {"act": task.act, "observe": task.observe, "start": task.start}
             batch = resources.enter_context(
-                sim.create_batch(task.scene, num_envs, **{**selectors, **task.options, **options})
+                sim.create_batch(task.scene, num_envs, **{"temporary": True, **selectors, **task.options, **options})
             )
             resources.callback(self._renderer.close)
             self._rules = Rules(task, batch.timing, len(batch.action_names), len(batch.observation_names), batch.start)
@@ -71,7 +85,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.float32], ArrayLike, NDArr
             "render_modes": list(RENDER_MODES),
             "render_fps": batch.timing.fixed_update_hz,
         }
-        self._address = sim.address
+        self._sim = sim
         self._first_world = batch.world(0).name
         self._next_step_due = 0.0
         self.num_envs = len(batch)
@@ -93,7 +107,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.float32], ArrayLike, NDArr
         self.batch.reset(mask, starts=self._rules.starts(self.np_random, int(mask.sum())))
         self._steps[mask] = 0
         self._ended = self._ended & ~mask
-        self._renderer.show(self._address, self._first_world)
+        self._renderer.show(self._sim, self._first_world)
         return self._observe(mask)
 
     def step(
@@ -105,7 +119,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.float32], ArrayLike, NDArr
         if len(wrong := np.argwhere(np.isnan(clipped) & ~fresh[:, np.newaxis])):
             world, column = wrong[0]
             raise InvalidArgumentError(f"actions[{world}, {column}] ({self.action_names[column]}): must not be NaN")
-        if self._renderer.show(self._address, self._first_world):
+        if self._renderer.show(self._sim, self._first_world):
             self._keep_to_real_time()
         starts = self._rules.starts(self.np_random, int(fresh.sum()))
         self.batch.step(self._rules.scale(clipped), reset=fresh, starts=starts)
@@ -123,8 +137,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.float32], ArrayLike, NDArr
     def render(self) -> tuple[Image, ...] | None:
         """With "rgb_array", gives a picture of each world now, of shape (height, width, 3)."""
         if self.render_mode == "rgb_array":
-            return self._renderer.draw(self._address, [self.batch.world(i).name for i in range(self.num_envs)])
-        self._renderer.show(self._address, self._first_world)
+            return self._renderer.draw(self._sim, [self.batch.world(i).name for i in range(self.num_envs)])
+        self._renderer.show(self._sim, self._first_world)
         return None
 
     def close_extras(self, **kwargs: Any) -> None:
