@@ -48,7 +48,7 @@ def choose_token(address: str, token: object, token_file: object) -> Token:
     if token is not None and token_file is not None:
         raise errors.InvalidArgumentError("token_file: cannot be given with token; give one of them")
     if token is not None:
-        return _checked("token", token, "token=")
+        return _checked("token", token, "the argument")
     if token_file is not None:
         return _read("token_file", token_file)
     if (private := private_tokens.get(address)) is not None:
