@@ -37,6 +37,17 @@ def test_a_masked_world_resets_to_its_start_and_does_not_step(batch, starts):
     assert batch.reset()[:, 1] == pytest.approx([0.02] * 3)
 
 
+def test_a_world_of_a_batch_is_restored_but_keeps_the_batchs_policy(batch):
+    pushes = np.array([[1], [2], [2]])
+    batch.step(pushes, ticks=10)
+    saved = batch.world(0).checkpoint()
+    with pytest.raises(tickd.FailedPreconditionError, match="belongs to a batch"):
+        batch.world(2).restore(saved, driver="server")
+    assert batch.world(1).restore(saved).tick == 10
+    first, restored, refused = batch.step(np.ones((3, 1)), ticks=10).tolist()
+    assert first == restored != refused
+
+
 def test_a_world_that_blows_up_is_flagged_and_the_rest_go_on(sim):
     speck = tickd.bodies("speck")
     scene = {"bodies": [{"name": "speck", "shape": {"box": [1e-4, 2e-4, 3e-4]}, "mass": 1e-9}]}

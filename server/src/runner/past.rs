@@ -27,7 +27,10 @@ impl Runner {
     }
 
     fn jump(&mut self, now: Duration, to: &Checkpoint, policy: RunPolicy, jump: Jump) -> Result<Changed, Fault> {
-        let (policy, clamped) = self.policy_for_new_epoch(policy)?;
+        // A world of a batch may be put back as it was, but how it is run is for the batch to say.
+        let keeps_batch_policy = self.is_in_batch && jump == Jump::Elsewhere && policy == RunPolicy::default();
+        let (policy, clamped) =
+            if keeps_batch_policy { (self.policy, None) } else { self.policy_for_new_epoch(policy)? };
         if self.world.restore(to) {
             self.begin_scene();
         }
