@@ -94,7 +94,7 @@ class Batch:
                     request.starts.CopyFrom(write_table(rows[mask] if len(rows) == self._count else rows))
         elif starts is not None:
             raise InvalidArgumentError("starts: apply only to worlds that are reset; give reset too")
-        reply = self._connection.call(self._connection.stub.StepBatch, request)
+        reply = self._exchange(request)
         self.failures = dict(sorted(reply.failures.items()))
         self.observations = read_numbers(reply.observations).reshape(self._count, len(self.observation_names))
         return self.observations
@@ -128,6 +128,9 @@ class Batch:
         failed = f", {len(self.failures)} failed" if self.failures else ""
         sizes = f"{len(self.action_names)} actions, {len(self.observation_names)} observations"
         return f"<Batch {self.name!r} of {self._count} worlds at {self._connection.address}: {sizes}{failed}>"
+
+    def _exchange(self, request: batch_pb2.StepBatchRequest) -> batch_pb2.StepBatchResponse:
+        return self._connection.call(self._connection.stub.StepBatch, request)
 
     def _mask(self, given: ArrayLike) -> NDArray[np.bool_]:
         problem = f"must be {self._count} booleans, one for each world"

@@ -40,3 +40,5 @@ MAX_TEST_RECORDINGS = 32
 FRAME_SECONDS = 120.0
 # Calls of tickd.aio that can be waiting at once. Each has a thread, which is made when first needed.
 MAX_ASYNC_CALLS = 4096
+# Cases in one sweep of tickd.ray, all of which the driver holds. It stops an endless iterator.
+MAX_SWEEP_CASES = 1 << 22

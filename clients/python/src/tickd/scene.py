@@ -1,5 +1,6 @@
 """Turns what a user calls a scene into a request's field. Only the server parses scenes."""
 
+import copy
 import json
 import math
 import os
@@ -30,8 +31,10 @@ def scene_source(scene: Scene, *, fixed_base: bool = False, allow_missing_meshes
     return source
 
 
-def _source(scene: Scene) -> SceneSource:
+def _source(scene: Scene | SceneSource) -> SceneSource:
     """Reads a file if there is one; a bare name that is no file is a built-in scene."""
+    if isinstance(scene, SceneSource):  # From tickd.ray, which read it on another machine.
+        return copy.deepcopy(scene)
     if isinstance(scene, Mapping):
         return _from_keys(scene)
     if isinstance(scene, str) and "\n" in scene.strip():

@@ -55,6 +55,7 @@ def launch(
     scene: str | os.PathLike[str] | None = None,
     *,
     paused: bool = False,
+    cores: int | None = None,
     limits: Mapping[str, int | str] | None = None,
     timeout: float = 30.0,
 ) -> Client:
@@ -66,6 +67,7 @@ def launch(
     Args:
         scene: A path or a built-in scene's name, to serve as the world "default". By default, the demo.
         paused: Whether that world starts paused, at tick 0. Otherwise the server's clock runs it.
+        cores: How many it uses. By default, all.
         limits: The server's limits to change, by the names in `Client.limits`: `{"worlds": 10_000}`.
         timeout: Seconds to wait for the server to be ready.
 
@@ -74,6 +76,7 @@ def launch(
     """
     timeout = _checked_timeout(timeout)
     flags = ["--paused"] if arguments.flag("paused", paused) else []
+    flags += [] if cores is None else [f"--cores={arguments.count('cores', cores)}"]
     flags += _limit_flags({} if limits is None else limits)
     if scene is not None:
         if not isinstance(scene, str | os.PathLike) or "\0" in os.fsdecode(scene):

@@ -25,22 +25,30 @@ def may_name_files(source: SceneSource) -> bool:
     return bool(source.content or _EXTENSION.search(source.text))
 
 
-def upload(connection: Connection, source: SceneSource, package_path: PackagePath) -> None:
-    """Uploads the files that a scene names and the server lacks, and adds an answer for each to `source`."""
+def upload(connection: Connection, source: SceneSource, package_path: PackagePath) -> dict[str, bytes]:
+    """Uploads the files that a scene names and the server lacks, and adds an answer for each to `source`.
+
+    It gives all that it found, by hash.
+    """
     folders = _folders(package_path)
     if not may_name_files(source):
-        return
+        return {}
     finder = Finder(source, folders)
     for _ in range(MAX_LISTING_ROUNDS):
         wanted = connection.call(connection.stub.ListReferences, service_pb2.ListReferencesRequest(source=source))
         if not wanted.references and not wanted.missing:
-            return
+            return finder.offered
         for sha256 in dict.fromkeys(wanted.missing):
             if sha256 not in finder.offered:
                 raise ProtocolError(f"the server asks for the file {reprlib.repr(sha256)}, which was never offered")
-            connection.retrying(partial(_send, connection, finder.offered[sha256], sha256))
+            send_file(connection, finder.offered[sha256], sha256)
         source.files.extend(map(finder.answer, wanted.references))
     raise ProtocolError(f"the server still asks for files after {MAX_LISTING_ROUNDS} rounds")
+
+
+def send_file(connection: Connection, content: bytes, sha256: str) -> None:
+    """Uploads one file."""
+    connection.retrying(partial(_send, connection, content, sha256))
 
 
 def _send(connection: Connection, content: bytes, sha256: str) -> None:

@@ -12,11 +12,14 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from tickd import arguments
+from tickd.batch import Batch
+from tickd.client import Client
 from tickd.endpoint import File
 from tickd.errors import InvalidArgumentError, UnavailableError
 from tickd.gym.rendering import RENDER_MODES, Image, Renderer, RenderMode
 from tickd.gym.server import DiscreetSpec, reach_server
 from tickd.gym.task import Rules, Task
+from tickd.scene import Scene
 
 
 class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.float32], ArrayLike, NDArray[Any]]):
@@ -68,13 +71,16 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.float32], ArrayLike, NDArr
         self.render_mode = render_mode
         self._limit = np.inf if max_episode_steps is None else arguments.count("max_episode_steps", max_episode_steps)
         with contextlib.ExitStack() as resources:
-            sim = resources.enter_context(
-                reach_server(address, token=token, token_file=token_file, tls_ca=tls_ca, tls_name=tls_name)
-            )
+            server = {
+                "address": address,
+                "token": token,
+                "token_file": token_file,
+                "tls_ca": tls_ca,
+                "tls_name": tls_name,
+            }
             selectors = {"act": task.act, "observe": task.observe, "start": task.start}
-            batch = resources.enter_context(
-                sim.create_batch(task.scene, num_envs, **{"temporary": True, **selectors, **task.options, **options})
-            )
+            options = {"temporary": True, **selectors, **task.options, **options}
+            self._sim, batch = self._open(resources, server, task.scene, num_envs, options)
             resources.callback(self._renderer.close)
             self._rules = Rules(task, batch.timing, len(batch.action_names), len(batch.observation_names), batch.start)
             self._resources = resources.pop_all()
@@ -85,8 +91,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.float32], ArrayLike, NDArr
             "render_modes": list(RENDER_MODES),
             "render_fps": batch.timing.fixed_update_hz,
         }
-        self._sim = sim
-        self._first_world = batch.world(0).name
+        self._first_world = f"{batch.name}/0"
         self._next_step_due = 0.0
         self.num_envs = len(batch)
         self.single_action_space = self._rules.action_space
@@ -145,6 +150,12 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.float32], ArrayLike, NDArr
         """Deletes the batch, and ends the viewer, and the daemon if it is private."""
         with contextlib.suppress(UnavailableError):
             self._resources.close()
+
+    def _open(
+        self, resources: contextlib.ExitStack, server: dict[str, Any], scene: Scene, count: int, options: dict[str, Any]
+    ) -> tuple[Client, Batch]:
+        sim = resources.enter_context(reach_server(**server))
+        return sim, resources.enter_context(sim.create_batch(scene, count, **options))
 
     def _keep_to_real_time(self) -> None:
         """The server does not pace a batch. A step that is late runs at once, and no burst follows it."""
