@@ -24,6 +24,7 @@ mod pushes;
 mod rebuild;
 mod report;
 mod size;
+mod stale_pairs;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
@@ -80,6 +81,8 @@ pub struct Physics {
     sleeping: bool,
     planar: bool,
     bounds: Option<[Vector; 2]>,
+    #[serde(skip)]
+    removals_since_sweep: usize,
     /// Dropped by whatever changes it.
     #[serde(skip)]
     contents: OnceLock<Arc<Contents>>,
@@ -117,6 +120,7 @@ impl Physics {
             sleeping: settings.sleeping(),
             planar: settings.planar,
             bounds: settings.bounds.map(|it| [it.min, it.max].map(|corner| math::vector(corner).as_vec3())),
+            removals_since_sweep: 0,
             contents: OnceLock::new(),
         };
         let parameters = &mut physics.rapier.integration_parameters;
@@ -184,6 +188,7 @@ impl Physics {
         self.rapier.step_with_events(&Filter(&self.members), &());
         self.teleported.clear();
         self.check_finite()?;
+        self.sweep_stale_pairs();
         self.slides.retain(|slide| slide.put_back(&mut self.rapier));
         self.pushes.end_step(&self.members, &mut self.rapier, step.time + step.dt, step.dt);
         self.drags.end_step(&self.members, &mut self.rapier, step.time + step.dt, step.dt);

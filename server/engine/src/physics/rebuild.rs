@@ -153,6 +153,7 @@ impl Physics {
             for handle in member.scaffolding.into_iter().chain([member.part]) {
                 self.rapier.multibody_joints.remove_multibody_articulations(handle, false);
                 self.rapier.remove_body(handle);
+                self.removals_since_sweep += 1;
             }
         }
         arrivals

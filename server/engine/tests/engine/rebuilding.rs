@@ -1,5 +1,6 @@
 //! Mechanisms change while the world runs.
 
+use tickd_engine::{Checkpoint, Worker};
 use tickd_proto::v1::{Command, JointTarget, MoveBody, Remove, RemoveJoint, RemoveModel, Reset, SetBody};
 
 use crate::joints::{WEIGHTLESS, pendulum};
@@ -161,4 +162,42 @@ joints: [{name: bolt, kind: fixed, parent: cart, child: mount}]",
     assert_all_near(rig.body("mount").position, [3.0, 0.0, 1.0], 1e-6);
     let warnings = rig.try_apply(to("mount")).unwrap().warnings;
     assert!(warnings[0].to_string().contains("is held by constraint \"bolt\""), "{warnings:?}");
+}
+
+/// Ten jumbled boxes on a floor, all of them replaced in each round.
+fn churn(rig: &mut Rig, rounds: usize) {
+    for _ in 0..rounds {
+        (0..10).for_each(|index| _ = rig.apply(Remove { body: Some(format!("box.{index}").as_str().into()) }));
+        rig.apply(spawn(JUMBLE)).ticks(1);
+    }
+}
+
+const JUMBLE: &str = "{name: box, shape: {box: [1, 1, 1]}, position: [0, 0, 0.5], rotation: {rpy_deg: [1, 2, 3]},
+                       repeat: {count: [5, 2, 1], spacing: [1, 1, 0]}}";
+
+#[test]
+fn bodies_that_come_and_go_leave_nothing_behind() {
+    let mut rig = Rig::new(&format!("bodies: [{{name: floor, kind: fixed, shape: plane}}, {JUMBLE}]"));
+    let file = |rig: &Rig| rig.0.checkpoint().unwrap().to_file();
+    let most_bytes = |rig: &mut Rig| {
+        let sizes = (0..30).map(|_| {
+            churn(rig, 1);
+            file(rig).len()
+        });
+        sizes.max().unwrap()
+    };
+    let early = most_bytes(&mut rig);
+    churn(&mut rig, 300);
+    let late = most_bytes(&mut rig);
+    assert!(late < early * 5 / 4, "{early} bytes, then {late}");
+
+    // A copy from a file counts its removals afresh, so it sweeps at other ticks.
+    let mut copy = Rig::from_checkpoint(&Checkpoint::from_file(&file(&rig), &Worker::new().unwrap()).unwrap());
+    for _ in 0..30 {
+        for rig in [&mut rig, &mut copy] {
+            churn(rig, 1);
+            rig.ticks(5);
+        }
+        assert_eq!(rig.hash(), copy.hash());
+    }
 }
