@@ -20,15 +20,21 @@ from deployment import (
     pod_volume_at,
 )
 
-from tickd.client import DEFAULT_ADDRESS
-
-PORT = int(DEFAULT_ADDRESS.rpartition(":")[2])
 VARIABLE = re.compile(r"\bTICKD_[A-Z_]*[A-Z]\b")
 
 
+def help_of(*command):
+    return subprocess.check_output([os.environ.get("TICKD_BIN", "tickd"), *command, "--help"], text=True)
+
+
 def variables_of(*command):
-    program = os.environ.get("TICKD_BIN", "tickd")
-    return set(VARIABLE.findall(subprocess.check_output([program, *command, "--help"], text=True)))
+    return set(VARIABLE.findall(help_of(*command)))
+
+
+@pytest.fixture
+def port():
+    """That of a client which is given no address."""
+    return int(re.search(r"\[default:\s+127\.0\.0\.1:(\d+)]", help_of("health"))[1])
 
 
 @pytest.mark.parametrize("name", ["Dockerfile", "compose.yaml", "kubernetes.yaml"])
@@ -44,18 +50,18 @@ def test_the_manual_names_only_variables_of_the_server_and_of_the_health_check()
     assert named <= variables_of("serve") | variables_of(*check[1:])
 
 
-def test_every_port_is_the_one_that_a_bare_client_tries():
-    assert image_environment()["TICKD_LISTEN"] == f"0.0.0.0:{PORT}"
-    assert instructions()["EXPOSE"] == str(PORT)
+def test_every_port_is_the_one_that_a_bare_client_tries(port):
+    assert image_environment()["TICKD_LISTEN"] == f"0.0.0.0:{port}"
+    assert instructions()["EXPOSE"] == str(port)
     container = pod_container()
     (inside,), (outside,) = container["ports"], kubernetes("Service")["spec"]["ports"]
-    assert (inside["containerPort"], outside["port"], outside["targetPort"]) == (PORT, PORT, inside["name"])
+    assert (inside["containerPort"], outside["port"], outside["targetPort"]) == (port, port, inside["name"])
     for probe in ["startupProbe", "readinessProbe", "livenessProbe"]:
-        assert container[probe]["grpc"] == {"port": PORT}
+        assert container[probe]["grpc"] == {"port": port}
 
 
-def test_only_compose_is_anonymous_and_it_publishes_on_loopback_alone():
-    assert compose_service()["ports"] == [f"127.0.0.1:{PORT}:{PORT}"]
+def test_only_compose_is_anonymous_and_it_publishes_on_loopback_alone(port):
+    assert compose_service()["ports"] == [f"127.0.0.1:{port}:{port}"]
     assert "network_mode" not in compose_service()
     assert "TICKD_ALLOW_ANONYMOUS" not in image_environment() | pod_environment()
 
