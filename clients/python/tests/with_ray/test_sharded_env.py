@@ -5,19 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+from test_gym import FRAGILE
 
 import tickd
 import tickd.gym
 from tickd.gym import CARTPOLE, QUADRUPED, Task
 from tickd.ray import VectorEnv, WorkerLostError, Workers
-
-FRAGILE = Task(
-    scene={"bodies": [{"name": "speck", "shape": {"box": [1e-4, 2e-4, 3e-4]}, "mass": 1e-9}]},
-    act=tickd.bodies("speck").torque,
-    observe=tickd.bodies("speck").position,
-    action_range=(-1e15, 1e15),
-    reward=lambda observations, actions: np.ones(len(observations)),
-)
 
 
 class Twins:

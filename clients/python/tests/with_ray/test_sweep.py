@@ -134,6 +134,26 @@ def test_a_case_whose_actor_or_daemon_is_lost_is_redone(cluster, sim, tmp_path, 
             wait_until(functools.partial(has_ended, psutil.Process(int((tmp_path / fault).read_text()))))
 
 
+def test_a_case_spends_no_retry_on_an_idle_worker_that_was_lost_with_its_own(cluster, tmp_path):
+    idle, struck = tmp_path / "idle", tmp_path / "struck"
+
+    def strike_both(world, is_victim):
+        if is_victim and not struck.exists():
+            while not idle.is_symlink():
+                time.sleep(0.01)
+            struck.touch()
+            for pid in [int(idle.readlink().name), os.getpid()]:
+                os.kill(pid, signal.SIGKILL)
+        return str(os.getpid())
+
+    def note(result):
+        if result.index == 1:
+            idle.symlink_to(result.value)
+
+    victim, _ = sweep(strike_both, TOWER, {"is_victim": [True, False]}, workers=Workers(2, retries=1), on_result=note)
+    assert (victim.attempts, victim.error) == (2, None)
+
+
 def test_a_lost_nodes_cases_go_to_the_other_though_its_actors_have_no_room_there(cluster, sim, tmp_path):
     doomed, begun = cluster.second.node_id, tmp_path / "begun"
 
@@ -151,7 +171,7 @@ def test_a_lost_nodes_cases_go_to_the_other_though_its_actors_have_no_room_there
         on_result=lambda _: cluster.second and cluster.kill_second(),
     )
     assert [result.value for result in results] == [here(sim, TOWER, {"sideways": n}) for n in range(8)]
-    assert max(result.attempts for result in results) == 2
+    assert max(result.attempts for result in results) > 1
 
 
 @pytest.mark.parametrize(

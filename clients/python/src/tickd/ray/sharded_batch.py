@@ -59,7 +59,6 @@ class ShardedBatch(Batch):
                 for worker, (first, end) in zip(workers, edges, strict=True)
             ]
             self.threads = sum(min(settings.cpus, shard.log.count) for shard in self._shards)
-            wait_for_all(workers, settings)
             # Builds the worlds now, so that a refusal comes from here.
             self.step(ticks=0)
             self._resources = resources.pop_all()
@@ -119,8 +118,12 @@ class ShardedBatch(Batch):
         """Calls the shards at once, and again those that are lost. It is for the caller to say they are up to date."""
         replies: dict[_Shard, Any] = {}
         for attempt in itertools.count():
+            if not (unanswered := [shard for shard in arguments if shard not in replies]):
+                break
+            if doubtful := [shard.worker for shard in unanswered if not shard.up_to_date]:
+                wait_for_all(doubtful, self._settings)
             calls = {}
-            for shard in (shard for shard in arguments if shard not in replies):
+            for shard in unanswered:
                 rebuild_from = (None, None) if shard.up_to_date else (self._packed, shard.log)
                 shard.up_to_date = False
                 calls[shard] = shard.worker.call(method, *rebuild_from, arguments[shard])
@@ -133,9 +136,6 @@ class ShardedBatch(Batch):
                             f"{shard} lost their worker in every attempt (retries={attempt}); the last time: {error}"
                         ) from None
                     log.warning("%s lost their worker, and will be rebuilt: %s", shard, error)
-            if not (lost := [shard.worker for shard in calls if shard not in replies]):
-                break
-            wait_for_all(lost, self._settings)
         return replies
 
 

@@ -170,7 +170,9 @@ def _share_out(cases: list[_Case], workers: list[Worker], settings: Workers) -> 
             reply = outcome(call)
             idle.append(worker)
         except WorkerLostError as error:
-            starting[worker.ready()] = worker
+            # Idle workers may have gone with it, and each would use up one of the case's retries.
+            starting.update({doubtful.ready(): doubtful for doubtful in (worker, *idle)})
+            idle.clear()
             if case.attempts <= settings.retries:
                 log.warning("%s lost its worker, and will run again: %s", case, error)
                 waiting.appendleft(case)
