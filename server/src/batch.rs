@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use tickd_engine::limits::MAX_THREADS;
 use tickd_engine::{Access, Selection, Worker, World};
+use tickd_proto::Fault;
+use tickd_proto::limits::{BATCH_BODIES, BATCH_NUMBERS, BATCH_WORLDS};
 use tickd_proto::v1::{BatchStatus, Column, CreateBatchRequest, CreateBatchResponse, Numbers};
 use tickd_proto::v1::{StepBatchRequest, StepBatchResponse};
-use tickd_proto::{Fault, FaultKind};
 
 use crate::input::SceneInput;
 use crate::leases::LeaseNumber;
-use crate::limits::{MAX_BATCH_BODIES, MAX_BATCH_NUMBERS, MAX_BATCH_WARNINGS, MAX_BATCH_WORLDS, checked_ticks};
+use crate::limits::{MAX_BATCH_WARNINGS, checked_ticks};
 use crate::runner::{CORES, Order, Shard, WorldHandle};
 
 pub struct Batch {
@@ -49,9 +50,11 @@ struct Orders {
 impl Blueprint {
     pub fn new(name: String, scene: SceneInput, request: &CreateBatchRequest) -> Result<Self, Fault> {
         let count = request.count as usize;
-        if !(1..=MAX_BATCH_WORLDS).contains(&count) {
-            return Err(Fault::invalid("count", format!("must be from 1 to {MAX_BATCH_WORLDS}")).with_value(count));
+        let of_count = |fault: Fault| fault.within("count").with_value(count);
+        if count == 0 {
+            return Err(of_count(Fault::invalid("", "must be at least 1")));
         }
+        BATCH_WORLDS.check(count).map_err(of_count)?;
         if request.threads as usize > MAX_THREADS {
             return Err(Fault::invalid("threads", format!("must be at most {MAX_THREADS}")).with_value(request.threads));
         }
@@ -62,17 +65,8 @@ impl Blueprint {
             observe: model.select("observe", &request.observe, Access::Read)?,
             start: model.select("start", &request.start, Access::Write)?,
         };
-        let sizes = [
-            (model.body_count(), MAX_BATCH_BODIES, "bodies"),
-            (plan.observe.names().len(), MAX_BATCH_NUMBERS, "observed numbers"),
-        ];
-        if let Some((_, limit, things)) = sizes.into_iter().find(|(each, limit, _)| each * count > *limit) {
-            let fault = Fault::new(
-                FaultKind::ResourceExhausted,
-                format!("would pass the limit of {limit} {things} in a batch"),
-            );
-            return Err(fault.within("count").with_value(count));
-        }
+        BATCH_BODIES.check(count * model.body_count()).map_err(of_count)?;
+        BATCH_NUMBERS.check(count * plan.observe.names().len()).map_err(of_count)?;
         let row = |selection: &Selection| {
             model.query(selection).map(|(_, it)| Some(Column::from_numbers(it.len() as u32, it)))
         };

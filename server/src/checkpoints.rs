@@ -1,14 +1,14 @@
 //! The checkpoints that the server holds, by name.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tickd_engine::Checkpoint;
+use tickd_proto::limits::{CHECKPOINT_BYTES, CHECKPOINTS, Limit};
 use tickd_proto::v1::CheckpointInfo;
 use tickd_proto::{Fault, FaultKind};
 
 use crate::leases::LeaseNumber;
-use crate::limits::{MAX_CHECKPOINT_BYTES, MAX_CHECKPOINTS};
 use crate::worlds::{checked_name, picked_name};
 
 #[derive(Default)]
@@ -19,26 +19,43 @@ pub struct Checkpoints {
 #[derive(Default)]
 struct Store {
     held: BTreeMap<String, (Checkpoint, CheckpointInfo, Option<LeaseNumber>)>,
+    /// How many of them keep each mesh, scene and the like in memory, by its address. Each counts once.
+    sharers: HashMap<usize, usize>,
     bytes: u64,
 }
 
+impl Store {
+    fn charge(&mut self, own_bytes: u64, shared: &[(usize, usize)]) {
+        self.bytes += own_bytes;
+        for &(address, bytes) in shared {
+            let sharers = self.sharers.entry(address).or_default();
+            *sharers += 1;
+            self.bytes += if *sharers == 1 { bytes as u64 } else { 0 };
+        }
+    }
+
+    fn release(&mut self, own_bytes: u64, shared: &[(usize, usize)]) {
+        self.bytes -= own_bytes;
+        for &(address, bytes) in shared {
+            if *self.sharers.entry(address).and_modify(|sharers| *sharers -= 1).or_default() == 0 {
+                self.sharers.remove(&address);
+                self.bytes -= bytes as u64;
+            }
+        }
+    }
+}
+
 impl Checkpoints {
-    /// With an empty name it picks one. `own_bytes` is of meshes and the like that no world shares with it.
-    pub fn add(
-        &self,
-        name: &str,
-        checkpoint: Checkpoint,
-        own_bytes: usize,
-        lease: Option<LeaseNumber>,
-    ) -> Result<CheckpointInfo, Fault> {
-        let snapshot = checkpoint.snapshot();
+    /// With an empty name it picks one.
+    pub fn add(&self, name: &str, checkpoint: Checkpoint, lease: Option<LeaseNumber>) -> Result<CheckpointInfo, Fault> {
+        let (snapshot, shared) = (checkpoint.snapshot(), checkpoint.shared());
         let mut info = CheckpointInfo {
             checkpoint: String::new(),
             at: Some(checkpoint.moment()),
             hash: snapshot.hash(),
             exact: checkpoint.inexact().is_none(),
             body_count: snapshot.rows.len() as u32,
-            bytes: (checkpoint.bytes() + own_bytes) as u64,
+            bytes: checkpoint.bytes() as u64,
         };
         let mut store = self.store();
         info.checkpoint = match name {
@@ -49,12 +66,13 @@ impl Checkpoints {
             let fault = Fault::new(FaultKind::AlreadyExists, "another checkpoint has this name").within("checkpoint");
             return Err(fault.with_text(name).with_remedy("delete it first"));
         }
-        if store.held.len() >= MAX_CHECKPOINTS || store.bytes + info.bytes > MAX_CHECKPOINT_BYTES as u64 {
-            let problem =
-                format!("would pass the limit of {MAX_CHECKPOINTS} checkpoints or {} MiB", MAX_CHECKPOINT_BYTES >> 20);
-            return Err(Fault::new(FaultKind::ResourceExhausted, problem).with_remedy("delete some checkpoints"));
+        let full = |limit: &Limit| limit.exceeded_but("delete some checkpoints");
+        CHECKPOINTS.check(store.held.len() + 1).map_err(|_| full(&CHECKPOINTS))?;
+        store.charge(info.bytes, &shared);
+        if store.bytes > CHECKPOINT_BYTES.get() {
+            store.release(info.bytes, &shared);
+            return Err(full(&CHECKPOINT_BYTES));
         }
-        store.bytes += info.bytes;
         store.held.insert(info.checkpoint.clone(), (checkpoint, info.clone(), lease));
         Ok(info)
     }
@@ -70,8 +88,8 @@ impl Checkpoints {
 
     pub fn delete(&self, name: &str) -> Result<(), Fault> {
         let mut store = self.store();
-        let (_checkpoint, info, _) = store.held.remove(name).ok_or_else(|| not_found("checkpoint", name))?;
-        store.bytes -= info.bytes;
+        let (checkpoint, info, _) = store.held.remove(name).ok_or_else(|| not_found("checkpoint", name))?;
+        store.release(info.bytes, &checkpoint.shared());
         // Freeing a large one takes milliseconds, which other calls need not wait for.
         drop(store);
         Ok(())
@@ -80,7 +98,7 @@ impl Checkpoints {
     pub fn delete_leased(&self, lease: LeaseNumber) {
         let mut store = self.store();
         let leased: Vec<_> = store.held.extract_if(.., |_, (.., mark)| *mark == Some(lease)).collect();
-        store.bytes -= leased.iter().map(|(_, (_, info, _))| info.bytes).sum::<u64>();
+        leased.iter().for_each(|(_, (checkpoint, info, _))| store.release(info.bytes, &checkpoint.shared()));
         drop(store);
     }
 

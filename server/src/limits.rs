@@ -1,22 +1,18 @@
-//! The bounds on what the server holds. Those on a world's contents are in `tickd_engine::limits`.
+//! The server's fixed bounds: queues, periods and lengths. Those that can be set are in `tickd_proto::limits`.
 
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use tickd_proto::Fault;
 
-/// Each has a thread.
-pub const MAX_WORLDS: usize = 1024;
 pub const MAX_WORLD_NAME_BYTES: usize = 100;
-pub const MAX_WATCHERS_PER_WORLD: usize = 1024;
 /// Calls waiting for one world's thread.
 pub const MAX_QUEUED_CALLS: usize = 4096;
 /// Steps that one world has accepted and not finished.
 pub const MAX_QUEUED_STEPS: usize = 4096;
 /// Calls answered between two ticks, so that a flood of them cannot stop time.
 pub const MAX_CALLS_BETWEEN_TICKS: usize = 64;
-/// Past either of these, the uploaded files that have gone longest unused are forgotten.
-pub const MAX_UPLOADED_BYTES: usize = 1 << 30;
+/// Past this, the uploaded files that have gone longest unused are forgotten.
 pub const MAX_UPLOADED_FILES: usize = 20_000;
 /// Warnings in one reply or load report. The rest are counted.
 pub const MAX_WARNINGS: usize = 100;
@@ -26,7 +22,6 @@ pub const SHUTDOWN_GRACE: Duration = Duration::from_millis(300);
 pub const STRANGER_PATIENCE: Duration = Duration::from_secs(30);
 pub const ACCEPT_RETRY_INTERVAL: Duration = Duration::from_millis(250);
 
-pub const MAX_CONTROLLERS: usize = 256;
 pub const CONTROLLER_TIMEOUT_S: RangeInclusive<f64> = 0.001..=1e7;
 /// Of a binding's or a batch's step, which cannot be cancelled.
 pub const MAX_TICKS_PER_TURN: u32 = 10_000;
@@ -34,24 +29,11 @@ pub const MAX_TICKS_PER_TURN: u32 = 10_000;
 pub const MAX_QUEUED_OBSERVATIONS: usize = 4096;
 pub const MAX_QUEUED_OBSERVATION_BYTES: usize = 16 << 20;
 
-pub const MAX_BATCHES: usize = 64;
-pub const MAX_BATCH_WORLDS: usize = 65_536;
-pub const MAX_BATCH_BODIES: usize = 1_000_000;
-/// In the observations of all of its worlds.
-pub const MAX_BATCH_NUMBERS: usize = 4_000_000;
 pub const MAX_BATCH_WARNINGS: usize = 3;
 
-/// Their list must fit in the 4 MiB that a stock client reads.
-pub const MAX_CHECKPOINTS: usize = 20_000;
-/// Of all that the server holds.
-pub const MAX_CHECKPOINT_BYTES: usize = 4 << 30;
 /// How long `tickd save` waits for a server to delete the checkpoint that it made.
 pub const CLEAN_UP_GRACE: Duration = Duration::from_secs(5);
-/// Of one world.
-pub const MAX_HISTORY_BYTES: u64 = 64 << 30;
 
-/// That the server holds. Each that is being written has a thread.
-pub const MAX_RECORDINGS: usize = 4096;
 /// Waiting for one recording's writer. Past it the world waits.
 pub const MAX_RECORDING_QUEUE_BYTES: usize = 32 << 20;
 /// A world that has waited this long for its recording's writer goes on without it.
@@ -65,13 +47,6 @@ pub const MAX_RECORDED_SCENE_BYTES: usize = 64 << 20;
 /// Left beside one file by recordings that never finished.
 pub const MAX_PARTIAL_RECORDINGS: usize = 1000;
 
-/// In one call.
-pub const MAX_ROLLOUTS: usize = 1 << 20;
-/// In the observations of one call, counting a row of none as one.
-pub const MAX_ROLLOUT_NUMBERS: usize = 16_000_000;
-/// Each has a thread for every core.
-pub const MAX_ROLLOUT_CALLS: usize = 64;
-
 /// How often a stored world's files are synced to the disk, and a disk that has failed is tried again.
 pub const SYNC_PERIOD: Duration = Duration::from_secs(1);
 /// A stored world gets a new checkpoint when its log is this long, and longer than the last checkpoint.
@@ -80,6 +55,8 @@ pub const LEAST_LOG_BYTES: usize = 256 << 10;
 pub const LEAST_LOG_WORK: u64 = 200_000;
 /// A large world waits for this many times the work of a checkpoint.
 pub const LOG_WORK_IN_CHECKPOINTS: u64 = 1000;
+/// A failed world has no checkpoint to end its log. Changes of policy past these wait for its next other record.
+pub const MAX_POLICY_RECORDS_WHILE_FAILED: usize = 1000;
 /// What one world's thread has yet to hear of its files.
 pub const MAX_SCRIBE_REPORTS: usize = 16;
 /// How long the last checkpoints can delay the server's exit.

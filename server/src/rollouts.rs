@@ -1,22 +1,23 @@
 //! Sequences of actions, tried on copies of a state and shared out among the cores.
 
 use std::collections::{BTreeMap, HashSet};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use tickd_engine::limits::MAX_THREADS;
 use tickd_engine::time::TickLength;
 use tickd_engine::{Access, Checkpoint, Selection, Worker, World};
+use tickd_proto::limits::{ROLLOUT_CALLS, ROLLOUT_NUMBERS, ROLLOUTS};
 use tickd_proto::v1::{Column, Numbers, RolloutRequest, RolloutResult};
 use tickd_proto::{Fault, FaultKind};
 use tokio::sync::{Semaphore, SemaphorePermit, mpsc};
 
-use crate::limits::{MAX_BATCH_WARNINGS, MAX_ROLLOUT_CALLS, MAX_ROLLOUT_NUMBERS, MAX_ROLLOUTS, checked_ticks};
+use crate::limits::{MAX_BATCH_WARNINGS, checked_ticks};
 use crate::runner::{CORES, checked_seconds, forces};
 use crate::workers;
 
-static CALLS: Semaphore = Semaphore::const_new(MAX_ROLLOUT_CALLS);
+static CALLS: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(ROLLOUT_CALLS.size()));
 
 /// A request that has been checked.
 pub struct Rollouts {
@@ -60,16 +61,9 @@ impl Rollouts {
             return Err(Fault::invalid("checkpoints", problem));
         }
         let observe = origins[0].select("observe", &request.observe, Access::Read)?;
-        if count > MAX_ROLLOUTS
-            || count.saturating_mul(length).saturating_mul(observe.names().len().max(1)) > MAX_ROLLOUT_NUMBERS
-        {
-            let problem = format!(
-                "would pass the limit of {MAX_ROLLOUTS} rollouts or {MAX_ROLLOUT_NUMBERS} observed numbers in a call"
-            );
-            return Err(
-                Fault::new(FaultKind::ResourceExhausted, problem).with_remedy("split the call, or observe less")
-            );
-        }
+        ROLLOUTS.check(count).map_err(|_| ROLLOUTS.exceeded_but("split the call"))?;
+        let numbers = count.saturating_mul(length).saturating_mul(observe.names().len().max(1));
+        ROLLOUT_NUMBERS.check(numbers).map_err(|_| ROLLOUT_NUMBERS.exceeded_but("split the call, or observe less"))?;
         let act = origins[0].select("act", &request.act, Access::Write)?;
         let start = origins[0].select("start", &request.start, Access::Write)?;
         check_alike(&request, &origins, [&act, &observe, &start])?;
@@ -85,12 +79,7 @@ impl Rollouts {
                 return Err(Fault::invalid("threads", format!("must be at most {MAX_THREADS}")).with_value(threads));
             }
         };
-        let busy = || {
-            Fault::new(
-                FaultKind::ResourceExhausted,
-                format!("the server is running its limit of {MAX_ROLLOUT_CALLS} rollout calls"),
-            )
-        };
+        let busy = || ROLLOUT_CALLS.exceeded_but("try again when one has ended");
         Ok(Self {
             actions: table("actions", request.actions, &act, count * length)?,
             starts: table("starts", request.starts, &start, count)?,

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use tickd_engine::Checkpoint;
+use tickd_proto::limits::{BATCHES, WORLDS};
 use tickd_proto::v1::{BatchStatus, RunPolicy, WorldStatus};
 use tickd_proto::{DEFAULT_WORLD, Fault, FaultKind, did_you_mean};
 use tokio::sync::watch;
@@ -14,7 +15,7 @@ use tokio::task::JoinSet;
 use crate::batch::Batch;
 use crate::input::SceneInput;
 use crate::leases::LeaseNumber;
-use crate::limits::{MAX_BATCHES, MAX_WORLD_NAME_BYTES, MAX_WORLDS};
+use crate::limits::MAX_WORLD_NAME_BYTES;
 use crate::runner::{Changed, Seed, WorldHandle};
 use crate::state_dir::StateDir;
 
@@ -29,9 +30,11 @@ pub struct Worlds {
 impl Worlds {
     /// Those of a state folder, where later ones are kept too. One that is damaged beyond use is logged and left out.
     pub async fn stored_in(state_dir: StateDir) -> Result<Self, Fault> {
+        let held = state_dir.folders().len();
+        WORLDS.check(held).map_err(|fault| fault.with_value(format_args!("the state folder's {held} worlds")))?;
         let reopen = |folder: Arc<_>| async move { (WorldHandle::reopen(Arc::clone(&folder)).await, folder) };
         let reopening: JoinSet<_> = state_dir.folders().into_iter().map(reopen).collect();
-        let mut table = BTreeMap::new();
+        let (mut table, mut refusal) = (BTreeMap::new(), None);
         for (reopened, folder) in reopening.join_all().await {
             let world = folder.name();
             match reopened {
@@ -43,10 +46,13 @@ impl Worlds {
                     tracing::error!(world, "is lost: {fault}");
                     state_dir.delete(world)?;
                 }
-                Err(fault) => return Err(fault.within(folder.path().display())),
+                Err(fault) => refusal = Some(fault.within(folder.path().display())),
             }
         }
-        Ok(Self { table: Mutex::new(table), state_dir: Some(state_dir), ..Self::default() })
+        let worlds = Self { table: Mutex::new(table), state_dir: Some(state_dir), ..Self::default() };
+        let Some(refusal) = refusal else { return Ok(worlds) };
+        worlds.close().await;
+        Err(refusal)
     }
 
     pub fn are_stored(&self) -> bool {
@@ -263,12 +269,7 @@ fn check_room(name: &str, table: &BTreeMap<String, WorldHandle>) -> Result<(), F
     if table.contains_key(name) {
         return Err(name_taken(name));
     }
-    if table.len() >= MAX_WORLDS {
-        let fault =
-            Fault::new(FaultKind::ResourceExhausted, format!("the server holds its limit of {MAX_WORLDS} worlds"));
-        return Err(fault.with_remedy("delete one"));
-    }
-    Ok(())
+    WORLDS.check(table.len() + 1).map_err(|_| WORLDS.exceeded_but("delete one"))
 }
 
 fn check_batch_room(name: &str, batches: &BTreeMap<String, Arc<Batch>>) -> Result<(), Fault> {
@@ -277,9 +278,7 @@ fn check_batch_room(name: &str, batches: &BTreeMap<String, Arc<Batch>>) -> Resul
             .within("batch")
             .with_text(name));
     }
-    let full =
-        || Fault::new(FaultKind::ResourceExhausted, format!("the server holds its limit of {MAX_BATCHES} batches"));
-    if batches.len() < MAX_BATCHES { Ok(()) } else { Err(full().with_remedy("delete one")) }
+    BATCHES.check(batches.len() + 1).map_err(|_| BATCHES.exceeded_but("delete one"))
 }
 
 fn not_found(name: &str, table: &BTreeMap<String, WorldHandle>) -> Fault {

@@ -18,7 +18,7 @@ pub const MAX_PATHS_TRIED: usize = 20;
 pub const MAX_NAME_BYTES: usize = 4096;
 /// Spellings of one path that are followed at once. Symlinks could double them at each component.
 pub const MAX_SPELLINGS: usize = 16;
-/// Files are held in memory, so that what is uploaded is what was hashed.
-pub const MAX_FILE_BYTES: u64 = 1 << 30;
+/// Files are held in memory, so that what is uploaded is what was hashed. No server can be set to take more.
+pub const MAX_FILE_BYTES: u64 = 2 << 30;
 /// Events that a watcher keeps for its reader: about 10 MB.
 pub const MAX_QUEUED_EVENTS: usize = 1 << 16;

@@ -1,35 +1,25 @@
-//! The bounds on what a world accepts. Each is far outside real use, and inside what rapier survives.
+//! The fixed bounds on what a world accepts. Each is far outside real use, and inside what rapier survives. Those that
+//! can be set are in `tickd_proto::limits`.
 
 use std::ops::RangeInclusive;
 
-/// A state of this many bodies still fits gRPC's stock 4 MiB message.
-pub const MAX_BODIES: usize = 50_000;
-pub const MAX_JOINTS: usize = 50_000;
-pub const MAX_SENSORS: usize = 10_000;
-pub const MAX_SHAPES_PER_BODY: usize = 10_000;
-/// A step of a tree costs the cube of this.
-pub const MAX_COORDINATES_PER_MECHANISM: usize = 256;
-pub const MAX_BODIES_PER_MECHANISM: usize = 2000;
-pub const MAX_HEIGHTFIELD_SAMPLES: usize = 2049 * 2049;
-pub const MAX_REPEAT_BYTES: usize = 128 << 20;
-/// In one call, which holds up its world while they are cast. A 640 x 480 camera fits.
-pub const MAX_RAYS: usize = 500_000;
-pub const MAX_SELECTED_NUMBERS: usize = MAX_RAYS;
 /// In one selector. Each is tried on every name.
 pub const MAX_WILDCARD_PATTERNS: usize = 256;
 pub const MAX_CONDITIONS: usize = 256;
-pub const MAX_SCHEDULED_BYTES: usize = 64 << 20;
 /// Kept for those who have not read them yet.
 pub const MAX_EVENTS: usize = 8192;
 pub const MAX_NAME_BYTES: usize = 200;
 /// Of commands since joints or meshes changed, with no physics step between. Past it a checkpoint's file is not exact.
 pub const MAX_UNSETTLED_BYTES: usize = 256 << 20;
-pub const MAX_MARKERS: usize = 10_000;
-/// In all of a world's markers, which go whole to each viewer whenever one changes.
-pub const MAX_MARKER_POINTS: usize = 200_000;
 pub const MAX_MARKER_TEXT_BYTES: usize = 1000;
 pub const MARKER_SIZE: RangeInclusive<f64> = 0.1..=200.0;
 pub const MAX_THREADS: usize = 256;
+
+/// What each shape may overlap before any counts against the limit. A box in a tight grid touches 26.
+pub const FREE_OVERLAPS: usize = 32;
+/// The same for shapes that are only near it, or that it passes through. They cost a step far less.
+pub const FREE_NEIGHBOURS: usize = 256;
+pub const NEIGHBOURS_PER_OVERLAP: u64 = 100;
 
 pub const RATE_HZ: RangeInclusive<f64> = 0.01..=100_000.0;
 /// A tick cannot be interrupted, so this bounds how long a call waits for one.

@@ -1,14 +1,13 @@
 //! What clients have viewers draw. None of it is a world's state.
 
 use rpds::RedBlackTreeMapSync;
+use tickd_proto::Fault;
+use tickd_proto::limits::{MARKER_POINTS, MARKERS};
 use tickd_proto::v1::{Color, Marker, MarkerKind, Markers};
-use tickd_proto::{Fault, FaultKind};
 use wildmatch::WildMatch;
 
 use crate::door::values::{choice, color, each, name, number, vector};
-use crate::limits::{
-    COORDINATE_M, MARKER_SIZE, MAX_MARKER_POINTS, MAX_MARKER_TEXT_BYTES, MAX_MARKERS, MAX_WILDCARD_PATTERNS,
-};
+use crate::limits::{COORDINATE_M, MARKER_SIZE, MAX_MARKER_TEXT_BYTES, MAX_WILDCARD_PATTERNS};
 
 const YELLOW: Color = Color { red: 255, green: 210, blue: 0, alpha: Some(255) };
 
@@ -40,11 +39,8 @@ impl MarkerSet {
             changed.points += marker.points.len();
             changed.markers.insert_mut(marker.name.clone(), marker);
         }
-        if changed.markers.size() > MAX_MARKERS || changed.points > MAX_MARKER_POINTS {
-            let problem =
-                format!("would pass the limit of {MAX_MARKERS} markers or {MAX_MARKER_POINTS} points in a world");
-            return Err(Fault::new(FaultKind::ResourceExhausted, problem).within("markers").with_remedy("remove some"));
-        }
+        let fits = MARKERS.check(changed.markers.size()).and_then(|()| MARKER_POINTS.check(changed.points));
+        fits.map_err(|fault| fault.within("markers"))?;
         *self = changed;
         Ok(())
     }

@@ -2,9 +2,12 @@
 //!
 //! A reader checks a file's form, and reports what it repairs or leaves out. The engine checks the values.
 
+mod budget;
 mod builtin;
 mod files;
 mod fx2d;
+mod given;
+mod limits;
 mod mesh;
 mod mjcf;
 mod resources;
@@ -16,9 +19,10 @@ mod urdf;
 mod xml;
 mod yaml;
 
-use tickd_proto::Fault;
 use tickd_proto::v1::{Scene, SceneSource, scene_source::Source};
+use tickd_proto::{Fault, FaultKind};
 
+use budget::Budget;
 pub use files::{File, Files, Missing, NoFiles};
 pub use source_map::SourceMap;
 use tickd_yaml::Nesting;
@@ -45,15 +49,24 @@ pub enum Purpose {
 #[derive(Clone, Copy)]
 struct Context<'a> {
     files: &'a dyn Files,
+    budget: &'a Budget,
     /// Whether a collision mesh that was not found is only a warning.
     allow_missing_meshes: bool,
 }
 
 /// Reads a scene in any form. It opens nothing itself: `files` gives it the files that the scene names.
 pub fn read(source: SceneSource, files: &dyn Files, purpose: Purpose) -> Result<Reading, Fault> {
-    let context = Context { files, allow_missing_meshes: source.allow_missing_meshes };
+    let budget = Budget::default();
+    let context = Context { files, budget: &budget, allow_missing_meshes: source.allow_missing_meshes };
+    match read_source(source, context, purpose) {
+        Err(fault) if fault.kind() == FaultKind::ResourceExhausted => Err(fault),
+        reading => budget.check().and(reading),
+    }
+}
+
+fn read_source(source: SceneSource, context: Context, purpose: Purpose) -> Result<Reading, Fault> {
     let bytes = match source.source {
-        Some(Source::Scene(scene)) => return Ok(Reading { scene, ..Reading::default() }),
+        Some(Source::Scene(scene)) => return Ok(Reading { scene: given::admit(scene)?, ..Reading::default() }),
         Some(Source::Builtin(name)) => {
             let context = Context { files: &builtin::Images, ..context };
             return read_yaml(&builtin::scene(&name)?, &context, &Nesting::outermost(&name), purpose);
@@ -63,6 +76,7 @@ pub fn read(source: SceneSource, files: &dyn Files, purpose: Purpose) -> Result<
         None => return Err(Fault::invalid("source", "is required")),
     };
     let file = File { path: source.file_name, bytes: bytes.into() };
+    context.budget.open(&file)?;
     if is_xml(&file) {
         return robot::read_bare(&file, &context, source.fixed_base, purpose);
     }

@@ -1,24 +1,23 @@
 //! XML that knows its lines and columns.
 
 mod mend;
+mod size;
 
 use encoding_rs::{Encoding, WINDOWS_1252};
 use roxmltree::{Document, Error, Node, ParsingOptions};
-use tickd_proto::{Fault, Location, shortened};
+use tickd_proto::limits::XML_ELEMENTS;
+use tickd_proto::{Fault, FaultKind, Location, shortened};
 
 use crate::File;
+use crate::limits::{MAX_ENTITIES, MAX_EXPANDED_BYTES, MAX_NESTED_REFERENCES, XML_NODES_PER_ELEMENT};
 
-const MAX_ENTITIES: usize = 256;
-const MAX_EXPANDED_BYTES: usize = 64 << 20;
-/// roxmltree's own bound on the references under one reference.
-const MAX_NESTED_REFERENCES: usize = 256;
 const ENTITY_BOMB: &str = "its XML entities refer to themselves or expand without bound";
 
 /// A file's text. What ROS's and MuJoCo's parsers forgive, but XML forbids, is mended and reported.
 pub fn text(file: &File, warnings: &mut Vec<Fault>) -> Result<String, Fault> {
     let text = decode(file)?;
     let Err(fault) = parse(&text, file) else { return Ok(text) };
-    let mended = mend::mend(&text);
+    let mended = mend_unless_too_large(&text, &fault)?;
     parse(&mended, file)?;
     warnings.push(fault.with_remedy("this and any flaw like it were passed over"));
     Ok(mended)
@@ -29,8 +28,12 @@ pub fn with_document<T>(file: &File, read: impl FnOnce(&Document) -> Result<T, F
     let text = decode(file)?;
     match parse(&text, file) {
         Ok(document) => read(&document),
-        Err(_) => read(&parse(&mend::mend(&text), file)?),
+        Err(fault) => read(&parse(&mend_unless_too_large(&text, &fault)?, file)?),
     }
+}
+
+fn mend_unless_too_large(text: &str, fault: &Fault) -> Result<String, Fault> {
+    if fault.kind() == FaultKind::ResourceExhausted { Err(fault.clone()) } else { Ok(mend::mend(text)) }
 }
 
 /// As `File::text`, but also in the 8-bit encoding that an XML file declares, or that Windows gave its comments.
@@ -55,13 +58,16 @@ pub fn parse<'a>(text: &'a str, file: &File) -> Result<Document<'a>, Fault> {
     {
         return Err(fault_at(first, ENTITY_BOMB));
     }
-    let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
+    size::check(text).map_err(|(offset, fault)| fault.at(Some(Places::new(file, text).at(offset))))?;
+    let nodes_limit = u32::try_from(XML_ELEMENTS.size().saturating_mul(XML_NODES_PER_ELEMENT)).unwrap_or(u32::MAX);
+    let options = ParsingOptions { allow_dtd: true, nodes_limit, ..ParsingOptions::default() };
     Document::parse_with_options(text, options).map_err(|error| {
         let place = error.pos();
         let problem = match error {
             Error::UnclosedRootNode | Error::UnexpectedEndOfStream => {
                 return fault_at(text.len(), "the file is truncated: it ends before its XML does");
             }
+            Error::NodesLimitReached => return XML_ELEMENTS.exceeded().at(Some(file.location(1, 1))),
             Error::EntityReferenceLoop(_) => ENTITY_BOMB.to_owned(),
             _ => format!("malformed XML: {}", shortened(error.to_string().replace(&format!(" at {place}"), ""))),
         };

@@ -10,6 +10,7 @@ use tickd_proto::v1::{Body, BodyKind, Description, Joint};
 use tickd_proto::{Fault, printable};
 
 use super::file_flags::FileFlags;
+use super::limits::LimitFlags;
 use super::{print, table};
 
 /// More than any robot has links. A pile of a thousand crates needs no more to be understood.
@@ -24,6 +25,8 @@ pub struct Check {
     /// Fail on a warning too
     #[arg(long)]
     strict: bool,
+    #[command(flatten)]
+    limits: LimitFlags,
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
@@ -31,6 +34,7 @@ pub struct Check {
 
 impl Check {
     pub fn run(self) -> anyhow::Result<()> {
+        self.limits.set()?;
         let worker = Worker::new()?;
         let input = self.files.read(&self.scene)?;
         let (world, warnings) = input.load_with_every_warning(|scene| World::new(scene, &worker))?;

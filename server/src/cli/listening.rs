@@ -6,7 +6,6 @@ use std::pin::pin;
 use std::sync::Arc;
 
 use anyhow::Context;
-use bytesize::ByteSize;
 use clap::builder::BoolishValueParser;
 use clap::{Args, value_parser};
 use tickd_engine::limits::MAX_THREADS;
@@ -31,9 +30,6 @@ pub struct Listening {
     /// A folder that keeps the recordings that clients start [default: a temporary one, deleted at the end]
     #[arg(long, env = "TICKD_RECORD_DIR", value_name = "DIR")]
     record_dir: Option<PathBuf>,
-    /// The disk space that those recordings may take between them
-    #[arg(long, env = "TICKD_RECORD_LIMIT", value_name = "SIZE", default_value = "8GiB")]
-    record_limit: ByteSize,
     /// The cores to use [default: all that the process may, within a container's quota]
     #[arg(long, env = "TICKD_CORES", value_name = "N", value_parser = value_parser!(u16).range(1..=MAX_THREADS as i64))]
     cores: Option<u16>,
@@ -53,7 +49,7 @@ impl Listening {
         let access = self.access.read()?;
         allow_every_descriptor();
         GIVEN_CORES.get_or_init(|| self.cores.map(usize::from));
-        let recordings = Arc::new(Recordings::open(self.record_dir.clone(), self.record_limit.as_u64())?);
+        let recordings = Arc::new(Recordings::open(self.record_dir.clone())?);
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(*CORES).enable_all().build()?;
         let served = runtime.block_on(self.serve(access, first_worlds, recordings.clone()));
         let recorded = runtime.block_on(recordings.shut_down());

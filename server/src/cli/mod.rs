@@ -3,6 +3,7 @@
 mod access;
 mod check;
 mod file_flags;
+mod limits;
 mod listening;
 pub mod logging;
 mod policy;
@@ -42,6 +43,8 @@ enum Verb {
     Check(check::Check),
     /// Sum up a recording, verify it, serve it as a world, or export it
     Replay(replay::Replay),
+    /// List the limits that --limit can set
+    Limits(limits::Limits),
     #[command(flatten)]
     Remote(remote::Remote),
     /// Test the clock's catch-up, with real stalls on real worlds
@@ -63,6 +66,7 @@ impl Cli {
             Verb::Run(run) => run.run(),
             Verb::Check(check) => check.run(),
             Verb::Replay(replay) => replay.run(),
+            Verb::Limits(limits) => limits.run(),
             Verb::Remote(remote) => remote.run(),
             Verb::Stress(stress) => stress.run(),
             Verb::Completions { shell } => {

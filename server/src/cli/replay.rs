@@ -12,6 +12,7 @@ use tickd_engine::Worker;
 use tickd_proto::v1::{Driver, RecordingHeader, RunMode, RunPolicy};
 use tickd_proto::{DEFAULT_WORLD, printable};
 
+use super::limits::LimitFlags;
 use super::listening::Listening;
 use super::{print, table, warn};
 use crate::recording::{Difference, Epoch, Export, Player, Tape, Verdict, verify};
@@ -54,12 +55,15 @@ pub struct Replay {
     /// Print the summary or the verdict as JSON
     #[arg(long, conflicts_with = "reader")]
     json: bool,
+    #[command(flatten)]
+    limits: LimitFlags,
     #[command(flatten, next_help_heading = "With --serve")]
     listening: Listening,
 }
 
 impl Replay {
     pub fn run(self) -> anyhow::Result<()> {
+        self.limits.set()?;
         let tape = Arc::new(Tape::open(&self.file).with_context(|| self.file.display().to_string())?);
         if !tape.is_whole {
             let last = tape.epochs.last().map(|it| it.last).unwrap_or_default();

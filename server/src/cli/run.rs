@@ -10,6 +10,7 @@ use tickd_proto::DEFAULT_WORLD;
 use tokio::runtime::{Builder, Runtime};
 
 use super::file_flags::FileFlags;
+use super::limits::LimitFlags;
 use super::print;
 use crate::recording::{Destination, Recorder, Recording};
 use crate::runner::{Amount, Policy};
@@ -33,6 +34,8 @@ pub struct Run {
     /// Record the run to this MCAP file
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
+    #[command(flatten)]
+    limits: LimitFlags,
     /// Print the result, with every body's pose and every joint's state, as JSON
     #[arg(long)]
     json: bool,
@@ -40,6 +43,7 @@ pub struct Run {
 
 impl Run {
     pub fn run(self) -> anyhow::Result<()> {
+        self.limits.set()?;
         let amount = self.seconds.map_or(Ok(Amount::Ticks(self.ticks.unwrap_or_default())), Amount::seconds)?;
         let (policy, _) =
             Policy::default().with(tickd_proto::v1::RunPolicy { threads: self.threads, ..Default::default() })?;

@@ -5,6 +5,7 @@ use tickd_proto::DEFAULT_WORLD;
 use tickd_proto::v1::RunPolicy;
 
 use super::file_flags::FileFlags;
+use super::limits::LimitFlags;
 use super::listening::Listening;
 use super::policy::PolicyFlags;
 use crate::recording::Recordings;
@@ -27,11 +28,14 @@ pub struct Serve {
     #[command(flatten)]
     policy: PolicyFlags,
     #[command(flatten)]
+    limits: LimitFlags,
+    #[command(flatten)]
     listening: Listening,
 }
 
 impl Serve {
     pub fn run(self) -> anyhow::Result<()> {
+        self.limits.set()?;
         self.listening.run(async |recordings| self.first_worlds(recordings).await)
     }
 

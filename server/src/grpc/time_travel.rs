@@ -21,7 +21,7 @@ impl Service {
     ) -> Result<v1::CreateCheckpointResponse, Fault> {
         let (world, hold) = (self.worlds.get(&request.world)?, self.lease(&request.lease)?);
         let checkpoint = world.read(request.tick, World::checkpoint).await?;
-        let add = move || self.checkpoints.add(&request.checkpoint, checkpoint, 0, hold.as_ref().map(Hold::number));
+        let add = move || self.checkpoints.add(&request.checkpoint, checkpoint, hold.as_ref().map(Hold::number));
         Ok(v1::CreateCheckpointResponse { info: Some(super::encode(world.status().body_count as usize, add).await??) })
     }
 

@@ -43,7 +43,7 @@ impl Service {
         let opening = offload(move || {
             let checkpoint = Checkpoint::from_file(&bytes, &Worker::new()?)?;
             let warnings = checkpoint.inexact().map(str::to_owned).into_iter().collect();
-            let info = checkpoints.add("", checkpoint, bytes.len(), hold.as_ref().map(Hold::number))?;
+            let info = checkpoints.add("", checkpoint, hold.as_ref().map(Hold::number))?;
             Ok::<_, Fault>(v1::UploadCheckpointResponse { info: Some(info), warnings })
         });
         Ok(opening.await??)

@@ -9,12 +9,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::Context;
 use tempfile::TempDir;
+use tickd_proto::limits::RECORDINGS;
 use tickd_proto::v1::RecordingStatus;
 use tickd_proto::{DEFAULT_WORLD, Fault, FaultKind, did_you_mean};
 
 use super::Tape;
 use super::write::{Destination, Quota, Recording};
-use crate::limits::{MAX_RECORDING_STALL, MAX_RECORDINGS};
+use crate::limits::MAX_RECORDING_STALL;
 use crate::runner::{Runner, WorldHandle};
 use crate::worlds::checked_name;
 
@@ -36,8 +37,8 @@ struct Shelf {
 
 impl Recordings {
     /// Those that are in the folder already are held too. With no folder, they go when the server stops.
-    pub fn open(folder: Option<PathBuf>, limit_bytes: u64) -> anyhow::Result<Self> {
-        let (quota, mut held) = (Arc::new(Quota::new(limit_bytes)), BTreeMap::new());
+    pub fn open(folder: Option<PathBuf>) -> anyhow::Result<Self> {
+        let (quota, mut held) = (Arc::new(Quota::default()), BTreeMap::new());
         if let Some(folder) = &folder {
             held = found_in(folder).with_context(|| format!("cannot keep recordings in {}", folder.display()))?;
             held.values().for_each(|found| quota.take(found.status().bytes));
@@ -173,10 +174,7 @@ impl Shelf {
     }
 
     fn free_name(&mut self, wanted: &str) -> Result<String, Fault> {
-        if self.held.len() >= MAX_RECORDINGS {
-            let problem = format!("the server holds its limit of {MAX_RECORDINGS} recordings");
-            return Err(Fault::new(FaultKind::ResourceExhausted, problem).with_remedy("delete some"));
-        }
+        RECORDINGS.check(self.held.len() + 1).map_err(|_| RECORDINGS.exceeded_but("delete some"))?;
         if self.held.contains_key(wanted) {
             let fault = Fault::new(FaultKind::AlreadyExists, "another recording has this name").within("recording");
             return Err(fault.with_text(wanted).with_remedy("delete it first"));
@@ -215,7 +213,7 @@ fn found_in(folder: &Path) -> io::Result<BTreeMap<String, Arc<Recording>>> {
         let status = RecordingStatus { recording: name.clone(), world, bytes, ..Default::default() };
         Some((name, Recording::of_file(status, entry.path())))
     };
-    Ok(fs::read_dir(folder)?.flatten().filter_map(recording).take(MAX_RECORDINGS).collect())
+    Ok(fs::read_dir(folder)?.flatten().filter_map(recording).collect())
 }
 
 fn read_through(found: &Recording) {

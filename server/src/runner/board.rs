@@ -4,12 +4,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use prometheus_client::metrics::histogram::Histogram;
+use tickd_proto::Fault;
+use tickd_proto::limits::WATCHERS;
 use tickd_proto::v1::WorldStatus;
-use tickd_proto::{Fault, FaultKind};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, SetOnce};
 
+use super::history_room::HistoryRoom;
 use super::past::Visitor;
-use crate::limits::MAX_WATCHERS_PER_WORLD;
 use crate::recording::Recording;
 
 pub struct Board {
@@ -26,20 +27,23 @@ pub struct Board {
     pub ended: SetOnce<Fault>,
     /// Reads of the past take turns at it.
     pub visitor: Arc<tokio::sync::Mutex<Option<Visitor>>>,
+    pub history_room: HistoryRoom,
 }
 
 impl Default for Board {
     fn default() -> Self {
-        let (status, frames_served, skipped_frames, tick_times, recording, ended, visitor) = Default::default();
+        let (status, frames_served, skipped_frames, tick_times, recording, ended, visitor, history_room) =
+            Default::default();
         Self {
             status,
-            watcher_seats: Arc::new(Semaphore::new(MAX_WATCHERS_PER_WORLD)),
+            watcher_seats: Arc::new(Semaphore::new(WATCHERS.size())),
             frames_served,
             skipped_frames,
             tick_times,
             recording,
             ended,
             visitor,
+            history_room,
         }
     }
 }
@@ -51,7 +55,7 @@ impl Board {
 
     pub fn status(&self) -> WorldStatus {
         WorldStatus {
-            watchers: (MAX_WATCHERS_PER_WORLD - self.watcher_seats.available_permits()) as u32,
+            watchers: (WATCHERS.size() - self.watcher_seats.available_permits()) as u32,
             frames_served: self.frames_served.load(Ordering::Relaxed),
             recording: self.recording.lock().unwrap_or_else(PoisonError::into_inner).as_ref().map(|it| it.status()),
             ..self.status.lock().unwrap_or_else(PoisonError::into_inner).clone()
@@ -64,12 +68,7 @@ impl Board {
 
     /// Counts a watcher for as long as it holds the seat.
     pub fn seat_watcher(&self) -> Result<OwnedSemaphorePermit, Fault> {
-        self.watcher_seats.clone().try_acquire_owned().map_err(|_| {
-            Fault::new(
-                FaultKind::ResourceExhausted,
-                format!("the world has its limit of {MAX_WATCHERS_PER_WORLD} watchers"),
-            )
-        })
+        self.watcher_seats.clone().try_acquire_owned().map_err(|_| WATCHERS.exceeded())
     }
 
     pub fn tick_times(&self) -> &Histogram {

@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
+use tickd_proto::limits::CONTROLLERS;
 use tickd_proto::v1::{Controller, Driver, WorldStatus};
 use tickd_proto::{Fault, FaultKind, brief, did_you_mean};
 
 use super::Runner;
 use super::lockstep::Binding;
-use crate::limits::{CONTROLLER_TIMEOUT_S, MAX_CONTROLLERS};
+use crate::limits::CONTROLLER_TIMEOUT_S;
 use crate::worlds::checked_name;
 
 const DEFAULT_TIMEOUT_S: f64 = 5.0;
@@ -57,7 +58,7 @@ impl Controllers {
         names.iter().try_for_each(|name| checked_name("controllers", name).map(drop))?;
         match names.len() {
             1.. if driver != Driver::Client => Err(needs_client_driver().within("controllers")),
-            count if count > MAX_CONTROLLERS => Err(too_many()),
+            count if count > CONTROLLERS.size() => Err(CONTROLLERS.exceeded()),
             _ => Ok(()),
         }
     }
@@ -128,7 +129,7 @@ impl Runner {
         match controllers.seats.get(name) {
             // It has only reconnected, and its next step will tell it.
             None if controllers.dropped.get(name).is_some_and(|(id, _)| *id == binding.id) => return Ok(()),
-            None if controllers.seats.len() >= MAX_CONTROLLERS => return Err(too_many()),
+            None if controllers.seats.len() >= CONTROLLERS.size() => return Err(CONTROLLERS.exceeded()),
             Some(seat) if seat.binding.id != binding.id && seat.is_connected => {
                 let fault = Fault::new(FaultKind::AlreadyExists, "another controller has this name");
                 return Err(fault.within("controller.name").with_text(name).with_remedy("evict that one"));
@@ -205,7 +206,7 @@ impl Runner {
         if let Some(why) = why {
             tracing::warn!(world = self.name, controller = name, "dropped: {why}");
             let dropped = &mut self.lockstep.controllers.dropped;
-            if dropped.len() >= MAX_CONTROLLERS {
+            if dropped.len() >= CONTROLLERS.size() {
                 dropped.pop_first();
             }
             dropped.insert(name.to_owned(), (binding.id.clone(), why));
@@ -224,11 +225,4 @@ fn was_dropped(name: &str, why: &str) -> Fault {
 
 fn needs_client_driver() -> Fault {
     Fault::new(FaultKind::FailedPrecondition, "needs a client-driven world").with_remedy("set its driver to client")
-}
-
-fn too_many() -> Fault {
-    Fault::new(
-        FaultKind::ResourceExhausted,
-        format!("would pass the limit of {MAX_CONTROLLERS} controllers of a world"),
-    )
 }

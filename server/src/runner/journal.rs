@@ -41,10 +41,13 @@ impl Runner {
     /// Brings the history into line with the policy.
     pub(super) fn fit_history(&mut self) {
         let budget_bytes = if self.replay.is_some() { 0 } else { self.policy.history_bytes };
+        self.board.history_room.set(budget_bytes);
         if budget_bytes == self.history.as_ref().map_or(0, History::budget_bytes) {
             return;
         }
         self.flush_journal();
+        // A read that is under way keeps its copy until the next one.
+        self.board.visitor.try_lock().into_iter().for_each(|mut visitor| *visitor = None);
         match &mut self.history {
             _ if budget_bytes == 0 => self.history = None,
             Some(history) => history.set_budget(budget_bytes, &self.world),

@@ -5,6 +5,7 @@
 mod board;
 mod controllers;
 mod fanout;
+mod history_room;
 mod journal;
 mod lockstep;
 mod past;
@@ -130,6 +131,7 @@ impl Runner {
     pub fn load(&mut self, now: Duration, mut scene: SceneInput, policy: RunPolicy) -> Result<Changed, Fault> {
         self.check_live()?;
         let (policy, clamped) = self.policy_for_new_epoch(policy)?;
+        let _room = self.board.history_room.reserve(policy.history_bytes)?;
         let controllers = std::mem::take(&mut scene.controllers);
         Controllers::check_required(&controllers, policy.driver)?;
         let ((), load_report) = scene.load(|scene| self.world.load(scene).map(|warnings| ((), warnings)))?;

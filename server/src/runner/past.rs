@@ -31,6 +31,7 @@ impl Runner {
         let keeps_batch_policy = self.is_in_batch && jump == Jump::Elsewhere && policy == RunPolicy::default();
         let (policy, clamped) =
             if keeps_batch_policy { (self.policy, None) } else { self.policy_for_new_epoch(policy)? };
+        let _room = self.board.history_room.reserve(policy.history_bytes)?;
         if self.world.restore(to) {
             self.begin_scene();
         }
@@ -39,7 +40,7 @@ impl Runner {
         Ok(self.changed(now, to.inexact().map(str::to_owned).into_iter().collect(), clamped))
     }
 
-    fn way_to(&self, tick: u64) -> Result<Way, Fault> {
+    fn way_to(&mut self, tick: u64) -> Result<Way, Fault> {
         let name = self.world.name();
         if (name.tick, name.revision) == (tick, 0)
             && self.replay.is_none()
@@ -55,7 +56,7 @@ impl Runner {
                 Ok(world)
             }));
         }
-        let Some(history) = &self.history else {
+        let Some(history) = &mut self.history else {
             let (problem, remedy) = match self.world.failure() {
                 None => ("is not the present, and the world keeps no history", "set history_bytes in its run policy"),
                 Some(_) => ("is lost: the world failed with no history", "set history_bytes, then reset or restore it"),
@@ -63,6 +64,7 @@ impl Runner {
             return Err(Fault::new(FaultKind::OutOfRange, problem).within("tick").with_value(tick).with_remedy(remedy));
         };
         let (route, threads) = (history.route(tick)?, self.world.threads());
+        history.allow_for_copy(&self.world);
         Ok(Box::new(move |near, worker| route.follow(near, worker, threads)))
     }
 }
@@ -82,10 +84,12 @@ impl WorldHandle {
             None => Visitor { worker: Worker::new()?, world: None },
         };
         let (reply, answer) = oneshot::channel();
+        // The copy counts against the history, so a world that has none keeps none.
+        let keeps_copy = self.status().history.is_some();
         worker.clone().spawn(move || {
             let arrived = way(near, &worker);
             let outcome = arrived.as_ref().map_err(Fault::clone).and_then(read);
-            *turn = Some(Visitor { worker, world: arrived.ok() });
+            *turn = keeps_copy.then(|| Visitor { worker, world: arrived.ok() });
             let _ = reply.send(outcome);
         });
         answer.await.map_err(|_| Fault::new(FaultKind::Internal, "the thread that reads the past has crashed"))?

@@ -39,6 +39,7 @@ impl Runner {
         if policy.driver == Driver::Server {
             self.lockstep.controllers.check_none()?;
         }
+        let _room = self.board.history_room.reserve(policy.history_bytes)?;
         let before = std::mem::replace(&mut self.policy, policy);
         if policy.paused {
             self.pause_at_tick = None;

@@ -8,8 +8,6 @@ use tickd_engine::time::Speed;
 use tickd_proto::Fault;
 use tickd_proto::v1::{Driver, RunMode, RunPolicy};
 
-use crate::limits::MAX_HISTORY_BYTES;
-
 /// Below this, handing a step to other threads costs more than it saves.
 const BODIES_WORTH_ALL_CORES: usize = 500;
 
@@ -56,10 +54,7 @@ impl Policy {
             return Err(Fault::invalid("threads", format!("must be at most {MAX_THREADS}")).with_value(self.threads));
         }
         if let Some(bytes) = change.history_bytes {
-            let fits = usize::try_from(bytes).ok().filter(|_| bytes <= MAX_HISTORY_BYTES);
-            let fault =
-                || Fault::invalid("history_bytes", format!("must be at most {MAX_HISTORY_BYTES}")).with_value(bytes);
-            self.history_bytes = fits.ok_or_else(fault)?;
+            self.history_bytes = usize::try_from(bytes).unwrap_or(usize::MAX);
         }
         let (speed, warning) = change.real_time_factor.map_or(Ok((self.speed, None)), Speed::clamped)?;
         Ok((Self { speed, ..self }, warning))

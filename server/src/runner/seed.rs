@@ -40,6 +40,7 @@ impl Runner {
     ) -> Result<(Self, Changed), Fault> {
         let has_speed = policy.real_time_factor.is_some();
         let (mut policy, clamped) = Policy::default().with(policy)?;
+        let _room = board.history_room.reserve(policy.history_bytes)?;
         let (mut replay, mut keeps_step) = (None, false);
         let (world, warnings, controllers) = match seed {
             Seed::Scene(mut scene) => {

@@ -31,6 +31,7 @@ impl WorldHandle {
         Self::start_with(move |worker, board| {
             let recovered = folder.recover(worker)?;
             let (policy, _) = Policy::default().with(recovered.running.policy.unwrap_or_default())?;
+            let _room = board.history_room.reserve(policy.history_bytes)?;
             let keeper = Keeper::resume(folder.clone(), &recovered)?;
             let Recovered { mut world, running, history, .. } = recovered;
             world.keep_journal(true);

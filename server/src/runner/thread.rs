@@ -149,6 +149,8 @@ impl WorldHandle {
     /// Ends the world after its present tick. Every waiting and later call fails with `reason`.
     pub fn end(&self, reason: Fault) {
         let _ = self.board.ended.set(reason);
+        // Another world can have it at once, though this one's thread is still ending.
+        self.board.history_room.set(0);
         // Wakes the thread. If its queue is full it is awake already.
         let _ = self.calls.try_send(Box::new(|_, _| {}));
     }
@@ -189,4 +191,5 @@ fn run(mut runner: Runner, inbox: &Receiver<Call>) {
         }
     }
     runner.close_storage();
+    runner.board.history_room.set(0);
 }

@@ -16,7 +16,9 @@ use super::record::{Record, Running};
 use super::recovery::Recovered;
 use super::scribe::{Order, Report, Scribe};
 use super::world_folder::{LOG, WorldFolder};
-use crate::limits::{LEAST_LOG_BYTES, LEAST_LOG_WORK, LOG_WORK_IN_CHECKPOINTS, SYNC_PERIOD};
+use crate::limits::{
+    LEAST_LOG_BYTES, LEAST_LOG_WORK, LOG_WORK_IN_CHECKPOINTS, MAX_POLICY_RECORDS_WHILE_FAILED, SYNC_PERIOD,
+};
 
 pub struct Keeper {
     folder: Arc<WorldFolder>,
@@ -28,6 +30,8 @@ pub struct Keeper {
     next: u64,
     /// As the last write was told.
     running: Running,
+    /// Changes of it alone since the world failed. The last is not in the log if they are too many.
+    changes_while_failed: usize,
     has_jumped: bool,
     is_checkpointing: bool,
     /// The size of the last checkpoint.
@@ -80,6 +84,7 @@ impl Keeper {
             log: None,
             next,
             running,
+            changes_while_failed: 0,
             has_jumped: false,
             is_checkpointing: false,
             checkpoint_bytes: 0,
@@ -101,10 +106,16 @@ impl Keeper {
     pub fn write(&mut self, entries: &[JournalEntry], world: &World, running: Running) {
         self.hear_scribe();
         let is_run_otherwise = std::mem::replace(&mut self.running, running) != self.running;
-        if entries.is_empty() && !is_run_otherwise && !self.has_jumped {
+        let (is_policy_alone, was_behind) = (entries.is_empty() && !self.has_jumped, self.is_behind());
+        if is_policy_alone && !is_run_otherwise {
             return;
         }
-        match self.append(entries, world, is_run_otherwise) {
+        let is_idly_failed = is_policy_alone && world.failure().is_some();
+        self.changes_while_failed = if is_idly_failed { self.changes_while_failed + 1 } else { 0 };
+        if self.is_behind() {
+            return;
+        }
+        match self.append(entries, world, is_run_otherwise || was_behind) {
             Ok(()) if self.is_checkpoint_due(world) => self.begin_checkpoint(world),
             Ok(()) => {}
             Err(fault) => self.fail(&fault),
@@ -129,6 +140,11 @@ impl Keeper {
         if self.folder.is_deleted() {
             return;
         }
+        if self.is_behind()
+            && let Err(fault) = self.append(&[], world, true)
+        {
+            self.fail(&fault);
+        }
         let is_unchanged = self.failure.is_none() && self.log.as_ref().is_some_and(|log| log.bytes == 0);
         let mut is_complete = self.failure.is_none();
         if !is_unchanged && let Ok(checkpoint) = world.checkpoint() {
@@ -142,6 +158,10 @@ impl Keeper {
         } else if let Err(fault) = self.folder.seal_for_good() {
             tracing::error!(world = self.folder.name(), "{fault}");
         }
+    }
+
+    fn is_behind(&self) -> bool {
+        self.changes_while_failed > MAX_POLICY_RECORDS_WHILE_FAILED
     }
 
     fn append(&mut self, entries: &[JournalEntry], world: &World, with_running: bool) -> Result<(), Fault> {

@@ -211,12 +211,15 @@ impl WorldFolder {
 
 /// A world that failed fails again here, and stays so until a reset that comes later.
 fn run(entries: Vec<JournalEntry>, world: &mut World) -> Result<(), Fault> {
-    entries.into_iter().try_for_each(|entry| {
-        world.replay(entry).or_else(|it| world.failure().map(drop).ok_or_else(|| damage(it.to_string())))
+    entries.into_iter().try_for_each(|entry| match world.replay(entry) {
+        Err(limit) if limit.kind() == FaultKind::ResourceExhausted => Err(limit),
+        Err(fault) if world.failure().is_none() => Err(damage(fault.to_string())),
+        _ => Ok(()),
     })
 }
 
-/// Damage can be worked round. A file that cannot be read may well be sound, so that stops the recovery.
+/// Damage can be worked round. A file that cannot be read, or is over a limit, may well be sound, so that stops the
+/// recovery.
 fn only_damage<T>(outcome: Result<T, Fault>) -> Result<Result<T, Fault>, Fault> {
     match outcome {
         Err(fault) if fault.kind() != FaultKind::DataLoss => Err(fault),

@@ -16,6 +16,7 @@ mod determinism;
 mod drags;
 mod history;
 mod lifecycle;
+mod limits;
 mod markers;
 mod monitoring;
 mod nosy_server;

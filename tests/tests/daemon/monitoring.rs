@@ -74,7 +74,7 @@ async fn name_everything(server: &Server) {
     let robot = format!(
         r#"<robot name="{name}"><link name="a"><visual><geometry><mesh filename="{name}.stl"/></geometry></visual></link></robot>"#
     );
-    let source = SceneSource { name: format!("{FORGERY}.urdf"), ..SceneSource::text(robot) };
+    let source = SceneSource { file_name: format!("{FORGERY}.urdf"), ..SceneSource::text(robot) };
     let request = tickd_client::v1::LoadSceneRequest { source: Some(source), ..Default::default() };
     assert!(!stock_client(server).await.load_scene(request).await.unwrap().into_inner().warnings.is_empty());
 }

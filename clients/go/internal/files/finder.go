@@ -20,7 +20,7 @@ const (
 	// maxNameBytes is the longest path that Linux opens. A search costs more than linear time in a name's length.
 	maxNameBytes = 4096
 	// Files are held in memory, so that what is uploaded is what was hashed.
-	maxFileBytes = 1 << 30
+	maxFileBytes int64 = 2 << 30
 )
 
 var modelsMeshesAndImages = []string{

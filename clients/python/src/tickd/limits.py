@@ -8,8 +8,8 @@ MAX_PATHS_TRIED = 20
 MAX_NAME_BYTES = 4096
 # Spellings of one path that are followed at once. Symlinks could double them at each component.
 MAX_SPELLINGS = 16
-# Files are held in memory, so that what is uploaded is what was hashed.
-MAX_FILE_BYTES = 1 << 30
+# Files are held in memory, so that what is uploaded is what was hashed. No server can be set to take more.
+MAX_FILE_BYTES = 2 << 30
 # Well under the 4 MiB that a gRPC peer takes by default.
 UPLOAD_PIECE_BYTES = 1 << 20
 # Events that a watcher keeps for its reader.

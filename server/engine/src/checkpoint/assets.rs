@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use tickd_proto::v1::{Asset, Command, Scene, command::Kind, scene_source::Source};
+use tickd_proto::v1::{Asset, Command, JournalEntry, Scene, command::Kind, journal_entry, scene_source::Source};
 use tickd_proto::{Fault, FaultKind};
+
+use crate::interned::interned;
 
 #[derive(Clone, Debug, Default)]
 pub struct Assets(BTreeMap<String, Arc<Asset>>);
@@ -13,8 +15,13 @@ impl Assets {
     /// Gives what stands for it in a message: its id alone.
     pub fn keep(&mut self, asset: Arc<Asset>) -> Asset {
         let id = asset.id.clone();
-        self.0.entry(id.clone()).or_insert(asset);
+        self.0.entry(id.clone()).or_insert_with(|| interned(asset));
         Asset { id, kind: None }
+    }
+
+    /// Whether [`Self::take_from`] would find any.
+    pub(crate) fn are_in(entry: &JournalEntry) -> bool {
+        matches!(&entry.kind, Some(journal_entry::Kind::Command(command)) if has_assets(command))
     }
 
     /// In order of id.
@@ -44,6 +51,16 @@ impl Assets {
 
     fn fill(&self, named: &mut Asset) -> Result<(), Fault> {
         self.find(&named.id).cloned().map(|asset| *named = Arc::unwrap_or_clone(asset))
+    }
+}
+
+fn has_assets(command: &Command) -> bool {
+    match &command.kind {
+        Some(Kind::Spawn(spawn)) => {
+            matches!(spawn.source.as_ref().and_then(|it| it.source.as_ref()), Some(Source::Scene(it)) if !it.assets.is_empty())
+        }
+        Some(Kind::Schedule(schedule)) => schedule.commands.iter().any(has_assets),
+        _ => false,
     }
 }
 

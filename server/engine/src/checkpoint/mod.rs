@@ -8,6 +8,7 @@ mod save;
 
 use std::sync::Arc;
 
+use prost::Message;
 use tickd_proto::Fault;
 use tickd_proto::v1::{Moment, Selector};
 
@@ -16,6 +17,7 @@ pub use self::open::Opener;
 pub use self::save::commands_in;
 use crate::door::Start;
 use crate::run::Run;
+use crate::schedule::size_of_list;
 use crate::snapshot::Snapshot;
 use crate::solids::{Solids, WeakSolids};
 use crate::{Access, Selection, Worker, World};
@@ -84,5 +86,17 @@ impl Checkpoint {
     /// Roughly the memory that it takes, less what it shares with its world.
     pub fn bytes(&self) -> usize {
         self.0.run.bytes()
+    }
+
+    /// What else it keeps in memory, and may share with others: the address of each thing, and roughly its size.
+    pub fn shared(&self) -> Vec<(usize, usize)> {
+        let (start, layout) = (&self.0.origin.start, self.0.run.physics.layout());
+        let assets = start.layout.assets.values().chain(layout.assets.values());
+        let spawned = layout.bodies.since(start.layout.bodies.next_id());
+        (assets.map(|it| (Arc::as_ptr(it).addr(), it.encoded_len())))
+            .chain(spawned.map(|(_, it)| (Arc::as_ptr(it).addr(), it.encoded_len())))
+            .chain(self.0.run.scheduled.iter().map(|it| (std::ptr::from_ref(it).addr(), size_of_list(it))))
+            .chain([(Arc::as_ptr(start).addr(), start.layout.bodies.bulk().bytes)])
+            .collect()
     }
 }

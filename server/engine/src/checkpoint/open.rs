@@ -25,7 +25,7 @@ pub struct Opener {
 }
 
 impl Opener {
-    /// What it is given is trusted: check it against a checksum first.
+    /// What it is given is trusted: check it against a checksum first. One that is over a limit is not `DataLoss`.
     pub fn open(&mut self, saved: SavedWorld, worker: &Worker) -> Result<Checkpoint, Fault> {
         let SavedWorld { engine, hash, epoch, scene, load_report, portable, exact } = saved;
         let opened = caught(|| {
@@ -35,8 +35,10 @@ impl Opener {
                     Err(format!("engine {:?} wrote it, and this is {FINGERPRINT:?}", tickd_proto::printable(&engine)))
                 }
                 None => Err("it has no exact part".to_owned()),
-                Some(exact) => caught(|| self.exact(exact, &start, &hash, epoch, worker))
-                    .map_err(|fault| format!("its exact part cannot be used ({fault})")),
+                Some(exact) => match caught(|| self.exact(exact, &start, &hash, epoch, worker)) {
+                    Err(fault) if fault.kind() == FaultKind::ResourceExhausted => return Err(fault),
+                    opened => opened.map_err(|fault| format!("its exact part cannot be used ({fault})")),
+                },
             };
             exact.or_else(|why| {
                 let run = Run::from_portable(portable.unwrap_or_default(), &self.assets, &start, &mut self.solids)?;
@@ -47,7 +49,10 @@ impl Opener {
                 Ok(Checkpoint(Arc::new(Frozen { origin, run, epoch, inexact })))
             })
         });
-        opened.map_err(|fault| Fault::new(FaultKind::DataLoss, format!("the checkpoint cannot be opened: {fault}")))
+        opened.map_err(|fault| match fault.kind() {
+            FaultKind::ResourceExhausted => fault,
+            _ => Fault::new(FaultKind::DataLoss, format!("the checkpoint cannot be opened: {fault}")),
+        })
     }
 
     fn start(&mut self, scene: Scene, load_report: Vec<String>) -> Result<Arc<Start>, Fault> {

@@ -1,4 +1,5 @@
 use tickd_proto::Fault;
+use tickd_proto::limits::SHAPES_PER_BODY;
 use tickd_proto::v1::{
     Body, BodyKind, Collider, Color, Inertia, MeshCollision, Quaternion, Shape, Vec3, Visual, shape,
 };
@@ -6,7 +7,7 @@ use tickd_proto::v1::{
 use super::Draft;
 use super::shape::{admit_shape, check_image};
 use super::values::{choice, color, each, name, number, optional, place, required, vector, velocities};
-use crate::limits::{COEFFICIENT, COORDINATE_M, FRICTION, GRAVITY_SCALE, INERTIA_KG_M2, MASS_KG, MAX_SHAPES_PER_BODY};
+use crate::limits::{COEFFICIENT, COORDINATE_M, FRICTION, GRAVITY_SCALE, INERTIA_KG_M2, MASS_KG};
 use crate::mass::{Mass, principal_axes, tensor};
 use crate::math::{self, DPose3, DVec3};
 
@@ -70,9 +71,9 @@ impl Draft<'_> {
     }
 
     fn admit_shapes(&mut self, body: &mut Body, warnings: &mut Vec<Fault>) -> Result<(), Fault> {
-        if body.colliders.len().max(body.visuals.len()) > MAX_SHAPES_PER_BODY {
-            return Err(Fault::invalid("", format!("has over {MAX_SHAPES_PER_BODY} colliders or visuals")));
-        }
+        // One that has passed the door has its `shape` among its colliders.
+        let colliders = body.colliders.len() + usize::from(body.shape.is_some());
+        SHAPES_PER_BODY.check(colliders.max(body.visuals.len()))?;
         let first = body.shape.take().map(|shape| Collider { shape: Some(shape), ..Default::default() });
         let first = first.map(|collider| self.admit_collider(collider, body)).transpose()?;
         let given = std::mem::take(&mut body.colliders);

@@ -1,3 +1,4 @@
+use tickd_proto::limits::SCHEDULED_BYTES;
 use tickd_proto::v1::{self, Body, BodyKind, BodyRef, Command, StepPolicy};
 use tickd_proto::v1::{body_ref::Key, command::Kind, scene_source::Source};
 use tickd_proto::{Fault, FaultKind};
@@ -7,7 +8,7 @@ use super::scene::check_version;
 use super::values::{each, number, optional, required, rotation, vector, within};
 use super::{Draft, Start};
 use crate::layout::{Layout, Table};
-use crate::limits::{ACCELERATION_M_S2, COORDINATE_M, DURATION_S, EFFORT, MAX_SCHEDULED_BYTES, SCALED_STEP_S};
+use crate::limits::{ACCELERATION_M_S2, COORDINATE_M, DURATION_S, EFFORT, SCALED_STEP_S};
 use crate::schedule::size_of_list;
 use crate::selection::{Access, Selection};
 use crate::solids::Solids;
@@ -81,10 +82,7 @@ impl Draft<'_> {
             return Err(Fault::invalid(&format!("commands[{index}]"), "is of a kind that cannot be scheduled"));
         }
         present.scheduled_bytes += size_of_list(&schedule);
-        if present.scheduled_bytes > MAX_SCHEDULED_BYTES {
-            let problem = format!("would pass the limit of {} MiB of scheduled commands", MAX_SCHEDULED_BYTES >> 20);
-            return Err(Fault::new(FaultKind::ResourceExhausted, problem));
-        }
+        SCHEDULED_BYTES.check(present.scheduled_bytes)?;
         // They are kept as they were given, since a name may mean another body by then.
         admit_commands(schedule.commands.clone(), Present { layout: &self.layout, ..*present }, self.solids, warnings)?;
         Ok(Kind::Schedule(schedule))

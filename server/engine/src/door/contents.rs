@@ -3,17 +3,17 @@
 use std::collections::BTreeSet;
 
 use tickd_proto::Fault;
+use tickd_proto::limits::{JOINT_COORDINATES, LINKS};
 use tickd_proto::v1::{Body, BodyKind, JointKind, Scene};
 
 use super::Draft;
 use super::actuator::admit_actuator;
-use super::joint::{admit_mimic, mechanism_too_large};
+use super::joint::{admit_mimic, check_mechanism_size};
 use super::repeat::copies;
 use super::sensor::admit_sensor;
 use super::shape::admit_asset;
 use super::values::{each, name};
 use crate::layout::Layout;
-use crate::limits::{MAX_BODIES_PER_MECHANISM, MAX_COORDINATES_PER_MECHANISM};
 
 impl Draft<'_> {
     /// Adds everything in the scene but its settings.
@@ -66,12 +66,8 @@ fn check_mechanism(body: u32, layout: &Layout, checked: &mut BTreeSet<u32>) -> R
         _ => 1,
     };
     let total: usize = mechanism.iter().flat_map(|&body| layout.joints_above(body)).map(coordinates).sum();
-    if total > MAX_COORDINATES_PER_MECHANISM {
-        return Err(mechanism_too_large(MAX_COORDINATES_PER_MECHANISM, "joint coordinates"));
-    }
-    if mechanism.len() > MAX_BODIES_PER_MECHANISM {
-        return Err(mechanism_too_large(MAX_BODIES_PER_MECHANISM, "bodies"));
-    }
+    check_mechanism_size(&JOINT_COORDINATES, total)?;
+    check_mechanism_size(&LINKS, mechanism.len())?;
     checked.extend(mechanism);
     Ok(())
 }

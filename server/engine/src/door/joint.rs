@@ -1,14 +1,15 @@
 use std::f64::consts::TAU;
 
 use rapier3d::math::Pose;
+use tickd_proto::limits::{LINKS, Limit};
 use tickd_proto::v1::{BodyKind, Collider, Drive, Joint, JointKind, Range};
-use tickd_proto::{Fault, FaultKind, WORLD_FRAME, brief};
+use tickd_proto::{Fault, WORLD_FRAME, brief};
 
 use super::Draft;
 use super::control::find_movable;
 use super::values::{choice, name, number, optional, range, vector};
 use crate::layout::{Layout, has_position, passes_mujoco_filter};
-use crate::limits::{COEFFICIENT, COORDINATE_M, EFFORT, GEAR, JOINT_POSITION, MAX_BODIES_PER_MECHANISM, VELOCITY};
+use crate::limits::{COEFFICIENT, COORDINATE_M, EFFORT, GEAR, JOINT_POSITION, VELOCITY};
 use crate::math::{self, DVec3};
 use crate::solids::contact;
 
@@ -107,9 +108,7 @@ impl Draft<'_> {
             return Ok(());
         }
         let lineage: Vec<_> = parent.into_iter().flat_map(|parent| layout.lineage(parent)).collect();
-        if lineage.len() >= MAX_BODIES_PER_MECHANISM {
-            return Err(mechanism_too_large(MAX_BODIES_PER_MECHANISM, "bodies"));
-        }
+        check_mechanism_size(&LINKS, lineage.len() + 1)?;
         joint.constraint = joint.kind() == JointKind::Spring
             || layout.bodies[child].kind() != BodyKind::Dynamic
             || parent.is_some_and(|parent| layout.bodies[parent].kind() == BodyKind::Kinematic)
@@ -119,9 +118,10 @@ impl Draft<'_> {
     }
 }
 
-pub fn mechanism_too_large(limit: usize, things: &str) -> Fault {
-    Fault::new(FaultKind::ResourceExhausted, format!("would pass the limit of {limit} {things} in a mechanism"))
-        .with_remedy("for a long chain, set constraint on its joints; hang separate mechanisms from world, not from one fixed body")
+pub fn check_mechanism_size(limit: &Limit, size: usize) -> Result<(), Fault> {
+    let remedy =
+        "for a long chain, set constraint on its joints; hang separate mechanisms from world, not from one fixed body";
+    limit.check(size).map_err(|_| limit.exceeded_but(remedy))
 }
 
 /// Ties a joint to the one that it mimics, once all of a scene's joints are there.

@@ -1,10 +1,9 @@
-use prost::Message;
+use tickd_proto::Fault;
 use tickd_proto::v1::{Body, Repeat, Vec3};
-use tickd_proto::{Fault, FaultKind};
 
 use super::values::{name, required, vector};
-use crate::layout::Layout;
-use crate::limits::{COORDINATE_M, MAX_REPEAT_BYTES};
+use crate::layout::{Bulk, Layout};
+use crate::limits::COORDINATE_M;
 
 pub fn copies(body: &Body, repeat: &Repeat, layout: &Layout) -> Result<Vec<Body>, Fault> {
     let bad_count = |fault: Fault| fault.within("count").with_value(format_args!("{:?}", repeat.count));
@@ -12,13 +11,7 @@ pub fn copies(body: &Body, repeat: &Repeat, layout: &Layout) -> Result<Vec<Body>
         return Err(bad_count(Fault::invalid("", "must be three numbers, each at least 1")));
     };
     let total = u128::from(nx) * u128::from(ny) * u128::from(nz);
-    layout.bodies.check_room(total).map_err(bad_count)?;
-    if total * body.encoded_len() as u128 > MAX_REPEAT_BYTES as u128 {
-        let problem = format!("would pass the limit of {} MiB for the copies of a body", MAX_REPEAT_BYTES >> 20);
-        return Err(bad_count(
-            Fault::new(FaultKind::ResourceExhausted, problem).with_remedy("give its shape as a mesh"),
-        ));
-    }
+    layout.bodies.check_room(total, Bulk::of(body)).map_err(bad_count)?;
     let spacing = required("spacing", vector("spacing", repeat.spacing, COORDINATE_M)?)?;
     if (0..3).any(|axis| repeat.count[axis] > 1 && spacing.to_array()[axis] == 0.0) {
         return Err(Fault::invalid("spacing", "is 0 along an axis with several copies, so they would coincide"));

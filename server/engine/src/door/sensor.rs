@@ -1,11 +1,12 @@
 use std::f64::consts::{FRAC_PI_3, PI, TAU};
 
+use tickd_proto::limits::RAYS;
 use tickd_proto::v1::{Camera, Lidar, Sensor, sensor::Kind};
 use tickd_proto::{Fault, WORLD_FRAME};
 
 use super::values::{name, number, place, required};
 use crate::layout::Layout;
-use crate::limits::{MAX_RAYS, RANGE_M};
+use crate::limits::RANGE_M;
 
 const DEFAULT_RANGE_M: f64 = 100.0;
 
@@ -42,9 +43,10 @@ fn admit_camera(camera: &mut Camera) -> Result<(), Fault> {
 }
 
 fn check_grid(across: (&str, u32), down: (&str, u32)) -> Result<(), Fault> {
-    let most = MAX_RAYS as f64;
-    let columns = number(across.0, across.1.into(), 1.0..=most)?;
-    number(down.0, down.1.into(), 1.0..=(most / columns).floor()).map(drop)
+    for (field, count) in [across, down] {
+        number(field, count.into(), 1.0..=u32::MAX.into())?;
+    }
+    RAYS.check(u64::from(across.1) * u64::from(down.1))
 }
 
 fn admit_ranges(min: f64, max: &mut Option<f64>) -> Result<(), Fault> {

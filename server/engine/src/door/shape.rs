@@ -1,10 +1,11 @@
 use rapier3d::parry::transformation::try_convex_hull;
+use tickd_proto::limits::HEIGHTFIELD_SAMPLES;
 use tickd_proto::v1::{Asset, Heightfield, Hull, MeshCollision, MeshShape, Round, Shape, asset, shape::Kind};
 use tickd_proto::{Fault, FaultKind, MeshData};
 
 use super::values::{choice, name, number, required, vector};
 use crate::layout::Layout;
-use crate::limits::{COORDINATE_M, MAX_HEIGHTFIELD_SAMPLES, MESH_SCALE, SIZE_M};
+use crate::limits::{COORDINATE_M, MESH_SCALE, SIZE_M};
 use crate::math;
 
 const IMAGE_SIGNATURES: [&[u8]; 2] = [b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff"];
@@ -61,9 +62,9 @@ fn admit_mesh(mesh: &mut MeshShape, layout: &Layout) -> Result<(), Fault> {
 }
 
 fn check_heightfield(field: &Heightfield) -> Result<(), Fault> {
-    let most = MAX_HEIGHTFIELD_SAMPLES as f64;
-    let columns = number("columns", field.columns.into(), 2.0..=most / 2.0)?;
-    let rows = number("rows", field.rows.into(), 2.0..=(most / columns).floor())?;
+    let columns = number("columns", field.columns.into(), 2.0..=u32::MAX.into())?;
+    let rows = number("rows", field.rows.into(), 2.0..=u32::MAX.into())?;
+    HEIGHTFIELD_SAMPLES.check(u64::from(field.columns) * u64::from(field.rows))?;
     if field.heights.len() as f64 != columns * rows {
         let problem = format!("must hold {columns} x {rows} numbers, but holds {}", field.heights.len());
         return Err(Fault::invalid("heights", problem));
@@ -92,6 +93,5 @@ pub fn admit_asset(asset: Asset, layout: &mut Layout) -> Result<(), Fault> {
         asset::Kind::Image(file) if IMAGE_SIGNATURES.iter().any(|start| file.starts_with(start)) => {}
         asset::Kind::Image(_) => return Err(Fault::invalid("image", "is not a PNG or JPEG file")),
     }
-    layout.assets.insert_mut(asset.id.clone(), asset.into());
-    Ok(())
+    layout.add_asset(asset.into())
 }

@@ -2,6 +2,7 @@
 //!
 //! Its maps are persistent, so a copy costs nothing. The door tries a list of commands on a copy before any is applied.
 
+mod bulk;
 mod removal;
 mod saved;
 mod table;
@@ -13,6 +14,7 @@ use rpds::{RedBlackTreeMapSync, RedBlackTreeSetSync};
 use tickd_proto::v1::{Actuator, Asset, Body, BodyKind, Joint, JointKind, Model, MujocoFilter, Scene, Sensor};
 use tickd_proto::{Fault, FaultKind};
 
+pub use self::bulk::Bulk;
 pub use self::table::{Named, Table};
 
 #[derive(Clone, Debug, Default)]
@@ -23,6 +25,7 @@ pub struct Layout {
     pub sensors: Table<Sensor>,
     pub models: Table<Model>,
     pub assets: RedBlackTreeMapSync<String, Arc<Asset>>,
+    asset_bytes: usize,
     /// Pairs of a body and a joint that names it.
     attachments: RedBlackTreeSetSync<(u32, u32)>,
     /// Pairs of a joint and one that mimics it.

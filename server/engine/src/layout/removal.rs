@@ -37,7 +37,7 @@ impl Layout {
         }
         self.models.remove_where(|model| models.contains(model.name.as_str()));
         for id in assets {
-            self.assets.remove_mut(id);
+            self.remove_asset(id);
         }
     }
 

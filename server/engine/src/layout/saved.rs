@@ -30,7 +30,7 @@ impl Layout {
         }
         patch!(bodies, joints, actuators, sensors, models);
         for named in contents.assets {
-            layout.assets.insert_mut(named.id.clone(), assets.find(&named.id)?.clone());
+            layout.add_asset(assets.find(&named.id)?.clone())?;
         }
         let joints = || layout.joints.iter().map(|(id, _)| id);
         let attachments = joints().flat_map(|joint| layout.bodies_of(joint).map(move |body| (body, joint))).collect();

@@ -5,23 +5,33 @@ use std::sync::Arc;
 
 use prost::Message;
 use rpds::RedBlackTreeMapSync;
+use tickd_proto::limits::{self, Limit};
 use tickd_proto::v1::{Actuator, Body, Joint, Model, SavedIds, Sensor};
 use tickd_proto::{Fault, FaultKind, did_you_mean};
 
-use crate::limits;
+use super::Bulk;
 use crate::stored::as_stored;
 
 pub trait Named: Message + Default {
     const NOUN: &str;
-    const LIMIT: usize;
+    fn limit() -> &'static Limit;
     fn name(&self) -> &str;
+    fn bulk(&self) -> Bulk;
 }
 
 macro_rules! named {
-    ($($type:ty: $noun:literal, $limit:ident;)*) => {$(
+    ($($type:ty: $noun:literal, $limit:ident, $bulk:expr;)*) => {$(
         impl Named for $type {
             const NOUN: &str = $noun;
-            const LIMIT: usize = limits::$limit;
+
+            fn limit() -> &'static Limit {
+                &limits::$limit
+            }
+
+            fn bulk(&self) -> Bulk {
+                let bulk: fn(&Self) -> Bulk = $bulk;
+                bulk(self)
+            }
 
             fn name(&self) -> &str {
                 &self.name
@@ -31,11 +41,11 @@ macro_rules! named {
 }
 
 named! {
-    Body: "body", MAX_BODIES;
-    Joint: "joint", MAX_JOINTS;
-    Actuator: "actuator", MAX_JOINTS;
-    Sensor: "sensor", MAX_SENSORS;
-    Model: "model", MAX_BODIES;
+    Body: "body", BODIES, Bulk::of;
+    Joint: "joint", JOINTS, |_| Bulk::default();
+    Actuator: "actuator", JOINTS, |_| Bulk::default();
+    Sensor: "sensor", SENSORS, |_| Bulk::default();
+    Model: "model", BODIES, |_| Bulk::default();
 }
 
 #[derive(Clone, Debug)]
@@ -44,11 +54,17 @@ pub struct Table<T> {
     ids: RedBlackTreeMapSync<String, u32>,
     /// 0 is what an unset id reads as, so it is never given out.
     next_id: u32,
+    bulk: Bulk,
 }
 
 impl<T> Default for Table<T> {
     fn default() -> Self {
-        Self { rows: RedBlackTreeMapSync::new_sync(), ids: RedBlackTreeMapSync::new_sync(), next_id: 1 }
+        Self {
+            rows: RedBlackTreeMapSync::new_sync(),
+            ids: RedBlackTreeMapSync::new_sync(),
+            next_id: 1,
+            bulk: Bulk::default(),
+        }
     }
 }
 
@@ -99,15 +115,13 @@ impl<T: Named + Clone> Table<T> {
         self.since(first_id).map(|(_, row)| T::clone(row)).collect()
     }
 
-    pub fn check_room(&self, more: u128) -> Result<(), Fault> {
-        if self.len() as u128 + more <= T::LIMIT as u128 {
-            return Ok(());
-        }
-        let plural = if T::NOUN == "body" { "bodies".to_owned() } else { format!("{}s", T::NOUN) };
-        Err(Fault::new(
-            FaultKind::ResourceExhausted,
-            format!("would pass the limit of {} {plural} in a world", T::LIMIT),
-        ))
+    pub fn bulk(&self) -> Bulk {
+        self.bulk
+    }
+
+    pub fn check_room(&self, count: u128, each: Bulk) -> Result<(), Fault> {
+        T::limit().check(self.len() as u128 + count)?;
+        self.bulk.check_room(count, each)
     }
 
     pub fn add(&mut self, row: T) -> Result<u32, Fault> {
@@ -115,12 +129,15 @@ impl<T: Named + Clone> Table<T> {
             let fault = Fault::new(FaultKind::AlreadyExists, format!("another {} has this name", T::NOUN));
             return Err(fault.within("name").with_text(row.name()));
         }
-        self.check_room(1)?;
+        let row = as_stored(row);
+        let bulk = row.bulk();
+        self.check_room(1, bulk)?;
         let id = self.next_id;
         let used_up = || Fault::new(FaultKind::ResourceExhausted, "no ids are left").with_remedy("reset the world");
         self.next_id = id.checked_add(1).ok_or_else(used_up)?;
         self.ids.insert_mut(row.name().to_owned(), id);
-        self.rows.insert_mut(id, Arc::new(as_stored(row)));
+        self.rows.insert_mut(id, Arc::new(row));
+        self.bulk = self.bulk + bulk;
         Ok(id)
     }
 
@@ -128,8 +145,10 @@ impl<T: Named + Clone> Table<T> {
     pub fn edit(&mut self, id: u32, change: impl FnOnce(&mut T)) {
         if let Some(row) = self.rows.get_mut(&id) {
             let row = Arc::make_mut(row);
+            let before = row.bulk();
             change(row);
             *row = as_stored(std::mem::take(row));
+            self.bulk = self.bulk - before + row.bulk();
         }
     }
 
@@ -137,6 +156,7 @@ impl<T: Named + Clone> Table<T> {
         if let Some(row) = self.rows.get(&id).cloned() {
             self.ids.remove_mut(row.name());
             self.rows.remove_mut(&id);
+            self.bulk = self.bulk - row.bulk();
         }
     }
 

@@ -30,6 +30,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use rapier3d::math::Vector;
+use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::prelude::{Collider, ColliderHandle, PhysicsWorld, QueryFilter, QueryPipeline, RigidBodyHandle};
 use rayon::ThreadPool;
 use serde::{Deserialize, Serialize};
@@ -44,13 +45,14 @@ use self::filter::Filter;
 use self::imus::Imus;
 use self::joints::LiveJoint;
 use self::members::{Member, refresh_colliders};
-pub use self::members::{Motion, body_of};
+pub use self::members::{Motion, body_of, index_of};
 use self::moves::Moves;
 use self::multibody::Slide;
 use self::pushes::Pushes;
-use crate::kinematics::Tree;
+use crate::kinematics::{Placement, Tree};
 use crate::layout::Layout;
 use crate::limits::VELOCITY;
+use crate::mass::Mass;
 use crate::math::{self, DVec3};
 use crate::snapshot::Contents;
 
@@ -155,7 +157,21 @@ impl Physics {
 
     /// A mechanism as it stands.
     pub fn tree(&self, mechanism: &BTreeSet<u32>) -> Tree {
-        Tree::new(&self.layout, mechanism, |body| self.motion(body).pose, |joint| self.joints[&joint].placement)
+        Tree::new(&self.layout, mechanism, |body| self.motion(body).pose, |joint| self.placement(joint))
+    }
+
+    pub fn placement(&self, joint: u32) -> Placement {
+        self.joints[&joint].placement
+    }
+
+    pub fn colliders(&self) -> impl Iterator<Item = &Collider> {
+        self.rapier.colliders.iter().map(|(_, collider)| collider)
+    }
+
+    /// Every one that reaches into these bounds, and perhaps others.
+    pub fn colliders_near(&self, bounds: Aabb) -> Vec<&Collider> {
+        let queries = self.rapier.query_pipeline();
+        queries.intersect_aabb_conservative(bounds).map(|(handle, _)| &self.rapier.colliders[handle]).collect()
     }
 
     pub fn acceleration(&self, imu: u32) -> DVec3 {
@@ -251,6 +267,11 @@ impl Physics {
         self.teleported.insert(body);
         self.members.entry(body).and_modify(|member| member.teleports = member.teleports.wrapping_add(1));
     }
+}
+
+/// Where a new joint is on its bodies.
+pub fn start_placement(joint: Arc<v1::Joint>, parent: Option<Motion>, child: Motion) -> Placement {
+    LiveJoint::new(joint, parent, child, Mass::NONE).placement
 }
 
 /// The door has turned every name into an id.

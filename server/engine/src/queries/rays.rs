@@ -1,11 +1,12 @@
 use rapier3d::math::Vector;
 use rapier3d::prelude::{Collider, QueryFilter, QueryPipeline, Ray};
+use tickd_proto::limits::RAYS;
 use tickd_proto::v1::{CastRaysRequest, CastRaysResponse, Column, RayHit};
-use tickd_proto::{Fault, FaultKind, column};
+use tickd_proto::{Fault, column};
 
 use super::{Query, View};
 use crate::door::values::number;
-use crate::limits::{COORDINATE_M, MAX_RAYS, RANGE_M};
+use crate::limits::{COORDINATE_M, RANGE_M};
 use crate::math;
 use crate::physics::body_of;
 
@@ -26,11 +27,6 @@ pub fn cast(queries: &QueryPipeline, ray: &Ray, max: f32) -> Hit {
         }
         None => Hit { distance: f32::INFINITY, normal: Vector::ZERO, body: 0 },
     }
-}
-
-pub fn check_count(rays: usize) -> Result<(), Fault> {
-    let problem = || format!("{rays} rays would pass the limit of {MAX_RAYS} in a call");
-    if rays <= MAX_RAYS { Ok(()) } else { Err(Fault::new(FaultKind::ResourceExhausted, problem())) }
 }
 
 impl Query for CastRaysRequest {
@@ -78,7 +74,7 @@ fn rays(request: &CastRaysRequest) -> Result<Vec<Ray>, Fault> {
             .map(|ray| (math::vector(ray.origin).as_vec3(), math::vector(ray.direction).as_vec3()))
             .unzip()
     };
-    check_count(directions.len())?;
+    RAYS.check(directions.len())?;
     if ![1, directions.len()].contains(&origins.len()) {
         let problem = format!("must have 1 row or {}, as directions has, but has {}", directions.len(), origins.len());
         return Err(Fault::invalid("origins", problem));

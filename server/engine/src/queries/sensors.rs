@@ -2,11 +2,12 @@ use std::f64::consts::TAU;
 
 use rapier3d::prelude::{Collider, QueryFilter, Ray};
 use tickd_proto::Fault;
+use tickd_proto::limits::RAYS;
 use tickd_proto::v1::{Camera, Column, Contact, ContactReading, GetContactsRequest, GetContactsResponse, ImuReading};
 use tickd_proto::v1::{Lidar, RangeImage, ReadSensorsRequest, ReadSensorsResponse, SensorReading};
 use tickd_proto::v1::{sensor::Kind, sensor_reading};
 
-use super::rays::{cast, check_count};
+use super::rays::cast;
 use super::{Query, View};
 use crate::math::{self, DPose3, DQuat, DVec3, normalized, rotation_message, vector_message};
 use crate::physics::{ContactPoint, body_of};
@@ -34,7 +35,7 @@ impl Query for ReadSensorsRequest {
             ids.extend(sensors.iter().map(|(id, _)| id));
         }
         let rays = ids.iter().filter_map(|&id| Scan::of(sensors[id].kind?)).map(|scan| scan.columns * scan.rows);
-        check_count(rays.map(|rays| rays as usize).sum())
+        RAYS.check(rays.map(|rays| rays as usize).sum::<usize>())
             .map_err(|fault| fault.with_remedy("read fewer sensors at once"))?;
         let read = |id: u32| SensorReading { name: sensors[id].name.clone(), kind: view.read_sensor(id) };
         Ok(ReadSensorsResponse { at: view.at, readings: ids.into_iter().map(read).collect() })

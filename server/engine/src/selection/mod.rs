@@ -7,13 +7,14 @@ mod write;
 
 use std::collections::HashSet;
 
+use tickd_proto::limits::SELECTED_NUMBERS;
 use tickd_proto::v1::{Body, BodyKind, JointKind, Quantity, Selector, Sensor, sensor::Kind};
 use tickd_proto::{Fault, FaultKind};
 use wildmatch::WildMatch;
 
 use crate::door::values::choice;
 use crate::layout::{Layout, Named, Table, has_position};
-use crate::limits::{MAX_SELECTED_NUMBERS, MAX_WILDCARD_PATTERNS};
+use crate::limits::MAX_WILDCARD_PATTERNS;
 
 const XYZ: &[&str] = &[".x", ".y", ".z"];
 const XYZW: &[&str] = &[".x", ".y", ".z", ".w"];
@@ -151,10 +152,7 @@ impl Selection {
             Item::Plain(Quantity::SensorReading) => sensor_parts(&layout.sensors[layout.sensors.find("", &thing)?]),
             item => parts(item),
         };
-        if self.names.len() + endings.len() > MAX_SELECTED_NUMBERS {
-            let problem = format!("would pass the limit of {MAX_SELECTED_NUMBERS} numbers in an array");
-            return Err(Fault::new(FaultKind::ResourceExhausted, problem));
-        }
+        SELECTED_NUMBERS.check(self.names.len() + endings.len())?;
         let dot = if thing.is_empty() { "" } else { "." };
         self.names.extend(endings.iter().map(|ending| format!("{thing}{dot}{ending}")));
         self.picks.push(Pick { item, thing, width: endings.len() });

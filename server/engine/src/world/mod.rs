@@ -15,6 +15,7 @@ use crate::caught::{caught, panic_reason};
 use crate::door::{Admitted, Start, admit_commands, admit_scene};
 use crate::events::Events;
 use crate::layout::Layout;
+use crate::overlaps;
 use crate::physics::Step;
 use crate::run::{Applied, Run};
 use crate::snapshot::StateName;
@@ -31,9 +32,18 @@ pub struct World {
     /// What has happened since it was last taken. `None` while nobody takes it.
     journal: Option<Vec<JournalEntry>>,
     work: u64,
+    /// What the journal that is being replayed says of the next tick: see `refused_schedule` in the schema.
+    refused_schedules: Vec<u32>,
     worker: Worker,
     /// The worker's pool, or a wider one of this world's own.
     pool: Arc<ThreadPool>,
+}
+
+/// Whether a change is new, or is done again from a journal.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Pass {
+    First,
+    Replay,
 }
 
 impl World {
@@ -48,7 +58,8 @@ impl World {
     pub(crate) fn around(start: Arc<Start>, mut run: Run, solids: Solids, epoch: u64, worker: &Worker) -> Self {
         let (events, pool) = (Events::default(), worker.0.clone());
         run.physics.set_pool(pool.clone());
-        Self { start, epoch, run, solids, events, journal: None, work: 0, worker: worker.clone(), pool }
+        let (journal, refused_schedules) = (None, Vec::new());
+        Self { start, epoch, run, solids, events, journal, work: 0, refused_schedules, worker: worker.clone(), pool }
     }
 
     /// What was repaired or ignored in the scene. Checkpoints carry it along.
@@ -73,20 +84,35 @@ impl World {
 
     /// Applies all of the commands, or refuses them all.
     pub fn apply(&mut self, commands: Vec<Command>) -> Result<Applied, Fault> {
+        self.apply_in(Pass::First, commands)
+    }
+
+    fn apply_in(&mut self, pass: Pass, commands: Vec<Command>) -> Result<Applied, Fault> {
         if !matches!(commands.first(), None | Some(Command { kind: Some(Kind::Reset(_)) })) {
             self.check_sound()?;
         }
-        self.admit_and_carry_out(commands, true)
+        self.admit_and_carry_out(pass, commands, true)
     }
 
-    fn admit_and_carry_out(&mut self, commands: Vec<Command>, is_journalled: bool) -> Result<Applied, Fault> {
+    fn admit_and_carry_out(
+        &mut self,
+        pass: Pass,
+        commands: Vec<Command>,
+        is_journalled: bool,
+    ) -> Result<Applied, Fault> {
         let (mut applied, Self { start, run, solids, .. }) = (Applied::default(), &mut *self);
         let is_rebuild = |it: &Command| {
             matches!(it.kind, Some(Kind::Spawn(_) | Kind::Schedule(_) | Kind::Remove(_) | Kind::RemoveModel(_)))
         };
         let changes_shapes = commands.iter().any(is_rebuild);
         let present = run.present(start);
-        let admitted = caught(|| admit_commands(commands, present, solids, &mut applied.warnings));
+        let admitted = caught(|| {
+            let admitted = admit_commands(commands, present, solids, &mut applied.warnings)?;
+            if pass == Pass::First {
+                overlaps::check_commands(&admitted, &run.physics, start, solids)?;
+            }
+            Ok(admitted)
+        });
         let outcome = admitted.and_then(|admitted| {
             self.guarded(|world| {
                 for Admitted { command, layout } in admitted {
@@ -103,13 +129,19 @@ impl World {
 
     /// Runs one tick. An error means that the world has failed, now or earlier.
     pub fn tick(&mut self, length: TickLength) -> Result<(), Fault> {
+        self.tick_in(Pass::First, length)
+    }
+
+    fn tick_in(&mut self, pass: Pass, length: TickLength) -> Result<(), Fault> {
         self.check_sound()?;
         let Run { scheduled, timeline, .. } = &self.run;
         if scheduled.has_due(timeline.tick()) && timeline.clone().begin_tick(length) == 0 {
             self.run.keep_settled();
         }
+        // The entry is written whatever comes of them, so that commands that fail the world fail its replay too.
+        let applied = self.apply_scheduled(pass);
         self.note(length.into());
-        self.apply_scheduled()?;
+        applied?;
         self.guarded(|Self { run, events, epoch, work, .. }| {
             run.revision = 0;
             for left_in_tick in (1..=run.timeline.begin_tick(length)).rev() {
@@ -127,10 +159,22 @@ impl World {
     }
 
     /// The journal has them as they were scheduled, so a replay applies them here too.
-    fn apply_scheduled(&mut self) -> Result<(), Fault> {
+    fn apply_scheduled(&mut self, pass: Pass) -> Result<(), Fault> {
         let (due, time) = (self.run.timeline.tick(), self.run.timeline.time());
-        for commands in self.run.scheduled.take_due(due) {
-            let messages = match self.admit_and_carry_out(commands, false) {
+        let refused = std::mem::take(&mut self.refused_schedules);
+        for (place, commands) in (0..).zip(self.run.scheduled.take_due(due)) {
+            let outcome = match refused.contains(&place) {
+                true => Err(Fault::new(FaultKind::ResourceExhausted, "they passed a limit when they first ran")),
+                false => self.admit_and_carry_out(pass, commands, false),
+            };
+            if let Some(fault) = outcome.as_ref().err().filter(|it| it.kind() == FaultKind::ResourceExhausted) {
+                // Limits differ between servers, so they must never change what a journal leads to.
+                if pass == Pass::Replay && !refused.contains(&place) {
+                    return Err(fault.clone());
+                }
+                self.note(JournalEntry { kind: Some(journal_entry::Kind::RefusedSchedule(place)) });
+            }
+            let messages = match outcome {
                 Ok(applied) => applied.warnings.iter().map(|it| format!("scheduled for tick {due}: {it}")).collect(),
                 Err(fault) => vec![format!("the commands scheduled for tick {due} were refused: {fault}")],
             };
@@ -171,6 +215,10 @@ impl World {
 
     pub fn timeline(&self) -> &Timeline {
         &self.run.timeline
+    }
+
+    pub(crate) fn layout(&self) -> &Layout {
+        self.run.physics.layout()
     }
 
     pub fn body_count(&self) -> usize {
@@ -241,6 +289,7 @@ fn build(scene: Scene, solids: &mut Solids) -> Result<(Arc<Start>, Run, Vec<Faul
     caught(|| {
         let mut warnings = Vec::new();
         let start = admit_scene(scene, solids, &mut warnings)?;
+        overlaps::check_scene(&start, solids)?;
         let run = Run::new(&start, solids, &mut warnings);
         Ok((Arc::new(start), run, warnings))
     })

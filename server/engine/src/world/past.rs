@@ -6,7 +6,7 @@ use tickd_proto::Fault;
 use tickd_proto::packed::{BodyRow, JointRow};
 use tickd_proto::v1::{JournalEntry, journal_entry};
 
-use super::World;
+use super::{Pass, World};
 use crate::Worker;
 use crate::caught::caught;
 use crate::checkpoint::{Checkpoint, Origin};
@@ -53,16 +53,16 @@ impl World {
         self.journal.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
-    /// Does again what an entry says was done.
+    /// Does again what an entry says was done. `ResourceExhausted` means that it was done under higher limits.
     pub fn replay(&mut self, entry: JournalEntry) -> Result<(), Fault> {
-        self.replay_with(entry, Self::tick)
+        self.replay_with(entry, |world, length| world.tick_in(Pass::Replay, length))
     }
 
     /// As [`Self::replay`], but time passes with no physics. It keeps up with a run that [`Self::pose`] shows.
     pub fn skim(&mut self, entry: JournalEntry) -> Result<(), Fault> {
         self.replay_with(entry, |world, length| {
             world.check_sound()?;
-            world.apply_scheduled()?;
+            world.apply_scheduled(Pass::Replay)?;
             world.run.skip_tick(length);
             Ok(())
         })
@@ -74,7 +74,11 @@ impl World {
         tick: fn(&mut Self, TickLength) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
         match entry.kind {
-            Some(journal_entry::Kind::Command(command)) => self.apply(vec![command]).map(drop),
+            Some(journal_entry::Kind::Command(command)) => self.apply_in(Pass::Replay, vec![command]).map(drop),
+            Some(journal_entry::Kind::RefusedSchedule(place)) => {
+                self.refused_schedules.push(place);
+                Ok(())
+            }
             Some(journal_entry::Kind::Ticks(ticks)) => Span::ticks(ticks).try_for_each(|length| tick(self, length)),
             Some(journal_entry::Kind::ShortTick(steps @ 0.0..=MAX_STEPS_PER_TICK)) => {
                 tick(self, TickLength::Short(steps))

@@ -21,7 +21,7 @@ fn a_bad_scene_names_its_field() {
         (ball("kind: fixed, velocity: [1, 0, 0]"), "bodies[0].velocity: must be zero for a fixed body"),
         (ball("repeat: {count: [0, 1, 1], spacing: [1, 1, 1]}"), "bodies[0].repeat.count = [0, 1, 1]: must be"),
         (ball("repeat: {count: [2, 1, 1], spacing: [0, 1, 1]}"), "bodies[0].repeat.spacing: is 0 along an axis"),
-        (ball("repeat: {count: [4e9, 4e9, 4e9], spacing: [1, 1, 1]}"), "would pass the limit of 50000 bodies"),
+        (ball("repeat: {count: [4e9, 4e9, 4e9], spacing: [1, 1, 1]}"), "would pass the limit bodies=50000"),
         ("bodies: [{name: a, shape: {box: [1, -1, 1]}}]".into(), "bodies[0].shape.box.y = -1: must be positive"),
         (
             "bodies: [{name: a, shape: {capsule: {radius: 1e30, length: 1}}}]".into(),
@@ -49,7 +49,7 @@ fn a_bad_scene_names_its_field() {
         (hinge("axis: [1, 0, 0]") + "\nplanar: true", "joints[0].axis: must lie along Y in a planar scene"),
         (
             "sensors: [{name: s, camera: {width: 4000, height: 4000}}]".into(),
-            "camera.height = 4000: must be from 1 to 125",
+            "sensors[0].camera: would pass the limit rays=500000",
         ),
         ("sensors: [{name: s, contact: {}}]".into(), "sensors[0].body: is required"),
         ("timing: {physics_hz: 0}".into(), "timing.physics_hz = 0: must be positive"),

@@ -11,6 +11,7 @@ mod history;
 mod joints;
 mod kinematics;
 mod laws;
+mod overlaps;
 mod pinned;
 mod rebuilding;
 mod rig;

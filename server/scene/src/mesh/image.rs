@@ -3,9 +3,25 @@
 use std::io::Cursor;
 
 use image::{ImageError, ImageFormat, ImageReader};
+use tickd_proto::Fault;
+use tickd_proto::limits::IMAGE_PIXELS;
 use tickd_proto::v1::Asset;
 
-const MAX_SIDE_PIXELS: u32 = 16_384;
+use crate::limits::MAX_SIDE_PIXELS;
+
+/// The width and height that its header gives, if it has one.
+pub fn dimensions(bytes: &[u8]) -> Option<(u32, u32)> {
+    let mut reader =
+        ImageReader::with_format(Cursor::new(bytes), image::guess_format(bytes).unwrap_or(ImageFormat::Tga));
+    reader.no_limits();
+    reader.into_dimensions().ok()
+}
+
+pub fn check_pixels(bytes: &[u8]) -> Result<(), Fault> {
+    let (width, height) = dimensions(bytes).unwrap_or_default();
+    let checked = IMAGE_PIXELS.check(u64::from(width) * u64::from(height));
+    checked.map_err(|fault| fault.with_value(format_args!("{width} x {height} pixels")))
+}
 
 /// A PNG or JPEG is kept as it is. A BMP or TGA becomes a PNG.
 pub fn asset(bytes: &[u8]) -> Result<Asset, String> {

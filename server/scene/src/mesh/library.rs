@@ -5,10 +5,8 @@ use tickd_proto::Fault;
 use tickd_proto::v1::{Asset, Color};
 
 use super::surface::{self, Decoded};
+use crate::limits::MAX_PIECES;
 use crate::{Context, File};
-
-/// More objects than this in one OBJ are not a convex decomposition.
-const MAX_PIECES: usize = 256;
 
 /// The meshes and images of one reading. Each file is decoded once, and each asset kept once.
 pub struct Library<'a> {

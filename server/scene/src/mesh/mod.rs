@@ -12,19 +12,16 @@ mod surface;
 
 use std::fmt::Display;
 
+use tickd_proto::limits::{HEIGHTFIELD_SAMPLES, TRIANGLES};
 use tickd_proto::v1::{Asset, Color};
 use tickd_proto::{Fault, FaultKind, MeshData, printable};
 
+pub use image::check_pixels;
 pub use library::{Library, StoredPart};
 use surface::{Decoded, Material, Surface, Texture};
 
+use crate::limits::MAX_PATHS_SHOWN;
 use crate::{Context, File};
-
-const MAX_TRIANGLES: usize = 10_000_000;
-/// Bounds on the walk of a DAE's or glTF's nodes, which can instance each other.
-const MAX_NODE_DEPTH: usize = 100;
-const MAX_NODE_VISITS: usize = 100_000;
-const MAX_PATHS_SHOWN: usize = 12;
 
 /// The triangles of a mesh file that share one material.
 struct Part {
@@ -52,7 +49,21 @@ pub fn load_image(context: &Context, referrer: &str, name: &str) -> Result<Asset
     if context.files.is_listing() {
         return Ok(Asset::default());
     }
-    image::asset(&file.bytes).map_err(|problem| corrupt(&file, problem))
+    image_asset(context, &file, &file.bytes)
+}
+
+/// `bytes` are the file, or lie within it.
+fn image_asset(context: &Context, file: &File, bytes: &[u8]) -> Result<Asset, Fault> {
+    check_pixels(bytes).map_err(|fault| context.budget.note(of_file(file, &fault)))?;
+    image::asset(bytes).map_err(|problem| corrupt(file, problem))
+}
+
+/// Before an image is decoded as a heightfield.
+pub fn spend_on_heightfield(context: &Context, file: &File) -> Result<(), Fault> {
+    let (width, height) = image::dimensions(&file.bytes).unwrap_or_default();
+    let samples = u64::from(width) * u64::from(height);
+    HEIGHTFIELD_SAMPLES.check(samples).map_err(|fault| context.budget.note(of_file(file, &fault)))?;
+    context.budget.spend_body_bytes(samples as usize * size_of::<f32>())
 }
 
 /// Whether a fault says that a file could not be had or is of a kind that is not read, rather than that it is broken.
@@ -62,6 +73,7 @@ pub fn is_unavailable(fault: &Fault) -> bool {
 
 /// A file that is missing is `NotFound`, and lists the paths tried.
 pub fn open(context: &Context, referrer: &str, name: &str) -> Result<File, Fault> {
+    context.budget.check()?;
     let file = context.files.open(referrer, name).map_err(|missing| {
         let mut tried: Vec<_> = missing.tried.iter().take(MAX_PATHS_SHOWN).map(|path| printable(path)).collect();
         if missing.tried.len() > tried.len() {
@@ -70,6 +82,7 @@ pub fn open(context: &Context, referrer: &str, name: &str) -> Result<File, Fault
         let tried = if tried.is_empty() { String::new() } else { format!(" (tried {})", tried.join(", ")) };
         Fault::new(FaultKind::NotFound, format!("\"{}\" was not found{tried}", printable(name)))
     })?;
+    context.budget.open(&file)?;
     if file.bytes.starts_with(b"version https://git-lfs") {
         return Err(unsupported(&file, "it is only a Git LFS pointer").with_remedy("run `git lfs pull`"));
     }
@@ -87,17 +100,19 @@ fn decode(context: &Context, file: &File, name: &str) -> Result<Decoded, Fault> 
     if file.bytes.is_empty() {
         return Err(corrupt(file, "the file is empty"));
     }
-    let mut decoded = match extension(name).as_str() {
-        "stl" | "stla" | "stlb" if is_listing => Decoded::default(),
-        "stl" | "stla" | "stlb" => stl::decode(file)?,
-        "obj" => obj::decode(file, is_listing)?,
-        "dae" => dae::decode(file, is_listing)?,
-        "gltf" | "glb" => gltf::decode(context, file)?,
+    let decoded = match extension(name).as_str() {
+        "stl" | "stla" | "stlb" if is_listing => Ok(Decoded::default()),
+        "stl" | "stla" | "stlb" => stl::decode(file),
+        "obj" => obj::decode(file, is_listing),
+        "dae" => dae::decode(file, is_listing),
+        "gltf" | "glb" => gltf::decode(context, file),
         _ => {
             return Err(unsupported(file, "this kind of mesh is not read").with_remedy("use STL, OBJ, DAE or glTF"));
         }
     };
+    let mut decoded = decoded.map_err(|fault| context.budget.note(fault))?;
     for Surface { data, .. } in decoded.surfaces.iter_mut().filter(|surface| !surface.data.triangles.is_empty()) {
+        context.budget.spend_on_mesh(data)?;
         data.check().map_err(|fault| corrupt(file, format_args!("its {} {}", fault.field(), fault.problem())))?;
         if !surface::has_area(data) {
             *data = MeshData::default();
@@ -124,7 +139,7 @@ fn parts(context: &Context, file: &File, decoded: &Decoded, warnings: &mut Vec<F
         let texture = material.texture.as_ref().and_then(|texture| {
             let asset = match texture {
                 Texture::File { referrer, name } => load_image(context, referrer, name),
-                Texture::Embedded(bytes) => image::asset(bytes).map_err(|problem| corrupt(file, problem)),
+                Texture::Embedded(bytes) => image_asset(context, file, bytes),
             };
             asset.map_err(|fault| warnings.push(left_out(file, "a texture", &fault))).ok()
         });
@@ -167,8 +182,14 @@ fn left_out(file: &File, what: &str, cause: &Fault) -> Fault {
     Fault::new(cause.kind(), corrupt(file, format_args!("{what} is left out: {cause}")).problem())
 }
 
-fn too_large(file: &File) -> Fault {
-    corrupt(file, format_args!("it has more than {MAX_TRIANGLES} triangles"))
+fn check_triangles(file: &File, count: usize) -> Result<(), Fault> {
+    TRIANGLES.check(count).map_err(|fault| of_file(file, &fault))
+}
+
+fn of_file(file: &File, fault: &Fault) -> Fault {
+    let what = if fault.value().is_empty() { String::new() } else { format!("{}: ", fault.value()) };
+    let problem = corrupt(file, format_args!("{what}{}", fault.problem()));
+    Fault::new(fault.kind(), problem.problem()).with_remedy(fault.remedy())
 }
 
 fn endless_nodes(file: &File) -> Fault {

@@ -5,14 +5,19 @@ use std::borrow::Cow;
 use tickd_proto::Fault;
 
 use super::surface::{Arrays, Builder, Corner, Decoded, Material, Surface};
-use super::{corrupt, corrupt_at, lenient_text, number, numbers};
+use super::{check_triangles, corrupt, corrupt_at, lenient_text, number, numbers};
 use crate::File;
 
 pub fn decode(file: &File, is_listing: bool) -> Result<Decoded, Fault> {
     let text = lenient_text(file);
     let mut reader = Reader::default();
+    let mut triangles = 0;
     for (line, statement) in statements(&text) {
         let (keyword, rest) = split_keyword(&statement);
+        if keyword == "f" && !is_listing {
+            triangles += words(rest).count().saturating_sub(2);
+            check_triangles(file, triangles)?;
+        }
         match keyword {
             "mtllib" => reader.decoded.material_libraries.extend(library_names(rest)),
             "usemtl" => {
@@ -65,6 +70,10 @@ pub fn split_keyword(statement: &str) -> (&str, &str) {
     statement.split_once([' ', '\t']).map_or((statement, ""), |(keyword, rest)| (keyword, rest.trim()))
 }
 
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split_ascii_whitespace().take_while(|word| !word.starts_with('#'))
+}
+
 /// Spaces part several names, unless they are inside one.
 fn library_names(text: &str) -> Vec<String> {
     let are_several = text.split_whitespace().all(|word| word.to_ascii_lowercase().ends_with(".mtl"));
@@ -88,7 +97,7 @@ struct Reader {
 
 impl Reader {
     fn geometry(&mut self, keyword: &str, rest: &str) -> Result<(), &'static str> {
-        let mut words = rest.split_ascii_whitespace().take_while(|word| !word.starts_with('#'));
+        let mut words = words(rest);
         match keyword {
             "v" => {
                 let problem = "a vertex lacks its three numbers: the file is truncated or corrupt";

@@ -2,8 +2,7 @@
 
 use glam::Vec3;
 
-/// Clipping ears is cubic at worst, so a face with more corners is made a fan.
-const MAX_CLIPPED_CORNERS: usize = 100;
+use crate::limits::MAX_CLIPPED_CORNERS;
 
 /// Adds the triangles of a face, which may be concave.
 pub fn triangulate(face: &[u32], positions: &[[f32; 3]], triangles: &mut Vec<[u32; 3]>) {

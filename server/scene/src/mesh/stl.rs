@@ -3,7 +3,7 @@
 use tickd_proto::{Fault, MeshData};
 
 use super::surface::{Decoded, Surface, Welder};
-use super::{MAX_TRIANGLES, corrupt, corrupt_at, lenient_text, numbers, polygon, too_large};
+use super::{check_triangles, corrupt, corrupt_at, lenient_text, numbers, polygon};
 use crate::File;
 
 const TITLE_BYTES: usize = 80;
@@ -41,9 +41,7 @@ fn binary(file: &File) -> Result<MeshData, Fault> {
         let problem = format!("it is truncated, or not STL: it declares {count} triangles and holds {held}");
         return Err(corrupt(file, problem));
     }
-    if count > MAX_TRIANGLES {
-        return Err(too_large(file));
-    }
+    check_triangles(file, count)?;
     let mut welder = Welder::default();
     for record in &records[..count] {
         let (words, _) = record.as_chunks::<4>();
@@ -68,6 +66,7 @@ fn ascii(file: &File) -> Result<MeshData, Fault> {
                 if corners.len() < 3 {
                     return Err(corrupt_at(file, line, "a facet has fewer than three vertices"));
                 }
+                check_triangles(file, welder.data.triangles.len() + corners.len() - 2)?;
                 polygon::fan(&corners).for_each(|triangle| welder.triangle(triangle));
                 corners.clear();
             } else if word.eq_ignore_ascii_case("endsolid") || word.eq_ignore_ascii_case("end") {

@@ -8,7 +8,6 @@ use tickd_proto::v1::Asset;
 
 use super::document::{Document, file_name};
 use super::element::Element;
-use super::limits::MAX_BULK;
 use super::looks::Texture;
 use super::meshes::Mesh;
 use crate::{Context, File, mesh};
@@ -21,7 +20,6 @@ pub struct Assets<'a> {
     pub meshes: HashMap<&'a str, Result<Option<Rc<Mesh>>, Fault>>,
     pub textures: HashMap<&'a str, Texture>,
     stored: BTreeMap<String, Asset>,
-    bulk: usize,
     warnings: Vec<Fault>,
     /// The first collider whose file was not found. Reading goes on, so as to ask for the other files too.
     missing: Option<Fault>,
@@ -43,7 +41,6 @@ impl<'a> Assets<'a> {
             meshes: HashMap::new(),
             textures: HashMap::new(),
             stored: BTreeMap::new(),
-            bulk: 0,
             warnings: Vec::new(),
             missing: None,
         }
@@ -79,13 +76,9 @@ impl<'a> Assets<'a> {
         })
     }
 
-    /// Counts what `cause` adds to the scene against the model's bound.
-    pub fn spend(&mut self, count: usize, cause: &Element) -> Result<(), Fault> {
-        self.bulk += count;
-        if self.bulk > MAX_BULK {
-            return Err(cause.fault("", format!("the model grows past {MAX_BULK} triangles, samples and exclusions")));
-        }
-        Ok(())
+    /// Counts what `cause` adds to the descriptions of bodies. Many things can name one large thing.
+    pub fn spend(&self, bytes: usize, cause: &Element) -> Result<(), Fault> {
+        self.context.budget.spend_body_bytes(bytes).map_err(|fault| cause.blame(fault))
     }
 
     /// Gives the asset's id.

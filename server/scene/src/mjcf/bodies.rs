@@ -15,9 +15,6 @@ use super::joints::Kind;
 use super::tree::{Link, Tree, WORLD, normalized};
 use crate::Reading;
 
-/// A name takes about as much room as this many triangles.
-const NAME_BULK: usize = 10;
-
 /// The scene's bodies are the world's geoms, then the links, then the sites.
 pub fn write<'a>(
     document: &Document,
@@ -202,7 +199,7 @@ fn exclude(
             WORLD => Vec::from_iter(bodies[..scenery_count].iter().map(|body| body.name.clone())),
             _ => vec![tree.links[first].name.clone()],
         };
-        assets.spend(ignored.len() * NAME_BULK, element)?;
+        assets.spend(ignored.iter().map(|name| size_of::<String>() + name.len()).sum(), element)?;
         bodies[scenery_count + second - 1].ignore.extend(ignored);
     }
     Ok(())

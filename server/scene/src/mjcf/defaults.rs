@@ -7,7 +7,7 @@ use tickd_proto::Fault;
 
 use super::compiler::{Compiler, ORIENTATIONS};
 use super::element::{Attribute, Element};
-use super::limits::{MAX_DEFAULT_BYTES, MAX_DEFAULTS};
+use crate::limits::{MAX_DEFAULT_BYTES, MAX_DEFAULTS};
 
 const MAIN: &str = "main";
 

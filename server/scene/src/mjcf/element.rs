@@ -7,8 +7,8 @@ use tickd_proto::v1::Range;
 use tickd_proto::{Fault, Location, did_you_mean, printable, shortened};
 
 use super::compiler::Compiler;
-use super::limits::ENDLESS;
 use crate::SourceMap;
+use crate::limits::ENDLESS;
 
 #[derive(Clone, Debug, Default)]
 pub struct Element {

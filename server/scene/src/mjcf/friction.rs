@@ -11,11 +11,11 @@ use tickd_proto::v1::MujocoFilter;
 use super::contacts::{Pair, can_touch, filter};
 use super::element::Element;
 use super::geoms::Geom;
-use super::limits::MAX_SURFACES;
 use super::options::Options;
 use super::report::{Report, subject};
 use super::tree::{Tree, WORLD};
 use super::unread::NOT_SIMULATED;
+use crate::limits::MAX_SURFACES;
 
 /// What decides a geom's friction in MuJoCo. Geoms that are alike in it are settled together.
 #[derive(Clone, Copy, PartialEq)]

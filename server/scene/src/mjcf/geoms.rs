@@ -11,12 +11,12 @@ use super::assets::Assets;
 use super::compiler::turn_z_to;
 use super::document::Document;
 use super::element::Element;
-use super::limits::LEAST_SIZE_M;
 use super::looks::Look;
 use super::report::Report;
 use super::solids::{Primitive, Solid};
 use super::tree::{Placed, Tree, WORLD};
 use super::{friction, heightfield, looks, mass, meshes};
+use crate::limits::LEAST_SIZE_M;
 
 const TYPES: [&str; 9] = ["sphere", "capsule", "cylinder", "ellipsoid", "box", "plane", "hfield", "mesh", "sdf"];
 /// MuJoCo gives no mass to a geom with less volume than this, in m^3.
@@ -212,10 +212,7 @@ impl Form {
         let asset = assets.named_by(element, "hfield")?.ok_or_else(|| element.fault("hfield", "is required"))?;
         match heightfield::read(asset, assets) {
             Ok(None) => {}
-            Ok(Some(field)) => {
-                assets.spend(field.heights.len(), element)?;
-                self.shape = Some(shape::Kind::Heightfield(field).into());
-            }
+            Ok(Some(field)) => self.shape = Some(shape::Kind::Heightfield(field).into()),
             Err(fault) => uses.give_up(fault, assets)?,
         }
         let [half_x, half_y, height, base] = asset.padded("size", [0.0; 4])?;

@@ -8,8 +8,7 @@ use tickd_proto::{Fault, printable};
 
 use super::assets::Assets;
 use super::element::Element;
-use super::limits::MAX_HEIGHTFIELD_SAMPLES;
-use crate::File;
+use crate::{File, mesh};
 
 /// The counts of rows and columns, and the samples from -Y up.
 type Grid = (usize, usize, Vec<f32>);
@@ -22,9 +21,12 @@ pub fn read(asset: &Element, assets: &Assets) -> Result<Option<Heightfield>, Fau
         if assets.context.files.is_listing() {
             return Ok(None);
         }
+        mesh::spend_on_heightfield(assets.context, &file).map_err(|fault| asset.blame(fault))?;
         from_image(&file).map_err(|cause| asset.fault("file", format!("{}: {cause}", printable(&file.path))))?
     } else {
-        inline(asset)?
+        let grid = inline(asset)?;
+        assets.spend(size_of_val(&grid.2[..]), asset)?;
+        grid
     };
     let (low, high) = heights.iter().fold((f32::MAX, f32::MIN), |(low, high), &it| (low.min(it), high.max(it)));
     let scale = if high > low { height as f32 / (high - low) } else { 0.0 };
@@ -59,8 +61,8 @@ fn from_image(file: &File) -> Result<Grid, Box<dyn std::error::Error>> {
     let reader = || ImageReader::new(Cursor::new(&*file.bytes)).with_guessed_format();
     let (columns, rows) = reader()?.into_dimensions()?;
     let (columns, rows) = (columns as usize, rows as usize);
-    if !(4..=MAX_HEIGHTFIELD_SAMPLES).contains(&(rows * columns)) {
-        return Err(format!("a heightfield takes 4 to {MAX_HEIGHTFIELD_SAMPLES} pixels").into());
+    if rows * columns < 4 {
+        return Err("a heightfield takes at least 4 pixels".into());
     }
     // MuJoCo takes the red of a colour image.
     let pixels = reader()?.decode()?.into_rgb16();

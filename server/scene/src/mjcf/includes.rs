@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use roxmltree::Node;
+use tickd_proto::limits::{FILE_NESTING, XML_ELEMENTS, XML_NESTING};
 use tickd_proto::{Fault, printable};
 
 use super::element::{Attribute, Element};
-use super::limits::{MAX_DEPTH, MAX_ELEMENTS, MAX_FILES, MAX_INCLUDE_DEPTH, MAX_TEXT_BYTES};
 use crate::{Context, File, mesh, xml};
 
 /// Reads all the XML files of one model, within one budget.
@@ -16,8 +16,6 @@ pub struct Loader<'a> {
     pub warnings: Vec<Fault>,
     /// The files that are being read, outermost first.
     open: Vec<File>,
-    file_count: usize,
-    text_bytes: usize,
     element_count: usize,
     /// The first file that was not found. Reading goes on, so as to ask for the others too.
     missing: Option<Fault>,
@@ -25,15 +23,7 @@ pub struct Loader<'a> {
 
 impl<'a> Loader<'a> {
     pub fn new(context: &'a Context<'a>) -> Self {
-        Self {
-            context,
-            warnings: Vec::new(),
-            open: Vec::new(),
-            file_count: 0,
-            text_bytes: 0,
-            element_count: 0,
-            missing: None,
-        }
+        Self { context, warnings: Vec::new(), open: Vec::new(), element_count: 0, missing: None }
     }
 
     /// Runs `read` on the root element of a model's main file, which stays open meanwhile.
@@ -72,22 +62,15 @@ impl<'a> Loader<'a> {
                 element.fault("file", format!("includes itself in a loop: {}", Vec::from_iter(paths).join(" -> ")))
             );
         }
-        self.file_count += 1;
-        self.text_bytes += file.bytes.len();
-        if self.open.len() >= MAX_INCLUDE_DEPTH || self.file_count > MAX_FILES || self.text_bytes > MAX_TEXT_BYTES {
-            let bounds = format!("{MAX_FILES} files or {} MiB, nested {MAX_INCLUDE_DEPTH} deep", MAX_TEXT_BYTES >> 20);
-            return Err(element.fault("file", format!("a model can include at most {bounds}")));
-        }
+        let counted = FILE_NESTING.check(self.open.len()).and_then(|()| self.context.budget.parse(&file));
+        counted.map_err(|fault| element.blame(fault))?;
         Ok(Some(file))
     }
 
     /// Counts elements that `cause` makes against the budget.
     pub fn spend(&mut self, count: usize, cause: &Element) -> Result<(), Fault> {
         self.element_count = self.element_count.saturating_add(count);
-        if self.element_count > MAX_ELEMENTS {
-            return Err(cause.fault("", format!("the model grows past {MAX_ELEMENTS} elements")));
-        }
-        Ok(())
+        XML_ELEMENTS.check(self.element_count).map_err(|fault| cause.blame(fault))
     }
 
     fn parse(&mut self, file: &File, main_file: &str, depth: usize) -> Result<Element, Fault> {
@@ -129,8 +112,5 @@ fn childless(node: Node, places: &xml::Places) -> Element {
 }
 
 pub fn check_depth(element: &Element, depth: usize) -> Result<(), Fault> {
-    if depth > MAX_DEPTH {
-        return Err(element.fault("", format!("elements are nested more than {MAX_DEPTH} deep")));
-    }
-    Ok(())
+    XML_NESTING.check(depth).map_err(|fault| element.blame(fault))
 }

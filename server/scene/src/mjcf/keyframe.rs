@@ -7,9 +7,9 @@ use tickd_proto::{Fault, did_you_mean, shortened};
 use super::document::Document;
 use super::element::{Element, scalar_first};
 use super::joints::Kind;
-use super::limits::MAX_LISTED;
 use super::report::Report;
 use super::tree::{Tree, normalized};
+use crate::limits::MAX_LISTED_IN_MJCF;
 
 /// The key that was asked for, if any.
 pub struct Keyframe<'a>(Option<&'a Element>);
@@ -28,7 +28,7 @@ impl<'a> Keyframe<'a> {
         };
         let index = names.iter().position(|name| name == wanted).or(wanted.parse().ok());
         index.and_then(|index| keys.get(index)).map(|key| Self(Some(key))).ok_or_else(|| {
-            let listed = Vec::from_iter(names.iter().take(MAX_LISTED).cloned().map(shortened)).join(", ");
+            let listed = Vec::from_iter(names.iter().take(MAX_LISTED_IN_MJCF).cloned().map(shortened)).join(", ");
             let known = if keys.is_empty() { "it has none".to_owned() } else { format!("it has {listed}") };
             let remedy = did_you_mean(wanted, names.iter().map(String::as_str)).unwrap_or(known);
             let fault = Fault::invalid("keyframe", "the model has no such keyframe").with_text(wanted);

@@ -7,8 +7,8 @@ use tickd_proto::Fault;
 
 use super::element::Element;
 use super::joints::Kind;
-use super::limits::MAX_MATRIX_ENTRIES;
 use super::tree::Tree;
+use crate::limits::MAX_MATRIX_ENTRIES;
 
 pub struct MassMatrix<'t, 'a> {
     tree: &'t Tree<'a>,

@@ -28,24 +28,23 @@ impl<'a> Assets<'a> {
     pub fn mesh(&mut self, asset: &'a Element) -> Result<Option<Rc<Mesh>>, Fault> {
         let name = asset.name().unwrap_or_default();
         if !self.meshes.contains_key(name) {
-            self.spend(0, asset)?;
             let mesh = self.decode(asset).and_then(|data| data.map(|data| Mesh::new(data, asset)).transpose());
-            if let Ok(Some(mesh)) = &mesh {
-                self.spend(mesh.data.triangles.len().max(mesh.data.positions.len()), asset)?;
-            }
             self.meshes.insert(name, mesh.map(|mesh| mesh.map(Rc::new)));
         }
         self.meshes[name].clone()
     }
 
     fn decode(&self, asset: &Element) -> Result<Option<MeshData>, Fault> {
+        let budget = self.context.budget;
+        let spend = |data: MeshData| budget.spend_on_mesh(&data).map(|()| data);
         if !asset.has("file") {
-            return inline(asset).map(Some);
+            budget.check()?;
+            return spend(inline(asset)?).map(Some).map_err(|fault| asset.blame(fault));
         }
         let found = self.open(asset)?;
         let data = match found.name.to_lowercase() {
             _ if self.context.files.is_listing() => return Ok(None),
-            name if name.ends_with(".msh") => msh(&found.file),
+            name if name.ends_with(".msh") => msh(&found.file).and_then(spend),
             _ => mesh::load_surface(self.context, &found.referrer, &found.name),
         };
         data.map(Some).map_err(|fault| asset.blame(fault))

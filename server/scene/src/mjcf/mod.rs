@@ -19,7 +19,6 @@ mod heightfield;
 mod includes;
 mod joints;
 mod keyframe;
-mod limits;
 mod looks;
 mod mass;
 mod mass_matrix;

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use tickd_proto::{Fault, Location, printable, shortened};
 
 use super::element::Element;
-use super::limits::MAX_LISTED;
+use crate::limits::MAX_LISTED_IN_MJCF;
 
 #[derive(Default)]
 pub struct Report {
@@ -28,7 +28,7 @@ impl Report {
             self.groups.len() - 1
         });
         let group = &mut self.groups[index];
-        if group.subjects.insert(subject.to_owned()) && group.listed.len() < MAX_LISTED {
+        if group.subjects.insert(subject.to_owned()) && group.listed.len() < MAX_LISTED_IN_MJCF {
             group.listed.push(shortened(printable(subject)));
         }
     }

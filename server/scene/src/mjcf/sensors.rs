@@ -8,11 +8,11 @@ use tickd_proto::v1::{Camera, ContactSensor, Imu, RaySensor, Sensor, sensor};
 use super::document::Document;
 use super::element::Element;
 use super::geoms::site_pose;
-use super::limits::MAX_CAMERA_PIXELS;
 use super::names::{Index, Names};
 use super::report::Report;
 use super::tree::Tree;
 use super::unread::NOT_SIMULATED;
+use crate::limits::MAX_CAMERA_PIXELS;
 
 pub fn read<'a>(
     document: &'a Document,

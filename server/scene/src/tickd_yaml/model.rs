@@ -1,40 +1,32 @@
 //! The entries of `models`: robots and scenes from other files, each added under a name.
 
-use std::cell::Cell;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
+use prost::Message;
+use tickd_proto::limits::FILE_NESTING;
 use tickd_proto::v1::{Body, Joint, JointKind, Model, Scene, shape};
 use tickd_proto::{Fault, FaultKind, did_you_mean, printable};
 
 use super::{joint, placement, values};
+use crate::budget::Budget;
 use crate::resources::{Resources, blamed};
 use crate::yaml::Value;
 use crate::{Context, Purpose, Reading, SourceMap, builtin, robot};
-
-const MAX_DEPTH: usize = 8;
-/// Bodies, joints and so on that one reading may copy out of other files. Scenes within scenes multiply.
-const MAX_COPIES: usize = 200_000;
-/// Model files that one reading may parse.
-const MAX_READS: usize = 1_000;
 
 /// The keys that only mean something with a `file`.
 const FILE_KEYS: [&str; 7] =
     ["position", "rotation", "fixed_base", "joint_positions", "keyframe", "joints", "allow_missing_meshes"];
 
-/// The scenes that are being read round this one, and what they have all cost.
-#[derive(Default)]
+/// The scenes that are being read round this one.
 pub struct Nesting<'a> {
     paths: Vec<&'a str>,
-    outermost: Option<&'a Self>,
-    copies: Cell<usize>,
-    reads: Cell<usize>,
 }
 
 impl<'a> Nesting<'a> {
     pub fn outermost(path: &'a str) -> Self {
-        Self { paths: vec![path], ..Default::default() }
+        Self { paths: vec![path] }
     }
 
     fn enter(&'a self, path: &'a str, name: &Value) -> Result<Self, Fault> {
@@ -43,21 +35,8 @@ impl<'a> Nesting<'a> {
         if self.paths.contains(&path) {
             return Err(name.fault(format!("makes a loop of scenes: {}", chain())));
         }
-        if self.paths.len() > MAX_DEPTH {
-            return Err(name.fault(format!("scenes lie more than {MAX_DEPTH} deep in each other")));
-        }
-        Ok(Self { paths, outermost: Some(self.outermost.unwrap_or(self)), ..Default::default() })
-    }
-
-    fn spend(&self, reads: usize, copies: usize, name: &Value) -> Result<(), Fault> {
-        let total = self.outermost.unwrap_or(self);
-        total.reads.update(|before| before + reads);
-        total.copies.update(|before| before + copies);
-        if total.reads.get() <= MAX_READS && total.copies.get() <= MAX_COPIES {
-            return Ok(());
-        }
-        let problem = format!("the scene's models come to more than {MAX_READS} files or {MAX_COPIES} parts");
-        Err(blamed(Fault::new(FaultKind::ResourceExhausted, problem), name))
+        FILE_NESTING.check(self.paths.len()).map_err(|fault| blamed(fault, name))?;
+        Ok(Self { paths })
     }
 }
 
@@ -95,17 +74,11 @@ pub fn add_all(
         let is_lenient = entry.or_default("allow_missing_meshes", Value::boolean)?;
         let key = (name.text()?, keyframe.clone(), is_lenient);
         if !sources.contains_key(&key) {
-            nesting.spend(1, 0, &name)?;
             let source = open(&name, keyframe.as_deref(), is_lenient, resources, nesting)?;
             sources.insert(key.clone(), source);
         }
         if let Some(source) = &sources[&key] {
-            let Scene { bodies, joints, actuators, sensors, models, .. } = &source.scene;
-            nesting.spend(
-                0,
-                1 + bodies.len() + joints.len() + actuators.len() + sensors.len() + models.len(),
-                &name,
-            )?;
+            spend_on_copy(&source.scene, resources.context.budget).map_err(|fault| blamed(fault, &name))?;
             add(entry, index, source, scene, &mut imported)?;
         }
     }
@@ -127,7 +100,9 @@ fn open(
     };
     let is_built_in = built_in.is_some();
     let Some(file) = built_in.map_or_else(|| resources.open(name), |it| Ok(Some(it)))? else { return Ok(None) };
+    resources.context.budget.parse(&file).map_err(|fault| blamed(fault, name))?;
     let context = Context {
+        budget: resources.context.budget,
         files: if is_built_in { &builtin::Images } else { resources.context.files },
         allow_missing_meshes: is_lenient || resources.context.allow_missing_meshes,
     };
@@ -165,6 +140,12 @@ fn open(
         .for_each(|id| _ = unused.remove(id));
     std::mem::take(&mut scene.assets).iter().filter(|it| !unused.contains(&it.id)).for_each(|it| resources.add(it));
     Ok(Some(Source { scene, map: Arc::new(map), scenery }))
+}
+
+fn spend_on_copy(scene: &Scene, budget: &Budget) -> Result<(), Fault> {
+    let Scene { bodies, joints, actuators, sensors, models, .. } = scene;
+    budget.spend_parts(1 + bodies.len() + joints.len() + actuators.len() + sensors.len() + models.len())?;
+    budget.spend_body_bytes(bodies.iter().map(Body::encoded_len).sum())
 }
 
 fn textures(body: &Body) -> impl Iterator<Item = &String> {

@@ -1,14 +1,12 @@
 use std::io::Cursor;
 
-use image::{ImageReader, Limits};
+use image::ImageReader;
 use tickd_proto::v1::{Heightfield, Hull, MeshCollision, MeshShape, Plane, Round, Shape, Vec3, Visual, shape::Kind};
 use tickd_proto::{Fault, MeshData};
 
-use crate::resources::Resources;
+use crate::mesh;
+use crate::resources::{Resources, blamed};
 use crate::yaml::Value;
-
-/// Eight million triangles, which is already slow to draw.
-const MAX_HEIGHTFIELD_SIDE: u32 = 2049;
 
 /// A shape to collide with. `None` if its file could not be had, which `resources` then reports.
 pub fn solid(value: &Value, resources: &mut Resources) -> Result<Option<Shape>, Fault> {
@@ -139,17 +137,10 @@ fn written_rows(value: &Value) -> Result<Vec<Vec<f64>>, Fault> {
 /// From 0 for black to 1 for white, with the top of the image toward +Y, as on a map.
 fn image_rows(name: &Value, resources: &mut Resources) -> Result<Option<Vec<Vec<f64>>>, Fault> {
     let Some(file) = resources.open(name)?.filter(|_| !resources.context.files.is_listing()) else { return Ok(None) };
-    let mut limits = Limits::default();
-    (limits.max_image_width, limits.max_image_height) = (Some(MAX_HEIGHTFIELD_SIDE), Some(MAX_HEIGHTFIELD_SIDE));
-    let decoded =
-        ImageReader::new(Cursor::new(&file.bytes)).with_guessed_format().map_err(Into::into).and_then(|mut it| {
-            it.limits(limits);
-            it.decode()
-        });
-    let image = decoded.map_err(|error| {
-        let remedy = format!("give a PNG or JPEG of at most {MAX_HEIGHTFIELD_SIDE} pixels a side");
-        name.fault(format!("cannot be read: {error}")).with_remedy(remedy)
-    })?;
+    mesh::spend_on_heightfield(resources.context, &file).map_err(|fault| blamed(fault, name))?;
+    let reader = ImageReader::new(Cursor::new(&file.bytes)).with_guessed_format();
+    let image = (reader.map_err(Into::into).and_then(ImageReader::decode))
+        .map_err(|error| name.fault(format!("cannot be read: {error}")).with_remedy("give a PNG or JPEG"))?;
     let (width, samples) = (image.width().max(1) as usize, image.into_luma16().into_raw());
     let row = |pixels: &[u16]| pixels.iter().map(|&it| f64::from(it) / f64::from(u16::MAX)).collect();
     Ok(Some(samples.chunks(width).rev().map(row).collect()))

@@ -6,9 +6,7 @@ use tickd_proto::v1::Body;
 
 use super::element::Element;
 use super::number;
-
-/// Gazebo files write huge numbers for "never slips".
-const MOST_FRICTION: f64 = 1e6;
+use crate::limits::MOST_FRICTION;
 
 /// The `<gazebo>` elements that refer to each link.
 pub struct GazeboBlocks<'a>(HashMap<&'a str, Vec<Element<'a>>>);

@@ -7,9 +7,7 @@ use tickd_proto::v1::{Joint, JointKind, Mimic};
 
 use super::element::Element;
 use super::report::quoted;
-
-/// A longer chain of joints that mimic each other is taken for a cycle.
-const MAX_CHAIN: usize = 100;
+use crate::limits::MAX_MIMIC_CHAIN;
 
 #[derive(Clone, Copy)]
 struct Tie {
@@ -36,7 +34,7 @@ pub fn apply(joints: &mut [Joint], sources: &[Element]) -> Result<(), Fault> {
             let offset = near.multiplier * far.offset + near.offset;
             Some(Tie { leader: far.leader, multiplier: near.multiplier * far.multiplier, offset })
         });
-        let Some(tie) = chain.take(MAX_CHAIN).find(|tie| ties[tie.leader].is_none()) else {
+        let Some(tie) = chain.take(MAX_MIMIC_CHAIN).find(|tie| ties[tie.leader].is_none()) else {
             source.note("<mimic> is ignored, since it leads round in a cycle");
             continue;
         };

@@ -6,9 +6,8 @@ use std::fmt::{self, Display};
 
 use tickd_proto::{Fault, shortened};
 
+use crate::limits::MAX_LISTED_IN_URDF;
 use crate::{File, xml::Places};
-
-const MAX_LISTED: usize = 24;
 
 /// The link, joint or other named thing that an element belongs to.
 #[derive(Clone, Copy)]
@@ -79,7 +78,7 @@ pub fn quoted(name: &str) -> String {
 }
 
 pub fn listed(items: &[String]) -> String {
-    match items.split_at_checked(MAX_LISTED) {
+    match items.split_at_checked(MAX_LISTED_IN_URDF) {
         Some((shown, rest)) if !rest.is_empty() => format!("{} and {} more", shown.join(", "), rest.len()),
         _ => items.join(", "),
     }

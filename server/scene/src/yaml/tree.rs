@@ -1,15 +1,12 @@
 use std::fmt;
 
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_saphyr::budget::BudgetBreach;
 use serde_saphyr::{Error, MessageFormatter, NonFiniteFloatPolicy, Spanned, UserMessageFormatter};
+use tickd_proto::limits::{SCENE_BYTES, YAML_NESTING, YAML_NODES};
 use tickd_proto::{Fault, Location};
 
-/// Room for the most bodies that a world holds, each written out in full.
-const MAX_NODES: usize = 3_000_000;
-
-/// What aliases may copy: this much in any file, and more for each byte of it. So a small bomb stops at once.
-const FREE_ALIAS_EVENTS: usize = 30_000;
-const ALIAS_EVENTS_PER_BYTE: usize = 20;
+use crate::limits::{ALIAS_EVENTS_PER_BYTE, FREE_ALIAS_SHARE};
 
 pub type Node = Spanned<Tree>;
 
@@ -24,17 +21,23 @@ pub enum Tree {
 }
 
 pub fn parse(text: &str, file_name: &str) -> Result<Node, Fault> {
+    let (nodes, bytes) = (YAML_NODES.size(), SCENE_BYTES.size());
     let options = serde_saphyr::options! {
         budget: serde_saphyr::budget! {
-            max_nodes: MAX_NODES,
-            max_events: 2 * MAX_NODES,
-            max_aliases: MAX_NODES,
-            max_merge_keys: MAX_NODES,
+            max_nodes: nodes,
+            max_events: 2 * nodes,
+            max_aliases: nodes,
+            max_merge_keys: nodes,
+            max_anchors: nodes,
+            max_recorded_anchor_events: 2 * nodes,
+            max_recorded_anchor_bytes: bytes,
+            max_total_scalar_bytes: bytes,
+            max_depth: YAML_NESTING.size(),
             // One anchor that a thousand bodies share is ordinary here. The budget on replayed events stops a bomb.
             enforce_alias_anchor_ratio: false,
         },
         alias_limits: serde_saphyr::alias_limits! {
-            max_total_replayed_events: (FREE_ALIAS_EVENTS + ALIAS_EVENTS_PER_BYTE * text.len()).min(MAX_NODES),
+            max_total_replayed_events: (nodes / FREE_ALIAS_SHARE + ALIAS_EVENTS_PER_BYTE * text.len()).min(nodes),
         },
         // Or `axis: y` reads as true.
         strict_booleans: true,
@@ -44,18 +47,38 @@ pub fn parse(text: &str, file_name: &str) -> Result<Node, Fault> {
     };
     serde_saphyr::from_str_with_options(text, options).map_err(|error| {
         let (line, column) = error.location().map_or((1, 1), |place| (place.line(), place.column()));
-        let problem = match error.original_error() {
-            Error::AliasReplayLimitExceeded { .. } => "its aliases copy too much for a file of this size".to_owned(),
-            other => tickd_proto::printable(&UserMessageFormatter.format_message(other)),
-        };
+        let location = Location { file: file_name.to_owned(), line, column };
+        if let Some(fault) = passed_limit(error.original_error()) {
+            return fault.at(Some(location));
+        }
+        let problem = tickd_proto::printable(&UserMessageFormatter.format_message(error.original_error()));
         // Text that is pasted from a web page has them, and they look like spaces.
         let remedy = text
             .lines()
             .position(|it| it.contains('\u{a0}'))
             .map(|index| format!("line {} has a no-break space, which YAML does not take as a space", index + 1));
-        let location = Location { file: file_name.to_owned(), line, column };
         Fault::invalid("", problem).with_remedy(remedy.unwrap_or_default()).at(Some(location))
     })
+}
+
+fn passed_limit(error: &Error) -> Option<Fault> {
+    use BudgetBreach::*;
+    let limit = match error {
+        Error::AliasReplayLimitExceeded { .. } => {
+            return Some(YAML_NODES.exceeded_but("its aliases copy too much for a file of this size"));
+        }
+        Error::Budget { breach, .. } => match breach {
+            Depth { .. } => &YAML_NESTING,
+            ScalarBytes { .. } | RecordedAnchorBytes { .. } => &SCENE_BYTES,
+            Nodes { .. } | Events { .. } | Aliases { .. } | MergeKeys { .. } => &YAML_NODES,
+            Anchors { .. } | RecordedAnchorEvents { .. } => &YAML_NODES,
+            _ => return None,
+        },
+        // The scanner looks ahead, so it can meet its own bound on brackets first.
+        other if other.to_string().contains("recursion limit") => &YAML_NESTING,
+        _ => return None,
+    };
+    Some(limit.exceeded())
 }
 
 impl<'de> Deserialize<'de> for Tree {

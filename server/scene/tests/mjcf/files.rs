@@ -72,16 +72,18 @@ fn a_loop_of_includes_or_attachments_names_its_files() {
 
 #[test]
 fn a_model_cannot_grow_without_bound() {
-    let mut disk = Disk::holding(&[("robots/20.xml", b"<mujoco/>")]);
-    for level in 0..20 {
+    let mut disk = Disk::holding(&[("robots/12.xml", b"<mujoco/>")]);
+    for level in 0..12 {
         let includes = format!(r#"<include file="{}.xml"/>"#, level + 1).repeat(4);
         disk.files.insert(format!("robots/{level}.xml"), wrapped(&includes).into_bytes());
     }
     let copies = r#"<worldbody><replicate count="100000000000"><body/></replicate></worldbody>"#;
     let nested = format!("<worldbody>{}{}</worldbody>", "<body>".repeat(310), "</body>".repeat(310));
-    for (sections, cause) in
-        [(r#"<include file="0.xml"/>"#, "at most 1000 files"), (copies, "grows past"), (&nested, "deep")]
-    {
+    for (sections, cause) in [
+        (r#"<include file="0.xml"/>"#, "limit scene-files=1000"),
+        (copies, "limit xml-elements="),
+        (&nested, "limit xml-nesting=300"),
+    ] {
         let fault = disk.read(sections).unwrap_err();
         assert!(fault.problem().contains(cause) && fault.location().is_some(), "{fault}");
     }

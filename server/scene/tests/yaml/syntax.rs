@@ -149,7 +149,7 @@ fn an_alias_bomb_and_deep_nesting_are_refused() {
     let levels: String = (1..12).map(|n| format!("k{n}: &a{n} [{}]\n", format!("*a{},", n - 1).repeat(9))).collect();
     let bomb = read_bytes(format!("k0: &a0 [x]\n{levels}").as_bytes()).unwrap_err();
     // By the sixth line it has grown to 60,000 values.
-    assert!(bomb.problem().contains("alias") && bomb.location().unwrap().line <= 6, "{bomb}");
+    assert!(bomb.remedy().contains("alias") && bomb.location().unwrap().line <= 6, "{bomb}");
     let deep = read_bytes("[".repeat(100_000).as_bytes()).unwrap_err();
     assert!(deep.field().is_empty() && deep.location().is_some(), "{deep}");
 }

@@ -137,6 +137,9 @@ impl Player {
     fn run_again(&self, change: RecordedChange, world: &mut World) -> Result<(), Fault> {
         let has_tick = ticks_in(&change.entries) > 0;
         let ran = self.tape.run(change.entries, world, World::replay);
+        if ran.as_ref().is_err_and(|it| it.kind() == FaultKind::ResourceExhausted) {
+            return ran;
+        }
         if ran.is_ok() && (!has_tick || world.snapshot().hash() == change.hash) {
             return Ok(());
         }

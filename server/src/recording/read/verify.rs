@@ -58,6 +58,9 @@ pub fn verify(tape: &Tape, policy: &Policy, worker: &Worker, mut count_tick: imp
                 world.set_threads(policy.threads_for(world.body_count()))?;
                 let has_tick = ticks_in(&change.entries) > 0;
                 let ran = tape.run(std::mem::take(&mut change.entries), world, World::replay);
+                if let Some(limit) = ran.clone().err().filter(|it| it.kind() == FaultKind::ResourceExhausted) {
+                    return Err(limit);
+                }
                 if let Some(reason) = compare(&change, ran, world) {
                     let RecordedChange { epoch, tick, revision, .. } = change;
                     let bodies = find_bodies(tape, &mut cursor, change, world)?;

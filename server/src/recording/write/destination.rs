@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use tickd_proto::limits::RECORDING_BYTES;
 use tickd_proto::{Fault, FaultKind};
 
 use crate::limits::MAX_PARTIAL_RECORDINGS;
@@ -19,8 +20,8 @@ pub struct Destination {
 }
 
 /// The bytes that some recordings may take between them.
+#[derive(Default)]
 pub struct Quota {
-    limit: u64,
     used: AtomicU64,
 }
 
@@ -72,10 +73,6 @@ pub fn cannot_write(path: &Path, error: &io::Error) -> Fault {
 }
 
 impl Quota {
-    pub fn new(limit: u64) -> Self {
-        Self { limit, used: AtomicU64::new(0) }
-    }
-
     pub fn take(&self, bytes: u64) {
         self.used.fetch_add(bytes, Ordering::Relaxed);
     }
@@ -85,10 +82,7 @@ impl Quota {
     }
 
     pub fn check(&self) -> Result<(), Fault> {
-        if self.used.load(Ordering::Relaxed) < self.limit {
-            return Ok(());
-        }
-        let problem = format!("the server's recordings have reached their limit of {}", bytesize::ByteSize(self.limit));
-        Err(Fault::new(FaultKind::ResourceExhausted, problem).with_remedy("delete some, or raise --record-limit"))
+        let has_room = self.used.load(Ordering::Relaxed) < RECORDING_BYTES.get();
+        if has_room { Ok(()) } else { Err(RECORDING_BYTES.exceeded_but("delete some")) }
     }
 }

@@ -119,13 +119,17 @@ async fn a_full_disk_ends_the_recording_and_not_the_world() {
 #[tokio::test]
 async fn recordings_keep_within_their_limit() {
     let folder = Folder::empty();
-    let server =
-        Server::start(&["--paused", "--record-limit", "50KiB", "--record-dir", folder.path("").to_str().unwrap()]);
+    let server = Server::start(&[
+        "--paused",
+        "--limit=recording-bytes=50KiB",
+        "--record-dir",
+        folder.path("").to_str().unwrap(),
+    ]);
     let world = create(&server.client().await, SceneSource::builtin("pile"), RunPolicy::default()).await;
     world.start_recording("first").await.unwrap();
     world.step(100).await.unwrap();
     let status = world.stop_recording().await.unwrap();
-    assert!(status.failure.contains("--record-limit") && status.ticks < 100, "{status:?}");
+    assert!(status.failure.contains("--limit recording-bytes") && status.ticks < 100, "{status:?}");
     assert_eq!(refusal(world.start_recording("second").await).kind(), FaultKind::ResourceExhausted);
     world.client().delete_recording("first").await.unwrap();
     world.reset().await.unwrap();

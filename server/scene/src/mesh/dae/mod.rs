@@ -10,7 +10,8 @@ use roxmltree::{Document, Node, NodeId};
 use tickd_proto::{Fault, MeshData};
 
 use super::surface::{self, Decoded, Surface};
-use super::{MAX_NODE_DEPTH, MAX_NODE_VISITS, MAX_TRIANGLES, corrupt, corrupt_at, endless_nodes, number, too_large};
+use super::{check_triangles, corrupt, corrupt_at, endless_nodes, number};
+use crate::limits::{MAX_NODE_DEPTH, MAX_NODE_VISITS};
 use crate::{File, xml};
 
 const PRIMITIVES: [&str; 5] = ["triangles", "polylist", "polygons", "tristrips", "trifans"];
@@ -152,9 +153,7 @@ impl<'a> Walk<'a> {
             }
             let data = self.primitives.get(&primitive.id()).cloned().unwrap_or_default();
             self.triangles += data.triangles.len();
-            if self.triangles > MAX_TRIANGLES {
-                return Err(too_large(self.collada.file));
-            }
+            check_triangles(self.collada.file, self.triangles)?;
             let material = material::bound(self.collada, instance, primitive).unwrap_or_default();
             self.surfaces.push(Surface { data: surface::transformed(data, transform), material, object: 0 });
         }

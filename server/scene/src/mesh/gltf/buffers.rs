@@ -10,7 +10,7 @@ use gltf::json::validation::Checked::Valid;
 use gltf::json::{Accessor, Index, Root};
 use tickd_proto::Fault;
 
-use crate::mesh::{MAX_TRIANGLES, corrupt, open, percent_decoded};
+use crate::mesh::{check_triangles, corrupt, open, percent_decoded};
 use crate::{Context, File};
 
 pub struct Buffers<'a> {
@@ -67,6 +67,8 @@ impl<'a> Buffers<'a> {
     }
 
     fn checked<const N: usize>(&self, index: Index<Accessor>) -> Result<Vec<[f64; N]>, Fault> {
+        let rows = self.root.get(index).map_or(0, |accessor| accessor.count.0);
+        check_triangles(self.file, usize::try_from(rows / 3).unwrap_or(usize::MAX))?;
         (self.root.get(index).and_then(|accessor| self.accessor(accessor)))
             .ok_or_else(|| corrupt(self.file, format_args!("accessor {index} does not fit its type or its buffer")))
     }
@@ -76,7 +78,7 @@ impl<'a> Buffers<'a> {
             return None;
         };
         let count = accessor.count.0;
-        if shape.multiplicity() != N || count > 3 * MAX_TRIANGLES as u64 {
+        if shape.multiplicity() != N {
             return None;
         }
         let offset = accessor.byte_offset.map_or(0, |offset| offset.0);

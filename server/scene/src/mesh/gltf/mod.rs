@@ -15,8 +15,8 @@ use gltf::json::{Index, Node, Root};
 use tickd_proto::{Fault, MeshData};
 
 use super::surface::{self, Decoded, Material, Surface, Texture};
-use super::{MAX_NODE_DEPTH, MAX_NODE_VISITS, MAX_TRIANGLES};
-use super::{color, corrupt, endless_nodes, lenient_text, percent_decoded, polygon, too_large, unsupported};
+use super::{check_triangles, color, corrupt, endless_nodes, lenient_text, percent_decoded, polygon, unsupported};
+use crate::limits::{MAX_NODE_DEPTH, MAX_NODE_VISITS};
 use crate::{Context, File};
 use buffers::Buffers;
 
@@ -93,9 +93,7 @@ impl Walk<'_> {
         self.visit(0)?;
         let data = if self.is_listing { MeshData::default() } else { self.triangles(primitive)? };
         self.elements += data.triangles.len().max(data.positions.len());
-        if self.elements > MAX_TRIANGLES {
-            return Err(too_large(self.file));
-        }
+        check_triangles(self.file, self.elements)?;
         let material = primitive.material.map_or_else(Material::default, |index| {
             if !self.materials.contains_key(&index.value()) {
                 self.materials.insert(index.value(), self.material(index).unwrap_or_default());

@@ -1,11 +1,13 @@
 //! A world's past within a budget of memory: checkpoints now and then, and the journal between them.
 
+mod meshes;
+
 use std::collections::VecDeque;
 
 use tickd_proto::v1::{Command, HistoryStatus, JournalEntry, command, journal_entry::Kind};
 use tickd_proto::{Fault, FaultKind};
 
-use crate::checkpoint::{Checkpoint, Origin};
+use crate::checkpoint::{Assets, Checkpoint, Origin, commands_in};
 use crate::journal::JournalWriter;
 use crate::{Worker, World};
 
@@ -25,6 +27,11 @@ pub struct History {
     stretches: VecDeque<Stretch>,
     /// Of all stretches but the last one's journal.
     settled_bytes: usize,
+    /// Of the stretches' assets that the world no longer has.
+    asset_bytes: usize,
+    meshes_counted_at: Option<(u32, usize)>,
+    /// Kept free for the copy of the world that reads of the past are run on.
+    copy_bytes: usize,
     /// The world's, when the last stretch began or failed to.
     work_at_last: u64,
     last_tick: u64,
@@ -37,6 +44,9 @@ struct Stretch {
     /// The tick and revision that it begins at.
     first: (u64, u64),
     journal: JournalWriter,
+    /// Those that are not the scene's own, of its beginning and its journal.
+    assets: Assets,
+    asset_bytes: usize,
     beginning_bytes: usize,
     /// Of running through it, once it has ended.
     work: u64,
@@ -63,6 +73,9 @@ impl History {
             budget_bytes,
             stretches,
             settled_bytes: 0,
+            asset_bytes: 0,
+            meshes_counted_at: None,
+            copy_bytes: 0,
             work_at_last: 0,
             last_tick: name.tick,
             epoch: name.epoch,
@@ -83,6 +96,11 @@ impl History {
         }
     }
 
+    /// From now on the budget covers the copy that [`Route::follow`] gives too. Nothing is forgotten before the next write.
+    pub fn allow_for_copy(&mut self, world: &World) {
+        self.copy_bytes = world.bytes_of_checkpoint();
+    }
+
     /// `entries` are those that have brought the world to where it is.
     pub fn write(&mut self, entries: &[JournalEntry], world: &World) {
         let is_reset =
@@ -90,21 +108,21 @@ impl History {
         let since_reset = entries.iter().rposition(is_reset).map(|index| &entries[index + 1..]);
         if since_reset.is_some() {
             self.stretches.clear();
-            (self.settled_bytes, self.work_at_last) = (0, world.work());
+            (self.settled_bytes, self.work_at_last, self.meshes_counted_at) = (0, world.work(), None);
             self.stretches.push_back(Stretch::new(Beginning::Start(world.origin()), (0, 0), 0));
         }
         let name = world.name();
         self.epoch = name.epoch;
-        if let Some(last) = self.stretches.back_mut() {
-            since_reset.unwrap_or(entries).iter().for_each(|entry| last.journal.push(entry));
-        }
+        since_reset.unwrap_or(entries).iter().for_each(|entry| self.push(entry));
+        self.count_meshes(world);
         if world.failure().is_some() {
             self.last_tick = self.last_tick.min(name.tick);
             return;
         }
         self.last_tick = name.tick;
         let is_due = name.revision == 0 && world.work() - self.work_at_last >= spacing(world);
-        if is_due || self.last_journal_bytes() > self.budget_bytes / JOURNAL_SHARE {
+        let last_bytes = self.stretches.back().map_or(0, |last| last.journal.bytes() + last.asset_bytes);
+        if is_due || last_bytes > self.budget_bytes / JOURNAL_SHARE {
             self.begin_stretch(world);
         }
         self.trim(world);
@@ -152,7 +170,7 @@ impl History {
     }
 
     fn bytes(&self) -> usize {
-        self.settled_bytes + self.last_journal_bytes()
+        self.settled_bytes + self.last_journal_bytes() + self.asset_bytes
     }
 
     fn last_journal_bytes(&self) -> usize {
@@ -169,17 +187,19 @@ impl History {
             self.settled_bytes += self.last_journal_bytes() + bytes;
             self.stretches.back_mut().into_iter().for_each(|last| last.work = work);
             let name = world.name();
-            self.stretches.push_back(Stretch::new(
-                Beginning::Checkpoint(checkpoint),
-                (name.tick, name.revision),
-                bytes,
-            ));
+            let mut stretch = Stretch::new(Beginning::Checkpoint(checkpoint), (name.tick, name.revision), bytes);
+            let scene = world.origin().start;
+            let spawned = world.layout().assets.values().filter(|it| !scene.layout.assets.contains_key(&it.id));
+            spawned.for_each(|asset| drop(stretch.assets.keep(asset.clone())));
+            self.stretches.push_back(stretch);
         }
+        self.meshes_counted_at = None;
+        self.count_meshes(world);
     }
 
     /// The newer half is left as it is, since that is where people scrub.
     fn trim(&mut self, world: &World) {
-        while self.bytes() > self.budget_bytes {
+        while self.bytes() + if self.stretches.len() > 1 { self.copy_bytes } else { 0 } > self.budget_bytes {
             let can_join = |&later: &usize| {
                 let pair = [&self.stretches[later - 1], &self.stretches[later]];
                 pair.iter().map(|it| it.work).sum::<u64>() <= MOST_JOINED * spacing(world)
@@ -191,6 +211,11 @@ impl History {
                 let earlier = &mut self.stretches[later - 1];
                 earlier.journal.append(gone.journal);
                 earlier.work += gone.work;
+                gone.assets.iter().for_each(|asset| drop(earlier.assets.keep(asset.clone())));
+            }
+            if gone.assets.iter().next().is_some() {
+                self.meshes_counted_at = None;
+                self.count_meshes(world);
             }
             self.settled_bytes = self.stretches.iter().map(Stretch::bytes).sum::<usize>() - self.last_journal_bytes();
         }
@@ -203,7 +228,8 @@ fn spacing(world: &World) -> u64 {
 
 impl Stretch {
     fn new(beginning: Beginning, first: (u64, u64), beginning_bytes: usize) -> Self {
-        Self { beginning, first, journal: JournalWriter::default(), beginning_bytes, work: 0 }
+        let (journal, assets) = Default::default();
+        Self { beginning, first, journal, assets, asset_bytes: 0, beginning_bytes, work: 0 }
     }
 
     fn bytes(&self) -> usize {
@@ -214,12 +240,13 @@ impl Stretch {
 impl Route {
     /// `near` is where an earlier route of the same history led. It is run on if that is the shorter way.
     pub fn follow(self, near: Option<World>, worker: &Worker, threads: usize) -> Result<World, Fault> {
-        let Self { stretch: Stretch { beginning, first, journal, .. }, tick, epoch } = self;
+        let Self { stretch: Stretch { beginning, first, journal, assets, .. }, tick, epoch } = self;
         let near = near.filter(|it| {
             let name = it.name();
             name.epoch == epoch && name.revision == 0 && (first..=(tick, 0)).contains(&(name.tick, 0))
         });
-        let entries = entries_between(journal, first.0, near.as_ref().map(|it| it.name().tick), tick);
+        let mut entries = entries_between(journal, first.0, near.as_ref().map(|it| it.name().tick), tick);
+        assets.put_into(commands_in(&mut entries))?;
         let mut world = near.unwrap_or_else(|| match beginning {
             Beginning::Start(origin) => origin.world(epoch, worker),
             Beginning::Checkpoint(checkpoint) => checkpoint.world(worker),
