@@ -20,6 +20,8 @@ pub const MAX_WARNINGS: usize = 100;
 pub const SHUTDOWN_GRACE: Duration = Duration::from_millis(300);
 /// How long a connection may stay, TLS handshake included, without showing a token that the server wants.
 pub const STRANGER_PATIENCE: Duration = Duration::from_secs(30);
+/// Anyone may send one.
+pub const MAX_HEALTH_REQUEST_BYTES: usize = 1024;
 pub const ACCEPT_RETRY_INTERVAL: Duration = Duration::from_millis(250);
 
 pub const CONTROLLER_TIMEOUT_S: RangeInclusive<f64> = 0.001..=1e7;

@@ -25,11 +25,16 @@ pub struct Peer {
 }
 
 impl Peer {
-    /// Counts a call that has shown its token, for as long as the share is kept.
-    pub fn admit(&self, connections: &Tally) -> Result<Share, Fault> {
+    /// For a call that has shown its token.
+    pub fn admit(&self, connections: &Tally) -> Result<(), Fault> {
         if self.seat.get().is_none() {
             let _ = self.seat.set(connections.take(1, &CONNECTIONS)?);
         }
+        Ok(())
+    }
+
+    /// It counts for as long as the share is kept.
+    pub fn count_call(&self) -> Result<Share, Fault> {
         self.calls.take(1, &STREAMS)
     }
 }

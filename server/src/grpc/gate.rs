@@ -28,20 +28,22 @@ pub struct Gate {
 
 impl Gate {
     /// Gives the call's share of its connection's streams, and leaves its role in the request.
-    fn admit(&self, method: &Method, request: &mut Request<Body>) -> Result<Option<Share>, Fault> {
+    fn admit(&self, method: &Method, request: &mut Request<Body>) -> Result<Share, Fault> {
+        let peer = request.extensions().get::<Arc<Peer>>().cloned();
+        let peer = peer.ok_or_else(|| Fault::new(FaultKind::Internal, "the call has no connection"))?;
         if method.needs == Needs::Nothing {
-            return Ok(None);
+            return peer.count_call();
         }
         // Taken out, so that nothing further in can log it.
         let authorization = request.headers_mut().remove(AUTHORIZATION);
         let role = self.tokens.role(authorization.as_ref().map(|header| header.as_bytes()))?;
-        let share = request.extensions().get::<Arc<Peer>>().map(|peer| peer.admit(&self.connections)).transpose()?;
+        peer.admit(&self.connections)?;
         if role == Role::Watch && method.needs == Needs::Control {
             let fault = Fault::new(FaultKind::PermissionDenied, "this token may only watch").within(&method.name);
             return Err(fault.with_remedy("connect with the control token"));
         }
         request.extensions_mut().insert(role);
-        Ok(share)
+        peer.count_call()
     }
 }
 
@@ -66,10 +68,12 @@ where
     fn call(&mut self, mut request: Request<Body>) -> Self::Future {
         let method = self.gate.methods.get(request.uri().path());
         let call = self.gate.metrics.as_ref().map(|metrics| metrics.open(&method.name, method.is_unary));
+        let is_open = method.needs == Needs::Nothing;
         let admitted = self.gate.admit(method, &mut request).map(|share| (share, self.inner.call(request)));
         Box::pin(async move {
             let (share, response) = match admitted {
-                Ok((share, answering)) => (share, naming_the_limit(answering.await?)),
+                Ok((share, answering)) if is_open => (Some(share), answering.await?),
+                Ok((share, answering)) => (Some(share), naming_the_limit(answering.await?)),
                 Err(fault) => (None, Status::from(fault).into_http()),
             };
             let (head, body) = response.into_parts();

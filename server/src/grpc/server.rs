@@ -16,7 +16,7 @@ use super::methods::Methods;
 use super::service::Service;
 use super::socket::Socket;
 use crate::access::Tokens;
-use crate::limits::{SHUTDOWN_GRACE, STRANGER_PATIENCE};
+use crate::limits::{MAX_HEALTH_REQUEST_BYTES, SHUTDOWN_GRACE, STRANGER_PATIENCE};
 use crate::metrics::{self, CallMetrics, Holdings};
 use crate::recording::Recordings;
 use crate::tally::Tally;
@@ -82,7 +82,7 @@ impl Server {
         let router = transport
             .layer(tower::layer::layer_fn(move |inner| Gated { gate: gate.clone(), inner }))
             .add_service(SimulationServiceServer::new(service).max_decoding_message_size(REQUEST_BYTES.size()))
-            .add_service(health)
+            .add_service(health.max_decoding_message_size(MAX_HEALTH_REQUEST_BYTES))
             .add_service(reflection().build_v1()?)
             .add_service(reflection().build_v1alpha()?);
 

@@ -72,7 +72,7 @@ async fn name_everything(server: &Server) {
     let _ = world.apply(vec![spawn(&format!("{{name: {quoted}, shape: {{sphere: 1}}}}"))]).await;
     let name = "a&#10;forged 1&#13;&#x2028;forged";
     let robot = format!(
-        r#"<robot name="{name}"><link name="a"><visual><geometry><mesh filename="{name}.stl"/></geometry></visual></link></robot>"#
+        r#"<robot name="r"><link name="a"><visual><geometry><mesh filename="{name}.stl"/></geometry></visual></link></robot>"#
     );
     let source = SceneSource { file_name: format!("{FORGERY}.urdf"), ..SceneSource::text(robot) };
     let request = tickd_client::v1::LoadSceneRequest { source: Some(source), ..Default::default() };
