@@ -57,6 +57,14 @@ const (
 	StepPolicyScaled = tickdv1.StepPolicy_STEP_POLICY_SCALED
 )
 
+// The values of Timing.Solver, which cuts each physics step into 1, 2, 4 or 8 substeps.
+const (
+	SolverFastest  = tickdv1.Solver_SOLVER_FASTEST
+	SolverFast     = tickdv1.Solver_SOLVER_FAST
+	SolverBalanced = tickdv1.Solver_SOLVER_BALANCED
+	SolverPrecise  = tickdv1.Solver_SOLVER_PRECISE
+)
+
 // The values of Joint.Kind, which says what a joint lets its child do.
 const (
 	JointFixed     = tickdv1.JointKind_JOINT_KIND_FIXED

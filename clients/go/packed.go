@@ -68,6 +68,29 @@ func unpack(columns *tickdv1.BodyColumns) ([]BodyState, error) {
 	return bodies, nil
 }
 
+// unpackCompact decodes the words as the schema describes them.
+func unpackCompact(poses *tickdv1.CompactPoses) ([]BodyState, error) {
+	if err := checkColumn("words", poses.Words, uint32Column, 3, len(poses.IdSteps)); err != nil {
+		return nil, err
+	}
+	bodies := make([]BodyState, len(poses.IdSteps))
+	var id uint32
+	for row, step := range poses.IdSteps {
+		var at, turn [3]float64
+		var square float64
+		for axis := range 3 {
+			word := int32(uint32At(poses.Words, 3*row+axis))
+			at[axis], turn[axis] = float64(word>>12)/1000, float64(word<<20>>20)/2047
+			square += turn[axis] * turn[axis]
+		}
+		id += step
+		scale := 2 / (1 + square)
+		rotation := Quaternion{scale * turn[0], scale * turn[1], scale * turn[2], scale - 1}
+		bodies[row] = BodyState{ID: id, Position: Vec3{at[0], at[1], at[2]}, Rotation: rotation}
+	}
+	return bodies, nil
+}
+
 // unpackJoints reads columns with a row for each of names.
 func unpackJoints(columns *tickdv1.JointColumns, names []string) ([]JointState, error) {
 	for _, column := range []*tickdv1.Column{columns.GetPositions(), columns.GetVelocities(), columns.GetEfforts()} {

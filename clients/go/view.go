@@ -67,6 +67,13 @@ func (m *merger) merge(frame *tickdv1.Frame) error {
 			return err
 		}
 	}
+	if frame.CompactPoses != nil {
+		rounded, err := unpackCompact(frame.CompactPoses)
+		if err != nil {
+			return err
+		}
+		moved = append(moved, rounded...)
+	}
 
 	m.mutex.Lock()
 	defer m.mutex.Unlock()

@@ -19,6 +19,8 @@ type WatchOptions struct {
 	Events bool
 	// Markers asks for those of [World.SetMarkers].
 	Markers bool
+	// Compact rounds moving bodies' poses to 1 mm and 0.1 degrees, in 13 bytes for 32. Not with Velocities.
+	Compact bool
 }
 
 // Watch yields the world as it is now, and then again whenever it has changed. A loop that falls behind skips to the
@@ -30,7 +32,7 @@ func (w *World) Watch(ctx context.Context, options *WatchOptions) iter.Seq2[*Vie
 	options = cmp.Or(options, &WatchOptions{})
 	request := &tickdv1.WatchRequest{
 		World: w.name, Hz: options.Hz, Velocities: options.Velocities, Events: options.Events,
-		Markers: options.Markers, Encoding: tickdv1.Encoding_ENCODING_PACKED,
+		Markers: options.Markers, Compact: options.Compact, Encoding: tickdv1.Encoding_ENCODING_PACKED,
 	}
 	return func(yield func(*View, error) bool) {
 		ctx, cancel := context.WithCancel(ctx)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"math"
 	"os"
 	"slices"
 	"testing"
@@ -220,5 +221,24 @@ func TestAWatchNamesAServerThatGoesAway(t *testing.T) {
 			equal(t, "the result of Signal", f.server.Process.Signal(signal), nil)
 			unreachableAt(t, watching.end(t), f.server.Address)
 		})
+	}
+}
+
+func TestACompactWatchSeesRoundedPoses(t *testing.T) {
+	f, ctx := start(t), bounded(t)
+	world := f.create(t, tickd.Text(`bodies:
+  - {name: far, shape: {sphere: 0.1}, position: [600, 0, 9]}
+  - {name: near, shape: {sphere: 0.1}, position: [-1.2344, 0, 9], angular_velocity: [1, -2, 3]}`))
+	views := watch(t, ctx, world, &tickd.WatchOptions{Hz: new(0.0), Compact: true})
+	views.next(t)
+	state := must(world.Step(ctx, 30))(t)
+	view := views.reach(t, state)
+
+	equal(t, "the far body", view.Bodies[0].Position, state.Bodies[0].Position)
+	seen, exact := view.Bodies[1], state.Bodies[1]
+	equal(t, "the near body", seen.Position, tickd.Vec3{X: -1.234, Z: math.Round(exact.Position.Z*1000) / 1000})
+	a, b := seen.Rotation, exact.Rotation
+	if max(math.Abs(a.X-b.X), math.Abs(a.Y-b.Y), math.Abs(a.Z-b.Z), math.Abs(a.W-b.W)) > 1e-3 {
+		t.Errorf("the rotation is %v, not %v", a, b)
 	}
 }

@@ -3,6 +3,7 @@
 mod asset;
 pub mod chunk;
 pub mod column;
+pub mod compact;
 mod convert;
 mod fault;
 #[cfg(feature = "grpc")]

@@ -35,7 +35,7 @@ impl SceneInput {
                 }
             )*};
         }
-        replace!(physics_hz, fixed_update_hz, render_hz, max_catch_up_steps, max_frame_delta, step_policy);
+        replace!(physics_hz, fixed_update_hz, render_hz, max_catch_up_steps, max_frame_delta, step_policy, solver);
         self
     }
 

@@ -21,6 +21,67 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// How finely the solver cuts a physics step. Each finds contacts once a step, and solves them at every substep.
+type Solver int32
+
+const (
+	// Use the default, or change nothing.
+	Solver_SOLVER_UNSPECIFIED Solver = 0
+	// One substep.
+	Solver_SOLVER_FASTEST Solver = 1
+	// Two substeps.
+	Solver_SOLVER_FAST Solver = 2
+	// Four substeps.
+	Solver_SOLVER_BALANCED Solver = 3
+	// Eight substeps.
+	Solver_SOLVER_PRECISE Solver = 4
+)
+
+// Enum value maps for Solver.
+var (
+	Solver_name = map[int32]string{
+		0: "SOLVER_UNSPECIFIED",
+		1: "SOLVER_FASTEST",
+		2: "SOLVER_FAST",
+		3: "SOLVER_BALANCED",
+		4: "SOLVER_PRECISE",
+	}
+	Solver_value = map[string]int32{
+		"SOLVER_UNSPECIFIED": 0,
+		"SOLVER_FASTEST":     1,
+		"SOLVER_FAST":        2,
+		"SOLVER_BALANCED":    3,
+		"SOLVER_PRECISE":     4,
+	}
+)
+
+func (x Solver) Enum() *Solver {
+	p := new(Solver)
+	*p = x
+	return p
+}
+
+func (x Solver) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Solver) Descriptor() protoreflect.EnumDescriptor {
+	return file_tickd_v1_scene_proto_enumTypes[0].Descriptor()
+}
+
+func (Solver) Type() protoreflect.EnumType {
+	return &file_tickd_v1_scene_proto_enumTypes[0]
+}
+
+func (x Solver) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Solver.Descriptor instead.
+func (Solver) EnumDescriptor() ([]byte, []int) {
+	return file_tickd_v1_scene_proto_rawDescGZIP(), []int{0}
+}
+
 // How long a physics step is.
 type StepPolicy int32
 
@@ -58,11 +119,11 @@ func (x StepPolicy) String() string {
 }
 
 func (StepPolicy) Descriptor() protoreflect.EnumDescriptor {
-	return file_tickd_v1_scene_proto_enumTypes[0].Descriptor()
+	return file_tickd_v1_scene_proto_enumTypes[1].Descriptor()
 }
 
 func (StepPolicy) Type() protoreflect.EnumType {
-	return &file_tickd_v1_scene_proto_enumTypes[0]
+	return &file_tickd_v1_scene_proto_enumTypes[1]
 }
 
 func (x StepPolicy) Number() protoreflect.EnumNumber {
@@ -71,7 +132,7 @@ func (x StepPolicy) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use StepPolicy.Descriptor instead.
 func (StepPolicy) EnumDescriptor() ([]byte, []int) {
-	return file_tickd_v1_scene_proto_rawDescGZIP(), []int{0}
+	return file_tickd_v1_scene_proto_rawDescGZIP(), []int{1}
 }
 
 // What a world is made of. A reader turns each scene or robot file into one.
@@ -399,7 +460,9 @@ type Timing struct {
 	// The most lateness counted for one wake, in wall seconds. 0 is no clamp. Default 0.25.
 	MaxFrameDelta *float64 `protobuf:"fixed64,5,opt,name=max_frame_delta,json=maxFrameDelta,proto3,oneof" json:"max_frame_delta,omitempty"`
 	// Default STEP_POLICY_FIXED.
-	StepPolicy    StepPolicy `protobuf:"varint,6,opt,name=step_policy,json=stepPolicy,proto3,enum=tickd.v1.StepPolicy" json:"step_policy,omitempty"`
+	StepPolicy StepPolicy `protobuf:"varint,6,opt,name=step_policy,json=stepPolicy,proto3,enum=tickd.v1.StepPolicy" json:"step_policy,omitempty"`
+	// Default SOLVER_BALANCED.
+	Solver        Solver `protobuf:"varint,7,opt,name=solver,proto3,enum=tickd.v1.Solver" json:"solver,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -474,6 +537,13 @@ func (x *Timing) GetStepPolicy() StepPolicy {
 		return x.StepPolicy
 	}
 	return StepPolicy_STEP_POLICY_UNSPECIFIED
+}
+
+func (x *Timing) GetSolver() Solver {
+	if x != nil {
+		return x.Solver
+	}
+	return Solver_SOLVER_UNSPECIFIED
 }
 
 // What is drawn behind a scene.
@@ -798,7 +868,7 @@ const file_tickd_v1_scene_proto_rawDesc = "" +
 	"\n" +
 	"fixed_base\x18\a \x01(\bR\tfixedBase\x120\n" +
 	"\x14allow_missing_meshes\x18\b \x01(\bR\x12allowMissingMeshesB\b\n" +
-	"\x06source\"\xed\x02\n" +
+	"\x06source\"\x97\x03\n" +
 	"\x06Timing\x12\"\n" +
 	"\n" +
 	"physics_hz\x18\x01 \x01(\x01H\x00R\tphysicsHz\x88\x01\x01\x12+\n" +
@@ -807,7 +877,8 @@ const file_tickd_v1_scene_proto_rawDesc = "" +
 	"\x12max_catch_up_steps\x18\x04 \x01(\rH\x03R\x0fmaxCatchUpSteps\x88\x01\x01\x12+\n" +
 	"\x0fmax_frame_delta\x18\x05 \x01(\x01H\x04R\rmaxFrameDelta\x88\x01\x01\x125\n" +
 	"\vstep_policy\x18\x06 \x01(\x0e2\x14.tickd.v1.StepPolicyR\n" +
-	"stepPolicyB\r\n" +
+	"stepPolicy\x12(\n" +
+	"\x06solver\x18\a \x01(\x0e2\x10.tickd.v1.SolverR\x06solverB\r\n" +
 	"\v_physics_hzB\x12\n" +
 	"\x10_fixed_update_hzB\f\n" +
 	"\n" +
@@ -837,7 +908,13 @@ const file_tickd_v1_scene_proto_rawDesc = "" +
 	"\x06bounds\x18\f \x01(\v2\x10.tickd.v1.BoundsR\x06bounds\"E\n" +
 	"\x0fBodyDescription\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12\"\n" +
-	"\x04body\x18\x02 \x01(\v2\x0e.tickd.v1.BodyR\x04body*X\n" +
+	"\x04body\x18\x02 \x01(\v2\x0e.tickd.v1.BodyR\x04body*n\n" +
+	"\x06Solver\x12\x16\n" +
+	"\x12SOLVER_UNSPECIFIED\x10\x00\x12\x12\n" +
+	"\x0eSOLVER_FASTEST\x10\x01\x12\x0f\n" +
+	"\vSOLVER_FAST\x10\x02\x12\x13\n" +
+	"\x0fSOLVER_BALANCED\x10\x03\x12\x12\n" +
+	"\x0eSOLVER_PRECISE\x10\x04*X\n" +
 	"\n" +
 	"StepPolicy\x12\x1b\n" +
 	"\x17STEP_POLICY_UNSPECIFIED\x10\x00\x12\x15\n" +
@@ -856,57 +933,59 @@ func file_tickd_v1_scene_proto_rawDescGZIP() []byte {
 	return file_tickd_v1_scene_proto_rawDescData
 }
 
-var file_tickd_v1_scene_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_tickd_v1_scene_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
 var file_tickd_v1_scene_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_tickd_v1_scene_proto_goTypes = []any{
-	(StepPolicy)(0),         // 0: tickd.v1.StepPolicy
-	(*Scene)(nil),           // 1: tickd.v1.Scene
-	(*SceneSource)(nil),     // 2: tickd.v1.SceneSource
-	(*Timing)(nil),          // 3: tickd.v1.Timing
-	(*Background)(nil),      // 4: tickd.v1.Background
-	(*Description)(nil),     // 5: tickd.v1.Description
-	(*BodyDescription)(nil), // 6: tickd.v1.BodyDescription
-	(*Vec3)(nil),            // 7: tickd.v1.Vec3
-	(*Body)(nil),            // 8: tickd.v1.Body
-	(*Joint)(nil),           // 9: tickd.v1.Joint
-	(*Actuator)(nil),        // 10: tickd.v1.Actuator
-	(*Sensor)(nil),          // 11: tickd.v1.Sensor
-	(*Model)(nil),           // 12: tickd.v1.Model
-	(*Asset)(nil),           // 13: tickd.v1.Asset
-	(*Bounds)(nil),          // 14: tickd.v1.Bounds
-	(*FoundFile)(nil),       // 15: tickd.v1.FoundFile
-	(*Color)(nil),           // 16: tickd.v1.Color
+	(Solver)(0),             // 0: tickd.v1.Solver
+	(StepPolicy)(0),         // 1: tickd.v1.StepPolicy
+	(*Scene)(nil),           // 2: tickd.v1.Scene
+	(*SceneSource)(nil),     // 3: tickd.v1.SceneSource
+	(*Timing)(nil),          // 4: tickd.v1.Timing
+	(*Background)(nil),      // 5: tickd.v1.Background
+	(*Description)(nil),     // 6: tickd.v1.Description
+	(*BodyDescription)(nil), // 7: tickd.v1.BodyDescription
+	(*Vec3)(nil),            // 8: tickd.v1.Vec3
+	(*Body)(nil),            // 9: tickd.v1.Body
+	(*Joint)(nil),           // 10: tickd.v1.Joint
+	(*Actuator)(nil),        // 11: tickd.v1.Actuator
+	(*Sensor)(nil),          // 12: tickd.v1.Sensor
+	(*Model)(nil),           // 13: tickd.v1.Model
+	(*Asset)(nil),           // 14: tickd.v1.Asset
+	(*Bounds)(nil),          // 15: tickd.v1.Bounds
+	(*FoundFile)(nil),       // 16: tickd.v1.FoundFile
+	(*Color)(nil),           // 17: tickd.v1.Color
 }
 var file_tickd_v1_scene_proto_depIdxs = []int32{
-	3,  // 0: tickd.v1.Scene.timing:type_name -> tickd.v1.Timing
-	7,  // 1: tickd.v1.Scene.gravity:type_name -> tickd.v1.Vec3
-	4,  // 2: tickd.v1.Scene.background:type_name -> tickd.v1.Background
-	8,  // 3: tickd.v1.Scene.bodies:type_name -> tickd.v1.Body
-	9,  // 4: tickd.v1.Scene.joints:type_name -> tickd.v1.Joint
-	10, // 5: tickd.v1.Scene.actuators:type_name -> tickd.v1.Actuator
-	11, // 6: tickd.v1.Scene.sensors:type_name -> tickd.v1.Sensor
-	12, // 7: tickd.v1.Scene.models:type_name -> tickd.v1.Model
-	13, // 8: tickd.v1.Scene.assets:type_name -> tickd.v1.Asset
-	14, // 9: tickd.v1.Scene.bounds:type_name -> tickd.v1.Bounds
-	1,  // 10: tickd.v1.SceneSource.scene:type_name -> tickd.v1.Scene
-	15, // 11: tickd.v1.SceneSource.files:type_name -> tickd.v1.FoundFile
-	0,  // 12: tickd.v1.Timing.step_policy:type_name -> tickd.v1.StepPolicy
-	16, // 13: tickd.v1.Background.color:type_name -> tickd.v1.Color
-	3,  // 14: tickd.v1.Description.timing:type_name -> tickd.v1.Timing
-	7,  // 15: tickd.v1.Description.gravity:type_name -> tickd.v1.Vec3
-	4,  // 16: tickd.v1.Description.background:type_name -> tickd.v1.Background
-	6,  // 17: tickd.v1.Description.bodies:type_name -> tickd.v1.BodyDescription
-	9,  // 18: tickd.v1.Description.joints:type_name -> tickd.v1.Joint
-	10, // 19: tickd.v1.Description.actuators:type_name -> tickd.v1.Actuator
-	11, // 20: tickd.v1.Description.sensors:type_name -> tickd.v1.Sensor
-	12, // 21: tickd.v1.Description.models:type_name -> tickd.v1.Model
-	14, // 22: tickd.v1.Description.bounds:type_name -> tickd.v1.Bounds
-	8,  // 23: tickd.v1.BodyDescription.body:type_name -> tickd.v1.Body
-	24, // [24:24] is the sub-list for method output_type
-	24, // [24:24] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	4,  // 0: tickd.v1.Scene.timing:type_name -> tickd.v1.Timing
+	8,  // 1: tickd.v1.Scene.gravity:type_name -> tickd.v1.Vec3
+	5,  // 2: tickd.v1.Scene.background:type_name -> tickd.v1.Background
+	9,  // 3: tickd.v1.Scene.bodies:type_name -> tickd.v1.Body
+	10, // 4: tickd.v1.Scene.joints:type_name -> tickd.v1.Joint
+	11, // 5: tickd.v1.Scene.actuators:type_name -> tickd.v1.Actuator
+	12, // 6: tickd.v1.Scene.sensors:type_name -> tickd.v1.Sensor
+	13, // 7: tickd.v1.Scene.models:type_name -> tickd.v1.Model
+	14, // 8: tickd.v1.Scene.assets:type_name -> tickd.v1.Asset
+	15, // 9: tickd.v1.Scene.bounds:type_name -> tickd.v1.Bounds
+	2,  // 10: tickd.v1.SceneSource.scene:type_name -> tickd.v1.Scene
+	16, // 11: tickd.v1.SceneSource.files:type_name -> tickd.v1.FoundFile
+	1,  // 12: tickd.v1.Timing.step_policy:type_name -> tickd.v1.StepPolicy
+	0,  // 13: tickd.v1.Timing.solver:type_name -> tickd.v1.Solver
+	17, // 14: tickd.v1.Background.color:type_name -> tickd.v1.Color
+	4,  // 15: tickd.v1.Description.timing:type_name -> tickd.v1.Timing
+	8,  // 16: tickd.v1.Description.gravity:type_name -> tickd.v1.Vec3
+	5,  // 17: tickd.v1.Description.background:type_name -> tickd.v1.Background
+	7,  // 18: tickd.v1.Description.bodies:type_name -> tickd.v1.BodyDescription
+	10, // 19: tickd.v1.Description.joints:type_name -> tickd.v1.Joint
+	11, // 20: tickd.v1.Description.actuators:type_name -> tickd.v1.Actuator
+	12, // 21: tickd.v1.Description.sensors:type_name -> tickd.v1.Sensor
+	13, // 22: tickd.v1.Description.models:type_name -> tickd.v1.Model
+	15, // 23: tickd.v1.Description.bounds:type_name -> tickd.v1.Bounds
+	9,  // 24: tickd.v1.BodyDescription.body:type_name -> tickd.v1.Body
+	25, // [25:25] is the sub-list for method output_type
+	25, // [25:25] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_tickd_v1_scene_proto_init() }
@@ -936,7 +1015,7 @@ func file_tickd_v1_scene_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tickd_v1_scene_proto_rawDesc), len(file_tickd_v1_scene_proto_rawDesc)),
-			NumEnums:      1,
+			NumEnums:      2,
 			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,

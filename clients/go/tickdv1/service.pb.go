@@ -98,7 +98,10 @@ type Frame struct {
 	// How many events came before those and did not fit in the queue.
 	MissedEvents uint64 `protobuf:"varint,9,opt,name=missed_events,json=missedEvents,proto3" json:"missed_events,omitempty"`
 	// If they were asked for: set in the first frame, and whenever they changed.
-	Markers       *Markers `protobuf:"bytes,10,opt,name=markers,proto3" json:"markers,omitempty"`
+	Markers *Markers `protobuf:"bytes,10,opt,name=markers,proto3" json:"markers,omitempty"`
+	// With compact: the bodies that have moved, in place of their rows in columns. One that is new, teleported or over
+	// 524 m from the origin along an axis is still there. Unset when there are none.
+	CompactPoses  *CompactPoses `protobuf:"bytes,11,opt,name=compact_poses,json=compactPoses,proto3" json:"compact_poses,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -199,6 +202,13 @@ func (x *Frame) GetMissedEvents() uint64 {
 func (x *Frame) GetMarkers() *Markers {
 	if x != nil {
 		return x.Markers
+	}
+	return nil
+}
+
+func (x *Frame) GetCompactPoses() *CompactPoses {
+	if x != nil {
+		return x.CompactPoses
 	}
 	return nil
 }
@@ -1258,7 +1268,10 @@ type WatchRequest struct {
 	// Whether to send contact and trigger events. Default false.
 	Events bool `protobuf:"varint,5,opt,name=events,proto3" json:"events,omitempty"`
 	// Whether to send markers. Default false.
-	Markers       bool `protobuf:"varint,6,opt,name=markers,proto3" json:"markers,omitempty"`
+	Markers bool `protobuf:"varint,6,opt,name=markers,proto3" json:"markers,omitempty"`
+	// Whether to round the poses of moving bodies, for a slow link. It needs ENCODING_PACKED and no velocities.
+	// Default false.
+	Compact       bool `protobuf:"varint,7,opt,name=compact,proto3" json:"compact,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1331,6 +1344,13 @@ func (x *WatchRequest) GetEvents() bool {
 func (x *WatchRequest) GetMarkers() bool {
 	if x != nil {
 		return x.Markers
+	}
+	return false
+}
+
+func (x *WatchRequest) GetCompact() bool {
+	if x != nil {
+		return x.Compact
 	}
 	return false
 }
@@ -3317,7 +3337,7 @@ const file_tickd_v1_service_proto_rawDesc = "" +
 	"\x16tickd/v1/service.proto\x12\btickd.v1\x1a\x14tickd/v1/asset.proto\x1a\x14tickd/v1/batch.proto\x1a\x16tickd/v1/binding.proto\x1a\x19tickd/v1/checkpoint.proto\x1a\x16tickd/v1/command.proto\x1a\x14tickd/v1/lease.proto\x1a\x15tickd/v1/marker.proto\x1a\x14tickd/v1/query.proto\x1a\x18tickd/v1/recording.proto\x1a\x16tickd/v1/rollout.proto\x1a\x14tickd/v1/scene.proto\x1a\x14tickd/v1/state.proto\x1a\x15tickd/v1/status.proto\"/\n" +
 	"\x05Chunk\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\x12\x12\n" +
-	"\x04last\x18\x02 \x01(\bR\x04last\"\xd3\x03\n" +
+	"\x04last\x18\x02 \x01(\bR\x04last\"\x90\x04\n" +
 	"\x05Frame\x12-\n" +
 	"\x06status\x18\x01 \x01(\v2\x15.tickd.v1.WorldStatusR\x06status\x127\n" +
 	"\vdescription\x18\x02 \x01(\v2\x15.tickd.v1.DescriptionR\vdescription\x12+\n" +
@@ -3331,7 +3351,8 @@ const file_tickd_v1_service_proto_rawDesc = "" +
 	"\x06events\x18\b \x03(\v2\x0f.tickd.v1.EventR\x06events\x12#\n" +
 	"\rmissed_events\x18\t \x01(\x04R\fmissedEvents\x12+\n" +
 	"\amarkers\x18\n" +
-	" \x01(\v2\x11.tickd.v1.MarkersR\amarkers\"\x16\n" +
+	" \x01(\v2\x11.tickd.v1.MarkersR\amarkers\x12;\n" +
+	"\rcompact_poses\x18\v \x01(\v2\x16.tickd.v1.CompactPosesR\fcompactPoses\"\x16\n" +
 	"\x14GetServerInfoRequest\"\x93\x02\n" +
 	"\x15GetServerInfoResponse\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\tR\aversion\x12\x16\n" +
@@ -3397,7 +3418,7 @@ const file_tickd_v1_service_proto_rawDesc = "" +
 	"\x10DescribeResponse\x129\n" +
 	"\vdescription\x18\x01 \x01(\v2\x15.tickd.v1.DescriptionH\x00R\vdescription\x12'\n" +
 	"\x05chunk\x18\x02 \x01(\v2\x0f.tickd.v1.ChunkH\x00R\x05chunkB\x06\n" +
-	"\x04part\"\xc2\x01\n" +
+	"\x04part\"\xdc\x01\n" +
 	"\fWatchRequest\x12\x14\n" +
 	"\x05world\x18\x01 \x01(\tR\x05world\x12\x13\n" +
 	"\x02hz\x18\x02 \x01(\x01H\x00R\x02hz\x88\x01\x01\x12.\n" +
@@ -3406,7 +3427,8 @@ const file_tickd_v1_service_proto_rawDesc = "" +
 	"velocities\x18\x04 \x01(\bR\n" +
 	"velocities\x12\x16\n" +
 	"\x06events\x18\x05 \x01(\bR\x06events\x12\x18\n" +
-	"\amarkers\x18\x06 \x01(\bR\amarkersB\x05\n" +
+	"\amarkers\x18\x06 \x01(\bR\amarkers\x12\x18\n" +
+	"\acompact\x18\a \x01(\bR\acompactB\x05\n" +
 	"\x03_hz\"i\n" +
 	"\rWatchResponse\x12'\n" +
 	"\x05frame\x18\x01 \x01(\v2\x0f.tickd.v1.FrameH\x00R\x05frame\x12'\n" +
@@ -3676,84 +3698,85 @@ var file_tickd_v1_service_proto_goTypes = []any{
 	(*JointColumns)(nil),               // 57: tickd.v1.JointColumns
 	(*Event)(nil),                      // 58: tickd.v1.Event
 	(*Markers)(nil),                    // 59: tickd.v1.Markers
-	(*SceneSource)(nil),                // 60: tickd.v1.SceneSource
-	(*Timing)(nil),                     // 61: tickd.v1.Timing
-	(*RunPolicy)(nil),                  // 62: tickd.v1.RunPolicy
-	(*BatchStatus)(nil),                // 63: tickd.v1.BatchStatus
-	(*StateFormat)(nil),                // 64: tickd.v1.StateFormat
-	(*State)(nil),                      // 65: tickd.v1.State
-	(Encoding)(0),                      // 66: tickd.v1.Encoding
-	(*Command)(nil),                    // 67: tickd.v1.Command
-	(*Expectation)(nil),                // 68: tickd.v1.Expectation
-	(*RolloutResult)(nil),              // 69: tickd.v1.RolloutResult
-	(*FileReference)(nil),              // 70: tickd.v1.FileReference
-	(*Asset)(nil),                      // 71: tickd.v1.Asset
-	(*HoldLeaseRequest)(nil),           // 72: tickd.v1.HoldLeaseRequest
-	(*EndLeaseRequest)(nil),            // 73: tickd.v1.EndLeaseRequest
-	(*BindRequest)(nil),                // 74: tickd.v1.BindRequest
-	(*EvictControllerRequest)(nil),     // 75: tickd.v1.EvictControllerRequest
-	(*SubscribeRequest)(nil),           // 76: tickd.v1.SubscribeRequest
-	(*ReadValuesRequest)(nil),          // 77: tickd.v1.ReadValuesRequest
-	(*CreateBatchRequest)(nil),         // 78: tickd.v1.CreateBatchRequest
-	(*StepBatchRequest)(nil),           // 79: tickd.v1.StepBatchRequest
-	(*DeleteBatchRequest)(nil),         // 80: tickd.v1.DeleteBatchRequest
-	(*CreateCheckpointRequest)(nil),    // 81: tickd.v1.CreateCheckpointRequest
-	(*ListCheckpointsRequest)(nil),     // 82: tickd.v1.ListCheckpointsRequest
-	(*DeleteCheckpointRequest)(nil),    // 83: tickd.v1.DeleteCheckpointRequest
-	(*DownloadCheckpointRequest)(nil),  // 84: tickd.v1.DownloadCheckpointRequest
-	(*UploadCheckpointRequest)(nil),    // 85: tickd.v1.UploadCheckpointRequest
-	(*RestoreRequest)(nil),             // 86: tickd.v1.RestoreRequest
-	(*ForkRequest)(nil),                // 87: tickd.v1.ForkRequest
-	(*RewindRequest)(nil),              // 88: tickd.v1.RewindRequest
-	(*RolloutRequest)(nil),             // 89: tickd.v1.RolloutRequest
-	(*StartRecordingRequest)(nil),      // 90: tickd.v1.StartRecordingRequest
-	(*StopRecordingRequest)(nil),       // 91: tickd.v1.StopRecordingRequest
-	(*ListRecordingsRequest)(nil),      // 92: tickd.v1.ListRecordingsRequest
-	(*DownloadRecordingRequest)(nil),   // 93: tickd.v1.DownloadRecordingRequest
-	(*DeleteRecordingRequest)(nil),     // 94: tickd.v1.DeleteRecordingRequest
-	(*SetMarkersRequest)(nil),          // 95: tickd.v1.SetMarkersRequest
-	(*ReadSensorsRequest)(nil),         // 96: tickd.v1.ReadSensorsRequest
-	(*GetContactsRequest)(nil),         // 97: tickd.v1.GetContactsRequest
-	(*CastRaysRequest)(nil),            // 98: tickd.v1.CastRaysRequest
-	(*OverlapRequest)(nil),             // 99: tickd.v1.OverlapRequest
-	(*GetDistanceRequest)(nil),         // 100: tickd.v1.GetDistanceRequest
-	(*ForwardKinematicsRequest)(nil),   // 101: tickd.v1.ForwardKinematicsRequest
-	(*InverseKinematicsRequest)(nil),   // 102: tickd.v1.InverseKinematicsRequest
-	(*GetJacobianRequest)(nil),         // 103: tickd.v1.GetJacobianRequest
-	(*GetMassMatrixRequest)(nil),       // 104: tickd.v1.GetMassMatrixRequest
-	(*InverseDynamicsRequest)(nil),     // 105: tickd.v1.InverseDynamicsRequest
-	(*HoldLeaseResponse)(nil),          // 106: tickd.v1.HoldLeaseResponse
-	(*EndLeaseResponse)(nil),           // 107: tickd.v1.EndLeaseResponse
-	(*BindResponse)(nil),               // 108: tickd.v1.BindResponse
-	(*SubscribeResponse)(nil),          // 109: tickd.v1.SubscribeResponse
-	(*ReadValuesResponse)(nil),         // 110: tickd.v1.ReadValuesResponse
-	(*CreateBatchResponse)(nil),        // 111: tickd.v1.CreateBatchResponse
-	(*StepBatchResponse)(nil),          // 112: tickd.v1.StepBatchResponse
-	(*DeleteBatchResponse)(nil),        // 113: tickd.v1.DeleteBatchResponse
-	(*CreateCheckpointResponse)(nil),   // 114: tickd.v1.CreateCheckpointResponse
-	(*ListCheckpointsResponse)(nil),    // 115: tickd.v1.ListCheckpointsResponse
-	(*DeleteCheckpointResponse)(nil),   // 116: tickd.v1.DeleteCheckpointResponse
-	(*DownloadCheckpointResponse)(nil), // 117: tickd.v1.DownloadCheckpointResponse
-	(*UploadCheckpointResponse)(nil),   // 118: tickd.v1.UploadCheckpointResponse
-	(*RestoreResponse)(nil),            // 119: tickd.v1.RestoreResponse
-	(*ForkResponse)(nil),               // 120: tickd.v1.ForkResponse
-	(*RewindResponse)(nil),             // 121: tickd.v1.RewindResponse
-	(*StartRecordingResponse)(nil),     // 122: tickd.v1.StartRecordingResponse
-	(*StopRecordingResponse)(nil),      // 123: tickd.v1.StopRecordingResponse
-	(*ListRecordingsResponse)(nil),     // 124: tickd.v1.ListRecordingsResponse
-	(*DownloadRecordingResponse)(nil),  // 125: tickd.v1.DownloadRecordingResponse
-	(*DeleteRecordingResponse)(nil),    // 126: tickd.v1.DeleteRecordingResponse
-	(*SetMarkersResponse)(nil),         // 127: tickd.v1.SetMarkersResponse
-	(*ReadSensorsResponse)(nil),        // 128: tickd.v1.ReadSensorsResponse
-	(*GetContactsResponse)(nil),        // 129: tickd.v1.GetContactsResponse
-	(*CastRaysResponse)(nil),           // 130: tickd.v1.CastRaysResponse
-	(*OverlapResponse)(nil),            // 131: tickd.v1.OverlapResponse
-	(*GetDistanceResponse)(nil),        // 132: tickd.v1.GetDistanceResponse
-	(*ForwardKinematicsResponse)(nil),  // 133: tickd.v1.ForwardKinematicsResponse
-	(*InverseKinematicsResponse)(nil),  // 134: tickd.v1.InverseKinematicsResponse
-	(*GetJacobianResponse)(nil),        // 135: tickd.v1.GetJacobianResponse
-	(*GetMassMatrixResponse)(nil),      // 136: tickd.v1.GetMassMatrixResponse
-	(*InverseDynamicsResponse)(nil),    // 137: tickd.v1.InverseDynamicsResponse
+	(*CompactPoses)(nil),               // 60: tickd.v1.CompactPoses
+	(*SceneSource)(nil),                // 61: tickd.v1.SceneSource
+	(*Timing)(nil),                     // 62: tickd.v1.Timing
+	(*RunPolicy)(nil),                  // 63: tickd.v1.RunPolicy
+	(*BatchStatus)(nil),                // 64: tickd.v1.BatchStatus
+	(*StateFormat)(nil),                // 65: tickd.v1.StateFormat
+	(*State)(nil),                      // 66: tickd.v1.State
+	(Encoding)(0),                      // 67: tickd.v1.Encoding
+	(*Command)(nil),                    // 68: tickd.v1.Command
+	(*Expectation)(nil),                // 69: tickd.v1.Expectation
+	(*RolloutResult)(nil),              // 70: tickd.v1.RolloutResult
+	(*FileReference)(nil),              // 71: tickd.v1.FileReference
+	(*Asset)(nil),                      // 72: tickd.v1.Asset
+	(*HoldLeaseRequest)(nil),           // 73: tickd.v1.HoldLeaseRequest
+	(*EndLeaseRequest)(nil),            // 74: tickd.v1.EndLeaseRequest
+	(*BindRequest)(nil),                // 75: tickd.v1.BindRequest
+	(*EvictControllerRequest)(nil),     // 76: tickd.v1.EvictControllerRequest
+	(*SubscribeRequest)(nil),           // 77: tickd.v1.SubscribeRequest
+	(*ReadValuesRequest)(nil),          // 78: tickd.v1.ReadValuesRequest
+	(*CreateBatchRequest)(nil),         // 79: tickd.v1.CreateBatchRequest
+	(*StepBatchRequest)(nil),           // 80: tickd.v1.StepBatchRequest
+	(*DeleteBatchRequest)(nil),         // 81: tickd.v1.DeleteBatchRequest
+	(*CreateCheckpointRequest)(nil),    // 82: tickd.v1.CreateCheckpointRequest
+	(*ListCheckpointsRequest)(nil),     // 83: tickd.v1.ListCheckpointsRequest
+	(*DeleteCheckpointRequest)(nil),    // 84: tickd.v1.DeleteCheckpointRequest
+	(*DownloadCheckpointRequest)(nil),  // 85: tickd.v1.DownloadCheckpointRequest
+	(*UploadCheckpointRequest)(nil),    // 86: tickd.v1.UploadCheckpointRequest
+	(*RestoreRequest)(nil),             // 87: tickd.v1.RestoreRequest
+	(*ForkRequest)(nil),                // 88: tickd.v1.ForkRequest
+	(*RewindRequest)(nil),              // 89: tickd.v1.RewindRequest
+	(*RolloutRequest)(nil),             // 90: tickd.v1.RolloutRequest
+	(*StartRecordingRequest)(nil),      // 91: tickd.v1.StartRecordingRequest
+	(*StopRecordingRequest)(nil),       // 92: tickd.v1.StopRecordingRequest
+	(*ListRecordingsRequest)(nil),      // 93: tickd.v1.ListRecordingsRequest
+	(*DownloadRecordingRequest)(nil),   // 94: tickd.v1.DownloadRecordingRequest
+	(*DeleteRecordingRequest)(nil),     // 95: tickd.v1.DeleteRecordingRequest
+	(*SetMarkersRequest)(nil),          // 96: tickd.v1.SetMarkersRequest
+	(*ReadSensorsRequest)(nil),         // 97: tickd.v1.ReadSensorsRequest
+	(*GetContactsRequest)(nil),         // 98: tickd.v1.GetContactsRequest
+	(*CastRaysRequest)(nil),            // 99: tickd.v1.CastRaysRequest
+	(*OverlapRequest)(nil),             // 100: tickd.v1.OverlapRequest
+	(*GetDistanceRequest)(nil),         // 101: tickd.v1.GetDistanceRequest
+	(*ForwardKinematicsRequest)(nil),   // 102: tickd.v1.ForwardKinematicsRequest
+	(*InverseKinematicsRequest)(nil),   // 103: tickd.v1.InverseKinematicsRequest
+	(*GetJacobianRequest)(nil),         // 104: tickd.v1.GetJacobianRequest
+	(*GetMassMatrixRequest)(nil),       // 105: tickd.v1.GetMassMatrixRequest
+	(*InverseDynamicsRequest)(nil),     // 106: tickd.v1.InverseDynamicsRequest
+	(*HoldLeaseResponse)(nil),          // 107: tickd.v1.HoldLeaseResponse
+	(*EndLeaseResponse)(nil),           // 108: tickd.v1.EndLeaseResponse
+	(*BindResponse)(nil),               // 109: tickd.v1.BindResponse
+	(*SubscribeResponse)(nil),          // 110: tickd.v1.SubscribeResponse
+	(*ReadValuesResponse)(nil),         // 111: tickd.v1.ReadValuesResponse
+	(*CreateBatchResponse)(nil),        // 112: tickd.v1.CreateBatchResponse
+	(*StepBatchResponse)(nil),          // 113: tickd.v1.StepBatchResponse
+	(*DeleteBatchResponse)(nil),        // 114: tickd.v1.DeleteBatchResponse
+	(*CreateCheckpointResponse)(nil),   // 115: tickd.v1.CreateCheckpointResponse
+	(*ListCheckpointsResponse)(nil),    // 116: tickd.v1.ListCheckpointsResponse
+	(*DeleteCheckpointResponse)(nil),   // 117: tickd.v1.DeleteCheckpointResponse
+	(*DownloadCheckpointResponse)(nil), // 118: tickd.v1.DownloadCheckpointResponse
+	(*UploadCheckpointResponse)(nil),   // 119: tickd.v1.UploadCheckpointResponse
+	(*RestoreResponse)(nil),            // 120: tickd.v1.RestoreResponse
+	(*ForkResponse)(nil),               // 121: tickd.v1.ForkResponse
+	(*RewindResponse)(nil),             // 122: tickd.v1.RewindResponse
+	(*StartRecordingResponse)(nil),     // 123: tickd.v1.StartRecordingResponse
+	(*StopRecordingResponse)(nil),      // 124: tickd.v1.StopRecordingResponse
+	(*ListRecordingsResponse)(nil),     // 125: tickd.v1.ListRecordingsResponse
+	(*DownloadRecordingResponse)(nil),  // 126: tickd.v1.DownloadRecordingResponse
+	(*DeleteRecordingResponse)(nil),    // 127: tickd.v1.DeleteRecordingResponse
+	(*SetMarkersResponse)(nil),         // 128: tickd.v1.SetMarkersResponse
+	(*ReadSensorsResponse)(nil),        // 129: tickd.v1.ReadSensorsResponse
+	(*GetContactsResponse)(nil),        // 130: tickd.v1.GetContactsResponse
+	(*CastRaysResponse)(nil),           // 131: tickd.v1.CastRaysResponse
+	(*OverlapResponse)(nil),            // 132: tickd.v1.OverlapResponse
+	(*GetDistanceResponse)(nil),        // 133: tickd.v1.GetDistanceResponse
+	(*ForwardKinematicsResponse)(nil),  // 134: tickd.v1.ForwardKinematicsResponse
+	(*InverseKinematicsResponse)(nil),  // 135: tickd.v1.InverseKinematicsResponse
+	(*GetJacobianResponse)(nil),        // 136: tickd.v1.GetJacobianResponse
+	(*GetMassMatrixResponse)(nil),      // 137: tickd.v1.GetMassMatrixResponse
+	(*InverseDynamicsResponse)(nil),    // 138: tickd.v1.InverseDynamicsResponse
 }
 var file_tickd_v1_service_proto_depIdxs = []int32{
 	52,  // 0: tickd.v1.Frame.status:type_name -> tickd.v1.WorldStatus
@@ -3764,176 +3787,177 @@ var file_tickd_v1_service_proto_depIdxs = []int32{
 	57,  // 5: tickd.v1.Frame.joint_columns:type_name -> tickd.v1.JointColumns
 	58,  // 6: tickd.v1.Frame.events:type_name -> tickd.v1.Event
 	59,  // 7: tickd.v1.Frame.markers:type_name -> tickd.v1.Markers
-	51,  // 8: tickd.v1.GetServerInfoResponse.limits:type_name -> tickd.v1.GetServerInfoResponse.LimitsEntry
-	60,  // 9: tickd.v1.CreateWorldRequest.source:type_name -> tickd.v1.SceneSource
-	61,  // 10: tickd.v1.CreateWorldRequest.timing:type_name -> tickd.v1.Timing
-	62,  // 11: tickd.v1.CreateWorldRequest.policy:type_name -> tickd.v1.RunPolicy
-	52,  // 12: tickd.v1.CreateWorldResponse.status:type_name -> tickd.v1.WorldStatus
-	52,  // 13: tickd.v1.ListWorldsResponse.worlds:type_name -> tickd.v1.WorldStatus
-	63,  // 14: tickd.v1.ListWorldsResponse.batches:type_name -> tickd.v1.BatchStatus
-	63,  // 15: tickd.v1.WatchWorldsResponse.batches:type_name -> tickd.v1.BatchStatus
-	60,  // 16: tickd.v1.LoadSceneRequest.source:type_name -> tickd.v1.SceneSource
-	61,  // 17: tickd.v1.LoadSceneRequest.timing:type_name -> tickd.v1.Timing
-	62,  // 18: tickd.v1.LoadSceneRequest.policy:type_name -> tickd.v1.RunPolicy
-	52,  // 19: tickd.v1.LoadSceneResponse.status:type_name -> tickd.v1.WorldStatus
-	52,  // 20: tickd.v1.GetStatusResponse.status:type_name -> tickd.v1.WorldStatus
-	64,  // 21: tickd.v1.GetStateRequest.format:type_name -> tickd.v1.StateFormat
-	65,  // 22: tickd.v1.GetStateResponse.state:type_name -> tickd.v1.State
-	53,  // 23: tickd.v1.DescribeResponse.description:type_name -> tickd.v1.Description
-	0,   // 24: tickd.v1.DescribeResponse.chunk:type_name -> tickd.v1.Chunk
-	66,  // 25: tickd.v1.WatchRequest.encoding:type_name -> tickd.v1.Encoding
-	1,   // 26: tickd.v1.WatchResponse.frame:type_name -> tickd.v1.Frame
-	0,   // 27: tickd.v1.WatchResponse.chunk:type_name -> tickd.v1.Chunk
-	52,  // 28: tickd.v1.PlayResponse.status:type_name -> tickd.v1.WorldStatus
-	52,  // 29: tickd.v1.PauseResponse.status:type_name -> tickd.v1.WorldStatus
-	52,  // 30: tickd.v1.SingleStepResponse.status:type_name -> tickd.v1.WorldStatus
-	52,  // 31: tickd.v1.SetRealTimeFactorResponse.status:type_name -> tickd.v1.WorldStatus
-	62,  // 32: tickd.v1.SetRunPolicyRequest.policy:type_name -> tickd.v1.RunPolicy
-	52,  // 33: tickd.v1.SetRunPolicyResponse.status:type_name -> tickd.v1.WorldStatus
-	67,  // 34: tickd.v1.ApplyRequest.commands:type_name -> tickd.v1.Command
-	52,  // 35: tickd.v1.ApplyResponse.status:type_name -> tickd.v1.WorldStatus
-	64,  // 36: tickd.v1.ResetRequest.format:type_name -> tickd.v1.StateFormat
-	52,  // 37: tickd.v1.ResetResponse.status:type_name -> tickd.v1.WorldStatus
-	65,  // 38: tickd.v1.ResetResponse.state:type_name -> tickd.v1.State
-	67,  // 39: tickd.v1.StepRequest.commands:type_name -> tickd.v1.Command
-	64,  // 40: tickd.v1.StepRequest.format:type_name -> tickd.v1.StateFormat
-	68,  // 41: tickd.v1.StepRequest.expect:type_name -> tickd.v1.Expectation
-	40,  // 42: tickd.v1.StepRequest.until:type_name -> tickd.v1.Condition
-	65,  // 43: tickd.v1.StepResponse.state:type_name -> tickd.v1.State
-	58,  // 44: tickd.v1.StepResponse.events:type_name -> tickd.v1.Event
-	67,  // 45: tickd.v1.AdvanceRequest.commands:type_name -> tickd.v1.Command
-	64,  // 46: tickd.v1.AdvanceRequest.format:type_name -> tickd.v1.StateFormat
-	68,  // 47: tickd.v1.AdvanceRequest.expect:type_name -> tickd.v1.Expectation
-	40,  // 48: tickd.v1.AdvanceRequest.until:type_name -> tickd.v1.Condition
-	65,  // 49: tickd.v1.AdvanceResponse.state:type_name -> tickd.v1.State
-	58,  // 50: tickd.v1.AdvanceResponse.events:type_name -> tickd.v1.Event
-	41,  // 51: tickd.v1.Condition.contact:type_name -> tickd.v1.BodyPair
-	41,  // 52: tickd.v1.Condition.trigger:type_name -> tickd.v1.BodyPair
-	42,  // 53: tickd.v1.Condition.at_rest:type_name -> tickd.v1.AtRest
-	52,  // 54: tickd.v1.EvictControllerResponse.status:type_name -> tickd.v1.WorldStatus
-	69,  // 55: tickd.v1.RolloutResponse.result:type_name -> tickd.v1.RolloutResult
-	0,   // 56: tickd.v1.RolloutResponse.chunk:type_name -> tickd.v1.Chunk
-	60,  // 57: tickd.v1.ListReferencesRequest.source:type_name -> tickd.v1.SceneSource
-	70,  // 58: tickd.v1.ListReferencesResponse.references:type_name -> tickd.v1.FileReference
-	71,  // 59: tickd.v1.GetAssetResponse.asset:type_name -> tickd.v1.Asset
-	0,   // 60: tickd.v1.GetAssetResponse.chunk:type_name -> tickd.v1.Chunk
-	2,   // 61: tickd.v1.SimulationService.GetServerInfo:input_type -> tickd.v1.GetServerInfoRequest
-	72,  // 62: tickd.v1.SimulationService.HoldLease:input_type -> tickd.v1.HoldLeaseRequest
-	73,  // 63: tickd.v1.SimulationService.EndLease:input_type -> tickd.v1.EndLeaseRequest
-	4,   // 64: tickd.v1.SimulationService.CreateWorld:input_type -> tickd.v1.CreateWorldRequest
-	6,   // 65: tickd.v1.SimulationService.ListWorlds:input_type -> tickd.v1.ListWorldsRequest
-	8,   // 66: tickd.v1.SimulationService.WatchWorlds:input_type -> tickd.v1.WatchWorldsRequest
-	10,  // 67: tickd.v1.SimulationService.DeleteWorld:input_type -> tickd.v1.DeleteWorldRequest
-	12,  // 68: tickd.v1.SimulationService.LoadScene:input_type -> tickd.v1.LoadSceneRequest
-	14,  // 69: tickd.v1.SimulationService.GetStatus:input_type -> tickd.v1.GetStatusRequest
-	16,  // 70: tickd.v1.SimulationService.GetState:input_type -> tickd.v1.GetStateRequest
-	18,  // 71: tickd.v1.SimulationService.Describe:input_type -> tickd.v1.DescribeRequest
-	20,  // 72: tickd.v1.SimulationService.Watch:input_type -> tickd.v1.WatchRequest
-	22,  // 73: tickd.v1.SimulationService.Play:input_type -> tickd.v1.PlayRequest
-	24,  // 74: tickd.v1.SimulationService.Pause:input_type -> tickd.v1.PauseRequest
-	26,  // 75: tickd.v1.SimulationService.SingleStep:input_type -> tickd.v1.SingleStepRequest
-	28,  // 76: tickd.v1.SimulationService.SetRealTimeFactor:input_type -> tickd.v1.SetRealTimeFactorRequest
-	30,  // 77: tickd.v1.SimulationService.SetRunPolicy:input_type -> tickd.v1.SetRunPolicyRequest
-	32,  // 78: tickd.v1.SimulationService.Apply:input_type -> tickd.v1.ApplyRequest
-	34,  // 79: tickd.v1.SimulationService.Reset:input_type -> tickd.v1.ResetRequest
-	36,  // 80: tickd.v1.SimulationService.Step:input_type -> tickd.v1.StepRequest
-	38,  // 81: tickd.v1.SimulationService.Advance:input_type -> tickd.v1.AdvanceRequest
-	74,  // 82: tickd.v1.SimulationService.Bind:input_type -> tickd.v1.BindRequest
-	75,  // 83: tickd.v1.SimulationService.EvictController:input_type -> tickd.v1.EvictControllerRequest
-	76,  // 84: tickd.v1.SimulationService.Subscribe:input_type -> tickd.v1.SubscribeRequest
-	77,  // 85: tickd.v1.SimulationService.ReadValues:input_type -> tickd.v1.ReadValuesRequest
-	78,  // 86: tickd.v1.SimulationService.CreateBatch:input_type -> tickd.v1.CreateBatchRequest
-	79,  // 87: tickd.v1.SimulationService.StepBatch:input_type -> tickd.v1.StepBatchRequest
-	80,  // 88: tickd.v1.SimulationService.DeleteBatch:input_type -> tickd.v1.DeleteBatchRequest
-	81,  // 89: tickd.v1.SimulationService.CreateCheckpoint:input_type -> tickd.v1.CreateCheckpointRequest
-	82,  // 90: tickd.v1.SimulationService.ListCheckpoints:input_type -> tickd.v1.ListCheckpointsRequest
-	83,  // 91: tickd.v1.SimulationService.DeleteCheckpoint:input_type -> tickd.v1.DeleteCheckpointRequest
-	84,  // 92: tickd.v1.SimulationService.DownloadCheckpoint:input_type -> tickd.v1.DownloadCheckpointRequest
-	85,  // 93: tickd.v1.SimulationService.UploadCheckpoint:input_type -> tickd.v1.UploadCheckpointRequest
-	86,  // 94: tickd.v1.SimulationService.Restore:input_type -> tickd.v1.RestoreRequest
-	87,  // 95: tickd.v1.SimulationService.Fork:input_type -> tickd.v1.ForkRequest
-	88,  // 96: tickd.v1.SimulationService.Rewind:input_type -> tickd.v1.RewindRequest
-	89,  // 97: tickd.v1.SimulationService.Rollout:input_type -> tickd.v1.RolloutRequest
-	90,  // 98: tickd.v1.SimulationService.StartRecording:input_type -> tickd.v1.StartRecordingRequest
-	91,  // 99: tickd.v1.SimulationService.StopRecording:input_type -> tickd.v1.StopRecordingRequest
-	92,  // 100: tickd.v1.SimulationService.ListRecordings:input_type -> tickd.v1.ListRecordingsRequest
-	93,  // 101: tickd.v1.SimulationService.DownloadRecording:input_type -> tickd.v1.DownloadRecordingRequest
-	94,  // 102: tickd.v1.SimulationService.DeleteRecording:input_type -> tickd.v1.DeleteRecordingRequest
-	95,  // 103: tickd.v1.SimulationService.SetMarkers:input_type -> tickd.v1.SetMarkersRequest
-	45,  // 104: tickd.v1.SimulationService.ListReferences:input_type -> tickd.v1.ListReferencesRequest
-	47,  // 105: tickd.v1.SimulationService.UploadFile:input_type -> tickd.v1.UploadFileRequest
-	49,  // 106: tickd.v1.SimulationService.GetAsset:input_type -> tickd.v1.GetAssetRequest
-	96,  // 107: tickd.v1.SimulationService.ReadSensors:input_type -> tickd.v1.ReadSensorsRequest
-	97,  // 108: tickd.v1.SimulationService.GetContacts:input_type -> tickd.v1.GetContactsRequest
-	98,  // 109: tickd.v1.SimulationService.CastRays:input_type -> tickd.v1.CastRaysRequest
-	99,  // 110: tickd.v1.SimulationService.Overlap:input_type -> tickd.v1.OverlapRequest
-	100, // 111: tickd.v1.SimulationService.GetDistance:input_type -> tickd.v1.GetDistanceRequest
-	101, // 112: tickd.v1.SimulationService.ForwardKinematics:input_type -> tickd.v1.ForwardKinematicsRequest
-	102, // 113: tickd.v1.SimulationService.InverseKinematics:input_type -> tickd.v1.InverseKinematicsRequest
-	103, // 114: tickd.v1.SimulationService.GetJacobian:input_type -> tickd.v1.GetJacobianRequest
-	104, // 115: tickd.v1.SimulationService.GetMassMatrix:input_type -> tickd.v1.GetMassMatrixRequest
-	105, // 116: tickd.v1.SimulationService.InverseDynamics:input_type -> tickd.v1.InverseDynamicsRequest
-	3,   // 117: tickd.v1.SimulationService.GetServerInfo:output_type -> tickd.v1.GetServerInfoResponse
-	106, // 118: tickd.v1.SimulationService.HoldLease:output_type -> tickd.v1.HoldLeaseResponse
-	107, // 119: tickd.v1.SimulationService.EndLease:output_type -> tickd.v1.EndLeaseResponse
-	5,   // 120: tickd.v1.SimulationService.CreateWorld:output_type -> tickd.v1.CreateWorldResponse
-	7,   // 121: tickd.v1.SimulationService.ListWorlds:output_type -> tickd.v1.ListWorldsResponse
-	9,   // 122: tickd.v1.SimulationService.WatchWorlds:output_type -> tickd.v1.WatchWorldsResponse
-	11,  // 123: tickd.v1.SimulationService.DeleteWorld:output_type -> tickd.v1.DeleteWorldResponse
-	13,  // 124: tickd.v1.SimulationService.LoadScene:output_type -> tickd.v1.LoadSceneResponse
-	15,  // 125: tickd.v1.SimulationService.GetStatus:output_type -> tickd.v1.GetStatusResponse
-	17,  // 126: tickd.v1.SimulationService.GetState:output_type -> tickd.v1.GetStateResponse
-	19,  // 127: tickd.v1.SimulationService.Describe:output_type -> tickd.v1.DescribeResponse
-	21,  // 128: tickd.v1.SimulationService.Watch:output_type -> tickd.v1.WatchResponse
-	23,  // 129: tickd.v1.SimulationService.Play:output_type -> tickd.v1.PlayResponse
-	25,  // 130: tickd.v1.SimulationService.Pause:output_type -> tickd.v1.PauseResponse
-	27,  // 131: tickd.v1.SimulationService.SingleStep:output_type -> tickd.v1.SingleStepResponse
-	29,  // 132: tickd.v1.SimulationService.SetRealTimeFactor:output_type -> tickd.v1.SetRealTimeFactorResponse
-	31,  // 133: tickd.v1.SimulationService.SetRunPolicy:output_type -> tickd.v1.SetRunPolicyResponse
-	33,  // 134: tickd.v1.SimulationService.Apply:output_type -> tickd.v1.ApplyResponse
-	35,  // 135: tickd.v1.SimulationService.Reset:output_type -> tickd.v1.ResetResponse
-	37,  // 136: tickd.v1.SimulationService.Step:output_type -> tickd.v1.StepResponse
-	39,  // 137: tickd.v1.SimulationService.Advance:output_type -> tickd.v1.AdvanceResponse
-	108, // 138: tickd.v1.SimulationService.Bind:output_type -> tickd.v1.BindResponse
-	43,  // 139: tickd.v1.SimulationService.EvictController:output_type -> tickd.v1.EvictControllerResponse
-	109, // 140: tickd.v1.SimulationService.Subscribe:output_type -> tickd.v1.SubscribeResponse
-	110, // 141: tickd.v1.SimulationService.ReadValues:output_type -> tickd.v1.ReadValuesResponse
-	111, // 142: tickd.v1.SimulationService.CreateBatch:output_type -> tickd.v1.CreateBatchResponse
-	112, // 143: tickd.v1.SimulationService.StepBatch:output_type -> tickd.v1.StepBatchResponse
-	113, // 144: tickd.v1.SimulationService.DeleteBatch:output_type -> tickd.v1.DeleteBatchResponse
-	114, // 145: tickd.v1.SimulationService.CreateCheckpoint:output_type -> tickd.v1.CreateCheckpointResponse
-	115, // 146: tickd.v1.SimulationService.ListCheckpoints:output_type -> tickd.v1.ListCheckpointsResponse
-	116, // 147: tickd.v1.SimulationService.DeleteCheckpoint:output_type -> tickd.v1.DeleteCheckpointResponse
-	117, // 148: tickd.v1.SimulationService.DownloadCheckpoint:output_type -> tickd.v1.DownloadCheckpointResponse
-	118, // 149: tickd.v1.SimulationService.UploadCheckpoint:output_type -> tickd.v1.UploadCheckpointResponse
-	119, // 150: tickd.v1.SimulationService.Restore:output_type -> tickd.v1.RestoreResponse
-	120, // 151: tickd.v1.SimulationService.Fork:output_type -> tickd.v1.ForkResponse
-	121, // 152: tickd.v1.SimulationService.Rewind:output_type -> tickd.v1.RewindResponse
-	44,  // 153: tickd.v1.SimulationService.Rollout:output_type -> tickd.v1.RolloutResponse
-	122, // 154: tickd.v1.SimulationService.StartRecording:output_type -> tickd.v1.StartRecordingResponse
-	123, // 155: tickd.v1.SimulationService.StopRecording:output_type -> tickd.v1.StopRecordingResponse
-	124, // 156: tickd.v1.SimulationService.ListRecordings:output_type -> tickd.v1.ListRecordingsResponse
-	125, // 157: tickd.v1.SimulationService.DownloadRecording:output_type -> tickd.v1.DownloadRecordingResponse
-	126, // 158: tickd.v1.SimulationService.DeleteRecording:output_type -> tickd.v1.DeleteRecordingResponse
-	127, // 159: tickd.v1.SimulationService.SetMarkers:output_type -> tickd.v1.SetMarkersResponse
-	46,  // 160: tickd.v1.SimulationService.ListReferences:output_type -> tickd.v1.ListReferencesResponse
-	48,  // 161: tickd.v1.SimulationService.UploadFile:output_type -> tickd.v1.UploadFileResponse
-	50,  // 162: tickd.v1.SimulationService.GetAsset:output_type -> tickd.v1.GetAssetResponse
-	128, // 163: tickd.v1.SimulationService.ReadSensors:output_type -> tickd.v1.ReadSensorsResponse
-	129, // 164: tickd.v1.SimulationService.GetContacts:output_type -> tickd.v1.GetContactsResponse
-	130, // 165: tickd.v1.SimulationService.CastRays:output_type -> tickd.v1.CastRaysResponse
-	131, // 166: tickd.v1.SimulationService.Overlap:output_type -> tickd.v1.OverlapResponse
-	132, // 167: tickd.v1.SimulationService.GetDistance:output_type -> tickd.v1.GetDistanceResponse
-	133, // 168: tickd.v1.SimulationService.ForwardKinematics:output_type -> tickd.v1.ForwardKinematicsResponse
-	134, // 169: tickd.v1.SimulationService.InverseKinematics:output_type -> tickd.v1.InverseKinematicsResponse
-	135, // 170: tickd.v1.SimulationService.GetJacobian:output_type -> tickd.v1.GetJacobianResponse
-	136, // 171: tickd.v1.SimulationService.GetMassMatrix:output_type -> tickd.v1.GetMassMatrixResponse
-	137, // 172: tickd.v1.SimulationService.InverseDynamics:output_type -> tickd.v1.InverseDynamicsResponse
-	117, // [117:173] is the sub-list for method output_type
-	61,  // [61:117] is the sub-list for method input_type
-	61,  // [61:61] is the sub-list for extension type_name
-	61,  // [61:61] is the sub-list for extension extendee
-	0,   // [0:61] is the sub-list for field type_name
+	60,  // 8: tickd.v1.Frame.compact_poses:type_name -> tickd.v1.CompactPoses
+	51,  // 9: tickd.v1.GetServerInfoResponse.limits:type_name -> tickd.v1.GetServerInfoResponse.LimitsEntry
+	61,  // 10: tickd.v1.CreateWorldRequest.source:type_name -> tickd.v1.SceneSource
+	62,  // 11: tickd.v1.CreateWorldRequest.timing:type_name -> tickd.v1.Timing
+	63,  // 12: tickd.v1.CreateWorldRequest.policy:type_name -> tickd.v1.RunPolicy
+	52,  // 13: tickd.v1.CreateWorldResponse.status:type_name -> tickd.v1.WorldStatus
+	52,  // 14: tickd.v1.ListWorldsResponse.worlds:type_name -> tickd.v1.WorldStatus
+	64,  // 15: tickd.v1.ListWorldsResponse.batches:type_name -> tickd.v1.BatchStatus
+	64,  // 16: tickd.v1.WatchWorldsResponse.batches:type_name -> tickd.v1.BatchStatus
+	61,  // 17: tickd.v1.LoadSceneRequest.source:type_name -> tickd.v1.SceneSource
+	62,  // 18: tickd.v1.LoadSceneRequest.timing:type_name -> tickd.v1.Timing
+	63,  // 19: tickd.v1.LoadSceneRequest.policy:type_name -> tickd.v1.RunPolicy
+	52,  // 20: tickd.v1.LoadSceneResponse.status:type_name -> tickd.v1.WorldStatus
+	52,  // 21: tickd.v1.GetStatusResponse.status:type_name -> tickd.v1.WorldStatus
+	65,  // 22: tickd.v1.GetStateRequest.format:type_name -> tickd.v1.StateFormat
+	66,  // 23: tickd.v1.GetStateResponse.state:type_name -> tickd.v1.State
+	53,  // 24: tickd.v1.DescribeResponse.description:type_name -> tickd.v1.Description
+	0,   // 25: tickd.v1.DescribeResponse.chunk:type_name -> tickd.v1.Chunk
+	67,  // 26: tickd.v1.WatchRequest.encoding:type_name -> tickd.v1.Encoding
+	1,   // 27: tickd.v1.WatchResponse.frame:type_name -> tickd.v1.Frame
+	0,   // 28: tickd.v1.WatchResponse.chunk:type_name -> tickd.v1.Chunk
+	52,  // 29: tickd.v1.PlayResponse.status:type_name -> tickd.v1.WorldStatus
+	52,  // 30: tickd.v1.PauseResponse.status:type_name -> tickd.v1.WorldStatus
+	52,  // 31: tickd.v1.SingleStepResponse.status:type_name -> tickd.v1.WorldStatus
+	52,  // 32: tickd.v1.SetRealTimeFactorResponse.status:type_name -> tickd.v1.WorldStatus
+	63,  // 33: tickd.v1.SetRunPolicyRequest.policy:type_name -> tickd.v1.RunPolicy
+	52,  // 34: tickd.v1.SetRunPolicyResponse.status:type_name -> tickd.v1.WorldStatus
+	68,  // 35: tickd.v1.ApplyRequest.commands:type_name -> tickd.v1.Command
+	52,  // 36: tickd.v1.ApplyResponse.status:type_name -> tickd.v1.WorldStatus
+	65,  // 37: tickd.v1.ResetRequest.format:type_name -> tickd.v1.StateFormat
+	52,  // 38: tickd.v1.ResetResponse.status:type_name -> tickd.v1.WorldStatus
+	66,  // 39: tickd.v1.ResetResponse.state:type_name -> tickd.v1.State
+	68,  // 40: tickd.v1.StepRequest.commands:type_name -> tickd.v1.Command
+	65,  // 41: tickd.v1.StepRequest.format:type_name -> tickd.v1.StateFormat
+	69,  // 42: tickd.v1.StepRequest.expect:type_name -> tickd.v1.Expectation
+	40,  // 43: tickd.v1.StepRequest.until:type_name -> tickd.v1.Condition
+	66,  // 44: tickd.v1.StepResponse.state:type_name -> tickd.v1.State
+	58,  // 45: tickd.v1.StepResponse.events:type_name -> tickd.v1.Event
+	68,  // 46: tickd.v1.AdvanceRequest.commands:type_name -> tickd.v1.Command
+	65,  // 47: tickd.v1.AdvanceRequest.format:type_name -> tickd.v1.StateFormat
+	69,  // 48: tickd.v1.AdvanceRequest.expect:type_name -> tickd.v1.Expectation
+	40,  // 49: tickd.v1.AdvanceRequest.until:type_name -> tickd.v1.Condition
+	66,  // 50: tickd.v1.AdvanceResponse.state:type_name -> tickd.v1.State
+	58,  // 51: tickd.v1.AdvanceResponse.events:type_name -> tickd.v1.Event
+	41,  // 52: tickd.v1.Condition.contact:type_name -> tickd.v1.BodyPair
+	41,  // 53: tickd.v1.Condition.trigger:type_name -> tickd.v1.BodyPair
+	42,  // 54: tickd.v1.Condition.at_rest:type_name -> tickd.v1.AtRest
+	52,  // 55: tickd.v1.EvictControllerResponse.status:type_name -> tickd.v1.WorldStatus
+	70,  // 56: tickd.v1.RolloutResponse.result:type_name -> tickd.v1.RolloutResult
+	0,   // 57: tickd.v1.RolloutResponse.chunk:type_name -> tickd.v1.Chunk
+	61,  // 58: tickd.v1.ListReferencesRequest.source:type_name -> tickd.v1.SceneSource
+	71,  // 59: tickd.v1.ListReferencesResponse.references:type_name -> tickd.v1.FileReference
+	72,  // 60: tickd.v1.GetAssetResponse.asset:type_name -> tickd.v1.Asset
+	0,   // 61: tickd.v1.GetAssetResponse.chunk:type_name -> tickd.v1.Chunk
+	2,   // 62: tickd.v1.SimulationService.GetServerInfo:input_type -> tickd.v1.GetServerInfoRequest
+	73,  // 63: tickd.v1.SimulationService.HoldLease:input_type -> tickd.v1.HoldLeaseRequest
+	74,  // 64: tickd.v1.SimulationService.EndLease:input_type -> tickd.v1.EndLeaseRequest
+	4,   // 65: tickd.v1.SimulationService.CreateWorld:input_type -> tickd.v1.CreateWorldRequest
+	6,   // 66: tickd.v1.SimulationService.ListWorlds:input_type -> tickd.v1.ListWorldsRequest
+	8,   // 67: tickd.v1.SimulationService.WatchWorlds:input_type -> tickd.v1.WatchWorldsRequest
+	10,  // 68: tickd.v1.SimulationService.DeleteWorld:input_type -> tickd.v1.DeleteWorldRequest
+	12,  // 69: tickd.v1.SimulationService.LoadScene:input_type -> tickd.v1.LoadSceneRequest
+	14,  // 70: tickd.v1.SimulationService.GetStatus:input_type -> tickd.v1.GetStatusRequest
+	16,  // 71: tickd.v1.SimulationService.GetState:input_type -> tickd.v1.GetStateRequest
+	18,  // 72: tickd.v1.SimulationService.Describe:input_type -> tickd.v1.DescribeRequest
+	20,  // 73: tickd.v1.SimulationService.Watch:input_type -> tickd.v1.WatchRequest
+	22,  // 74: tickd.v1.SimulationService.Play:input_type -> tickd.v1.PlayRequest
+	24,  // 75: tickd.v1.SimulationService.Pause:input_type -> tickd.v1.PauseRequest
+	26,  // 76: tickd.v1.SimulationService.SingleStep:input_type -> tickd.v1.SingleStepRequest
+	28,  // 77: tickd.v1.SimulationService.SetRealTimeFactor:input_type -> tickd.v1.SetRealTimeFactorRequest
+	30,  // 78: tickd.v1.SimulationService.SetRunPolicy:input_type -> tickd.v1.SetRunPolicyRequest
+	32,  // 79: tickd.v1.SimulationService.Apply:input_type -> tickd.v1.ApplyRequest
+	34,  // 80: tickd.v1.SimulationService.Reset:input_type -> tickd.v1.ResetRequest
+	36,  // 81: tickd.v1.SimulationService.Step:input_type -> tickd.v1.StepRequest
+	38,  // 82: tickd.v1.SimulationService.Advance:input_type -> tickd.v1.AdvanceRequest
+	75,  // 83: tickd.v1.SimulationService.Bind:input_type -> tickd.v1.BindRequest
+	76,  // 84: tickd.v1.SimulationService.EvictController:input_type -> tickd.v1.EvictControllerRequest
+	77,  // 85: tickd.v1.SimulationService.Subscribe:input_type -> tickd.v1.SubscribeRequest
+	78,  // 86: tickd.v1.SimulationService.ReadValues:input_type -> tickd.v1.ReadValuesRequest
+	79,  // 87: tickd.v1.SimulationService.CreateBatch:input_type -> tickd.v1.CreateBatchRequest
+	80,  // 88: tickd.v1.SimulationService.StepBatch:input_type -> tickd.v1.StepBatchRequest
+	81,  // 89: tickd.v1.SimulationService.DeleteBatch:input_type -> tickd.v1.DeleteBatchRequest
+	82,  // 90: tickd.v1.SimulationService.CreateCheckpoint:input_type -> tickd.v1.CreateCheckpointRequest
+	83,  // 91: tickd.v1.SimulationService.ListCheckpoints:input_type -> tickd.v1.ListCheckpointsRequest
+	84,  // 92: tickd.v1.SimulationService.DeleteCheckpoint:input_type -> tickd.v1.DeleteCheckpointRequest
+	85,  // 93: tickd.v1.SimulationService.DownloadCheckpoint:input_type -> tickd.v1.DownloadCheckpointRequest
+	86,  // 94: tickd.v1.SimulationService.UploadCheckpoint:input_type -> tickd.v1.UploadCheckpointRequest
+	87,  // 95: tickd.v1.SimulationService.Restore:input_type -> tickd.v1.RestoreRequest
+	88,  // 96: tickd.v1.SimulationService.Fork:input_type -> tickd.v1.ForkRequest
+	89,  // 97: tickd.v1.SimulationService.Rewind:input_type -> tickd.v1.RewindRequest
+	90,  // 98: tickd.v1.SimulationService.Rollout:input_type -> tickd.v1.RolloutRequest
+	91,  // 99: tickd.v1.SimulationService.StartRecording:input_type -> tickd.v1.StartRecordingRequest
+	92,  // 100: tickd.v1.SimulationService.StopRecording:input_type -> tickd.v1.StopRecordingRequest
+	93,  // 101: tickd.v1.SimulationService.ListRecordings:input_type -> tickd.v1.ListRecordingsRequest
+	94,  // 102: tickd.v1.SimulationService.DownloadRecording:input_type -> tickd.v1.DownloadRecordingRequest
+	95,  // 103: tickd.v1.SimulationService.DeleteRecording:input_type -> tickd.v1.DeleteRecordingRequest
+	96,  // 104: tickd.v1.SimulationService.SetMarkers:input_type -> tickd.v1.SetMarkersRequest
+	45,  // 105: tickd.v1.SimulationService.ListReferences:input_type -> tickd.v1.ListReferencesRequest
+	47,  // 106: tickd.v1.SimulationService.UploadFile:input_type -> tickd.v1.UploadFileRequest
+	49,  // 107: tickd.v1.SimulationService.GetAsset:input_type -> tickd.v1.GetAssetRequest
+	97,  // 108: tickd.v1.SimulationService.ReadSensors:input_type -> tickd.v1.ReadSensorsRequest
+	98,  // 109: tickd.v1.SimulationService.GetContacts:input_type -> tickd.v1.GetContactsRequest
+	99,  // 110: tickd.v1.SimulationService.CastRays:input_type -> tickd.v1.CastRaysRequest
+	100, // 111: tickd.v1.SimulationService.Overlap:input_type -> tickd.v1.OverlapRequest
+	101, // 112: tickd.v1.SimulationService.GetDistance:input_type -> tickd.v1.GetDistanceRequest
+	102, // 113: tickd.v1.SimulationService.ForwardKinematics:input_type -> tickd.v1.ForwardKinematicsRequest
+	103, // 114: tickd.v1.SimulationService.InverseKinematics:input_type -> tickd.v1.InverseKinematicsRequest
+	104, // 115: tickd.v1.SimulationService.GetJacobian:input_type -> tickd.v1.GetJacobianRequest
+	105, // 116: tickd.v1.SimulationService.GetMassMatrix:input_type -> tickd.v1.GetMassMatrixRequest
+	106, // 117: tickd.v1.SimulationService.InverseDynamics:input_type -> tickd.v1.InverseDynamicsRequest
+	3,   // 118: tickd.v1.SimulationService.GetServerInfo:output_type -> tickd.v1.GetServerInfoResponse
+	107, // 119: tickd.v1.SimulationService.HoldLease:output_type -> tickd.v1.HoldLeaseResponse
+	108, // 120: tickd.v1.SimulationService.EndLease:output_type -> tickd.v1.EndLeaseResponse
+	5,   // 121: tickd.v1.SimulationService.CreateWorld:output_type -> tickd.v1.CreateWorldResponse
+	7,   // 122: tickd.v1.SimulationService.ListWorlds:output_type -> tickd.v1.ListWorldsResponse
+	9,   // 123: tickd.v1.SimulationService.WatchWorlds:output_type -> tickd.v1.WatchWorldsResponse
+	11,  // 124: tickd.v1.SimulationService.DeleteWorld:output_type -> tickd.v1.DeleteWorldResponse
+	13,  // 125: tickd.v1.SimulationService.LoadScene:output_type -> tickd.v1.LoadSceneResponse
+	15,  // 126: tickd.v1.SimulationService.GetStatus:output_type -> tickd.v1.GetStatusResponse
+	17,  // 127: tickd.v1.SimulationService.GetState:output_type -> tickd.v1.GetStateResponse
+	19,  // 128: tickd.v1.SimulationService.Describe:output_type -> tickd.v1.DescribeResponse
+	21,  // 129: tickd.v1.SimulationService.Watch:output_type -> tickd.v1.WatchResponse
+	23,  // 130: tickd.v1.SimulationService.Play:output_type -> tickd.v1.PlayResponse
+	25,  // 131: tickd.v1.SimulationService.Pause:output_type -> tickd.v1.PauseResponse
+	27,  // 132: tickd.v1.SimulationService.SingleStep:output_type -> tickd.v1.SingleStepResponse
+	29,  // 133: tickd.v1.SimulationService.SetRealTimeFactor:output_type -> tickd.v1.SetRealTimeFactorResponse
+	31,  // 134: tickd.v1.SimulationService.SetRunPolicy:output_type -> tickd.v1.SetRunPolicyResponse
+	33,  // 135: tickd.v1.SimulationService.Apply:output_type -> tickd.v1.ApplyResponse
+	35,  // 136: tickd.v1.SimulationService.Reset:output_type -> tickd.v1.ResetResponse
+	37,  // 137: tickd.v1.SimulationService.Step:output_type -> tickd.v1.StepResponse
+	39,  // 138: tickd.v1.SimulationService.Advance:output_type -> tickd.v1.AdvanceResponse
+	109, // 139: tickd.v1.SimulationService.Bind:output_type -> tickd.v1.BindResponse
+	43,  // 140: tickd.v1.SimulationService.EvictController:output_type -> tickd.v1.EvictControllerResponse
+	110, // 141: tickd.v1.SimulationService.Subscribe:output_type -> tickd.v1.SubscribeResponse
+	111, // 142: tickd.v1.SimulationService.ReadValues:output_type -> tickd.v1.ReadValuesResponse
+	112, // 143: tickd.v1.SimulationService.CreateBatch:output_type -> tickd.v1.CreateBatchResponse
+	113, // 144: tickd.v1.SimulationService.StepBatch:output_type -> tickd.v1.StepBatchResponse
+	114, // 145: tickd.v1.SimulationService.DeleteBatch:output_type -> tickd.v1.DeleteBatchResponse
+	115, // 146: tickd.v1.SimulationService.CreateCheckpoint:output_type -> tickd.v1.CreateCheckpointResponse
+	116, // 147: tickd.v1.SimulationService.ListCheckpoints:output_type -> tickd.v1.ListCheckpointsResponse
+	117, // 148: tickd.v1.SimulationService.DeleteCheckpoint:output_type -> tickd.v1.DeleteCheckpointResponse
+	118, // 149: tickd.v1.SimulationService.DownloadCheckpoint:output_type -> tickd.v1.DownloadCheckpointResponse
+	119, // 150: tickd.v1.SimulationService.UploadCheckpoint:output_type -> tickd.v1.UploadCheckpointResponse
+	120, // 151: tickd.v1.SimulationService.Restore:output_type -> tickd.v1.RestoreResponse
+	121, // 152: tickd.v1.SimulationService.Fork:output_type -> tickd.v1.ForkResponse
+	122, // 153: tickd.v1.SimulationService.Rewind:output_type -> tickd.v1.RewindResponse
+	44,  // 154: tickd.v1.SimulationService.Rollout:output_type -> tickd.v1.RolloutResponse
+	123, // 155: tickd.v1.SimulationService.StartRecording:output_type -> tickd.v1.StartRecordingResponse
+	124, // 156: tickd.v1.SimulationService.StopRecording:output_type -> tickd.v1.StopRecordingResponse
+	125, // 157: tickd.v1.SimulationService.ListRecordings:output_type -> tickd.v1.ListRecordingsResponse
+	126, // 158: tickd.v1.SimulationService.DownloadRecording:output_type -> tickd.v1.DownloadRecordingResponse
+	127, // 159: tickd.v1.SimulationService.DeleteRecording:output_type -> tickd.v1.DeleteRecordingResponse
+	128, // 160: tickd.v1.SimulationService.SetMarkers:output_type -> tickd.v1.SetMarkersResponse
+	46,  // 161: tickd.v1.SimulationService.ListReferences:output_type -> tickd.v1.ListReferencesResponse
+	48,  // 162: tickd.v1.SimulationService.UploadFile:output_type -> tickd.v1.UploadFileResponse
+	50,  // 163: tickd.v1.SimulationService.GetAsset:output_type -> tickd.v1.GetAssetResponse
+	129, // 164: tickd.v1.SimulationService.ReadSensors:output_type -> tickd.v1.ReadSensorsResponse
+	130, // 165: tickd.v1.SimulationService.GetContacts:output_type -> tickd.v1.GetContactsResponse
+	131, // 166: tickd.v1.SimulationService.CastRays:output_type -> tickd.v1.CastRaysResponse
+	132, // 167: tickd.v1.SimulationService.Overlap:output_type -> tickd.v1.OverlapResponse
+	133, // 168: tickd.v1.SimulationService.GetDistance:output_type -> tickd.v1.GetDistanceResponse
+	134, // 169: tickd.v1.SimulationService.ForwardKinematics:output_type -> tickd.v1.ForwardKinematicsResponse
+	135, // 170: tickd.v1.SimulationService.InverseKinematics:output_type -> tickd.v1.InverseKinematicsResponse
+	136, // 171: tickd.v1.SimulationService.GetJacobian:output_type -> tickd.v1.GetJacobianResponse
+	137, // 172: tickd.v1.SimulationService.GetMassMatrix:output_type -> tickd.v1.GetMassMatrixResponse
+	138, // 173: tickd.v1.SimulationService.InverseDynamics:output_type -> tickd.v1.InverseDynamicsResponse
+	118, // [118:174] is the sub-list for method output_type
+	62,  // [62:118] is the sub-list for method input_type
+	62,  // [62:62] is the sub-list for extension type_name
+	62,  // [62:62] is the sub-list for extension extendee
+	0,   // [0:62] is the sub-list for field type_name
 }
 
 func init() { file_tickd_v1_service_proto_init() }

@@ -543,6 +543,62 @@ func (x *BodyColumns) GetSleeping() *Column {
 	return nil
 }
 
+// Poses in 13 bytes each: positions good to 1 mm, and rotations to 0.1 degrees.
+type CompactPoses struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// For each row, its body's id less that of the row before. For the first, its id.
+	IdSteps []uint32 `protobuf:"varint,1,rep,packed,name=id_steps,json=idSteps,proto3" json:"id_steps,omitempty"`
+	// UINT32 x 3: a word for each of x, y and z, which holds two numbers in two's complement. The high 20 bits are the
+	// position, in mm. The low 12 are 2047 p, where the rotation is (2 p, 1 - p.p) / (1 + p.p), as x, y, z, w.
+	Words         *Column `protobuf:"bytes,2,opt,name=words,proto3" json:"words,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CompactPoses) Reset() {
+	*x = CompactPoses{}
+	mi := &file_tickd_v1_state_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CompactPoses) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CompactPoses) ProtoMessage() {}
+
+func (x *CompactPoses) ProtoReflect() protoreflect.Message {
+	mi := &file_tickd_v1_state_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CompactPoses.ProtoReflect.Descriptor instead.
+func (*CompactPoses) Descriptor() ([]byte, []int) {
+	return file_tickd_v1_state_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *CompactPoses) GetIdSteps() []uint32 {
+	if x != nil {
+		return x.IdSteps
+	}
+	return nil
+}
+
+func (x *CompactPoses) GetWords() *Column {
+	if x != nil {
+		return x.Words
+	}
+	return nil
+}
+
 // The state of a revolute or prismatic joint.
 type JointState struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -560,7 +616,7 @@ type JointState struct {
 
 func (x *JointState) Reset() {
 	*x = JointState{}
-	mi := &file_tickd_v1_state_proto_msgTypes[4]
+	mi := &file_tickd_v1_state_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -572,7 +628,7 @@ func (x *JointState) String() string {
 func (*JointState) ProtoMessage() {}
 
 func (x *JointState) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_state_proto_msgTypes[4]
+	mi := &file_tickd_v1_state_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -585,7 +641,7 @@ func (x *JointState) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JointState.ProtoReflect.Descriptor instead.
 func (*JointState) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_state_proto_rawDescGZIP(), []int{4}
+	return file_tickd_v1_state_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *JointState) GetName() string {
@@ -631,7 +687,7 @@ type JointColumns struct {
 
 func (x *JointColumns) Reset() {
 	*x = JointColumns{}
-	mi := &file_tickd_v1_state_proto_msgTypes[5]
+	mi := &file_tickd_v1_state_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -643,7 +699,7 @@ func (x *JointColumns) String() string {
 func (*JointColumns) ProtoMessage() {}
 
 func (x *JointColumns) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_state_proto_msgTypes[5]
+	mi := &file_tickd_v1_state_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -656,7 +712,7 @@ func (x *JointColumns) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JointColumns.ProtoReflect.Descriptor instead.
 func (*JointColumns) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_state_proto_rawDescGZIP(), []int{5}
+	return file_tickd_v1_state_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *JointColumns) GetPositions() *Column {
@@ -703,7 +759,7 @@ type Event struct {
 
 func (x *Event) Reset() {
 	*x = Event{}
-	mi := &file_tickd_v1_state_proto_msgTypes[6]
+	mi := &file_tickd_v1_state_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -715,7 +771,7 @@ func (x *Event) String() string {
 func (*Event) ProtoMessage() {}
 
 func (x *Event) ProtoReflect() protoreflect.Message {
-	mi := &file_tickd_v1_state_proto_msgTypes[6]
+	mi := &file_tickd_v1_state_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -728,7 +784,7 @@ func (x *Event) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Event.ProtoReflect.Descriptor instead.
 func (*Event) Descriptor() ([]byte, []int) {
-	return file_tickd_v1_state_proto_rawDescGZIP(), []int{6}
+	return file_tickd_v1_state_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Event) GetKind() EventKind {
@@ -820,7 +876,10 @@ const file_tickd_v1_state_proto_rawDesc = "" +
 	"velocities\x18\x04 \x01(\v2\x10.tickd.v1.ColumnR\n" +
 	"velocities\x12?\n" +
 	"\x12angular_velocities\x18\x05 \x01(\v2\x10.tickd.v1.ColumnR\x11angularVelocities\x12,\n" +
-	"\bsleeping\x18\x06 \x01(\v2\x10.tickd.v1.ColumnR\bsleeping\"p\n" +
+	"\bsleeping\x18\x06 \x01(\v2\x10.tickd.v1.ColumnR\bsleeping\"Q\n" +
+	"\fCompactPoses\x12\x19\n" +
+	"\bid_steps\x18\x01 \x03(\rR\aidSteps\x12&\n" +
+	"\x05words\x18\x02 \x01(\v2\x10.tickd.v1.ColumnR\x05words\"p\n" +
 	"\n" +
 	"JointState\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
@@ -867,7 +926,7 @@ func file_tickd_v1_state_proto_rawDescGZIP() []byte {
 }
 
 var file_tickd_v1_state_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_tickd_v1_state_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_tickd_v1_state_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_tickd_v1_state_proto_goTypes = []any{
 	(Encoding)(0),        // 0: tickd.v1.Encoding
 	(EventKind)(0),       // 1: tickd.v1.EventKind
@@ -875,38 +934,40 @@ var file_tickd_v1_state_proto_goTypes = []any{
 	(*StateFormat)(nil),  // 3: tickd.v1.StateFormat
 	(*BodyState)(nil),    // 4: tickd.v1.BodyState
 	(*BodyColumns)(nil),  // 5: tickd.v1.BodyColumns
-	(*JointState)(nil),   // 6: tickd.v1.JointState
-	(*JointColumns)(nil), // 7: tickd.v1.JointColumns
-	(*Event)(nil),        // 8: tickd.v1.Event
-	(*Vec3)(nil),         // 9: tickd.v1.Vec3
-	(*Quaternion)(nil),   // 10: tickd.v1.Quaternion
-	(*Column)(nil),       // 11: tickd.v1.Column
+	(*CompactPoses)(nil), // 6: tickd.v1.CompactPoses
+	(*JointState)(nil),   // 7: tickd.v1.JointState
+	(*JointColumns)(nil), // 8: tickd.v1.JointColumns
+	(*Event)(nil),        // 9: tickd.v1.Event
+	(*Vec3)(nil),         // 10: tickd.v1.Vec3
+	(*Quaternion)(nil),   // 11: tickd.v1.Quaternion
+	(*Column)(nil),       // 12: tickd.v1.Column
 }
 var file_tickd_v1_state_proto_depIdxs = []int32{
 	4,  // 0: tickd.v1.State.bodies:type_name -> tickd.v1.BodyState
 	5,  // 1: tickd.v1.State.columns:type_name -> tickd.v1.BodyColumns
-	6,  // 2: tickd.v1.State.joints:type_name -> tickd.v1.JointState
-	7,  // 3: tickd.v1.State.joint_columns:type_name -> tickd.v1.JointColumns
+	7,  // 2: tickd.v1.State.joints:type_name -> tickd.v1.JointState
+	8,  // 3: tickd.v1.State.joint_columns:type_name -> tickd.v1.JointColumns
 	0,  // 4: tickd.v1.StateFormat.encoding:type_name -> tickd.v1.Encoding
-	9,  // 5: tickd.v1.BodyState.position:type_name -> tickd.v1.Vec3
-	10, // 6: tickd.v1.BodyState.rotation:type_name -> tickd.v1.Quaternion
-	9,  // 7: tickd.v1.BodyState.velocity:type_name -> tickd.v1.Vec3
-	9,  // 8: tickd.v1.BodyState.angular_velocity:type_name -> tickd.v1.Vec3
-	11, // 9: tickd.v1.BodyColumns.ids:type_name -> tickd.v1.Column
-	11, // 10: tickd.v1.BodyColumns.positions:type_name -> tickd.v1.Column
-	11, // 11: tickd.v1.BodyColumns.rotations:type_name -> tickd.v1.Column
-	11, // 12: tickd.v1.BodyColumns.velocities:type_name -> tickd.v1.Column
-	11, // 13: tickd.v1.BodyColumns.angular_velocities:type_name -> tickd.v1.Column
-	11, // 14: tickd.v1.BodyColumns.sleeping:type_name -> tickd.v1.Column
-	11, // 15: tickd.v1.JointColumns.positions:type_name -> tickd.v1.Column
-	11, // 16: tickd.v1.JointColumns.velocities:type_name -> tickd.v1.Column
-	11, // 17: tickd.v1.JointColumns.efforts:type_name -> tickd.v1.Column
-	1,  // 18: tickd.v1.Event.kind:type_name -> tickd.v1.EventKind
-	19, // [19:19] is the sub-list for method output_type
-	19, // [19:19] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	10, // 5: tickd.v1.BodyState.position:type_name -> tickd.v1.Vec3
+	11, // 6: tickd.v1.BodyState.rotation:type_name -> tickd.v1.Quaternion
+	10, // 7: tickd.v1.BodyState.velocity:type_name -> tickd.v1.Vec3
+	10, // 8: tickd.v1.BodyState.angular_velocity:type_name -> tickd.v1.Vec3
+	12, // 9: tickd.v1.BodyColumns.ids:type_name -> tickd.v1.Column
+	12, // 10: tickd.v1.BodyColumns.positions:type_name -> tickd.v1.Column
+	12, // 11: tickd.v1.BodyColumns.rotations:type_name -> tickd.v1.Column
+	12, // 12: tickd.v1.BodyColumns.velocities:type_name -> tickd.v1.Column
+	12, // 13: tickd.v1.BodyColumns.angular_velocities:type_name -> tickd.v1.Column
+	12, // 14: tickd.v1.BodyColumns.sleeping:type_name -> tickd.v1.Column
+	12, // 15: tickd.v1.CompactPoses.words:type_name -> tickd.v1.Column
+	12, // 16: tickd.v1.JointColumns.positions:type_name -> tickd.v1.Column
+	12, // 17: tickd.v1.JointColumns.velocities:type_name -> tickd.v1.Column
+	12, // 18: tickd.v1.JointColumns.efforts:type_name -> tickd.v1.Column
+	1,  // 19: tickd.v1.Event.kind:type_name -> tickd.v1.EventKind
+	20, // [20:20] is the sub-list for method output_type
+	20, // [20:20] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_tickd_v1_state_proto_init() }
@@ -922,7 +983,7 @@ func file_tickd_v1_state_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tickd_v1_state_proto_rawDesc), len(file_tickd_v1_state_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   7,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -2,6 +2,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
+import numpy as np
 import pytest
 
 import tickd
@@ -132,3 +133,19 @@ def test_20000_bodies_pass_through_a_stock_channel(sim):
             assert assert_catches_up(watcher, world).bodies.names == tuple(described)
             world.step()
             assert (assert_catches_up(watcher, world).bodies.velocities[:, 2] < 0).all()
+
+
+def test_a_compact_watcher_sees_rounded_poses_and_no_motion(sim):
+    world = sim.create_world("arm")
+    world.spawn(name="near", shape={"sphere": 0.1}, position=[-1.2344, 0, 9], angular_velocity=[1, -2, 3])
+    world.spawn(name="far", shape={"sphere": 0.1}, position=[600, 0, 9])
+    with world.watch(hz=0, compact=True) as watcher:
+        real = world.step(30).bodies
+        state = next(state for state in watcher if state.tick == 30)
+    seen = state.bodies
+    assert seen.positions == pytest.approx(real.positions, abs=0.00051)
+    assert seen["near"].position[0] == pytest.approx(-1.234, abs=1e-6)
+    assert seen["near"].rotation == pytest.approx(real["near"].rotation, abs=1e-3)
+    assert seen["far"].position.tobytes() == real["far"].position.tobytes()
+    assert np.isnan(seen.velocities).all()
+    assert not state.joints

@@ -38,8 +38,8 @@ def test_load_replaces_the_default_world_client_driven_paced_and_not_paused(sim)
 def test_keywords_set_timing_and_run_policy(sim, method):
     timing = {"physics_hz": 240, "fixed_update_hz": 30, "render_hz": 0, "max_catch_up_steps": 3, "max_frame_delta": 0.5}
     policy = {"driver": "server", "run_mode": "headless_fast", "real_time_factor": 2, "paused": True, "threads": 1}
-    status = getattr(sim, method)("demo", name="w", step_policy="fixed", **timing, **policy).status()
-    assert status.timing == tickd.Timing(step_policy="fixed", **timing)
+    status = getattr(sim, method)("demo", name="w", step_policy="fixed", solver="fast", **timing, **policy).status()
+    assert status.timing == tickd.Timing(step_policy="fixed", solver="fast", **timing)
     assert {key: getattr(status, key) for key in policy} == policy
     assert (status.world, status.decimation, status.physics_dt, status.fixed_dt) == ("w", 8, 1 / 240, 1 / 30)
 

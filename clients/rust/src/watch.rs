@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::{mem, time::Instant};
 
 use tickd_proto::chunk::Joiner;
+use tickd_proto::compact;
 use tickd_proto::packed::{self, BodyRow, JointRow};
 use tickd_proto::v1::{self, watch_response::Part};
 use tokio::{sync::watch, task::JoinHandle};
@@ -26,6 +27,8 @@ pub struct WatchOptions {
     pub events: bool,
     /// Whether to get the markers that clients have set.
     pub markers: bool,
+    /// Whether to have moving bodies' poses rounded to 1 mm and 0.1 degrees, in 13 bytes for 32. Not with `velocities`.
+    pub compact: bool,
 }
 
 /// A whole world, as of the newest frame.
@@ -143,8 +146,9 @@ impl View {
             },
         };
         let changed = frame.columns.as_ref().map(packed::unpack).transpose().map_err(Error::protocol)?;
+        let rounded = frame.compact_poses.as_ref().map(compact::unpack).transpose().map_err(Error::protocol)?;
         let mut next = 0;
-        for row in changed.unwrap_or_default() {
+        for row in changed.into_iter().chain(rounded).flatten() {
             // When most bodies move, each row follows the last and needs no search.
             let follows = view.bodies.get(next).is_some_and(|known| known.id == row.id);
             let index = if follows { next } else { required(view.index_of(row.id), "a moved body's description")? };

@@ -53,9 +53,9 @@ impl World {
 
     /// Follows the world in the background.
     pub async fn watch(&self, options: WatchOptions) -> Result<Watcher, Error> {
-        let WatchOptions { hz, velocities, events, markers } = options;
+        let WatchOptions { hz, velocities, events, markers, compact } = options;
         let encoding = v1::Encoding::Packed.into();
-        let stream = call!(self.watch(WatchRequest, hz, encoding, velocities, events, markers))?;
+        let stream = call!(self.watch(WatchRequest, hz, encoding, velocities, events, markers, compact))?;
         Ok(Watcher::start(self.client.clone(), stream))
     }
 

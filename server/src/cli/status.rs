@@ -30,6 +30,7 @@ pub fn json(status: &WorldStatus) -> Value {
             "max_catch_up_steps": timing.max_catch_up_steps,
             "max_frame_delta": timing.max_frame_delta,
             "step_policy": if timing.step_policy() == StepPolicy::Scaled { "scaled" } else { "fixed" },
+            "solver": timing.solver().as_str_name().trim_start_matches("SOLVER_").to_lowercase(),
         },
         "physics_dt": status.physics_dt,
         "fixed_dt": status.fixed_dt,

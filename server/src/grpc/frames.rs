@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use tickd_engine::News;
+use tickd_proto::compact;
 use tickd_proto::packed::{self, BodyRow};
 use tickd_proto::v1::{Encoding, Frame};
 
@@ -14,6 +15,7 @@ pub struct FrameFormat {
     pub encoding: Encoding,
     pub velocities: bool,
     pub markers: bool,
+    pub compact: bool,
 }
 
 /// `sent` is the last picture that this watcher was sent.
@@ -41,11 +43,12 @@ pub fn frame(sent: Option<&Picture>, picture: &Picture, news: News, format: Fram
 
     // Both lists rise by id, so one pass pairs them.
     let mut earlier = before.into_iter().flat_map(|before| before.rows.iter().zip(&before.teleports)).peekable();
-    let mut changed = Vec::new();
+    let (mut changed, mut rounded) = (Vec::new(), Vec::new());
     for ((name, row), teleports) in now.bodies().zip(&now.teleports) {
         while earlier.next_if(|(old, _)| old.id < row.id).is_some() {}
         let old = earlier.next_if(|(old, _)| old.id == row.id);
-        if old.is_some_and(|(_, old_teleports)| old_teleports != teleports) {
+        let is_teleported = old.is_some_and(|(_, old_teleports)| old_teleports != teleports);
+        if is_teleported {
             frame.teleported.push(row.id);
         }
         if old.is_some_and(|(old, _)| looks_the_same(old, row, format.velocities)) {
@@ -53,11 +56,16 @@ pub fn frame(sent: Option<&Picture>, picture: &Picture, news: News, format: Fram
         }
         match format.encoding {
             Encoding::Unspecified | Encoding::Plain => frame.bodies.push(row.to_message(name, format.velocities)),
+            // A body that was put somewhere goes exactly: it may be a floor, whose far corner would show the rounding.
+            Encoding::Packed if format.compact && old.is_some() && !is_teleported && compact::fits(row) => {
+                rounded.push(*row)
+            }
             Encoding::Packed => changed.push(*row),
             Encoding::None => {}
         }
     }
     frame.columns = (!changed.is_empty()).then(|| packed::pack(&changed, format.velocities));
+    frame.compact_poses = (!rounded.is_empty()).then(|| compact::pack(&rounded));
     frame
 }
 

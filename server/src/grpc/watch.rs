@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tickd_engine::limits::RATE_HZ;
-use tickd_proto::v1::{WatchRequest, WatchResponse, WatchWorldsResponse, watch_response::Part};
+use tickd_proto::v1::{Encoding, WatchRequest, WatchResponse, WatchWorldsResponse, watch_response::Part};
 use tickd_proto::{Fault, chunk};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until};
@@ -29,7 +29,11 @@ pub fn start(world: WorldHandle, request: &WatchRequest) -> Result<WatchStream, 
         encoding: checked_encoding(request.encoding)?,
         velocities: request.velocities,
         markers: request.markers,
+        compact: request.compact,
     };
+    if format.compact && (format.velocities || format.encoding != Encoding::Packed) {
+        return Err(Fault::invalid("compact", "needs ENCODING_PACKED and no velocities"));
+    }
     let seat = world.seat_watcher()?;
     let (out, stream) = mpsc::channel(1);
     tokio::spawn(async move {

@@ -156,3 +156,34 @@ async fn the_largest_world_reaches_a_client_with_stock_limits() {
     )
     .await;
 }
+
+#[tokio::test]
+async fn a_compact_watch_rounds_only_the_bodies_that_moved_within_its_reach() {
+    let server = Server::start(&["--paused"]);
+    let scene = "bodies:
+  - {name: floor, shape: plane, position: [0, 0, 0.0004]}
+  - {name: near, shape: &ball {sphere: 0.1}, position: [-1.2344, 0, 9], angular_velocity: [1, -2, 3]}
+  - {name: far, shape: *ball, position: [600, 0, 9]}
+  - {name: moved, shape: *ball, position: [3, 0, 9]}";
+    let world = create(&server.client().await, SceneSource::text(scene), RunPolicy::default()).await;
+    let compact = WatchOptions { hz: Some(0.0), compact: true, ..Default::default() };
+    let mut watcher = world.watch(compact).await.unwrap();
+    watcher.next().await.unwrap();
+    world.step(30).await.unwrap();
+    while watcher.next().await.unwrap().status.tick < 30 {}
+    let teleport = SetBody { body: Some("moved".into()), position: Some([5.0004; 3].into()), ..Default::default() };
+    world.apply(vec![teleport.into()]).await.unwrap();
+
+    let is_current = |view: &Arc<View>| view.status.revision == 1;
+    let view = eventually("the teleport shows", async || watcher.next().await.ok().filter(is_current)).await;
+    let state = world.state().await.unwrap();
+    for name in ["floor", "far", "moved"] {
+        assert_eq!(view.body(name).unwrap().position, state.body(name).unwrap().position, "{name}");
+    }
+    let (seen, real) = (view.body("near").unwrap(), state.body("near").unwrap());
+    assert_eq!(seen.position, real.position.map(|it| (it * 1000.0).round() / 1000.0));
+    assert!(seen.rotation.iter().zip(real.rotation).all(|(seen, real)| (seen - real).abs() < 1e-3));
+
+    let refusal = world.watch(WatchOptions { velocities: true, ..compact }).await.unwrap_err();
+    assert!(refusal.to_string().contains("compact"), "{refusal}");
+}

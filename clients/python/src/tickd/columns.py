@@ -62,6 +62,35 @@ def unpack(message: state_pb2.BodyColumns) -> Columns:
     )
 
 
+def unpack_poses(message: state_pb2.BodyColumns) -> Columns:
+    """For columns that have no velocities."""
+    ids = read(message, "ids", UINT32, 1)
+    positions = read(message, "positions", FLOAT32, 3, len(ids))
+    return _of_poses(ids, positions, read(message, "rotations", FLOAT32, 4, len(ids)))
+
+
+def unpack_compact(message: state_pb2.CompactPoses) -> Columns:
+    """Decodes the words as the schema describes them."""
+    ids = np.cumsum(np.array(message.id_steps, np.uint32), dtype=np.uint32)
+    words = read(message, "words", UINT32, 3, len(ids)).view("<i4")
+    turns = (words << 20 >> 20) / 2047
+    squares = np.square(turns).sum(axis=1, keepdims=True)
+    return _of_poses(ids, (words >> 12) / 1000, np.hstack([2 * turns, 1 - squares]) / (1 + squares))
+
+
+def _of_poses(ids: NDArray[np.uint32], positions: NDArray[Any], rotations: NDArray[Any]) -> Columns:
+    unknown = np.full((len(ids), 3), np.nan, np.float32)
+    awake = np.zeros(len(ids), np.bool_)
+    return _frozen(Columns(ids, positions.astype(np.float32), rotations.astype(np.float32), unknown, unknown, awake))
+
+
+def _frozen(rows: Columns) -> Columns:
+    """States share these arrays with the next merge."""
+    for column in rows:
+        column.flags.writeable = False
+    return rows
+
+
 def merge(ids: NDArray[np.uint32], old: Columns, changed: Columns) -> Columns:
     """Gives a row for each of `ids`: the changed one if there is one, else the old one."""
     if np.array_equal(ids, changed.ids):
@@ -72,8 +101,4 @@ def merge(ids: NDArray[np.uint32], old: Columns, changed: Columns) -> Columns:
     wanted = np.isin(known_ids, ids, assume_unique=True)
     if not np.array_equal(known_ids[wanted], ids):
         raise ProtocolError("a frame describes a body without giving its state")
-    merged = Columns(*(column[first_rows[wanted]] for column in both))
-    for column in merged:
-        # States share these arrays with the next merge.
-        column.flags.writeable = False
-    return merged
+    return _frozen(Columns(*(column[first_rows[wanted]] for column in both)))

@@ -40,6 +40,7 @@ class TimingOptions(TypedDict, total=False):
     max_catch_up_steps: int | None
     max_frame_delta: float | None
     step_policy: Literal["fixed", "scaled"] | None
+    solver: Literal["fastest", "fast", "balanced", "precise"] | None
 
 
 class WorldOptions(RunPolicy, TimingOptions, total=False):

@@ -17,6 +17,7 @@ class Timing:
         max_catch_up_steps: The most ticks run for one wake of the server's clock.
         max_frame_delta: The most wall seconds of lateness counted for one wake. 0 is no clamp.
         step_policy: "fixed", or "scaled", under which a step's length follows the real-time factor.
+        solver: "fastest", "fast", "balanced" or "precise", which cut each physics step into 1, 2, 4 or 8 substeps.
     """
 
     physics_hz: float
@@ -25,6 +26,7 @@ class Timing:
     max_catch_up_steps: int
     max_frame_delta: float
     step_policy: str
+    solver: str
 
 
 @dataclass(frozen=True)
@@ -161,6 +163,7 @@ def read_timing(message: scene_pb2.Timing) -> Timing:
         max_catch_up_steps=message.max_catch_up_steps,
         max_frame_delta=message.max_frame_delta,
         step_policy=enums.word_of(message, "step_policy"),
+        solver=enums.word_of(message, "solver"),
     )
 
 

@@ -37,7 +37,10 @@ class Watcher(Iterator[WatchedState]):
         # Neither the thread nor the finalizer may refer to this object, or it would never be collected.
         self._cancel = weakref.finalize(self, stream.cancel)
         self._thread = threading.Thread(
-            target=_drain, args=(stream, self._newest, connection.address), name="tickd-watch", daemon=True
+            target=_drain,
+            args=(stream, self._newest, connection.address, request.velocities),
+            name="tickd-watch",
+            daemon=True,
         )
         self._thread.start()
         self._read(self._newest.peek)
@@ -120,9 +123,9 @@ class _Newest:
             return state
 
 
-def _drain(stream: Stream[service_pb2.WatchResponse], newest: _Newest, address: str) -> None:
+def _drain(stream: Stream[service_pb2.WatchResponse], newest: _Newest, address: str, velocities: bool) -> None:
     try:
-        for state in merge_frames(whole_messages(stream, service_pb2.Frame)):
+        for state in merge_frames(whole_messages(stream, service_pb2.Frame), velocities=velocities):
             newest.put(state)
         newest.fail(UnavailableError(f"cannot reach tickd at {address}: the stream ended"))
     except Exception as error:
@@ -131,22 +134,25 @@ def _drain(stream: Stream[service_pb2.WatchResponse], newest: _Newest, address: 
         stream.cancel()
 
 
-def merge_frames(frames: Iterable[service_pb2.Frame]) -> Iterator[WatchedState]:
+def merge_frames(frames: Iterable[service_pb2.Frame], *, velocities: bool = True) -> Iterator[WatchedState]:
     """Turns frames, each of which holds only what changed, into whole states."""
     names: Names | None = None
     joint_names = Names()
     rows = columns.unpack(service_pb2.Frame().columns)
     for frame in frames:
-        changed = columns.unpack(frame.columns)
+        changed = columns.unpack(frame.columns) if velocities else columns.unpack_poses(frame.columns)
         if frame.HasField("description"):
             described = frame.description.bodies
             names = Names(tuple(entry.body.name for entry in described))
-            joint_names = Names(tuple(it.name for it in frame.description.joints if it.kind in MOVABLE_KINDS))
+            joints = frame.description.joints if velocities else ()
+            joint_names = Names(tuple(it.name for it in joints if it.kind in MOVABLE_KINDS))
             rows = columns.merge(np.array([entry.id for entry in described], np.uint32), rows, changed)
         elif names is None:
             raise ProtocolError("the first frame has no description")
         elif len(changed.ids):
             rows = columns.merge(rows.ids, rows, changed)
+        if frame.HasField("compact_poses"):
+            rows = columns.merge(rows.ids, rows, columns.unpack_compact(frame.compact_poses))
         status = read_status(frame.status)
         yield WatchedState(
             epoch=status.epoch,

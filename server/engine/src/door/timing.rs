@@ -1,5 +1,5 @@
 use tickd_proto::Fault;
-use tickd_proto::v1::{StepPolicy, Timing};
+use tickd_proto::v1::{Solver, StepPolicy, Timing};
 
 use super::values::{choice, number};
 use crate::limits::{CATCH_UP_TICKS, FRAME_DELTA_S, MAX_STEPS_PER_TICK, RATE_HZ};
@@ -37,6 +37,10 @@ pub fn admit_timing(timing: Timing) -> Result<Timing, Fault> {
         StepPolicy::Unspecified => StepPolicy::Fixed,
         policy => policy,
     };
+    let solver = match choice("solver", timing.solver)? {
+        Solver::Unspecified => Solver::Balanced,
+        solver => solver,
+    };
     Ok(Timing {
         physics_hz: Some(physics_hz),
         fixed_update_hz: Some(tick_hz),
@@ -44,5 +48,6 @@ pub fn admit_timing(timing: Timing) -> Result<Timing, Fault> {
         max_catch_up_steps: Some(catch_up),
         max_frame_delta: Some(frame_delta),
         step_policy: step_policy.into(),
+        solver: solver.into(),
     })
 }

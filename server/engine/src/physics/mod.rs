@@ -34,7 +34,7 @@ use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::prelude::{Collider, ColliderHandle, PhysicsWorld, QueryFilter, QueryPipeline, RigidBodyHandle};
 use rayon::ThreadPool;
 use serde::{Deserialize, Serialize};
-use tickd_proto::v1::{self, BodyRef, Scene, body_ref::Key};
+use tickd_proto::v1::{self, BodyRef, Scene, Solver, body_ref::Key};
 
 pub use self::contacts::ContactPoint;
 use self::control::LiveActuator;
@@ -128,6 +128,7 @@ impl Physics {
         let parameters = &mut physics.rapier.integration_parameters;
         parameters.contact_softness.natural_frequency = CONTACT_HZ;
         parameters.static_contact_softness.natural_frequency = CONTACT_HZ;
+        parameters.num_solver_iterations = substeps(settings.timing.unwrap_or_default().solver());
         physics
     }
 
@@ -272,6 +273,15 @@ impl Physics {
 /// Where a new joint is on its bodies.
 pub fn start_placement(joint: Arc<v1::Joint>, parent: Option<Motion>, child: Motion) -> Placement {
     LiveJoint::new(joint, parent, child, Mass::NONE).placement
+}
+
+fn substeps(solver: Solver) -> usize {
+    match solver {
+        Solver::Fastest => 1,
+        Solver::Fast => 2,
+        Solver::Unspecified | Solver::Balanced => 4,
+        Solver::Precise => 8,
+    }
 }
 
 /// The door has turned every name into an id.

@@ -1,5 +1,5 @@
 use tickd_proto::Fault;
-use tickd_proto::v1::{StepPolicy, Timing};
+use tickd_proto::v1::{Solver, StepPolicy, Timing};
 
 use crate::yaml::Value;
 
@@ -12,8 +12,15 @@ pub fn read(value: &Value) -> Result<Timing, Fault> {
         "max_catch_up_steps",
         "max_frame_delta",
         "step_policy",
+        "solver",
     ])?;
     let policies = [("fixed", StepPolicy::Fixed), ("scaled", StepPolicy::Scaled)];
+    let solvers = [
+        ("fastest", Solver::Fastest),
+        ("fast", Solver::Fast),
+        ("balanced", Solver::Balanced),
+        ("precise", Solver::Precise),
+    ];
     Ok(Timing {
         physics_hz: map.optional("physics_hz", Value::number)?,
         fixed_update_hz: map.optional("fixed_update_hz", Value::number)?,
@@ -21,6 +28,7 @@ pub fn read(value: &Value) -> Result<Timing, Fault> {
         max_catch_up_steps: map.optional("max_catch_up_steps", Value::whole_number)?,
         max_frame_delta: map.optional("max_frame_delta", Value::number)?,
         step_policy: map.optional("step_policy", |it| it.choice(&policies))?.unwrap_or_default().into(),
+        solver: map.optional("solver", |it| it.choice(&solvers))?.unwrap_or_default().into(),
     })
 }
 

@@ -1,6 +1,6 @@
 //! The settings, and what goes wrong with a file as text.
 
-use tickd_proto::v1::{BodyKind, Color, Scene, SceneSource, StepPolicy, background, shape};
+use tickd_proto::v1::{BodyKind, Color, Scene, SceneSource, Solver, StepPolicy, background, shape};
 use tickd_proto::{Fault, FaultKind};
 use tickd_scene::{NoFiles, Purpose};
 
@@ -12,7 +12,7 @@ fn read_bytes(bytes: &[u8]) -> Result<Scene, Fault> {
 
 const PLAIN: &str = "
 version: 1
-timing: {physics_hz: 240, fixed_update_hz: 50, render_hz: 0, max_catch_up_steps: 4, max_frame_delta: 0.2, step_policy: scaled}
+timing: {physics_hz: 240, fixed_update_hz: 50, render_hz: 0, max_catch_up_steps: 4, max_frame_delta: 0.2, step_policy: scaled, solver: fast}
 gravity: [0, 0, -1.62]
 sleeping: false
 background: '#1e2f3c'
@@ -37,7 +37,7 @@ fn settings_and_a_plain_body_reach_their_fields() {
     let timing = scene.timing.unwrap();
     assert_eq!((timing.physics_hz(), timing.fixed_update_hz(), timing.render_hz), (240.0, 50.0, Some(0.0)));
     assert_eq!((timing.max_catch_up_steps(), timing.max_frame_delta()), (4, 0.2));
-    assert_eq!(timing.step_policy(), StepPolicy::Scaled);
+    assert_eq!((timing.step_policy(), timing.solver()), (StepPolicy::Scaled, Solver::Fast));
     assert_eq!((scene.gravity.unwrap().z, scene.sleeping), (-1.62, Some(false)));
     let grey = Color { red: 0x1e, green: 0x2f, blue: 0x3c, alpha: None };
     assert_eq!(scene.background.unwrap().kind, Some(background::Kind::Color(grey)));

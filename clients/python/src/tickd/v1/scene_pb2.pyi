@@ -24,6 +24,38 @@ else:
 
 DESCRIPTOR: google.protobuf.descriptor.FileDescriptor
 
+class _Solver:
+    ValueType = typing.NewType("ValueType", builtins.int)
+    V: typing_extensions.TypeAlias = ValueType
+
+class _SolverEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._EnumTypeWrapper[_Solver.ValueType], builtins.type):
+    DESCRIPTOR: google.protobuf.descriptor.EnumDescriptor
+    SOLVER_UNSPECIFIED: _Solver.ValueType  # 0
+    """Use the default, or change nothing."""
+    SOLVER_FASTEST: _Solver.ValueType  # 1
+    """One substep."""
+    SOLVER_FAST: _Solver.ValueType  # 2
+    """Two substeps."""
+    SOLVER_BALANCED: _Solver.ValueType  # 3
+    """Four substeps."""
+    SOLVER_PRECISE: _Solver.ValueType  # 4
+    """Eight substeps."""
+
+class Solver(_Solver, metaclass=_SolverEnumTypeWrapper):
+    """How finely the solver cuts a physics step. Each finds contacts once a step, and solves them at every substep."""
+
+SOLVER_UNSPECIFIED: Solver.ValueType  # 0
+"""Use the default, or change nothing."""
+SOLVER_FASTEST: Solver.ValueType  # 1
+"""One substep."""
+SOLVER_FAST: Solver.ValueType  # 2
+"""Two substeps."""
+SOLVER_BALANCED: Solver.ValueType  # 3
+"""Four substeps."""
+SOLVER_PRECISE: Solver.ValueType  # 4
+"""Eight substeps."""
+global___Solver = Solver
+
 class _StepPolicy:
     ValueType = typing.NewType("ValueType", builtins.int)
     V: typing_extensions.TypeAlias = ValueType
@@ -203,6 +235,7 @@ class Timing(google.protobuf.message.Message):
     MAX_CATCH_UP_STEPS_FIELD_NUMBER: builtins.int
     MAX_FRAME_DELTA_FIELD_NUMBER: builtins.int
     STEP_POLICY_FIELD_NUMBER: builtins.int
+    SOLVER_FIELD_NUMBER: builtins.int
     physics_hz: builtins.float
     """Physics steps per simulated second, in Hz. Default 120."""
     fixed_update_hz: builtins.float
@@ -215,6 +248,8 @@ class Timing(google.protobuf.message.Message):
     """The most lateness counted for one wake, in wall seconds. 0 is no clamp. Default 0.25."""
     step_policy: global___StepPolicy.ValueType
     """Default STEP_POLICY_FIXED."""
+    solver: global___Solver.ValueType
+    """Default SOLVER_BALANCED."""
     def __init__(
         self,
         *,
@@ -224,9 +259,10 @@ class Timing(google.protobuf.message.Message):
         max_catch_up_steps: builtins.int | None = ...,
         max_frame_delta: builtins.float | None = ...,
         step_policy: global___StepPolicy.ValueType = ...,
+        solver: global___Solver.ValueType = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_fixed_update_hz", b"_fixed_update_hz", "_max_catch_up_steps", b"_max_catch_up_steps", "_max_frame_delta", b"_max_frame_delta", "_physics_hz", b"_physics_hz", "_render_hz", b"_render_hz", "fixed_update_hz", b"fixed_update_hz", "max_catch_up_steps", b"max_catch_up_steps", "max_frame_delta", b"max_frame_delta", "physics_hz", b"physics_hz", "render_hz", b"render_hz"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_fixed_update_hz", b"_fixed_update_hz", "_max_catch_up_steps", b"_max_catch_up_steps", "_max_frame_delta", b"_max_frame_delta", "_physics_hz", b"_physics_hz", "_render_hz", b"_render_hz", "fixed_update_hz", b"fixed_update_hz", "max_catch_up_steps", b"max_catch_up_steps", "max_frame_delta", b"max_frame_delta", "physics_hz", b"physics_hz", "render_hz", b"render_hz", "step_policy", b"step_policy"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_fixed_update_hz", b"_fixed_update_hz", "_max_catch_up_steps", b"_max_catch_up_steps", "_max_frame_delta", b"_max_frame_delta", "_physics_hz", b"_physics_hz", "_render_hz", b"_render_hz", "fixed_update_hz", b"fixed_update_hz", "max_catch_up_steps", b"max_catch_up_steps", "max_frame_delta", b"max_frame_delta", "physics_hz", b"physics_hz", "render_hz", b"render_hz", "solver", b"solver", "step_policy", b"step_policy"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_fixed_update_hz", b"_fixed_update_hz"]) -> typing.Literal["fixed_update_hz"] | None: ...
     @typing.overload

@@ -59,6 +59,7 @@ class Frame(google.protobuf.message.Message):
     EVENTS_FIELD_NUMBER: builtins.int
     MISSED_EVENTS_FIELD_NUMBER: builtins.int
     MARKERS_FIELD_NUMBER: builtins.int
+    COMPACT_POSES_FIELD_NUMBER: builtins.int
     missed_events: builtins.int
     """How many events came before those and did not fit in the queue."""
     @property
@@ -97,6 +98,12 @@ class Frame(google.protobuf.message.Message):
     def markers(self) -> tickd.v1.marker_pb2.Markers:
         """If they were asked for: set in the first frame, and whenever they changed."""
 
+    @property
+    def compact_poses(self) -> tickd.v1.state_pb2.CompactPoses:
+        """With compact: the bodies that have moved, in place of their rows in columns. One that is new, teleported or over
+        524 m from the origin along an axis is still there. Unset when there are none.
+        """
+
     def __init__(
         self,
         *,
@@ -110,9 +117,10 @@ class Frame(google.protobuf.message.Message):
         events: collections.abc.Iterable[tickd.v1.state_pb2.Event] | None = ...,
         missed_events: builtins.int = ...,
         markers: tickd.v1.marker_pb2.Markers | None = ...,
+        compact_poses: tickd.v1.state_pb2.CompactPoses | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["columns", b"columns", "description", b"description", "joint_columns", b"joint_columns", "markers", b"markers", "status", b"status"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["bodies", b"bodies", "columns", b"columns", "description", b"description", "events", b"events", "joint_columns", b"joint_columns", "joints", b"joints", "markers", b"markers", "missed_events", b"missed_events", "status", b"status", "teleported", b"teleported"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["columns", b"columns", "compact_poses", b"compact_poses", "description", b"description", "joint_columns", b"joint_columns", "markers", b"markers", "status", b"status"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["bodies", b"bodies", "columns", b"columns", "compact_poses", b"compact_poses", "description", b"description", "events", b"events", "joint_columns", b"joint_columns", "joints", b"joints", "markers", b"markers", "missed_events", b"missed_events", "status", b"status", "teleported", b"teleported"]) -> None: ...
 
 global___Frame = Frame
 
@@ -598,6 +606,7 @@ class WatchRequest(google.protobuf.message.Message):
     VELOCITIES_FIELD_NUMBER: builtins.int
     EVENTS_FIELD_NUMBER: builtins.int
     MARKERS_FIELD_NUMBER: builtins.int
+    COMPACT_FIELD_NUMBER: builtins.int
     world: builtins.str
     """Default "default"."""
     hz: builtins.float
@@ -610,6 +619,10 @@ class WatchRequest(google.protobuf.message.Message):
     """Whether to send contact and trigger events. Default false."""
     markers: builtins.bool
     """Whether to send markers. Default false."""
+    compact: builtins.bool
+    """Whether to round the poses of moving bodies, for a slow link. It needs ENCODING_PACKED and no velocities.
+    Default false.
+    """
     def __init__(
         self,
         *,
@@ -619,9 +632,10 @@ class WatchRequest(google.protobuf.message.Message):
         velocities: builtins.bool = ...,
         events: builtins.bool = ...,
         markers: builtins.bool = ...,
+        compact: builtins.bool = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_hz", b"_hz", "hz", b"hz"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_hz", b"_hz", "encoding", b"encoding", "events", b"events", "hz", b"hz", "markers", b"markers", "velocities", b"velocities", "world", b"world"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_hz", b"_hz", "compact", b"compact", "encoding", b"encoding", "events", b"events", "hz", b"hz", "markers", b"markers", "velocities", b"velocities", "world", b"world"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["_hz", b"_hz"]) -> typing.Literal["hz"] | None: ...
 
 global___WatchRequest = WatchRequest

@@ -289,6 +289,35 @@ class BodyColumns(google.protobuf.message.Message):
 global___BodyColumns = BodyColumns
 
 @typing.final
+class CompactPoses(google.protobuf.message.Message):
+    """Poses in 13 bytes each: positions good to 1 mm, and rotations to 0.1 degrees."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    ID_STEPS_FIELD_NUMBER: builtins.int
+    WORDS_FIELD_NUMBER: builtins.int
+    @property
+    def id_steps(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]:
+        """For each row, its body's id less that of the row before. For the first, its id."""
+
+    @property
+    def words(self) -> tickd.v1.column_pb2.Column:
+        """UINT32 x 3: a word for each of x, y and z, which holds two numbers in two's complement. The high 20 bits are the
+        position, in mm. The low 12 are 2047 p, where the rotation is (2 p, 1 - p.p) / (1 + p.p), as x, y, z, w.
+        """
+
+    def __init__(
+        self,
+        *,
+        id_steps: collections.abc.Iterable[builtins.int] | None = ...,
+        words: tickd.v1.column_pb2.Column | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["words", b"words"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["id_steps", b"id_steps", "words", b"words"]) -> None: ...
+
+global___CompactPoses = CompactPoses
+
+@typing.final
 class JointState(google.protobuf.message.Message):
     """The state of a revolute or prismatic joint."""
 
