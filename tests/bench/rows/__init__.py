@@ -1,0 +1,1 @@
+"""The rows of compare.py, and what they share."""

@@ -1,0 +1,51 @@
+//! The Rust contenders of `tests/bench/compare.py`.
+//!
+//! One that takes turns prints `ready`. Then for each line of input, a count, it does that much and prints the seconds.
+
+mod boxes;
+mod echo;
+mod loops;
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::Result;
+use clap::Parser;
+
+#[derive(Parser)]
+enum Contender {
+    /// Take turns at stepping boxes in bare rapier, from a JSON list of their positions and rotations
+    Rapier { poses: PathBuf, threads: usize },
+    /// Serve a bare gRPC echo
+    ServeEcho,
+    /// Take turns at round trips to that
+    Echo { address: String },
+    /// Take turns at stepping a server's cartpole
+    Lockstep { address: String },
+    /// Watch a server's default world at 60 Hz
+    Watch { address: String },
+}
+
+fn main() -> Result<()> {
+    match Contender::parse() {
+        Contender::Rapier { poses, threads } => boxes::run(&poses, threads),
+        Contender::ServeEcho => tokio::runtime::Runtime::new()?.block_on(echo::serve()),
+        Contender::Echo { address } => on_this_thread(echo::call(&address)),
+        Contender::Lockstep { address } => on_this_thread(loops::lockstep(&address)),
+        Contender::Watch { address } => on_this_thread(loops::watch(&address)),
+    }
+}
+
+fn on_this_thread(work: impl Future<Output = Result<()>>) -> Result<()> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(work)
+}
+
+async fn take_turns(mut turn: impl AsyncFnMut(usize) -> Result<()>) -> Result<()> {
+    println!("ready");
+    for line in std::io::stdin().lines() {
+        let (count, start) = (line?.parse()?, Instant::now());
+        turn(count).await?;
+        println!("{}", start.elapsed().as_secs_f64());
+    }
+    Ok(())
+}
