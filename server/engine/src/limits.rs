@@ -13,6 +13,8 @@ pub const MAX_NAME_BYTES: usize = 200;
 pub const MAX_UNSETTLED_BYTES: usize = 256 << 20;
 pub const MAX_MARKER_TEXT_BYTES: usize = 1000;
 pub const MARKER_SIZE: RangeInclusive<f64> = 0.1..=200.0;
+/// A scene of up to this many is kept as it was built, for its resets to copy.
+pub const MAX_BODIES_KEPT_BUILT: usize = 256;
 pub const MAX_THREADS: usize = 256;
 
 /// What each shape may overlap before any counts against the limit. A box in a tight grid touches 26.

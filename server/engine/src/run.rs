@@ -10,7 +10,7 @@ use tickd_proto::v1::{JournalEntry, PortableState, command::Kind};
 use crate::checkpoint::Assets;
 use crate::door::{Present, Start};
 use crate::layout::Layout;
-use crate::limits::MAX_UNSETTLED_BYTES;
+use crate::limits::{MAX_BODIES_KEPT_BUILT, MAX_UNSETTLED_BYTES};
 use crate::physics::{self, Physics};
 use crate::schedule::Scheduled;
 use crate::snapshot::{Snapshot, StateName};
@@ -67,6 +67,12 @@ impl Run {
         let timeline = Timeline::new(&start.settings.timing.unwrap_or_default());
         let unsettled = Some(Base::Start.into());
         Self { physics, timeline, scheduled: Scheduled::default(), revision: 0, failure: None, unsettled }
+    }
+
+    /// The same, for a reset. Copying a robot is several times faster than building it, and episodes can be short.
+    pub fn again(start: &Start, solids: &mut Solids) -> Self {
+        let mut build = || Self::new(start, solids, &mut Vec::new());
+        if start.layout.bodies.len() > MAX_BODIES_KEPT_BUILT { build() } else { start.built.get_or_init(build).clone() }
     }
 
     pub fn present<'a>(&'a self, start: &'a Start) -> Present<'a> {

@@ -1,4 +1,4 @@
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use tickd_proto::Fault;
 use tickd_proto::v1::{Background, Bounds, Scene, background};
@@ -10,6 +10,7 @@ use super::values::{color, required, vector};
 use crate::layout::Layout;
 use crate::limits::{ACCELERATION_M_S2, COORDINATE_M};
 use crate::math;
+use crate::run::Run;
 use crate::solids::Solids;
 use crate::time::Timeline;
 
@@ -24,6 +25,8 @@ pub struct Start {
     pub layout: Layout,
     /// What was repaired or ignored on its way here.
     pub load_report: Arc<[String]>,
+    /// Kept by [`Run::again`].
+    pub built: OnceLock<Run>,
 }
 
 /// Checks a scene, fills in its defaults and expands its repeats.
@@ -44,7 +47,7 @@ pub fn admit_scene(mut scene: Scene, solids: &mut Solids, warnings: &mut Vec<Fau
     let mut draft = Draft::new(Layout::default(), solids, physics_dt, scene.planar);
     draft.admit_contents(scene, warnings)?;
     settings.background = background.map(|it| admit_background(it, &draft.layout)).transpose()?;
-    Ok(Start { settings, layout: draft.layout, load_report: Arc::default() })
+    Ok(Start { settings, layout: draft.layout, load_report: Arc::default(), built: OnceLock::new() })
 }
 
 pub fn check_version(scene: &Scene) -> Result<(), Fault> {

@@ -267,7 +267,7 @@ impl World {
             self.run.revision += 1;
         }
         if matches!(command, Kind::Reset(_)) {
-            let run = Run::new(&self.start, &mut self.solids, &mut Vec::new());
+            let run = Run::again(&self.start, &mut self.solids);
             self.begin_epoch(run);
         } else {
             self.run.carry_out(&command, layout, &mut self.solids, applied);

@@ -166,11 +166,13 @@ fn a_reset_equals_a_fresh_load_sensors_included() {
         used.apply(SetGravity { gravity: vec3(0.0, 1.0, -3.0) });
         let opened = Checkpoint::from_file(&used.0.checkpoint().unwrap().to_file(), &Worker::new().unwrap()).unwrap();
         for mut used in [used, Rig::from_checkpoint(&opened)] {
-            let mut fresh = make();
-            assert_eq!(used.apply(Reset {}).describe(), fresh.describe());
-            for ticks in [0, 1, 60] {
-                assert_eq!(used.ticks(ticks).hash(), fresh.ticks(ticks).hash());
-                assert_eq!(used.senses(), fresh.senses());
+            // The second copies what the first built.
+            for mut fresh in [make(), make()] {
+                assert_eq!(used.apply(Reset {}).describe(), fresh.describe());
+                for ticks in [0, 1, 60] {
+                    assert_eq!(used.ticks(ticks).hash(), fresh.ticks(ticks).hash());
+                    assert_eq!(used.senses(), fresh.senses());
+                }
             }
         }
     }
