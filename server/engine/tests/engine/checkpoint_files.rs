@@ -140,8 +140,8 @@ fn a_world_follows_a_run_by_its_journal_and_poses_alone() {
 #[test]
 fn the_stored_file_of_format_1_opens_whole() {
     let opened = open(include_bytes!("../../../../tests/stored/checkpoint-v1.tickd")).unwrap();
-    let (mut rig, is_same_engine) = (Rig::from_checkpoint(&opened), FINGERPRINT == "rapier3d-0.36.1/f32/1");
-    assert_eq!(opened.inexact().is_none(), is_same_engine);
+    let mut rig = Rig::from_checkpoint(&opened);
+    assert!(opened.inexact().is_some_and(|why| why.contains("rapier3d-0.36.1/f32/1")));
     assert_eq!(rig.0.moment(), Moment { epoch: 0, tick: 31, revision: 3, time: 0.5 });
     let described = rig.describe();
     let counts = [described.bodies.len(), described.joints.len(), described.actuators.len(), described.sensors.len()];
@@ -152,7 +152,12 @@ fn the_stored_file_of_format_1_opens_whole() {
 
     assert_near(rig.ticks(300).joint("swing").position, -0.488, 0.02);
     assert_near(rig.body("late").position[2], 0.1, 0.01);
-    if is_same_engine {
-        assert_eq!(rig.hash(), "0c45ccc9387a7906");
-    }
+}
+
+/// That world 20 ticks later. With a new fingerprint, add a file that the new engine wrote.
+#[test]
+fn the_stored_file_of_this_engine_goes_on_bit_for_bit() {
+    let opened = open(include_bytes!("../../../../tests/stored/checkpoint-v1-engine-2.tickd")).unwrap();
+    assert_eq!((FINGERPRINT, opened.inexact()), ("rapier3d-0.36.1/f32/2", None));
+    assert_eq!(Rig::from_checkpoint(&opened).ticks(300).hash(), "21f7ca924088d107");
 }

@@ -5,7 +5,7 @@ use tickd_engine::FINGERPRINT;
 use crate::rig::Rig;
 use crate::workshop::{Mischief, workshop};
 
-const PINNED_ENGINE: &str = "rapier3d-0.36.1/f32/1";
+const PINNED_ENGINE: &str = "rapier3d-0.36.1/f32/2";
 
 #[test]
 fn the_built_in_scenes_have_their_pinned_hashes_after_600_ticks() {

@@ -28,6 +28,7 @@ mod options;
 mod report;
 mod sensors;
 mod solids;
+mod solver;
 mod tendons;
 mod tree;
 mod unread;
@@ -78,6 +79,7 @@ pub fn read(file: &File, context: &Context, keyframe: Option<&str>) -> Result<Re
     extend(&mut reading, "joints", |reading| &mut reading.scene.joints, loops);
     extend(&mut reading, "actuators", |reading| &mut reading.scene.actuators, actuators);
     extend(&mut reading, "sensors", |reading| &mut reading.scene.sensors, sensors);
+    solver::choose(&mut reading.scene);
     (reading.scene.assets, reading.warnings) = assets.finish()?;
     reading.warnings.extend(loader.warnings.into_iter().chain(report.warnings()));
     reading.map.insert(String::new(), document.world.place());

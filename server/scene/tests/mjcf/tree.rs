@@ -2,9 +2,21 @@
 
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4};
 
-use tickd_proto::v1::{BodyKind, JointKind, sensor};
+use tickd_proto::v1::{BodyKind, JointKind, Solver, sensor};
 
 use crate::model::{body, body_names, close, joint, read, read_at_keyframe, turned, xyz};
+
+#[test]
+fn a_lone_robot_gets_one_substep_and_things_that_could_stack_get_more() {
+    let robot = r#"<body><freejoint/><geom size="1"/><body pos="3 0 0"><joint/><geom size="1"/></body></body>"#;
+    let ball = r#"<body pos="0 0 9"><freejoint/><geom size="1"/></body>"#;
+    let solver = |timestep: f64, others: &str| {
+        let scene = read(&format!(r#"<option timestep="{timestep}"/><worldbody>{robot}{others}</worldbody>"#));
+        scene.timing.unwrap().solver()
+    };
+    assert_eq!(solver(0.02, r#"<geom type="plane" size="1 1 1"/>"#), Solver::Fastest);
+    assert_eq!([0.002, 0.004, 0.01].map(|it| solver(it, ball)), [Solver::Fastest, Solver::Fast, Solver::Balanced]);
+}
 
 #[test]
 fn a_tick_is_one_of_the_files_own_steps() {
