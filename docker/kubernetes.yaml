@@ -55,6 +55,9 @@ spec:
           env:
             - {name: TICKD_TOKEN_FILE, value: /secret/token}
             - {name: TICKD_LOG_FORMAT, value: json}
+            # What the server keeps for its clients, lowered to leave room for worlds within the memory below.
+            - name: TICKD_LIMITS
+              value: worlds=128,batches=8,history-bytes=1GiB,checkpoint-bytes=512MiB,file-cache-bytes=512MiB,uploading-bytes=512MiB
           ports:
             - {name: grpc, containerPort: 50051}
           # It answers once its stored worlds are open.

@@ -11,11 +11,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(out_dir.join("descriptors.binpb"), prost::Message::encode_to_vec(&descriptors))?;
 
     let grpc = env::var_os("CARGO_FEATURE_GRPC").is_some();
+    let mut config = tonic_prost_build::Config::new();
+    config.enable_type_names();
     tonic_prost_build::configure()
         .build_client(grpc)
         .build_server(grpc)
         .build_transport(false)
         .btree_map(".")
-        .compile_fds(descriptors)?;
+        .codec_path("crate::codec::Codec")
+        .compile_fds_with_config(descriptors, config)?;
     Ok(())
 }

@@ -2,6 +2,9 @@
 
 mod asset;
 pub mod chunk;
+#[cfg(feature = "grpc")]
+#[doc(hidden)]
+pub mod codec;
 pub mod column;
 pub mod compact;
 mod convert;

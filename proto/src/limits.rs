@@ -47,11 +47,12 @@ limits! {
     RECORDING_BYTES: "recording-bytes", 8 * GIB, Bytes, NO_CEILING, "disk space of the recordings that clients start";
 
     // Its clients.
-    CONNECTIONS: "connections", 4096, Count, COUNTABLE, "open connections";
+    CONNECTIONS: "connections", 4096, Count, COUNTABLE, "connections with the token, and as many with the watch token";
     STREAMS: "streams-per-connection", 8192, Count, COUNTABLE, "calls and streams open on one connection";
     LEASES: "leases", 10_000, Count, COUNTABLE, "leases on the server";
     LEASE_SECONDS: "lease-seconds", 10, Seconds, DAY, "how long a lease outlasts its client";
     REQUEST_BYTES: "request-bytes", 64 * MIB, Bytes, MESSAGE, "one message from a client";
+    REQUEST_PARTS: "request-parts", 1_000_000, Count, COUNTABLE, "messages and texts within that one, which take up to 1 KiB each once decoded";
     FILE_BYTES: "file-bytes", 256 * MIB, Bytes, MESSAGE, "one uploaded model, mesh or image file";
     CHECKPOINT_FILE_BYTES: "checkpoint-file-bytes", GIB, Bytes, MESSAGE, "one uploaded checkpoint file";
     UPLOADING_BYTES: "uploading-bytes", 2 * GIB, Bytes, NO_CEILING, "all half-finished uploads together";

@@ -17,8 +17,12 @@ pub struct Share {
 
 impl Tally {
     pub fn take(&self, amount: u64, limit: &Limit) -> Result<Share, Fault> {
-        let mut share = Share { tally: self.clone(), amount: 0 };
+        let mut share = self.empty_share();
         share.grow(amount, limit).map(|()| share)
+    }
+
+    pub fn empty_share(&self) -> Share {
+        Share { tally: self.clone(), amount: 0 }
     }
 
     pub fn total(&self) -> u64 {
@@ -33,10 +37,20 @@ impl Share {
         self.amount += amount;
         Ok(())
     }
+
+    pub fn shrink_to(&mut self, amount: u64) {
+        let excess = self.amount.saturating_sub(amount);
+        self.tally.0.fetch_sub(excess, Ordering::Relaxed);
+        self.amount -= excess;
+    }
+
+    pub fn amount(&self) -> u64 {
+        self.amount
+    }
 }
 
 impl Drop for Share {
     fn drop(&mut self) {
-        self.tally.0.fetch_sub(self.amount, Ordering::Relaxed);
+        self.shrink_to(0);
     }
 }

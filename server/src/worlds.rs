@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use tickd_engine::Checkpoint;
-use tickd_proto::limits::{BATCHES, WORLDS};
+use tickd_proto::limits::{BATCHES, Limit, WORLDS};
 use tickd_proto::v1::{BatchStatus, RunPolicy, WorldStatus};
 use tickd_proto::{DEFAULT_WORLD, Fault, FaultKind, did_you_mean};
 use tokio::sync::watch;
@@ -18,11 +18,15 @@ use crate::leases::LeaseNumber;
 use crate::limits::MAX_WORLD_NAME_BYTES;
 use crate::runner::{Changed, Seed, WorldHandle};
 use crate::state_dir::StateDir;
+use crate::tally::{Share, Tally};
 
 #[derive(Default)]
 pub struct Worlds {
     table: Mutex<BTreeMap<String, WorldHandle>>,
     batches: Mutex<BTreeMap<String, Arc<Batch>>>,
+    /// Those that are being built count against the limits too.
+    unfinished_worlds: Tally,
+    unfinished_batches: Tally,
     changes: watch::Sender<bool>,
     state_dir: Option<StateDir>,
 }
@@ -97,7 +101,11 @@ impl Worlds {
         lease: Option<LeaseNumber>,
     ) -> Result<Changed, Fault> {
         let name = if name.is_empty() { self.unused_name("world") } else { checked_name("world", name)? };
-        check_room(&name, &self.table())?;
+        let place = {
+            let table = self.table();
+            check_unused(&name, &table)?;
+            take_place(table.len(), &self.unfinished_worlds, &WORLDS)?
+        };
         let claim = self.state_dir.as_ref().filter(|_| lease.is_none()).map(|it| it.claim(&name)).transpose()?;
         let (mut handle, created) = match &claim {
             Some(claim) => WorldHandle::start_stored(claim.folder.clone(), seed.into(), policy).await?,
@@ -106,7 +114,8 @@ impl Worlds {
         handle.lease = lease;
         // Another call may have taken the name while this world was being built.
         let mut table = self.table();
-        check_room(&name, &table)?;
+        check_unused(&name, &table)?;
+        drop(place);
         tracing::info!(world = name, bodies = created.status.body_count, "created");
         table.insert(name, handle);
         claim.into_iter().for_each(|claim| claim.confirm());
@@ -169,16 +178,19 @@ impl Worlds {
         self.batches().values().map(|batch| batch.status.clone()).collect()
     }
 
-    /// A name that a new batch could have now. For an empty one it picks one.
-    pub fn batch_name(&self, name: &str) -> Result<String, Fault> {
+    /// A name that a new batch could have now. For an empty one it picks one. Its place is kept while it is built.
+    pub fn begin_batch(&self, name: &str) -> Result<(String, Share), Fault> {
         let name = if name.is_empty() { self.unused_name("batch") } else { checked_name("batch", name)? };
-        check_batch_room(&name, &self.batches()).map(|()| name)
+        let batches = self.batches();
+        check_unused_by_batch(&name, &batches)?;
+        Ok((name, take_place(batches.len(), &self.unfinished_batches, &BATCHES)?))
     }
 
-    pub fn add_batch(&self, mut batch: Batch, lease: Option<LeaseNumber>) -> Result<(), Fault> {
+    pub fn add_batch(&self, mut batch: Batch, place: Share, lease: Option<LeaseNumber>) -> Result<(), Fault> {
         batch.lease = lease;
         let (name, mut batches) = (batch.status.batch.clone(), self.batches());
-        check_batch_room(&name, &batches)?;
+        check_unused_by_batch(&name, &batches)?;
+        drop(place);
         tracing::info!(batch = name, worlds = batch.status.count, "created");
         batches.insert(name, Arc::new(batch));
         self.tell_of_change();
@@ -265,20 +277,25 @@ pub fn name_taken(name: &str) -> Fault {
     fault.with_text(name).with_remedy("delete it, or load the scene into it")
 }
 
-fn check_room(name: &str, table: &BTreeMap<String, WorldHandle>) -> Result<(), Fault> {
+fn take_place(finished: usize, unfinished: &Tally, limit: &Limit) -> Result<Share, Fault> {
+    limit.check(finished as u64 + unfinished.total() + 1).map_err(|_| limit.exceeded_but("delete one"))?;
+    unfinished.take(1, limit)
+}
+
+fn check_unused(name: &str, table: &BTreeMap<String, WorldHandle>) -> Result<(), Fault> {
     if table.contains_key(name) {
         return Err(name_taken(name));
     }
-    WORLDS.check(table.len() + 1).map_err(|_| WORLDS.exceeded_but("delete one"))
+    Ok(())
 }
 
-fn check_batch_room(name: &str, batches: &BTreeMap<String, Arc<Batch>>) -> Result<(), Fault> {
+fn check_unused_by_batch(name: &str, batches: &BTreeMap<String, Arc<Batch>>) -> Result<(), Fault> {
     if batches.contains_key(name) {
         return Err(Fault::new(FaultKind::AlreadyExists, "another batch has this name")
             .within("batch")
             .with_text(name));
     }
-    BATCHES.check(batches.len() + 1).map_err(|_| BATCHES.exceeded_but("delete one"))
+    Ok(())
 }
 
 fn not_found(name: &str, table: &BTreeMap<String, WorldHandle>) -> Fault {

@@ -13,8 +13,13 @@ impl Metrics {
     /// Starts a server with these further arguments.
     pub fn serve(arguments: &[&str]) -> (Server, Self) {
         let mut server = Server::start(&[arguments, &["--metrics", "127.0.0.1:0"]].concat());
-        let address = server.next_line("metrics on http://").trim_end_matches("/metrics").to_owned();
-        (server, Self(address))
+        let metrics = Self::of(&mut server);
+        (server, metrics)
+    }
+
+    /// Of a server that has just started, with `--metrics`.
+    pub fn of(server: &mut Server) -> Self {
+        Self(server.next_line("metrics on http://").trim_end_matches("/metrics").to_owned())
     }
 
     /// Every sample, by its name and labels. A line that is none fails the test.

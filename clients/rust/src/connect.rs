@@ -85,7 +85,7 @@ impl ConnectOptions {
         match address.strip_prefix("unix:") {
             Some("") => Err(malformed()),
             Some(_) => Endpoint::from_shared(address.to_owned()).map_err(|_| malformed()),
-            None => over_tcp("http", address),
+            None => over_tcp("http", address.strip_prefix("http://").unwrap_or(address)),
         }
     }
 

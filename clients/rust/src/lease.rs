@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tickd_proto::v1;
 use tokio::task::JoinHandle;
 use tokio::time::sleep;
-use tonic::Streaming;
+use tonic::{Code, Status, Streaming};
 
 use crate::client::Stub;
 use crate::error::is_cut;
@@ -57,10 +57,15 @@ async fn hold(mut stub: Stub, request: v1::HoldLeaseRequest, first: Streaming<v1
             while stream.message().await?.is_some() {}
             Ok(())
         };
-        if !read.await.is_err_and(|status| is_cut(&status)) {
+        if !read.await.is_err_and(|status| is_passing(&status)) {
             return;
         }
         sleep(LEASE_RETRY_INTERVAL).await;
         opened = stub.hold_lease(request.clone()).await.map(tonic::Response::into_inner);
     }
+}
+
+/// A server that is shutting down may come back, and the client goes on making things under this lease.
+fn is_passing(status: &Status) -> bool {
+    is_cut(status) || matches!(status.code(), Code::Unavailable | Code::ResourceExhausted)
 }

@@ -82,7 +82,7 @@ impl Service {
     }
 
     pub async fn do_create_batch(self, mut request: v1::CreateBatchRequest) -> Result<v1::CreateBatchResponse, Fault> {
-        let (name, hold) = (self.worlds.batch_name(&request.batch)?, self.lease(&request.lease)?);
+        let ((name, place), hold) = (self.worlds.begin_batch(&request.batch)?, self.lease(&request.lease)?);
         let scene = self.read_scene(request.source.take().unwrap_or_default(), request.timing).await?;
         let (batch, mut reply) = offload(move || Blueprint::new(name, scene, &request)?.build()).await??;
         if self.worlds.are_stored() && hold.is_none() {
@@ -90,7 +90,7 @@ impl Service {
             tracing::warn!(batch = batch.status.batch, "{warning}");
             reply.warnings.push(warning.to_owned());
         }
-        self.worlds.add_batch(batch, hold.as_ref().map(Hold::number)).map(|()| reply)
+        self.worlds.add_batch(batch, place, hold.as_ref().map(Hold::number)).map(|()| reply)
     }
 
     pub async fn do_step_batch(self, request: v1::StepBatchRequest) -> Result<v1::StepBatchResponse, Fault> {

@@ -22,7 +22,8 @@ use crate::tally::{Share, Tally};
 pub struct Gate {
     pub tokens: Tokens,
     pub methods: Methods,
-    pub connections: Tally,
+    /// By role, so that watchers cannot shut out whoever controls.
+    pub connections: [Tally; 2],
     pub metrics: Option<CallMetrics>,
 }
 
@@ -37,7 +38,7 @@ impl Gate {
         // Taken out, so that nothing further in can log it.
         let authorization = request.headers_mut().remove(AUTHORIZATION);
         let role = self.tokens.role(authorization.as_ref().map(|header| header.as_bytes()))?;
-        peer.admit(&self.connections)?;
+        peer.admit(&self.connections[role as usize])?;
         if role == Role::Watch && method.needs == Needs::Control {
             let fault = Fault::new(FaultKind::PermissionDenied, "this token may only watch").within(&method.name);
             return Err(fault.with_remedy("connect with the control token"));

@@ -59,7 +59,7 @@ impl Server {
         stop: impl Future<Output = ()>,
     ) -> anyhow::Result<()> {
         let Self { socket, transport, tokens, metrics } = self;
-        let (service, connections) = (Service::new(worlds.clone(), recordings), Tally::default());
+        let (service, connections) = (Service::new(worlds.clone(), recordings), <[Tally; 2]>::default());
         let metrics = metrics.map(|listener| {
             let (calls, Service { worlds, checkpoints, leases, uploading, .. }) =
                 (CallMetrics::default(), service.clone());

@@ -55,7 +55,7 @@ impl Service {
         size: &Limit,
         mut data: impl FnMut(T) -> Vec<u8>,
     ) -> tonic::Result<Upload> {
-        let mut upload = Upload { bytes: Vec::new(), share: self.uploading.take(0, &UPLOADING_BYTES)? };
+        let mut upload = Upload { bytes: Vec::new(), share: self.uploading.empty_share() };
         let patience = Duration::from_secs(UPLOAD_IDLE_SECONDS.get());
         while let Some(piece) =
             timeout(patience, pieces.message()).await.map_err(|_| UPLOAD_IDLE_SECONDS.exceeded())??

@@ -19,7 +19,7 @@ pub struct Holdings {
     pub checkpoints: Arc<Checkpoints>,
     pub leases: Arc<Leases>,
     pub uploading: Tally,
-    pub connections: Tally,
+    pub connections: [Tally; 2],
 }
 
 type Reading = fn(&WorldStatus, &WorldHandle) -> f64;
@@ -54,7 +54,7 @@ impl Collector for Holdings {
             ("checkpoint_bytes", "The memory of those", checkpoints.iter().map(|it| it.bytes).sum()),
             ("leases", "Leases that have not run out", self.leases.count() as u64),
             ("uploading_bytes", "Of unfinished uploads", self.uploading.total()),
-            ("connections", "Connections that have been admitted", self.connections.total()),
+            ("connections", "Connections that have been admitted", self.connections.iter().map(Tally::total).sum()),
         ];
         for (name, help, total) in totals {
             ConstGauge::new(total as f64).encode(out.encode_descriptor(name, help, None, MetricType::Gauge)?)?;

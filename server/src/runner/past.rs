@@ -40,7 +40,7 @@ impl Runner {
         Ok(self.changed(now, to.inexact().map(str::to_owned).into_iter().collect(), clamped))
     }
 
-    fn way_to(&mut self, tick: u64) -> Result<Way, Fault> {
+    fn way_to(&self, tick: u64) -> Result<Way, Fault> {
         let name = self.world.name();
         if (name.tick, name.revision) == (tick, 0)
             && self.replay.is_none()
@@ -56,7 +56,7 @@ impl Runner {
                 Ok(world)
             }));
         }
-        let Some(history) = &mut self.history else {
+        let Some(history) = &self.history else {
             let (problem, remedy) = match self.world.failure() {
                 None => ("is not the present, and the world keeps no history", "set history_bytes in its run policy"),
                 Some(_) => ("is lost: the world failed with no history", "set history_bytes, then reset or restore it"),
@@ -64,7 +64,6 @@ impl Runner {
             return Err(Fault::new(FaultKind::OutOfRange, problem).within("tick").with_value(tick).with_remedy(remedy));
         };
         let (route, threads) = (history.route(tick)?, self.world.threads());
-        history.allow_for_copy(&self.world);
         Ok(Box::new(move |near, worker| route.follow(near, worker, threads)))
     }
 }

@@ -4,7 +4,9 @@ use std::process::Command;
 
 use prost::Message;
 use prost_types::FileDescriptorProto;
-use tickd_client::{Client, ConnectOptions, FaultKind, WatchOptions};
+use tickd_client::v1::{RunPolicy, SceneSource};
+use tickd_client::{Client, ConnectOptions, FaultKind, WatchOptions, WorldOptions};
+use tickd_tests::scenes::rain;
 use tickd_tests::{Credentials, Server, binary, with_token};
 use tonic::transport::{Channel, Endpoint};
 use tonic::{Code, Request};
@@ -109,7 +111,8 @@ async fn every_rpc_but_health_needs_a_token_and_the_watch_token_changes_nothing(
 #[tokio::test]
 async fn a_client_learns_its_role_and_each_refusal_gives_the_remedy() {
     let credentials = Credentials::make();
-    let server = Server::spawn(&mut credentials.serve());
+    // Each role has that one.
+    let server = Server::spawn(credentials.serve().args(["--limit", "connections=1"]));
     for (token, message) in [("", "needs a token; give it in TICKD_TOKEN"), ("guess", "the token is wrong")] {
         let fault = refusal(Client::connect_with(&server.address, &with_token(token)).await);
         assert!(fault.kind() == FaultKind::Unauthenticated && fault.to_string().contains(message), "{fault}");
@@ -125,6 +128,28 @@ async fn a_client_learns_its_role_and_each_refusal_gives_the_remedy() {
     while frames.next().await.unwrap().status.tick < 3 {}
     let denied = refusal(watcher.world("default").play().await).to_string();
     assert_eq!(denied, "Play: this token may only watch; connect with the control token");
+}
+
+#[tokio::test]
+async fn a_watcher_that_reads_the_past_does_not_shorten_the_history() {
+    let credentials = Credentials::make();
+    let server = Server::spawn(&mut credentials.serve());
+    let connect = async |token| Client::connect_with(&server.address, &with_token(token)).await.unwrap();
+    let (controller, watcher, mut histories) = (connect(TOKEN).await, connect(WATCH_TOKEN).await, Vec::new());
+    for name in ["read", "unread"] {
+        let policy = RunPolicy { history_bytes: Some(1 << 20), ..Default::default() };
+        let options = WorldOptions { policy, ..Default::default() };
+        let world = controller.create_world(name, SceneSource::text(rain(10)), options).await.unwrap().world;
+        while world.status().await.unwrap().history.unwrap().first_tick == 0 {
+            world.step(100).await.unwrap();
+        }
+        if name == "read" {
+            watcher.world(name).at(world.status().await.unwrap().tick - 1).state().await.unwrap();
+        }
+        world.step(1).await.unwrap();
+        histories.push(world.status().await.unwrap().history);
+    }
+    assert_eq!(histories[0], histories[1]);
 }
 
 #[track_caller]

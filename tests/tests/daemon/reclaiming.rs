@@ -71,6 +71,16 @@ async fn a_lease_outlasts_a_cut_and_ends_at_once_when_told() {
 }
 
 #[tokio::test]
+async fn a_lease_is_held_again_on_a_server_that_has_stopped_and_come_back() {
+    let mut server = Server::start(&["--paused"]);
+    let _client = server.client().await.temporary().await.unwrap();
+    server.process.signal(rustix::process::Signal::TERM);
+    server.process.exit().await;
+    let mut again = Server::start_at(&server.address, &["--paused", "--metrics", "127.0.0.1:0"]);
+    Metrics::of(&mut again).wait_for(r#"open_calls{method="HoldLease"}"#, |streams| streams == 1.0).await;
+}
+
+#[tokio::test]
 async fn a_state_folder_does_not_keep_a_temporary_world() {
     let folder = Folder::empty();
     let state = folder.path("state");

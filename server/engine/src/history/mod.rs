@@ -30,8 +30,6 @@ pub struct History {
     /// Of the stretches' assets that the world no longer has.
     asset_bytes: usize,
     meshes_counted_at: Option<(u32, usize)>,
-    /// Kept free for the copy of the world that reads of the past are run on.
-    copy_bytes: usize,
     /// The world's, when the last stretch began or failed to.
     work_at_last: u64,
     last_tick: u64,
@@ -75,7 +73,6 @@ impl History {
             settled_bytes: 0,
             asset_bytes: 0,
             meshes_counted_at: None,
-            copy_bytes: 0,
             work_at_last: 0,
             last_tick: name.tick,
             epoch: name.epoch,
@@ -94,11 +91,6 @@ impl History {
         if self.stretches.is_empty() {
             self.begin_stretch(world);
         }
-    }
-
-    /// From now on the budget covers the copy that [`Route::follow`] gives too. Nothing is forgotten before the next write.
-    pub fn allow_for_copy(&mut self, world: &World) {
-        self.copy_bytes = world.bytes_of_checkpoint();
     }
 
     /// `entries` are those that have brought the world to where it is.
@@ -199,7 +191,9 @@ impl History {
 
     /// The newer half is left as it is, since that is where people scrub.
     fn trim(&mut self, world: &World) {
-        while self.bytes() + if self.stretches.len() > 1 { self.copy_bytes } else { 0 } > self.budget_bytes {
+        // Kept free for the copy that the past is read on, even if none is, so that a read never shortens a history.
+        let copy_bytes = self.stretches.back().map_or(0, |last| last.beginning_bytes);
+        while self.bytes() + if self.stretches.len() > 1 { copy_bytes } else { 0 } > self.budget_bytes {
             let can_join = |&later: &usize| {
                 let pair = [&self.stretches[later - 1], &self.stretches[later]];
                 pair.iter().map(|it| it.work).sum::<u64>() <= MOST_JOINED * spacing(world)

@@ -85,6 +85,7 @@ async fn bombs_are_refused_at_once_and_within_the_memory_cap() {
         let rollouts = Rollouts { count, length, ..Default::default() };
         assert_passes_limit(name, world.rollout(vec![], vec![bodies("*").position()], rollouts).await);
     }
+    assert_passes_limit("request-parts", world.apply(vec![v1::Command::default(); 1_500_000]).await);
     let row = SceneSource::text(format!("bodies: [{}]", row_of_balls(100)));
     for (name, count) in [("batch-worlds", u32::MAX), ("batch-bodies", 60_000)] {
         assert_passes_limit(name, server.client.create_batch("", row.clone(), count, BatchOptions::default()).await);

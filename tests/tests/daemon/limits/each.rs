@@ -31,6 +31,7 @@ fn values(name: &str) -> (u64, u64) {
         "links" | "scene-parts" | "xml-elements" => (10, 11),
         "shapes" => (19, 20),
         "selected-numbers" | "rollout-numbers" | "batch-numbers" => (29, 30),
+        "request-parts" => (5, 100),
         "yaml-nesting" => (6, 7),
         "yaml-nodes" => (50, 200),
         "image-pixels" | "heightfield-samples" => (99, 100),
@@ -130,7 +131,7 @@ async fn use_up(name: &str, server: &Capped) -> Result<(), Error> {
 fn scene_for(name: &str, server: &Capped) -> Option<SceneSource> {
     let write = |name: &str, content: &[u8]| drop(server.folder.write(name, content));
     let text = match name {
-        "request-bytes" | "asset-bytes" => return Some(statue("mesh", 100_000, 1.0).into()),
+        "request-bytes" | "request-parts" | "asset-bytes" => return Some(statue("mesh", 100_000, 1.0).into()),
         "file-bytes" | "file-cache-bytes" | "scene-bytes" | "triangles" => {
             write("mesh.stl", &pyramid_stl(if name == "triangles" { 5 } else { 1000 }));
             "bodies: [{name: pyramid, shape: {mesh: mesh.stl}}]".to_owned()
