@@ -42,12 +42,14 @@ class Container:
     @contextlib.contextmanager
     def start(self, environment: Mapping[str, str] | None = None, cgroup: Path | None = None) -> Iterator["Started"]:
         """As `docker run --read-only --cap-drop ALL --security-opt no-new-privileges`."""
-        for mount_point in ["proc", "sys/fs/cgroup/cpu"]:
+        for mount_point in ["dev", "proc", "sys/fs/cgroup/cpu"]:
             (self.root / mount_point).mkdir(parents=True, exist_ok=True)
         steps = [
             ["mount", "--bind", "-o", "ro", self.root, self.root],
             ["mount", "--bind", self.volume, f"{self.root}{self._volume_inside}"],
             ["mount", "-t", "proc", "proc", self.root / "proc"],
+            ["mount", "-t", "tmpfs", "dev", self.root / "dev"],
+            ["cp", "-a", "/dev/null", "/dev/random", "/dev/urandom", self.root / "dev"],
         ]
         if cgroup:
             steps.append(["mount", "--bind", "-o", "ro", cgroup, f"{self.root}{cgroup.parent}"])
