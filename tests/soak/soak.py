@@ -39,7 +39,10 @@ def serve(binary: Path, token: str) -> Iterator[tuple[subprocess.Popen[str], str
     with tempfile.TemporaryDirectory(prefix="tickd-soak-") as folder:
         command = [binary.resolve(), "serve", "--listen=127.0.0.1:0", "--metrics=127.0.0.1:0", "--log=error"]
         command += [f"--history={HISTORY_BYTES}", f"--state-dir={folder}/state", f"--record-dir={folder}/recordings"]
-        with subprocess.Popen(command, env={"TICKD_TOKEN": token}, stdout=subprocess.PIPE, text=True) as server:
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("TICKD_")}
+        with subprocess.Popen(
+            command, env=environment | {"TICKD_TOKEN": token}, stdout=subprocess.PIPE, text=True
+        ) as server:
             try:
                 if not (line := server.stdout.readline()):
                     sys.exit("the server did not start")
