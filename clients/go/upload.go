@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// Each round goes one level deeper into files that name files. Real robots need about five.
-	maxListingRounds = 64
+	// A level of files that name files takes two rounds. This is room for the deepest that a server can allow.
+	maxListingRounds = 128
 	// uploadPieceBytes is well under the 4 MiB that a gRPC peer takes by default.
 	uploadPieceBytes = 1 << 20
 )

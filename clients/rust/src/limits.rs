@@ -10,8 +10,8 @@ pub const RETRY_INTERVAL: Duration = Duration::from_millis(25);
 pub const LEASE_RETRY_INTERVAL: Duration = Duration::from_millis(200);
 /// Of one call. It ends one that the transport breaks every time, though the server is there.
 pub const MAX_RETRIES: usize = 32;
-/// Each round goes one level deeper into files that name files. Real robots need about five.
-pub const MAX_LISTING_ROUNDS: usize = 64;
+/// A level of files that name files takes two rounds. This is room for the deepest that a server can allow.
+pub const MAX_LISTING_ROUNDS: usize = 128;
 /// Enough to show where a search went, in an error that must fit in a header.
 pub const MAX_PATHS_TRIED: usize = 20;
 /// The longest path that Linux opens. A search costs more than linear time in the length of a name.

@@ -1,7 +1,7 @@
 """The bound on every queue and loop in the client."""
 
-# Each round goes one level deeper into files that name files. Real robots need about five.
-MAX_LISTING_ROUNDS = 64
+# A level of files that name files takes two rounds. This is room for the deepest that a server can allow.
+MAX_LISTING_ROUNDS = 128
 # Enough to show where a search went, in an error that must fit in a header.
 MAX_PATHS_TRIED = 20
 # The longest path that Linux opens. A search costs more than linear time in the length of a name.

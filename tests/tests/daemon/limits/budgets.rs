@@ -43,6 +43,7 @@ async fn checkpoints_pay_once_for_a_mesh_until_the_last_of_them_goes() {
 
     let other = server.create(SceneSource::text(BALL)).await.unwrap();
     other.spawn(statue("mesh", 600_000, 2.0).into()).await.unwrap();
+    other.step(1).await.unwrap();
     for held in both {
         assert_passes_limit("checkpoint-bytes", other.checkpoint("three").await);
         held.delete().await.unwrap();

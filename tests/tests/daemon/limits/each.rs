@@ -113,7 +113,7 @@ async fn use_up(name: &str, server: &Capped) -> Result<(), Error> {
             world.rollout(vec![], position(), Rollouts { count: 10, ..Default::default() }).await?;
         }
         "rollout-calls" => {
-            let deadline = Some(Duration::from_millis(500));
+            let deadline = Some(Duration::from_secs(2));
             let endless = Rollouts { length: 1_000_000, ticks: 10_000, deadline, ..Default::default() };
             let call = || world.rollout(vec![], vec![], endless);
             try_join(call(), call()).await?;

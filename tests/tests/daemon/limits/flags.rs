@@ -33,7 +33,7 @@ fn flags_add_to_the_variable_and_win_over_it() {
 #[test]
 fn a_wrong_setting_is_refused_with_its_cause() {
     for (setting, cause) in [
-        ("bodys=5", "did you mean \"bodies\"?"),
+        ("bodes=5", "did you mean \"bodies\"?"),
         ("bodies", "is not NAME=VALUE"),
         ("bodies=1MiB", "must be a whole number"),
         ("bodies=-1", "must be a whole number"),

@@ -42,9 +42,9 @@ impl Capped {
         Ok(self.client.create_world("", source.into(), WorldOptions::default()).await?.world)
     }
 
-    /// A scene that can name the folder's files.
+    /// A scene that can name the folder's files. XML is told by its content, whatever the file is called.
     fn file(&self, text: &str) -> SceneSource {
-        scene_source(&self.folder.write("scene", text)).unwrap()
+        scene_source(&self.folder.write("scene.yaml", text)).unwrap()
     }
 
     /// The bystander's hash after ten more ticks.
