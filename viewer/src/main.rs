@@ -54,6 +54,9 @@ struct Arguments {
     /// Disable every control that would change anything on the server
     #[arg(long)]
     read_only: bool,
+    /// For a slow link: have moving bodies' poses rounded to 1 mm, in under half the bytes
+    #[arg(long, conflicts_with = "output")]
+    compact: bool,
     #[command(flatten)]
     options: tickd_client::ConnectOptions,
     #[command(flatten)]
@@ -66,7 +69,8 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
-    let Arguments { address, world, no_hotkeys, read_only, options, look, capture, benchmark } = Arguments::parse();
+    let Arguments { address, world, no_hotkeys, read_only, compact, options, look, capture, benchmark } =
+        Arguments::parse();
     // The graphics libraries log an error for each backend that they try and do without.
     let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("tickd_viewer=info"));
     tracing_subscriber::fmt()
@@ -75,7 +79,7 @@ fn main() -> ExitCode {
         .with_ansi(io::stderr().is_terminal())
         .init();
 
-    let source = Source { address, world, options };
+    let source = Source { address, world, options, compact };
     let outcome = if benchmark {
         benchmark::run()
     } else if capture.is_asked_for() {

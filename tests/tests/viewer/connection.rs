@@ -1,4 +1,4 @@
-use tickd_client::v1::SceneSource;
+use tickd_client::v1::{SceneSource, SetBody};
 use tickd_tests::{Process, eventually};
 
 use crate::desktop::{Desktop, Display, viewer_with_no_display};
@@ -63,4 +63,17 @@ async fn a_missing_display_or_adapter_or_a_bad_address_is_a_plain_message() {
 
     let message = refusal(display.viewer().arg("not an address")).await;
     assert!(message.contains("HOST:PORT"), "{message}");
+}
+
+#[tokio::test]
+async fn a_compact_stream_shows_a_body_move() {
+    let server = serve_paused(SHAPES);
+    let desktop = Desktop::connected(&server.address, &["--compact"]).await;
+    let sphere = || Patch::find(&desktop.scene_pixels(), GREEN);
+    let before = eventually("the scene shows", async || sphere()).await;
+
+    let world = server.default_world().await;
+    let rise = SetBody { body: Some("sphere".into()), velocity: Some([0.0, 0.0, 1.0].into()), ..Default::default() };
+    world.step_with(vec![rise.into()], 30).await.unwrap();
+    eventually("it has risen", async || sphere().filter(|now| now.top + 10 < before.top)).await;
 }

@@ -27,6 +27,8 @@ pub struct Source {
     pub address: String,
     pub world: String,
     pub options: ConnectOptions,
+    /// Whether to ask for rounded poses.
+    pub compact: bool,
 }
 
 impl Source {

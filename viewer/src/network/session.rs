@@ -78,7 +78,7 @@ async fn list_worlds(client: &Client, shared: &Shared) -> Result<Infallible, Err
 }
 
 async fn follow(source: &Source, world: &World, assets: &mut Assets, shared: &Shared) -> Result<Infallible, Error> {
-    let mut watcher = watch(world, false).await?;
+    let mut watcher = watch(source, world, false).await?;
     let first = watcher.next().await?;
     let live = watch::Sender::new(first.clone());
     let shown = watch::Sender::new(Shown { view: first.clone(), tick: None });
@@ -90,7 +90,7 @@ async fn follow(source: &Source, world: &World, assets: &mut Assets, shared: &Sh
     });
     tracing::info!("showing the world {:?} at {}", source.world, source.address);
     tokio::select! {
-        ended = relay_views(world, watcher, &live, shared) => ended,
+        ended = relay_views(source, world, watcher, &live, shared) => ended,
         ended = fetch_assets(world, &shown, assets, shared) => ended,
         never = follow_timeline(world, &live, &shown, shared) => match never {},
         never = inspect(world, &shown, shared) => match never {},
@@ -99,11 +99,13 @@ async fn follow(source: &Source, world: &World, assets: &mut Assets, shared: &Sh
     }
 }
 
-async fn watch(world: &World, velocities: bool) -> Result<Watcher, Error> {
-    world.watch(WatchOptions { velocities, markers: true, ..Default::default() }).await
+async fn watch(source: &Source, world: &World, velocities: bool) -> Result<Watcher, Error> {
+    let compact = source.compact && !velocities;
+    world.watch(WatchOptions { velocities, compact, markers: true, ..Default::default() }).await
 }
 
 async fn relay_views(
+    source: &Source,
     world: &World,
     mut watcher: Watcher,
     live: &watch::Sender<Arc<View>>,
@@ -121,7 +123,7 @@ async fn relay_views(
             }
             () = shared.wanted_otherwise(&has_sleep, needs_sleep) => {
                 has_sleep = !has_sleep;
-                watcher = watch(world, has_sleep).await?;
+                watcher = watch(source, world, has_sleep).await?;
             }
         }
     }

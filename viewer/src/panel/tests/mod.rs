@@ -35,7 +35,12 @@ impl Bench {
     fn frame(&mut self, ui: &mut Ui) {
         let (connection, status) = (&Connection::Live, Some(&self.view.status));
         let facts = Facts {
-            source: &Source { address: "127.0.0.1:50051".into(), world: "default".into(), options: Default::default() },
+            source: &Source {
+                address: "127.0.0.1:50051".into(),
+                world: "default".into(),
+                options: Default::default(),
+                compact: false,
+            },
             access: Access {
                 connection,
                 status,
