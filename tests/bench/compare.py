@@ -4,7 +4,7 @@
     python3 -m venv target/peers && target/peers/bin/pip install -r tests/bench/requirements.txt -e clients/python
     target/peers/bin/python tests/bench/compare.py target/release
 
-It takes about six minutes, on Linux, and wants an otherwise idle machine. The contenders of a row take turns in random
+It takes some minutes, on Linux, and wants an otherwise idle machine. The contenders of a row take turns in random
 order. A ratio is of their total times, and its brackets hold the 10th and 90th percentiles of the turns' own ratios.
 """
 
