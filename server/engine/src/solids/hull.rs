@@ -33,7 +33,8 @@ struct Hull {
 /// parry's hull fails or panics on flat and nearly coplanar points, which CAD meshes are full of. So points that it
 /// refuses are tried again on ever coarser grids.
 pub fn hull(points: &[Vector]) -> Result<SharedShape, Fault> {
-    let size = Aabb::from_points(points.iter().copied()).extents().max_element();
+    // A decomposition can give a piece with no points, which parry takes no bounds of.
+    let size = if points.is_empty() { 0.0 } else { Aabb::from_points(points.iter().copied()).extents().max_element() };
     if !size.is_normal() {
         return Err(Fault::invalid("", "has no size: its points all coincide"));
     }

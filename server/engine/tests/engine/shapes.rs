@@ -67,6 +67,14 @@ fn a_mesh_is_its_hull_unless_it_asks_to_stay_hollow() {
 }
 
 #[test]
+fn a_decomposition_leaves_out_a_piece_that_has_no_points() {
+    let wedge = "positions: [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 0, 1], [0, 1, 1]],
+      triangles: [[0, 2, 1], [3, 4, 5], [0, 1, 4], [0, 4, 3], [1, 2, 5], [1, 5, 4], [2, 0, 3], [2, 3, 5]]";
+    let shape = format!("{{mesh: {{{wedge}, scale: [0.7, 0.7, 0.1], collision: decomposition}}}}");
+    assert_near(described(&format!("shape: {shape}, density: 1000")).mass(), 24.5, 0.1);
+}
+
+#[test]
 fn a_flat_mesh_still_has_a_hull() {
     let sheet = "shape: {mesh: {positions: [[-1, -1, 0], [1, -1, 0], [0, 1, 0]], triangles: [[0, 1, 2]]}}";
     assert_near(resting_height(sheet, [0.0; 2]), 0.1, 2e-3);
