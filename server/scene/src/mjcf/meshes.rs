@@ -43,7 +43,13 @@ impl<'a> Assets<'a> {
         }
         let found = self.open(asset)?;
         let data = match found.name.to_lowercase() {
-            _ if self.context.files.is_listing() => return Ok(None),
+            name if self.context.files.is_listing() => {
+                // Its triangles may lie in other files, which this asks for.
+                if matches!(mesh::extension(&name).as_str(), "gltf" | "glb") {
+                    drop(mesh::load_surface(self.context, &found.referrer, &found.name));
+                }
+                return Ok(None);
+            }
             name if name.ends_with(".msh") => msh(&found.file).and_then(spend),
             _ => mesh::load_surface(self.context, &found.referrer, &found.name),
         };

@@ -44,6 +44,14 @@ fn every_file_in_use_is_asked_for_in_one_round() {
 }
 
 #[test]
+fn the_buffers_of_a_gltf_are_asked_for() {
+    let gltf = br#"{"asset": {"version": "2.0"}, "buffers": [{"uri": "m.bin", "byteLength": 1}]}"#;
+    let disk = Disk { is_listing: true, ..Disk::holding(&[("robots/m.gltf", gltf)]) };
+    drop(disk.read(r#"<asset><mesh file="m.gltf"/></asset><worldbody><geom type="mesh" mesh="m"/></worldbody>"#));
+    assert_eq!(Vec::from_iter(disk.asked.take()), ["robots/m.bin", "robots/m.gltf"]);
+}
+
+#[test]
 fn a_missing_visual_is_a_warning_and_a_missing_collider_an_error_unless_allowed() {
     let reading = Disk::holding(&[("robots/core.obj", TETRAHEDRON)]).read(TWO_MESHES).unwrap();
     assert!(reading.warnings[0].to_string().contains("(tried robots/skin.obj)"), "{:?}", reading.warnings);
