@@ -141,5 +141,5 @@ fn every_server_flag_has_a_variable() {
     let help = succeed(&mut tickd("serve --help"));
     let flags =
         help.lines().filter(|line| line.trim_start().starts_with("--") || line.trim_start().starts_with("[SCENE]"));
-    assert_eq!(flags.count(), help.matches("TICKD_").count(), "{help}");
+    assert_eq!(flags.count(), help.matches("[env:").count(), "{help}");
 }
