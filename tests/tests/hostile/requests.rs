@@ -21,6 +21,7 @@ const WILDNESS: [f64; 6] = [0.0, 0.0, 0.02, 0.05, 0.15, 0.4];
 /// These rightly last for as long as they are asked to, or wait for something. The test hangs up on them, and then
 /// the world must answer again.
 const OPEN_ENDED: [&str; 8] = ["Step", "Advance", "SingleStep", "Bind", "StepBatch", "Rollout", "Subscribe", "Rewind"];
+const MAKE_WORLDS: [&str; 3] = ["CreateWorld", "CreateBatch", "LoadScene"];
 const HANG_UP_AFTER: Duration = Duration::from_secs(1);
 
 /// For each RPC or command: how many were sent, how many accepted, and the last refusal.
@@ -113,6 +114,14 @@ async fn no_command_hurts_the_server_or_a_neighbour() {
     tally.assert_mostly_accepted(0);
 }
 
+/// Chance seldom makes one, and the request's other fields would then never be reached.
+fn give_a_sound_scene(request: &mut DynamicMessage) {
+    let mut source = DynamicMessage::new(rpc::descriptor("SceneSource"));
+    source.set_field_by_name("builtin", Value::String("cartpole".into()));
+    request.set_field_by_name("source", Value::Message(source));
+    ["act", "observe", "start"].into_iter().for_each(|selectors| request.clear_field_by_name(selectors));
+}
+
 #[tokio::test]
 async fn no_request_hurts_the_server_or_a_neighbour() {
     let (mut trial, mut tally) = (Trial::new(Server::start(&["--paused"])).await, Tally::default());
@@ -121,14 +130,20 @@ async fn no_request_hurts_the_server_or_a_neighbour() {
         let mut rng = begin(&mut trial, seed).await;
         methods.sort_by_key(MethodDescriptor::index);
         rng.shuffle(&mut methods);
+        // Or most of what follows would be refused for want of a world.
+        methods.sort_by_key(|method| method.name().starts_with("Delete"));
         for method in &methods {
             let (names, wildness) = (look(&mut trial).await, pick(&mut rng, &WILDNESS));
-            let requests = Generator::new(&mut rng, &names, wildness).requests(method);
+            let mut requests = Generator::new(&mut rng, &names, wildness).requests(method);
+            if seed % 4 != 0 && MAKE_WORLDS.contains(&method.name()) {
+                requests.iter_mut().for_each(give_a_sound_scene);
+            }
             tally.count(method.name(), send(&mut trial, method, &requests).await);
         }
         look(&mut trial).await;
     }
     trial.finish().await;
+    assert!(std::env::var_os("TICKD_SEEDS").is_some() || MAKE_WORLDS.iter().all(|name| tally.0[*name].1 > 0));
     // Chance makes no checkpoint file and names no joined controller, and some others depend on the wall clock.
     tally.assert_mostly_accepted(methods.len() / 8);
 }

@@ -44,7 +44,7 @@ impl Capped {
 
     /// A scene that can name the folder's files. XML is told by its content, whatever the file is called.
     fn file(&self, text: &str) -> SceneSource {
-        scene_source(&self.folder.write("scene.yaml", text)).unwrap()
+        scene_source(self.folder.write("scene.yaml", text)).unwrap()
     }
 
     /// The bystander's hash after ten more ticks.
