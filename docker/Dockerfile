@@ -1,6 +1,6 @@
 # From the repository's root: docker build -f docker/Dockerfile -t tickd .
 
-# It needs Rust, a C compiler (for zstd and ring) and a static C library.
+# It needs Rust, a C compiler (for mimalloc, ring and zstd) and a static C library.
 ARG BUILD_IMAGE=docker.io/library/rust:1.95-slim-bookworm
 # It needs nothing.
 ARG RUNTIME_IMAGE=scratch

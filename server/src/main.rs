@@ -21,6 +21,10 @@ mod worlds;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+/// With glibc's, a server whose worlds come and go grows as its heaps fragment.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let Err(error) = cli::Cli::read().run() else { return ExitCode::SUCCESS };
     // The reader of our output has seen enough, as `head` does.

@@ -10,7 +10,7 @@ use rustix::process::{Pid, Resource, Rlimit, prlimit};
 use tickd_client::v1::{self, SceneSource, shape};
 use tickd_client::{Client, Error, FaultKind, MeshData, World, WorldOptions, scene_source};
 use tickd_tests::scenes::BALL;
-use tickd_tests::{Folder, Server};
+use tickd_tests::{Folder, Server, binary};
 
 use crate::refusal;
 
@@ -30,7 +30,10 @@ impl Capped {
         let scene = folder.write("bystander.yaml", BALL);
         let mut arguments = vec![scene.to_str().unwrap(), "--paused", "--history", "0"];
         arguments.extend(["--limit", limits].into_iter().filter(|_| !limits.is_empty()));
-        let server = Server::start(&arguments);
+        let mut command = binary("tickd");
+        // The cap counts address space, and the allocator would set aside a gigabyte that it never touches.
+        command.args(["serve", "--listen", "127.0.0.1:0"]).args(arguments).env("MIMALLOC_ARENA_RESERVE", "32MiB");
+        let server = Server::spawn(&mut command);
         for (resource, bytes) in [(Resource::Data, MEMORY_CAP_BYTES), (Resource::Core, 0)] {
             let cap = Rlimit { current: Some(bytes), maximum: Some(bytes) };
             prlimit(Some(Pid::from_child(&server.process.0)), resource, cap).unwrap();
