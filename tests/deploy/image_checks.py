@@ -164,13 +164,22 @@ def threads_with_every_pool_in_use(container, cgroup):
 
         def threads(prefix):
             names = Path(f"/proc/{server.pid}/task").glob("*/comm")
-            return sum(name.read_text().startswith(prefix) for name in names)
+            count = 0
+            for name in names:
+                with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+                    count += name.read_text().startswith(prefix)
+            return count
 
         network, before = threads("tokio"), threads("tickd-world")
         sim.create_world(LARGE_SCENE).step()
         large_world = threads("tickd-world") - before
-        with sim.create_batch("cartpole", 1024):
-            batch = threads("tickd-world") - before - large_world
+        with sim.create_batch("cartpole", 1024) as made:
+            # The thread that checked the scene is still ending when the reply comes. The batch's own stay.
+            counts = []
+            for _ in range(100):
+                made.world(0).hash()
+                counts.append(threads("tickd-world"))
+            batch = min(counts) - before - large_world
         return {"network": network, "large world": large_world, "batch": batch}
 
 
