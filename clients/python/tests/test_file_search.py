@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tickd.files.finder import Finder
+from tickd._core.files.finder import Finder
 from tickd.v1.asset_pb2 import FileReference
 from tickd.v1.scene_pb2 import SceneSource
 

@@ -3,7 +3,8 @@ import numpy as np
 import pytest
 
 import tickd
-from tickd import geometry, markers
+from tickd import markers
+from tickd._core import geometry
 from tickd.v1 import marker_pb2, service_pb2, service_pb2_grpc
 
 

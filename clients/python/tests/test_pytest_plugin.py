@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 import tickd
-from tickd.limits import MAX_TEST_RECORDINGS
+from tickd._core.limits import MAX_TEST_RECORDINGS
 
 
 @pytest.fixture

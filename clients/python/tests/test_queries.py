@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import tickd
-from tickd import watch
-from tickd.limits import MAX_QUEUED_EVENTS
+from tickd._core import watch
+from tickd._core.limits import MAX_QUEUED_EVENTS
 from tickd.v1 import scene_pb2, service_pb2, state_pb2
 
 FLOOR, CRATE, BALL = 1, 2, 3

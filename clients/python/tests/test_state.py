@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 import tickd
-from tickd import columns, commands
+from tickd import commands
+from tickd._core import columns
 from tickd.v1 import column_pb2, state_pb2
 
 

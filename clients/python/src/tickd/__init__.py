@@ -8,14 +8,14 @@ Units are SI and radians. Z is up, and quaternions are x, y, z, w.
 """
 
 from tickd import aio, commands, markers, until
-from tickd.assets import Mesh
-from tickd.batch import Batch, BatchStatus
-from tickd.binding import Binding
-from tickd.body_description import BodyDescription, Collider, Visual
-from tickd.checkpoint import Checkpoint
-from tickd.client import Client
-from tickd.description import Description, ModelDescription, SensorDescription
-from tickd.errors import (
+from tickd._core.assets import Mesh
+from tickd._core.batch import Batch, BatchStatus
+from tickd._core.binding import Binding
+from tickd._core.body_description import BodyDescription, Collider, Visual
+from tickd._core.checkpoint import Checkpoint
+from tickd._core.client import Client
+from tickd._core.description import Description, ModelDescription, SensorDescription
+from tickd._core.errors import (
     AbortedError,
     AlreadyExistsError,
     CertificateError,
@@ -40,15 +40,15 @@ from tickd.errors import (
     UnauthenticatedError,
     UnavailableError,
 )
-from tickd.events import Event
-from tickd.export import read_recording
-from tickd.joint_description import ActuatorDescription, JointDescription, Mimic, Range
-from tickd.joint_space import IkSolution, JointMatrix, JointVector, Pose
-from tickd.options import RunPolicy, TimingOptions, WorldOptions
-from tickd.readings import Contact, ContactReading, Gap, ImuReading, Moment, RangeImage, RayHit, RayHits
-from tickd.recording import Recorder, Recording
-from tickd.rollout import Rollout
-from tickd.selectors import (
+from tickd._core.events import Event
+from tickd._core.export import read_recording
+from tickd._core.joint_description import ActuatorDescription, JointDescription, Mimic, Range
+from tickd._core.joint_space import IkSolution, JointMatrix, JointVector, Pose
+from tickd._core.options import RunPolicy, TimingOptions, WorldOptions
+from tickd._core.readings import Contact, ContactReading, Gap, ImuReading, Moment, RangeImage, RayHit, RayHits
+from tickd._core.recording import Recorder, Recording
+from tickd._core.rollout import Rollout
+from tickd._core.selectors import (
     GRAVITY,
     STATE,
     ActuatorSelection,
@@ -61,15 +61,15 @@ from tickd.selectors import (
     joints,
     sensors,
 )
-from tickd.starting import connect, launch, replay
-from tickd.state import Bodies, Body, Joint, Joints, State, StoppedState, WatchedState
-from tickd.status import HistoryStatus, RecordingStatus, ReplayStatus, Status, Timing
-from tickd.subscription import Subscription
-from tickd.trajectory import BodyTrack, BodyTracks, JointTrack, JointTracks, Trajectory
-from tickd.values import Values
-from tickd.watch import Watcher
-from tickd.world import World
-from tickd.world_list import WorldList, WorldListWatcher
+from tickd._core.starting import connect, launch, replay
+from tickd._core.state import Bodies, Body, Joint, Joints, State, StoppedState, WatchedState
+from tickd._core.status import HistoryStatus, RecordingStatus, ReplayStatus, Status, Timing
+from tickd._core.subscription import Subscription
+from tickd._core.trajectory import BodyTrack, BodyTracks, JointTrack, JointTracks, Trajectory
+from tickd._core.values import Values
+from tickd._core.watch import Watcher
+from tickd._core.world import World
+from tickd._core.world_list import WorldList, WorldListWatcher
 
 __all__ = [
     "GRAVITY",

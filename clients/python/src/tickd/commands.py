@@ -12,13 +12,13 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tickd import arguments
-from tickd.errors import invalid
-from tickd.scene import Scene, scene_source
-from tickd.selectors import Selectors, write_selectors
+from tickd._core import arguments
+from tickd._core.errors import invalid
+from tickd._core.scene import Scene, scene_source
+from tickd._core.selectors import Selectors, write_selectors
+from tickd._core.values import flat_bytes, write_numbers
 from tickd.v1 import body_pb2, command_pb2
 from tickd.v1.command_pb2 import Command
-from tickd.values import flat_bytes, write_numbers
 
 __all__ = [
     "Command",
@@ -284,23 +284,14 @@ def set_values(selectors: Selectors, values: ArrayLike) -> Command:
 
 def schedule(tick: int, commands: Iterable[Command]) -> Command:
     """Keeps commands for a later tick: see `World.schedule`."""
-    return Command(schedule=command_pb2.Schedule(tick=arguments.count("tick", tick), commands=listed(commands)))
+    return Command(
+        schedule=command_pb2.Schedule(tick=arguments.count("tick", tick), commands=arguments.commands(commands))
+    )
 
 
 def reset() -> Command:
     """Starts the scene again: see `World.reset`."""
     return Command(reset=command_pb2.Reset())
-
-
-def listed(given: Iterable[Command]) -> list[Command]:
-    """Checks a call's commands."""
-    if not isinstance(given, Iterable):
-        raise invalid("commands", given, "must be a list of commands")
-    checked = list(given)
-    for index, command in enumerate(checked):
-        if not isinstance(command, Command):
-            raise invalid(f"commands[{index}]", command, "must come from a function of tickd.commands")
-    return checked
 
 
 def _inertia(given: object) -> body_pb2.Inertia:

@@ -7,14 +7,13 @@ Each function takes a name, points in m, and the keywords of `Style`.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tickd import arguments, geometry
-from tickd.errors import InvalidArgumentError, invalid
+from tickd._core import arguments, geometry
+from tickd._core.errors import InvalidArgumentError
 from tickd.v1 import geometry_pb2, marker_pb2
 from tickd.v1.marker_pb2 import Marker
 
@@ -67,17 +66,6 @@ def text(name: str, position: ArrayLike, text: str, **style: Unpack[Style]) -> M
     marker = _marker(name, marker_pb2.MARKER_KIND_TEXT, at, style)
     marker.text = arguments.text("text", text)
     return marker
-
-
-def listed_markers(given: Iterable[object]) -> list[Marker]:
-    """Checks a call's markers, each of which may be a list of them."""
-    checked = []
-    for index, item in enumerate(given):
-        for marker in item if isinstance(item, Iterable) and not isinstance(item, str) else [item]:
-            if not isinstance(marker, Marker):
-                raise invalid(f"markers[{index}]", marker, "must come from a function of tickd.markers")
-            checked.append(marker)
-    return checked
 
 
 def _pairs(starts: ArrayLike, ends: ArrayLike) -> NDArray[np.float32]:

@@ -13,10 +13,10 @@ from typing import Any
 import pytest
 
 import tickd
-from tickd.connection import Connection
-from tickd.limits import MAX_TEST_RECORDINGS
-from tickd.recording import Recording, finish_recording, start_recording
-from tickd.witness import Witness
+from tickd._core.connection import Connection
+from tickd._core.limits import MAX_TEST_RECORDINGS
+from tickd._core.recording import Recording, finish_recording, start_recording
+from tickd._core.witness import Witness
 
 _MOST_NAME_CHARS = 80
 

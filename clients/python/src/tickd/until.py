@@ -7,7 +7,7 @@ Bodies are given as names or patterns, as in `tickd.bodies`.
 
 from collections.abc import Iterable
 
-from tickd import arguments
+from tickd._core import arguments
 from tickd.v1 import service_pb2
 from tickd.v1.service_pb2 import Condition
 

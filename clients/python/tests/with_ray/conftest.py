@@ -10,7 +10,7 @@ import pytest
 import ray
 from ray.cluster_utils import Cluster
 
-from tickd.ray.local import NODE_SETTINGS, kept_local
+from tickd.ray._local import NODE_SETTINGS, kept_local
 
 # isort: split
 import psutil  # Ray brings its own.

@@ -14,8 +14,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from tickd import batch, binding, checkpoint, client, export, recording, starting, world
-from tickd.aio.bridge import (
+from tickd._core import batch, binding, checkpoint, client, export, recording, starting, world
+from tickd._core.readings import Moment
+from tickd._core.state import WatchedState
+from tickd._core.status import Timing
+from tickd._core.values import Values
+from tickd._core.world_list import WorldList
+from tickd.aio._bridge import (
     Feed,
     Managed,
     Opening,
@@ -27,11 +32,6 @@ from tickd.aio.bridge import (
     opening_method,
     run,
 )
-from tickd.readings import Moment
-from tickd.state import WatchedState
-from tickd.status import Timing
-from tickd.values import Values
-from tickd.world_list import WorldList
 
 __all__ = [
     "Batch",

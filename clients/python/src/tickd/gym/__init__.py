@@ -10,11 +10,11 @@ except ModuleNotFoundError as error:
 
 from functools import partial
 
-from tickd.gym.env import Env
-from tickd.gym.rendering import RENDER_MODES
-from tickd.gym.task import Table, Task
-from tickd.gym.tasks import CARTPOLE, QUADRUPED
-from tickd.gym.vector_env import VectorEnv
+from tickd.gym._env import Env
+from tickd.gym._rendering import RENDER_MODES
+from tickd.gym._task import Table, Task
+from tickd.gym._tasks import CARTPOLE, QUADRUPED
+from tickd.gym._vector_env import VectorEnv
 
 __all__ = ["CARTPOLE", "QUADRUPED", "Env", "Table", "Task", "VectorEnv", "register"]
 

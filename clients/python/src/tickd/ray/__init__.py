@@ -9,10 +9,10 @@ try:
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError("tickd.ray needs Ray and Gymnasium: install tickd[ray]", name=error.name) from error
 
-from tickd.ray.cases import CaseError, Parameters, Result
-from tickd.ray.local import start_local
-from tickd.ray.sweeping import sweep
-from tickd.ray.vector_env import VectorEnv
-from tickd.ray.workers import WorkerLostError, Workers
+from tickd.ray._cases import CaseError, Parameters, Result
+from tickd.ray._local import start_local
+from tickd.ray._sweeping import sweep
+from tickd.ray._vector_env import VectorEnv
+from tickd.ray._workers import WorkerLostError, Workers
 
 __all__ = ["CaseError", "Parameters", "Result", "VectorEnv", "WorkerLostError", "Workers", "start_local", "sweep"]

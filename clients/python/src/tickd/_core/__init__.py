@@ -1,0 +1,1 @@
+"""The client's workings. Nothing here is public under this name: import it from `tickd`."""
