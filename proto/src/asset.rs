@@ -36,6 +36,7 @@ impl MeshData {
         data.check().map(|()| data)
     }
 
+    #[doc(hidden)]
     pub fn check(&self) -> Result<(), Fault> {
         let count = self.positions.len();
         let (field, problem) = match self {
@@ -68,6 +69,7 @@ impl Asset {
         Self::named_by_content(Kind::Image(file))
     }
 
+    #[doc(hidden)]
     pub fn named_by_content(kind: Kind) -> Self {
         let hash = match &kind {
             Kind::Mesh(mesh) => xxh3_128(&mesh.encode_to_vec()),

@@ -14,11 +14,14 @@ impl From<BadColumn> for Fault {
     }
 }
 
-/// A number that a column can hold.
+/// A number that a column can hold: `u8`, `u32`, `f32` or `f64`. It is not for other crates to implement.
 pub trait Number: Copy {
+    #[doc(hidden)]
     const TYPE: NumberType;
+    #[doc(hidden)]
     fn write(self, out: &mut Vec<u8>);
     /// Reads the number at the start of `bytes`, which is long enough.
+    #[doc(hidden)]
     fn read(bytes: &[u8]) -> Self;
 }
 

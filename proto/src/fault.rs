@@ -8,6 +8,7 @@ const MAX_PATH_CHARS: usize = 300;
 
 /// Why something was refused. Each is a canonical gRPC code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum FaultKind {
     InvalidArgument,
     NotFound,
@@ -45,6 +46,8 @@ struct Parts {
     location: Option<Location>,
 }
 
+/// How tickd makes one.
+#[doc(hidden)]
 impl Fault {
     pub fn new(kind: FaultKind, problem: impl Into<String>) -> Self {
         let (field, value, remedy) = Default::default();
@@ -100,7 +103,9 @@ impl Fault {
         self.0.location = location.map(|location| Location { file: printable(&location.file), ..location });
         self
     }
+}
 
+impl Fault {
     pub fn kind(&self) -> FaultKind {
         self.0.kind
     }

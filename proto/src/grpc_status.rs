@@ -62,6 +62,7 @@ impl From<Fault> for Refusal {
     }
 }
 
+#[doc(hidden)]
 impl Fault {
     /// The fault that a tickd server sent. `None` for a status from anywhere else, such as the transport.
     pub fn from_status(status: &Status) -> Option<Self> {

@@ -1,4 +1,7 @@
 //! tickd's one vocabulary: the messages that describe scenes, commands and states, on the wire and inside the server.
+//!
+//! A program uses them through `tickd-client`. What that crate does not export again is internal to tickd, and any
+//! release may change it.
 
 mod asset;
 pub mod chunk;
@@ -18,6 +21,9 @@ pub use asset::{MeshData, sha256};
 pub use fault::{Fault, FaultKind, Location, brief, did_you_mean, printable, shortened};
 
 /// The `tickd.v1` package.
+///
+/// A release may add a field to a message, or a variant to an enum or a oneof. So build a message with
+/// `..Default::default()`, and match with `..` and `_`.
 #[allow(clippy::large_enum_variant, reason = "generated code")]
 pub mod v1 {
     include!(concat!(env!("OUT_DIR"), "/tickd.v1.rs"));
@@ -34,3 +40,6 @@ pub const WORLD_FRAME: &str = "world";
 
 /// The world that `tickd serve` makes, and that a request with no world's name means.
 pub const DEFAULT_WORLD: &str = "default";
+
+/// The history that a world is given when it is loaded to be watched.
+pub const DEFAULT_HISTORY_BYTES: u64 = 256 << 20;

@@ -29,6 +29,7 @@ pub struct JointRow {
 
 impl JointRow {
     /// The same state as a plain message.
+    #[doc(hidden)]
     pub fn to_message(&self, name: &str) -> JointState {
         JointState { name: name.to_owned(), position: self.position, velocity: self.velocity, effort: self.effort }
     }
@@ -36,6 +37,7 @@ impl JointRow {
 
 impl BodyRow {
     /// The same state as a plain message.
+    #[doc(hidden)]
     pub fn to_message(&self, name: &str, velocities: bool) -> BodyState {
         BodyState {
             id: self.id,

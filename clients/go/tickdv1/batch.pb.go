@@ -33,7 +33,7 @@ type CreateBatchRequest struct {
 	Source *SceneSource `protobuf:"bytes,2,opt,name=source,proto3" json:"source,omitempty"`
 	// Overrides the scene's timing, field by field. Default: no overrides.
 	Timing *Timing `protobuf:"bytes,3,opt,name=timing,proto3" json:"timing,omitempty"`
-	// How many worlds, from 1 to 65,536. Required.
+	// How many worlds, from 1 to the server's `batch-worlds`. Required.
 	Count uint32 `protobuf:"varint,4,opt,name=count,proto3" json:"count,omitempty"`
 	// What an action sets. Default none.
 	Act []*Selector `protobuf:"bytes,5,rep,name=act,proto3" json:"act,omitempty"`

@@ -846,7 +846,7 @@ type ReadValuesResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// One for each value.
 	Names []string `protobuf:"bytes,1,rep,name=names,proto3" json:"names,omitempty"`
-	// Of the present state.
+	// Now, or at the tick that was asked for.
 	Observation   *Observation `protobuf:"bytes,2,opt,name=observation,proto3" json:"observation,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

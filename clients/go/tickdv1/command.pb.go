@@ -1311,7 +1311,7 @@ type ActuatorControl struct {
 	Actuator string `protobuf:"bytes,1,opt,name=actuator,proto3" json:"actuator,omitempty"`
 	// In the actuator's own unit. Default 0.
 	Control float64 `protobuf:"fixed64,2,opt,name=control,proto3" json:"control,omitempty"`
-	// Switch it off instead, until its next control. Default false.
+	// Switch it off instead, until its next control. The control given here is then not used. Default false.
 	Release       bool `protobuf:"varint,3,opt,name=release,proto3" json:"release,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

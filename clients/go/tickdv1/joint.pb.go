@@ -104,7 +104,8 @@ type Joint struct {
 	// In the world frame as the bodies stand when the joint is made, in m. Default: the child's origin, or for a spring
 	// from a body that body's.
 	Anchor *Vec3 `protobuf:"bytes,5,opt,name=anchor,proto3" json:"anchor,omitempty"`
-	// In the same frame, of any length but 0. Default (0, 0, 1), or (0, 1, 0) for one that turns in a planar scene.
+	// For a revolute or prismatic joint: in the same frame, of any length but 0. Default (0, 0, 1), or (0, 1, 0) for one
+	// that turns in a planar scene.
 	Axis *Vec3 `protobuf:"bytes,6,opt,name=axis,proto3" json:"axis,omitempty"`
 	// For a spring: its end on the child, in the same frame, in m. Default: the child's origin.
 	ChildAnchor *Vec3 `protobuf:"bytes,7,opt,name=child_anchor,json=childAnchor,proto3" json:"child_anchor,omitempty"`

@@ -100,7 +100,7 @@ type Marker struct {
 	Color *Color `protobuf:"bytes,4,opt,name=color,proto3" json:"color,omitempty"`
 	// In points on the screen: a line's width, a point's diameter or the text's height. Default 2, 6 and 14.
 	Size *float64 `protobuf:"fixed64,5,opt,name=size,proto3,oneof" json:"size,omitempty"`
-	// For MARKER_KIND_TEXT. Default empty.
+	// Only for MARKER_KIND_TEXT. Default empty.
 	Text string `protobuf:"bytes,6,opt,name=text,proto3" json:"text,omitempty"`
 	// The body whose frame the points are in. The marker is hidden while there is no such body. Default: the world.
 	Body          string `protobuf:"bytes,7,opt,name=body,proto3" json:"body,omitempty"`

@@ -24,7 +24,7 @@ const (
 // The request of Rollout: K sequences of T actions. Each action is applied and observed as a binding's step is.
 type RolloutRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Whose present state they start from. Default "default", unless checkpoints are given.
+	// Whose present state they start from. It cannot be given with checkpoints. Default "default".
 	World string `protobuf:"bytes,1,opt,name=world,proto3" json:"world,omitempty"`
 	// States to start from instead: one for all, or one for each. The selectors must pick the same in each. Default none.
 	Checkpoints []string `protobuf:"bytes,2,rep,name=checkpoints,proto3" json:"checkpoints,omitempty"`
@@ -40,7 +40,7 @@ type RolloutRequest struct {
 	Actions *Numbers `protobuf:"bytes,7,opt,name=actions,proto3" json:"actions,omitempty"`
 	// Ticks for each action, from 0 to 10,000. Default 1.
 	Ticks *uint32 `protobuf:"varint,8,opt,name=ticks,proto3,oneof" json:"ticks,omitempty"`
-	// What starts sets, such as QUANTITY_STATE or masses. Default none.
+	// What starts sets, such as QUANTITY_STATE or masses. It cannot be given without them. Default none.
 	Start []*Selector `protobuf:"bytes,9,rep,name=start,proto3" json:"start,omitempty"`
 	// K rows, each set before its sequence's first action. Default: nothing is set.
 	Starts *Numbers `protobuf:"bytes,10,opt,name=starts,proto3" json:"starts,omitempty"`

@@ -305,7 +305,7 @@ type SceneSource struct {
 	FileName string `protobuf:"bytes,5,opt,name=file_name,json=fileName,proto3" json:"file_name,omitempty"`
 	// An answer for each file that it names, directly or not: see ListReferences. Default none.
 	Files []*FoundFile `protobuf:"bytes,6,rep,name=files,proto3" json:"files,omitempty"`
-	// For a URDF or MJCF file: fix the robot's base to the world. Default false.
+	// Fix the base of a URDF or MJCF file's robot to the world. Any other scene gives a warning. Default false.
 	FixedBase bool `protobuf:"varint,7,opt,name=fixed_base,json=fixedBase,proto3" json:"fixed_base,omitempty"`
 	// Make a collision mesh that was not found a warning, not an error. Default false.
 	AllowMissingMeshes bool `protobuf:"varint,8,opt,name=allow_missing_meshes,json=allowMissingMeshes,proto3" json:"allow_missing_meshes,omitempty"`

@@ -21,7 +21,7 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// The form in which bodies travel.
+// The form in which bodies, joints and observed numbers travel.
 type Encoding int32
 
 const (
@@ -31,7 +31,7 @@ const (
 	Encoding_ENCODING_PLAIN Encoding = 1
 	// Columns of little-endian numbers.
 	Encoding_ENCODING_PACKED Encoding = 2
-	// Leave the bodies out.
+	// Leave them out.
 	Encoding_ENCODING_NONE Encoding = 3
 )
 

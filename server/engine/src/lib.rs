@@ -1,4 +1,4 @@
-//! tickd's worlds and clocks. Internal to tickd.
+//! tickd's worlds and clocks. Internal to tickd: any release may change it.
 //!
 //! This crate alone names rapier. It reads no clock, file or socket: time is an argument, and input is a message.
 

@@ -1,4 +1,6 @@
-//! tickd's scene readers: bytes in, a `Scene` and a map of where its fields came from out. Internal to tickd.
+//! tickd's scene readers: bytes in, a `Scene` and a map of where its fields came from out.
+//!
+//! Internal to tickd: any release may change it.
 //!
 //! A reader checks a file's form, and reports what it repairs or leaves out. The engine checks the values.
 

@@ -38,7 +38,7 @@ class CreateBatchRequest(google.protobuf.message.Message):
     batch: builtins.str
     """Letters, digits, '.', '_' and '-'. Default: the server picks one."""
     count: builtins.int
-    """How many worlds, from 1 to 65,536. Required."""
+    """How many worlds, from 1 to the server's `batch-worlds`. Required."""
     threads: builtins.int
     """It never changes a result. Default 0: one for each core."""
     request_id: builtins.str

@@ -409,7 +409,7 @@ class ReadValuesResponse(google.protobuf.message.Message):
 
     @property
     def observation(self) -> global___Observation:
-        """Of the present state."""
+        """Now, or at the tick that was asked for."""
 
     def __init__(
         self,

@@ -580,7 +580,7 @@ class ActuatorControl(google.protobuf.message.Message):
     control: builtins.float
     """In the actuator's own unit. Default 0."""
     release: builtins.bool
-    """Switch it off instead, until its next control. Default false."""
+    """Switch it off instead, until its next control. The control given here is then not used. Default false."""
     def __init__(
         self,
         *,

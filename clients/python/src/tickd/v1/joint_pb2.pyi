@@ -132,7 +132,9 @@ class Joint(google.protobuf.message.Message):
 
     @property
     def axis(self) -> tickd.v1.geometry_pb2.Vec3:
-        """In the same frame, of any length but 0. Default (0, 0, 1), or (0, 1, 0) for one that turns in a planar scene."""
+        """For a revolute or prismatic joint: in the same frame, of any length but 0. Default (0, 0, 1), or (0, 1, 0) for one
+        that turns in a planar scene.
+        """
 
     @property
     def child_anchor(self) -> tickd.v1.geometry_pb2.Vec3:

@@ -78,7 +78,7 @@ class Marker(google.protobuf.message.Message):
     size: builtins.float
     """In points on the screen: a line's width, a point's diameter or the text's height. Default 2, 6 and 14."""
     text: builtins.str
-    """For MARKER_KIND_TEXT. Default empty."""
+    """Only for MARKER_KIND_TEXT. Default empty."""
     body: builtins.str
     """The body whose frame the points are in. The marker is hidden while there is no such body. Default: the world."""
     @property

@@ -35,7 +35,7 @@ class RolloutRequest(google.protobuf.message.Message):
     EXPIRY_FIELD_NUMBER: builtins.int
     THREADS_FIELD_NUMBER: builtins.int
     world: builtins.str
-    """Whose present state they start from. Default "default", unless checkpoints are given."""
+    """Whose present state they start from. It cannot be given with checkpoints. Default "default"."""
     count: builtins.int
     """K, at least 1. Required."""
     length: builtins.int
@@ -66,7 +66,7 @@ class RolloutRequest(google.protobuf.message.Message):
 
     @property
     def start(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[tickd.v1.values_pb2.Selector]:
-        """What starts sets, such as QUANTITY_STATE or masses. Default none."""
+        """What starts sets, such as QUANTITY_STATE or masses. It cannot be given without them. Default none."""
 
     @property
     def starts(self) -> tickd.v1.values_pb2.Numbers:

@@ -194,7 +194,7 @@ class SceneSource(google.protobuf.message.Message):
     file_name: builtins.str
     """What to call the text or content in errors. Never opened. Default none."""
     fixed_base: builtins.bool
-    """For a URDF or MJCF file: fix the robot's base to the world. Default false."""
+    """Fix the base of a URDF or MJCF file's robot to the world. Any other scene gives a warning. Default false."""
     allow_missing_meshes: builtins.bool
     """Make a collision mesh that was not found a warning, not an error. Default false."""
     @property

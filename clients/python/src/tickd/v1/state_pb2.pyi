@@ -34,10 +34,10 @@ class _EncodingEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._EnumT
     ENCODING_PACKED: _Encoding.ValueType  # 2
     """Columns of little-endian numbers."""
     ENCODING_NONE: _Encoding.ValueType  # 3
-    """Leave the bodies out."""
+    """Leave them out."""
 
 class Encoding(_Encoding, metaclass=_EncodingEnumTypeWrapper):
-    """The form in which bodies travel."""
+    """The form in which bodies, joints and observed numbers travel."""
 
 ENCODING_UNSPECIFIED: Encoding.ValueType  # 0
 """Use the default."""
@@ -46,7 +46,7 @@ ENCODING_PLAIN: Encoding.ValueType  # 1
 ENCODING_PACKED: Encoding.ValueType  # 2
 """Columns of little-endian numbers."""
 ENCODING_NONE: Encoding.ValueType  # 3
-"""Leave the bodies out."""
+"""Leave them out."""
 global___Encoding = Encoding
 
 class _EventKind:
