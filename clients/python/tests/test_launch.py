@@ -76,6 +76,27 @@ def test_the_program_is_tickd_bin_and_then_on_path(program, tmp_path, monkeypatc
         tickd.launch()
 
 
+def test_the_program_of_a_wheel_comes_between_tickd_bin_and_path(tmp_path, monkeypatch):
+    for folder in ["chosen", "venv/bin", "path"]:
+        (tmp_path / folder).mkdir(parents=True)
+        (tmp_path / folder / "tickd").write_text(f"#!/bin/sh\necho from {folder}")
+        (tmp_path / folder / "tickd").chmod(0o755)
+    (record := tmp_path / "venv/lib/tickd_server-1.dist-info/RECORD").parent.mkdir(parents=True)
+    record.write_text("tickd_server-1.dist-info/RECORD,,\n../bin/tickd,,\n")
+    monkeypatch.syspath_prepend(tmp_path / "venv/lib")
+    monkeypatch.setenv("PATH", str(tmp_path / "path"))
+    monkeypatch.setenv("TICKD_BIN", str(tmp_path / "chosen/tickd"))
+
+    with pytest.raises(tickd.LaunchError, match="from chosen"):
+        tickd.launch()
+    monkeypatch.delenv("TICKD_BIN")
+    with pytest.raises(tickd.LaunchError, match="from venv/bin"):
+        tickd.launch()
+    (tmp_path / "venv/bin/tickd").unlink()
+    with pytest.raises(tickd.LaunchError, match="from path"):
+        tickd.launch()
+
+
 def test_settings_for_a_shared_server_do_not_reach_a_private_one(monkeypatch):
     monkeypatch.setenv("TICKD_RTF", "5")
     for name in ["LISTEN", "METRICS", "TOKEN", "TOKEN_FILE", "ALLOW_ANONYMOUS", "TLS_CERT", "TLS_CA", "LIMITS"]:

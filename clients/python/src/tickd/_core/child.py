@@ -2,7 +2,6 @@
 
 import os
 import queue
-import shutil
 import subprocess
 import tempfile
 import threading
@@ -19,18 +18,6 @@ _QUOTED_LOG_BYTES = 2000
 _Output = TypeVar("_Output")
 
 _guards: "weakref.WeakSet[subprocess.Popen[bytes]]" = weakref.WeakSet()
-
-
-def find_program(name: str, variable: str, first_folder: str | None = None) -> str:
-    """Gives the program that an environment variable names, or else the one in `first_folder` or on PATH."""
-    if chosen := os.environ.get(variable):
-        if program := shutil.which(chosen):
-            return program
-        raise LaunchError(f"{variable} = {chosen!r}: is not a program that can be run")
-    if program := (first_folder and shutil.which(name, path=first_folder)) or shutil.which(name):
-        return program
-    where = f"in {first_folder} or on PATH" if first_folder else "on PATH"
-    raise LaunchError(f"{name} is not {where}; put it there, or set {variable} to its path")
 
 
 class Child:

@@ -5,8 +5,9 @@ import secrets
 from collections.abc import Sequence
 from typing import IO
 
-from tickd._core.child import Child, find_program
+from tickd._core.child import Child
 from tickd._core.endpoint import Endpoint
+from tickd._core.programs import find_server
 from tickd._core.tokens import Secret, Token, private_tokens
 
 _READY = "listening on "
@@ -36,11 +37,6 @@ class Daemon(Child):
         if private_tokens.get(self.endpoint.address) is self.endpoint.token:
             private_tokens.pop(self.endpoint.address, None)
         self.stop()
-
-
-def find_server() -> str:
-    """Gives $TICKD_BIN, or else `tickd` on PATH."""
-    return find_program("tickd", "TICKD_BIN")
 
 
 def _read_address(stdout: IO[bytes]) -> str:

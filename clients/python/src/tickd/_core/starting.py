@@ -61,7 +61,8 @@ def launch(
 ) -> Client:
     """Starts a private `tickd serve` on a free loopback port, and connects to it.
 
-    The program is $TICKD_BIN, or else `tickd` on PATH. It ends when the client is closed, or with this process.
+    The program is $TICKD_BIN, or else that of the tickd-server wheel, or else `tickd` on PATH.
+    It ends when the client is closed, or with this process.
     A random token keeps other users out: `Client.environment` lets a viewer or another program in.
 
     Args:

@@ -9,18 +9,17 @@ import subprocess
 import threading
 import warnings
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import IO, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tickd._core import arguments
-from tickd._core.child import Child, find_program
+from tickd._core.child import Child
 from tickd._core.client import Client
-from tickd._core.daemon import find_server
-from tickd._core.errors import ClosedError, Error, LaunchError, invalid
+from tickd._core.errors import ClosedError, Error, invalid
 from tickd._core.limits import FRAME_SECONDS
+from tickd._core.programs import find_viewer
 
 RenderMode: TypeAlias = Literal["human", "rgb_array"]
 Image: TypeAlias = NDArray[np.uint8]
@@ -45,7 +44,7 @@ class Renderer:
         self._viewer: Child | None = None
         self._closed = False
         if mode == "human":
-            _find_viewer()
+            find_viewer()
 
     def show(self, sim: Client, world: str, resume: Callable[[], object] | None = None) -> bool:
         """In "human" mode, opens the window once. Gives whether it is open: closing it does not end a run.
@@ -89,7 +88,7 @@ class Renderer:
 
     def _start(self, sim: Client, world: str, *flags: str) -> Child:
         return Child(
-            [_find_viewer(), sim.address, f"--world={world}", *self._flags, *flags], os.environ | sim.environment()
+            [find_viewer(), sim.address, f"--world={world}", *self._flags, *flags], os.environ | sim.environment()
         )
 
 
@@ -98,13 +97,6 @@ def _after_exit(process: subprocess.Popen[bytes], resume: Callable[[], object]) 
     # The environment may be closing too.
     with contextlib.suppress(Error):
         resume()
-
-
-def _find_viewer() -> str:
-    beside_server = None
-    with contextlib.suppress(LaunchError):
-        beside_server = str(Path(find_server()).resolve().parent)
-    return find_program("tickd-viewer", "TICKD_VIEWER_BIN", beside_server)
 
 
 def _draw(viewer: Child, world: str) -> Image:
