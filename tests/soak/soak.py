@@ -2,7 +2,7 @@
 
     .venv/bin/python tests/soak/soak.py target/release/tickd
 
-It runs on Linux, and talks only to a server of its own on loopback. docs/deploy.md gives the rule and the figures.
+It runs on Linux, and talks only to a server of its own on loopback. docs/testing.md has the rule and the figures.
 """
 
 import argparse

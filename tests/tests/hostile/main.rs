@@ -1,4 +1,4 @@
-//! Random, extreme and damaged input against a real server. See docs/fuzzing.md.
+//! Random, extreme and damaged input against a real server. See docs/testing.md.
 #![cfg(test)]
 
 mod extremes;
