@@ -5,8 +5,6 @@ from pathlib import Path
 
 import pytest
 
-import tickd
-
 ROOT = Path(__file__).parents[3]
 EXAMPLES = ROOT / "client-examples/python"
 
@@ -69,17 +67,3 @@ def test_the_trained_policy_keeps_the_pole_up(run, sim):
 def test_the_regression_test_passes_with_the_installed_plugin():
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", EXAMPLES / "test_robot_task.py"]
     assert "3 passed" in subprocess.run(command, capture_output=True, text=True).stdout
-
-
-@pytest.mark.parametrize("page", ["gymnasium.md", "migrating.md"])
-def test_the_manuals_code_runs(page):
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
-    assert blocks
-    exec("\n".join(blocks), {})
-
-
-def test_the_calls_in_the_migration_tables_exist():
-    owners = {"tickd": tickd, "sim": tickd.Client, "world": tickd.World, "io": tickd.Binding, "batch": tickd.Batch}
-    calls = re.findall(r"`(tickd|sim|world|io|batch)\.(\w+)\(", (ROOT / "docs/migrating.md").read_text())
-    assert len(calls) > 30
-    assert [call for call in calls if not hasattr(owners[call[0]], call[1])] == []

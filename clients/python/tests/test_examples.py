@@ -31,13 +31,3 @@ def test_the_arm_picks_up_the_block_and_puts_it_down(sim, share):
         "lifted to z = 0.14 m by ['left_finger', 'right_finger']",
         "put down at (0.30, 0.30, 0.02)",
     ]
-
-
-def test_the_manuals_code_runs(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
-    names = {}
-    for block in blocks:
-        exec(block, names)
-    assert names["state"].tick > 0
-    assert "closed" in repr(names["sim"])

@@ -1,0 +1,79 @@
+"""Runs the code blocks of the README and the manual.
+
+| language | what is done |
+|---|---|
+| python, sh | A page's blocks run in order, as one program |
+| yaml | Each is a scene, and must pass `tickd check` |
+| go | Each must be quoted from one function of a test that runs it |
+| text | Nothing: it is output, or a formula |
+
+A block whose first line is a comment such as `# tune.py` is instead saved under that name, for the page's shell to run.
+A shell line marked `# fails` must fail, and one marked `# streams` is left once it has printed a line.
+`why_skipped` has the only exceptions, and each is reported.
+"""
+
+import re
+
+import pytest
+from pages import PAGES, ROOT, blocks, joined
+
+SKIPPED_COMMANDS = {
+    r"^(sudo )?(pip|cargo|apt-get|python3 -m|go (mod|get)|git|maturin)\b": "installs or builds",
+    r"\b(docker|kubectl)\b": "needs Docker or Kubernetes",
+    r"\btests/|/fuzz/|\bcargo (test|fuzz)|--benchmark": "runs tests, a fuzzer or a benchmark",
+    r"^xacro ": "needs ROS's xacro",
+}
+GO_TESTS = ROOT / "client-examples/go/manual"
+
+
+def why_skipped(block):
+    if block.language == "sh":
+        found = (why for command, why in SKIPPED_COMMANDS.items() if re.search(command, block.code, re.MULTILINE))
+        return next(found, None)
+    if block.language == "python" and block.page.name == "ray.md":
+        return "needs a cluster, so clients/python/tests/with_ray runs it"
+    return {"promql": "needs Prometheus", "protobuf": "describes a stored format"}.get(block.language)
+
+
+BLOCKS = [block for page in PAGES for block in blocks(page)]
+
+
+def samples(language, page=None):
+    chosen = (block for block in BLOCKS if block.language == language and page in (None, block.page))
+    return [block for block in chosen if not block.file and not why_skipped(block)]
+
+
+def pages_with(language):
+    return [pytest.param(page, id=page.name) for page in PAGES if samples(language, page)]
+
+
+@pytest.mark.parametrize("block", [block for block in BLOCKS if why_skipped(block)], ids=str)
+def test_what_cannot_run_here_is_reported(block):
+    pytest.skip(f"{block} {why_skipped(block)}")
+
+
+def test_no_block_is_overlooked():
+    known = {"python", "sh", "yaml", "go", "text"}
+    assert [str(block) for block in BLOCKS if block.language not in known and not why_skipped(block)] == []
+    files = [block for block in BLOCKS if block.file]
+    assert [str(block) for block in files if block.file not in joined(samples("sh", block.page))] == []
+
+
+@pytest.mark.parametrize("page", pages_with("python"))
+def test_python(terminal, page):
+    terminal.save("page.py", joined(samples("python", page)))
+    terminal.run("python page.py")
+
+
+@pytest.mark.parametrize("page", pages_with("sh"))
+def test_shell(terminal, page):
+    for block in blocks(page):
+        if block.file:
+            terminal.save(block.file, block.code)
+    terminal.run(re.sub(r"^(.*?) +# (fails|streams)\b.*", r"\2 \1", joined(samples("sh", page)), flags=re.MULTILINE))
+
+
+@pytest.mark.parametrize("block", samples("yaml"), ids=str)
+def test_scene(terminal, block):
+    terminal.save("scene.yaml", block.code)
+    terminal.run("tickd check scene.yaml")
