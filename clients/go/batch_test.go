@@ -25,7 +25,7 @@ func TestAWorldOfABatchEqualsOneRunAlone(t *testing.T) {
 		for step := range 20 {
 			push := float64(step%5 - 2)
 			observed := must(batch.Step(f.ctx, []float64{7, push, -7}, &tickd.BatchStepOptions{Ticks: ticks}))(t)
-			want := must(io.StepWith(f.ctx, []float64{push}, tickd.StepOptions{Ticks: ticks}))(t)
+			want := must(io.StepWith(f.ctx, []float64{push}, &tickd.BindingStepOptions{Ticks: ticks}))(t)
 			within(t, "row 1", 0, observed.Row(1), want.Values...)
 		}
 		equal(t, "the hash", must(batch.World(1).Hash(f.ctx))(t), must(alone.Hash(f.ctx))(t))

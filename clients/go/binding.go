@@ -73,7 +73,7 @@ func (b *Binding) ObservationNames() []string { return slices.Clone(b.layout.Obs
 //
 // After a refusal the binding can go on. So it can after the context has ended a step, but that step may still run.
 func (b *Binding) Step(ctx context.Context, action []float64, commands ...Command) (*Observation, error) {
-	return b.StepWith(ctx, action, StepOptions{Commands: commands})
+	return b.StepWith(ctx, action, &BindingStepOptions{Commands: commands})
 }
 
 // Observe reads the present state, and runs no tick.
@@ -82,11 +82,11 @@ func (b *Binding) Observe(ctx context.Context) (*Observation, error) { return b.
 // Act applies an action and observes, with no tick, so it works while the server's clock runs. A [Controller] cannot
 // act between its steps.
 func (b *Binding) Act(ctx context.Context, action []float64) (*Observation, error) {
-	return b.StepWith(ctx, action, StepOptions{Ticks: new(uint32(0))})
+	return b.StepWith(ctx, action, &BindingStepOptions{Ticks: new(uint32(0))})
 }
 
-// StepOptions are the settings of [Binding.StepWith].
-type StepOptions struct {
+// BindingStepOptions are the settings of [Binding.StepWith].
+type BindingStepOptions struct {
 	// Ticks is from 0 to 10,000. Default 1.
 	Ticks *uint32
 	// Commands apply before the action: all of them and the action, or none.
@@ -96,7 +96,8 @@ type StepOptions struct {
 }
 
 // StepWith is [Binding.Step] with options.
-func (b *Binding) StepWith(ctx context.Context, action []float64, options StepOptions) (*Observation, error) {
+func (b *Binding) StepWith(ctx context.Context, action []float64, options *BindingStepOptions) (*Observation, error) {
+	options = cmp.Or(options, &BindingStepOptions{})
 	commands, err := b.client.messagesOf(ctx, options.Commands)
 	if err != nil {
 		return nil, err

@@ -66,7 +66,7 @@ func TestABindingActsStepsAndObservesThatTick(t *testing.T) {
 	}
 	same(must(io.Step(f.ctx, []float64{4}))(t), must(twin.Step(f.ctx, 1, push))(t))
 	same(must(io.Step(f.ctx, nil, knock))(t), must(twin.Step(f.ctx, 1, knock))(t))
-	same(must(io.StepWith(f.ctx, nil, tickd.StepOptions{Ticks: new(uint32(5))}))(t), must(twin.Step(f.ctx, 5))(t))
+	same(must(io.StepWith(f.ctx, nil, &tickd.BindingStepOptions{Ticks: new(uint32(5))}))(t), must(twin.Step(f.ctx, 5))(t))
 
 	must(io.Step(f.ctx, nil, tickd.SetJointState(tickd.JointChange{Position: tickd.ByName{"slider": 9}})))(t)
 	if warnings := f.takeWarnings(); len(warnings) != 1 || warnings[0].World != world.Name() {
@@ -102,12 +102,12 @@ func TestAStepFromAnUnexpectedStateIsRefused(t *testing.T) {
 	io := bind(t, world, nil)
 	for tick, step := range []func(tickd.Expectation) error{
 		func(e tickd.Expectation) error {
-			return errorOf(io.StepWith(f.ctx, nil, tickd.StepOptions{Expect: &e}))
+			return errorOf(io.StepWith(f.ctx, nil, &tickd.BindingStepOptions{Expect: &e}))
 		},
 		func(e tickd.Expectation) error { return errorOf(world.Expecting(e).WithEvents().Step(f.ctx, 1)) },
 		func(e tickd.Expectation) error { return errorOf(world.Expecting(e).Advance(f.ctx, 1.0/60)) },
 		func(e tickd.Expectation) error { return errorOf(world.Expecting(e).StepUntil(f.ctx, 1)) },
-		func(e tickd.Expectation) error { return errorOf(world.Expecting(e).AdvanceUntil(f.ctx, 1.0/60)) },
+		func(e tickd.Expectation) error { return errorOf(world.Expecting(e).RunUntil(f.ctx, 1.0/60)) },
 	} {
 		isError(t, step(tickd.Expectation{Epoch: 1, Tick: uint64(tick)}), tickd.ErrFailedPrecondition)
 		equal(t, "the error", step(tickd.Expectation{Tick: uint64(tick)}), nil)

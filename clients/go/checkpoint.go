@@ -84,13 +84,13 @@ func (s *Checkpoint) download() download {
 	return downloadOf(s.client, s.client.stub.DownloadCheckpoint, &tickdv1.DownloadCheckpointRequest{Checkpoint: s.Name})
 }
 
-// LoadCheckpoint makes a checkpoint of a saved file. A damaged file is [ErrDataLoss], and one of a newer format is
+// OpenCheckpoint makes a checkpoint of a saved file. A damaged file is [ErrDataLoss], and one of a newer format is
 // [ErrFailedPrecondition]. One that another engine wrote is not [Checkpoint.Exact], with a [Warning].
-func (c *Client) LoadCheckpoint(ctx context.Context, path string) (*Checkpoint, error) {
+func (c *Client) OpenCheckpoint(ctx context.Context, path string) (*Checkpoint, error) {
 	return c.warnOfUpload(c.uploadCheckpointFile(ctx, path))
 }
 
-// UploadCheckpoint is [Client.LoadCheckpoint] from a reader.
+// UploadCheckpoint is [Client.OpenCheckpoint] from a reader.
 func (c *Client) UploadCheckpoint(ctx context.Context, from io.Reader) (*Checkpoint, error) {
 	return c.warnOfUpload(c.uploadCheckpoint(ctx, from))
 }

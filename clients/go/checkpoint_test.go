@@ -113,7 +113,7 @@ func TestACheckpointGoesOnInAnotherServer(t *testing.T) {
 	succeeds(t, saved.Save(f.ctx, path))
 	must(other.create(t, floating).Checkpoint(f.ctx, saved.Name))(t)
 
-	loaded := must(other.sim.LoadCheckpoint(f.ctx, path))(t)
+	loaded := must(other.sim.OpenCheckpoint(f.ctx, path))(t)
 	uploaded := must(other.sim.UploadCheckpoint(f.ctx, iotest.HalfReader(bytes.NewReader(f.fileOf(t, saved)))))(t)
 	for _, from := range []tickd.Saved{tickd.CheckpointFile(path), saved, loaded, uploaded} {
 		world := must(other.sim.Restore(f.ctx, from, nil))(t)

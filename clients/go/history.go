@@ -39,9 +39,9 @@ func (p *Past) Describe(ctx context.Context) (*Description, error) { return p.wo
 // Asset is [World.Asset] at that tick.
 func (p *Past) Asset(ctx context.Context, id string) (*Asset, error) { return p.world.Asset(ctx, id) }
 
-// Values is [World.Values] at that tick.
-func (p *Past) Values(ctx context.Context, selectors ...Selector) (*Observation, error) {
-	return p.world.Values(ctx, selectors...)
+// ReadValues is [World.ReadValues] at that tick.
+func (p *Past) ReadValues(ctx context.Context, selectors ...Selector) (*Observation, error) {
+	return p.world.ReadValues(ctx, selectors...)
 }
 
 // FlatState is [World.FlatState] at that tick.

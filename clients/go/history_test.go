@@ -31,7 +31,7 @@ type readable interface {
 	State(context.Context) (*tickd.State, error)
 	Hash(context.Context) (string, error)
 	Describe(context.Context) (*tickd.Description, error)
-	Values(context.Context, ...tickd.Selector) (*tickd.Observation, error)
+	ReadValues(context.Context, ...tickd.Selector) (*tickd.Observation, error)
 	FlatState(context.Context) (*tickd.Observation, error)
 	ReadSensors(context.Context, ...string) (*tickd.Readings, error)
 	Contacts(context.Context, string) (*tickd.Contacts, error)
@@ -46,7 +46,7 @@ func TestThePastReadsAsThePresentDid(t *testing.T) {
 			"State":       must(from.State(f.ctx))(t).Bodies,
 			"Hash":        must(from.Hash(f.ctx))(t),
 			"Describe":    len(must(from.Describe(f.ctx))(t).Bodies),
-			"Values":      must(from.Values(f.ctx, tickd.SelectBodies("crate.*").Position()))(t),
+			"ReadValues":  must(from.ReadValues(f.ctx, tickd.SelectBodies("crate.*").Position()))(t),
 			"FlatState":   must(from.FlatState(f.ctx))(t),
 			"ReadSensors": must(from.ReadSensors(f.ctx))(t),
 			"Contacts":    must(from.Contacts(f.ctx, "floor"))(t),

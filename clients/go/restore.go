@@ -18,7 +18,7 @@ type Saved interface {
 }
 
 // CheckpointFile is the path of a file that [Checkpoint.Save] wrote, on the client's machine. The server holds it only
-// during the call, so use [Client.LoadCheckpoint] for one that is needed often.
+// during the call, so use [Client.OpenCheckpoint] for one that is needed often.
 type CheckpointFile string
 
 func (f CheckpointFile) bringTo(ctx context.Context, c *Client) (*Checkpoint, bool, error) {

@@ -40,8 +40,8 @@ type RolloutResult struct {
 	// from where a sequence stopped.
 	Observations []float64
 	Length       int
-	// Names has one for each number in a row.
-	Names []string
+	// ObservationNames has one for each number in a row.
+	ObservationNames []string
 	// Valid says for each sequence whether it ran to its end.
 	Valid []bool
 	// Failures says, by index, why a sequence blew up or was refused. One that the deadline stopped is not here.
@@ -50,7 +50,7 @@ type RolloutResult struct {
 
 // Row is the part of Observations that one action of one sequence left.
 func (r *RolloutResult) Row(sequence, action int) []float64 {
-	width := len(r.Names)
+	width := len(r.ObservationNames)
 	rows := slices.Clip(r.Observations[sequence*r.Length*width : (sequence+1)*r.Length*width])
 	return slices.Clip(rows[action*width : (action+1)*width])
 }
@@ -67,7 +67,7 @@ func (b *Binding) Rollout(ctx context.Context, rollout Rollout) (*RolloutResult,
 		return nil, errBindingClosed
 	}
 	result, err := b.client.rollout(ctx, b.open, rollout)
-	if err == nil && rollout.Observe == nil && !slices.Equal(result.Names, b.layout.ObservationNames) {
+	if err == nil && rollout.Observe == nil && !slices.Equal(result.ObservationNames, b.layout.ObservationNames) {
 		return nil, errPatternsChanged()
 	}
 	return result, err
@@ -129,7 +129,7 @@ func (r Rollout) resultOf(reply *tickdv1.RolloutResult) (*RolloutResult, error) 
 		return nil, err
 	}
 	return &RolloutResult{
-		At: momentOf(reply.At), Observations: observations, Length: r.Length, Names: reply.ObservationNames,
+		At: momentOf(reply.At), Observations: observations, Length: r.Length, ObservationNames: reply.ObservationNames,
 		Valid: each(reply.Valid, func(flag byte) bool { return flag != 0 }), Failures: failuresOf(reply.Failures),
 	}, nil
 }

@@ -30,12 +30,12 @@ func TestRolloutsForetellABindingsSteps(t *testing.T) {
 	result := must(io.Rollout(f.ctx, rollout))(t)
 	hasFlags(t, result, true, true)
 	equal(t, "the start", result.At, now.At)
-	named(t, result.Names, "slider.position hinge.position slider.velocity hinge.velocity")
+	named(t, result.ObservationNames, "slider.position hinge.position slider.velocity hinge.velocity")
 	equal(t, "the hash", must(world.Hash(f.ctx))(t), before)
 	for sequence, actions := range slices.Collect(slices.Chunk(rollout.Actions, 3)) {
 		twin := bind(t, must(world.Fork(f.ctx, nil))(t), options)
 		for i, action := range actions {
-			stepped := must(twin.StepWith(f.ctx, []float64{action}, tickd.StepOptions{Ticks: rollout.Ticks}))(t)
+			stepped := must(twin.StepWith(f.ctx, []float64{action}, &tickd.BindingStepOptions{Ticks: rollout.Ticks}))(t)
 			within(t, "the observation", 0, result.Row(sequence, i), stepped.Values...)
 		}
 	}

@@ -73,7 +73,7 @@ func TestInexactRestoresAndBrokenRecordingsWarnOnce(t *testing.T) {
 		OnWarning: func(warning tickd.Warning) { warnings = append(warnings, warning) },
 	})
 	writeFile(t, path, "old")
-	equal(t, "whether it is exact", must(sim.LoadCheckpoint(ctx, path))(t).Exact, false)
+	equal(t, "whether it is exact", must(sim.OpenCheckpoint(ctx, path))(t).Exact, false)
 	world := must(sim.Restore(ctx, tickd.CheckpointFile(path), nil))(t)
 	equal(t, "the failure", must(world.StopRecording(ctx))(t).Failure, "the disk is full")
 	if !slices.Equal(warnings, []tickd.Warning{

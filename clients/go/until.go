@@ -71,8 +71,8 @@ func (w *World) StepUntil(ctx context.Context, maxTicks uint64, conditions ...Co
 	return w.readOutcome(names, reply, reply.Met)
 }
 
-// AdvanceUntil is [World.StepUntil] with its limit in simulated seconds.
-func (w *World) AdvanceUntil(ctx context.Context, maxSeconds float64, conditions ...Condition) (*Outcome, error) {
+// RunUntil is [World.StepUntil] with its limit in simulated seconds.
+func (w *World) RunUntil(ctx context.Context, maxSeconds float64, conditions ...Condition) (*Outcome, error) {
 	names := w.knownNames.Load()
 	reply, err := w.client.stub.Advance(ctx, &tickdv1.AdvanceRequest{
 		World: w.name, Until: conditionMessages(conditions), Seconds: maxSeconds, Format: names.format(),

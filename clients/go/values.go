@@ -61,8 +61,8 @@ func unpackFloat64s(name string, column *tickdv1.Column, width, rows int) ([]flo
 	return values, nil
 }
 
-// Values reads numbers as a flat array.
-func (w *World) Values(ctx context.Context, selectors ...Selector) (*Observation, error) {
+// ReadValues reads numbers as a flat array.
+func (w *World) ReadValues(ctx context.Context, selectors ...Selector) (*Observation, error) {
 	request := &tickdv1.ReadValuesRequest{World: w.name, Selectors: selectorMessages(selectors), Tick: w.tick}
 	reply, err := w.client.stub.ReadValues(ctx, request)
 	if err != nil {
@@ -84,7 +84,7 @@ func (w *World) SetValues(ctx context.Context, values []float64, selectors ...Se
 
 // FlatState reads the numbers that [SelectState] picks.
 func (w *World) FlatState(ctx context.Context) (*Observation, error) {
-	return w.Values(ctx, SelectState())
+	return w.ReadValues(ctx, SelectState())
 }
 
 // SetFlatState teleports everything to values laid out as by [World.FlatState]. Time and targets stay as they are.

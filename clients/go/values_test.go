@@ -56,18 +56,18 @@ func TestEachSelectorPicksItsOwnNumbers(t *testing.T) {
 		{ball.AngularVelocity(), "ball.angular_velocity.x", []float64{2, 0, 0}},
 	} {
 		must(world.SetValues(f.ctx, c.values, c.selector))(t)
-		read := must(world.Values(f.ctx, c.selector))(t)
+		read := must(world.ReadValues(f.ctx, c.selector))(t)
 		equal(t, "the first name", read.Names[0], c.first)
 		within(t, c.first, 1e-5, read.Values, c.values...)
 	}
-	local := must(world.Values(f.ctx, ball.LocalVelocity(), ball.LocalAngularVelocity()))(t)
+	local := must(world.ReadValues(f.ctx, ball.LocalVelocity(), ball.LocalAngularVelocity()))(t)
 	within(t, "the velocities along the ball's axes", 1e-5, local.Values, 3, 0, 0, 0, -2, 0)
 	mentions(t, errorOf(world.SetValues(f.ctx, []float64{0, math.NaN(), 0}, ball.Velocity())), tickd.ErrInvalidArgument, "ball.velocity.y")
 
 	must(world.Advance(f.ctx, 0.5, tickd.Reset()))(t)
-	weight := must(world.Values(f.ctx, tickd.SelectBodies("crate").ContactForce()))(t)
+	weight := must(world.ReadValues(f.ctx, tickd.SelectBodies("crate").ContactForce()))(t)
 	within(t, "the crate's weight", 0.2, weight.Values, 0, 0, 20)
-	named(t, must(world.Values(f.ctx, tickd.SelectReadings("height")))(t).Names, "height.distance.0")
+	named(t, must(world.ReadValues(f.ctx, tickd.SelectReadings("height")))(t).Names, "height.distance.0")
 }
 
 func TestAnActionPushesBodies(t *testing.T) {
@@ -77,7 +77,7 @@ func TestAnActionPushesBodies(t *testing.T) {
 		Act:     []tickd.Selector{crate.Force(), crate.Torque()},
 		Observe: []tickd.Selector{crate.Velocity(), crate.AngularVelocity()},
 	})
-	must(io.StepWith(f.ctx, []float64{6, 0, 0, 0, 0, 2}, tickd.StepOptions{Ticks: new(uint32(60))}))(t)
+	must(io.StepWith(f.ctx, []float64{6, 0, 0, 0, 0, 2}, &tickd.BindingStepOptions{Ticks: new(uint32(60))}))(t)
 	within(t, "the velocities", 1e-3, must(io.Step(f.ctx, nil))(t).Values, 1, 0, 0, 0, 0, 2)
 }
 
@@ -115,7 +115,7 @@ func TestParametersLastUntilAReset(t *testing.T) {
 	world := f.create(t, workshop)
 	ball, axle := tickd.SelectBodies("ball"), tickd.SelectJoints("axle")
 	read := func() []float64 {
-		return must(world.Values(f.ctx, ball.Mass(), ball.CenterOfMass(), ball.Inertia(), ball.Friction(),
+		return must(world.ReadValues(f.ctx, ball.Mass(), ball.CenterOfMass(), ball.Inertia(), ball.Friction(),
 			axle.Damping(), axle.Friction(), axle.Armature()))(t).Values
 	}
 	before := read()
@@ -149,12 +149,12 @@ func TestARunStopsAtTheFirstConditionThatHolds(t *testing.T) {
 	}
 	stops(must(world.StepUntil(f.ctx, 6, never))(t), -1, 0.1, 1e-9)
 	stops(must(world.StepUntil(f.ctx, 600, never, tickd.AtTime(0.25)))(t), 1, 0.25, 1e-9)
-	stops(must(world.AdvanceUntil(f.ctx, 0.05, never))(t), -1, 0.3, 1e-9)
+	stops(must(world.RunUntil(f.ctx, 0.05, never))(t), -1, 0.3, 1e-9)
 	// The ball falls 5 t^2.
-	stops(must(world.AdvanceUntil(f.ctx, 10, tickd.Triggered("gate", "b*")))(t), 0, math.Sqrt(1.8/5), 0.03)
+	stops(must(world.RunUntil(f.ctx, 10, tickd.Triggered("gate", "b*")))(t), 0, math.Sqrt(1.8/5), 0.03)
 	landing := math.Sqrt(4.9 / 5)
-	stops(must(world.AdvanceUntil(f.ctx, 10, tickd.Touching("ball", "")))(t), 0, landing, 0.03)
+	stops(must(world.RunUntil(f.ctx, 10, tickd.Touching("ball", "")))(t), 0, landing, 0.03)
 	rest := tickd.Rest{Bodies: []string{"ball"}, MaxSpeed: new(0.5), MaxAngularSpeed: new(1.0), Seconds: new(2.0)}
-	stops(must(world.AdvanceUntil(f.ctx, 10, tickd.AtRest(rest)))(t), 0, landing+2, 0.2)
+	stops(must(world.RunUntil(f.ctx, 10, tickd.AtRest(rest)))(t), 0, landing+2, 0.2)
 	isError(t, errorOf(world.StepUntil(f.ctx, 1, tickd.Condition{})), tickd.ErrInvalidArgument)
 }

@@ -89,7 +89,7 @@ func findFall(ctx context.Context, world *tickd.World) (uint64, error) {
 		return 0, err
 	}
 	for tick := status.History.GetFirstTick(); tick <= status.History.GetLastTick(); tick += second / 2 {
-		then, err := world.At(tick).Values(ctx, joints.Position())
+		then, err := world.At(tick).ReadValues(ctx, joints.Position())
 		if err != nil || isDown(then.Values[1]) {
 			return tick, err
 		}

@@ -76,7 +76,7 @@ func run(ctx context.Context, out io.Writer) error {
 			return err
 		}
 		chosen := pushes[best*horizon:][:horizon]
-		now, err = loop.StepWith(ctx, chosen[:1], tickd.StepOptions{Ticks: ticks})
+		now, err = loop.StepWith(ctx, chosen[:1], &tickd.BindingStepOptions{Ticks: ticks})
 		plan = append(slices.Clone(chosen[1:]), 0)
 	}
 	return err
