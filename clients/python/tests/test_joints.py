@@ -70,6 +70,8 @@ def test_a_target_lasts_until_it_is_replaced_or_released(wheel):
 def test_a_control_drives_through_its_gear(wheel):
     wheel.set_controls({"motor": 0.5})
     assert wheel.advance(2).joints["axle"].velocity == pytest.approx(1.5, rel=0.01)
+    wheel.release_actuators("motor")
+    assert wheel.step().joints["axle"].effort == 0
     motor = wheel.describe().actuators["motor"]
     assert (motor.joints, motor.gain, motor.control_range, motor.force_range) == ({"axle": 3}, 1, (-1, 1), None)
 

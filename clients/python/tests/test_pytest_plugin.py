@@ -47,9 +47,9 @@ def test_a_failure_keeps_each_world_and_its_line_replays_it(run_pytest, program)
     last_ticks = {path.name: tickd.read_recording(path).ticks[-1] for path in ran.files}
     assert last_ticks == {"cell.mcap": 9, "default.mcap": 3, "twin.mcap": 7}
 
-    path, line = re.search(r"^world 'cell': (.*)\n +(tickd replay .* --serve)$", ran.output, re.MULTILINE).groups()
+    path, line = re.search(r"^world 'cell': (.*)\n +(tickd replay .*)$", ran.output, re.MULTILINE).groups()
     assert path == str(ran.files[0])
-    command = [program, *shlex.split(line)[1:], "--listen", "127.0.0.1:0"]
+    command = [program, *shlex.split(line)[1:]]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             with tickd.connect(server.stdout.readline().removeprefix("listening on ").strip()) as replay:

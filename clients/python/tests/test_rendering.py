@@ -1,3 +1,4 @@
+import asyncio
 import contextlib
 import shutil
 import subprocess
@@ -97,6 +98,44 @@ def test_human_opens_a_window_on_the_world_and_closes_it(sim, display, wait_unti
         assert env.world.status().run_mode == "paced"
         window = env._renderer._viewer.process
     assert window.poll() is not None
+
+
+def test_open_viewer_returns_once_it_watches_and_the_client_closes_it(display):
+    with tickd.launch(paused=True) as sim:
+        world = sim.create_world("cartpole")
+        viewer = world.open_viewer("--overlay=contacts")
+        assert (world.status().watchers, sim.world().status().watchers, viewer.is_open) == (1, 0, True)
+    assert not viewer.is_open
+    viewer.wait()
+
+
+def test_open_viewer_quotes_a_viewer_that_fails(world):
+    with pytest.raises(tickd.LaunchError, match="needs a display"):
+        world.open_viewer()
+
+
+@pytest.mark.parametrize("ending", [None, "the adapter was lost"])
+def test_waiting_ends_with_the_window_and_says_if_it_failed(world, stand_in, ending):
+    watch = "import tickd\nfor state in tickd.connect().world('test').watch():\n    if state.tick:"
+    stand_in(f"{watch} sys.exit({ending!r})")
+    viewer = world.open_viewer()
+    world.step()
+    with pytest.raises(tickd.LaunchError, match=ending) if ending else contextlib.nullcontext():
+        viewer.wait()
+    assert not viewer.is_open
+
+
+def test_cancelling_a_wait_closes_the_window(sim, stand_in):
+    stand_in("import tickd\nfor _ in tickd.connect().world().watch(): pass")
+
+    async def main():
+        async with tickd.aio.connect(sim.address) as client:
+            viewer = await (await client.world()).open_viewer()
+            with pytest.raises(asyncio.TimeoutError):
+                await asyncio.wait_for(viewer.wait(), 0.05)
+            assert not viewer.is_open
+
+    asyncio.run(main())
 
 
 def test_a_window_that_closes_leaves_no_pause_behind(sim, stand_in, wait_until):

@@ -45,9 +45,10 @@ from tickd._core.export import read_recording
 from tickd._core.joint_description import ActuatorDescription, JointDescription, Mimic, Range
 from tickd._core.joint_space import IkSolution, JointMatrix, JointVector, Pose
 from tickd._core.options import RunPolicy, TimingOptions, WorldOptions
-from tickd._core.readings import Contact, ContactReading, Gap, ImuReading, Moment, RangeImage, RayHit, RayHits
+from tickd._core.readings import Contact, ContactReading, Gap, ImuReading, Moment, RangeImage, RayHit, RayHits, Reading
 from tickd._core.recording import Recorder, Recording
-from tickd._core.rollout import Rollout
+from tickd._core.rollout import RolloutResult
+from tickd._core.scene import Scene
 from tickd._core.selectors import (
     GRAVITY,
     STATE,
@@ -55,6 +56,7 @@ from tickd._core.selectors import (
     BodySelection,
     JointSelection,
     Selector,
+    Selectors,
     SensorSelection,
     actuators,
     bodies,
@@ -67,6 +69,7 @@ from tickd._core.status import HistoryStatus, RecordingStatus, ReplayStatus, Sta
 from tickd._core.subscription import Subscription
 from tickd._core.trajectory import BodyTrack, BodyTracks, JointTrack, JointTracks, Trajectory
 from tickd._core.values import Values
+from tickd._core.viewer import Viewer
 from tickd._core.watch import Watcher
 from tickd._core.world import World
 from tickd._core.world_list import WorldList, WorldListWatcher
@@ -130,15 +133,18 @@ __all__ = [
     "RangeImage",
     "RayHit",
     "RayHits",
+    "Reading",
     "Recorder",
     "Recording",
     "RecordingStatus",
     "ReplayStatus",
     "ResourceExhaustedError",
-    "Rollout",
+    "RolloutResult",
     "RunPolicy",
+    "Scene",
     "SceneFileError",
     "Selector",
+    "Selectors",
     "SensorDescription",
     "SensorSelection",
     "ServerWarning",
@@ -153,6 +159,7 @@ __all__ = [
     "UnauthenticatedError",
     "UnavailableError",
     "Values",
+    "Viewer",
     "Visual",
     "WatchedState",
     "Watcher",

@@ -29,6 +29,7 @@ __all__ = [
     "drag",
     "move_body",
     "release",
+    "release_actuators",
     "remove",
     "remove_joint",
     "remove_model",
@@ -162,6 +163,13 @@ def release(joints: str | Iterable[str]) -> Command:
     """Lets joints go limp: see `World.release`."""
     targets = [command_pb2.JointTarget(joint=joint, release=True) for joint in arguments.names("joints", joints)]
     return Command(set_targets=command_pb2.SetTargets(joints=targets))
+
+
+def release_actuators(actuators: str | Iterable[str]) -> Command:
+    """Switches actuators off: see `World.release_actuators`."""
+    names = arguments.names("actuators", actuators)
+    entries = [command_pb2.ActuatorControl(actuator=name, release=True) for name in names]
+    return Command(set_targets=command_pb2.SetTargets(actuators=entries))
 
 
 def set_controls(controls: Mapping[str, float], *, expiry: float | None = None) -> Command:

@@ -18,6 +18,8 @@ from tickd._core.limits import MAX_TEST_RECORDINGS
 from tickd._core.recording import Recording, finish_recording, start_recording
 from tickd._core.witness import Witness
 
+__all__ = ["tickd_sim"]
+
 _MOST_NAME_CHARS = 80
 
 
@@ -82,7 +84,8 @@ class _FlightRecorder(Witness):
             recording.save(path)
         except tickd.Error as error:
             return f"world {world!r}: its recording was not kept: {error}"
-        return f"world {world!r}: {path}\n    tickd replay {shlex.quote(str(path))} --serve"
+        # On a free port, since the usual server may be running.
+        return f"world {world!r}: {path}\n    tickd replay {shlex.quote(str(path))} --serve --view --listen 127.0.0.1:0"
 
 
 _RECORDER = pytest.StashKey[_FlightRecorder]()

@@ -18,7 +18,7 @@ from tickd._core.checkpoint import Saved
 from tickd._core.connection import Connection, Stream
 from tickd._core.limits import LEAVE_SECONDS
 from tickd._core.readings import Moment, read_moment
-from tickd._core.rollout import Rollout, roll_out, write_actions, write_starts
+from tickd._core.rollout import RolloutResult, roll_out, write_actions, write_starts
 from tickd._core.selectors import Selectors
 from tickd._core.state import State
 from tickd._core.status import Status
@@ -117,7 +117,7 @@ class Binding:
         start: Selectors | None = None,
         starts: ArrayLike | None = None,
         threads: int = 0,
-    ) -> Rollout:
+    ) -> RolloutResult:
         """Tries K sequences of T actions on copies of the world, on all cores. The world neither changes nor waits.
 
         Each sequence gives the bits that `step` would. One that blows up or is refused fails alone.

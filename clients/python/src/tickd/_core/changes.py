@@ -174,6 +174,10 @@ class Changes(Handle):
         """Drops the targets of one joint or several, so that they go limp."""
         return self.apply([commands.release(joints)])
 
+    def release_actuators(self, actuators: str | Iterable[str]) -> Status:
+        """Switches one actuator or several off, until their next control. A control of 0 would still hold a servo."""
+        return self.apply([commands.release_actuators(actuators)])
+
     def set_controls(self, controls: Mapping[str, float], *, expiry: float | None = None) -> Status:
         """Sets the controls of actuators, such as an MJCF file's, by name, until they are changed or expire."""
         return self.apply([commands.set_controls(controls, expiry=expiry)])

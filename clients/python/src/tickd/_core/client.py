@@ -51,7 +51,7 @@ class Client:
     def environment(self) -> dict[str, str]:
         """Gives the TICKD_* variables, the token among them, with which another program connects as this client did.
 
-        `subprocess.Popen(["tickd-viewer"], env=os.environ | sim.environment())` opens a viewer on a private daemon.
+        `subprocess.run(["tickd", "status"], env=os.environ | sim.environment())` reaches a private daemon.
         """
         return self._connection.endpoint.environment()
 
@@ -227,7 +227,7 @@ class Client:
         return list_recordings(self._connection)
 
     def close(self) -> None:
-        """Ends open calls and watchers, and deletes temporary worlds and batches, and unnamed checkpoints.
+        """Ends open calls, watchers and viewers, and deletes temporary worlds and batches, and unnamed checkpoints.
 
         A launched daemon ends too; any other server keeps all else.
         """

@@ -18,6 +18,7 @@ from tickd._core.endpoint import Endpoint
 from tickd._core.lease import Lease
 from tickd._core.limits import LEAVE_SECONDS, MAX_ATTEMPTS, RECONNECT_PAUSE_SECONDS, RECONNECT_SECONDS
 from tickd._core.scene import without_json_place
+from tickd._core.viewer import Viewer
 from tickd._core.witness import Witness
 from tickd.v1 import binding_pb2, checkpoint_pb2, service_pb2
 from tickd.v1.service_pb2_grpc import SimulationServiceStub
@@ -87,6 +88,7 @@ class Connection:
         self._lease = Lease(self.stub, self._metadata)
         weakref.finalize(self, self._lease.drop)
         self.witness = Witness()
+        self.viewers: list[Viewer] = []
         # It takes requests as bytes, so that a binding can reuse its message and send the same step again.
         self._bind: grpc.StreamStreamMultiCallable[bytes, binding_pb2.BindResponse] = self._channel.stream_stream(
             "/tickd.v1.SimulationService/Bind", None, binding_pb2.BindResponse.FromString
@@ -178,6 +180,8 @@ class Connection:
         if fork.inherited():
             return
         try:
+            for viewer in self.viewers:
+                viewer.close()
             self._lease.end()
         finally:
             self._channel.close()

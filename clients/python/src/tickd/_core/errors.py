@@ -103,6 +103,17 @@ class ServerWarning(UserWarning):
     """The call worked, but the server clamped, repaired or ignored something."""
 
 
+def _name_publicly(kind: type[Exception]) -> None:
+    """A traceback then shows the name to catch, and a pickle one that will last."""
+    kind.__module__ = "tickd"
+    for subclass in kind.__subclasses__():
+        _name_publicly(subclass)
+
+
+_name_publicly(Error)
+_name_publicly(ServerWarning)
+
+
 def invalid(field: str, value: object, problem: str) -> InvalidArgumentError:
     """Makes an error that reads like the server's own."""
     return InvalidArgumentError(f"{field} = {reprlib.repr(value)}: {problem}")

@@ -38,6 +38,8 @@ MAX_SOCKET_PATH_BYTES = 107
 MAX_TEST_RECORDINGS = 32
 # How long a viewer may take over one frame. Its first compiles shaders, perhaps on a software renderer.
 FRAME_SECONDS = 120.0
+# Between looks at whether a new viewer is watching yet.
+VIEWER_POLL_SECONDS = 0.02
 # Calls of tickd.aio that can be waiting at once. Each has a thread, which is made when first needed.
 MAX_ASYNC_CALLS = 4096
 # Cases in one sweep of tickd.ray, all of which the driver holds. It stops an endless iterator.

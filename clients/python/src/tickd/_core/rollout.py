@@ -14,11 +14,12 @@ from tickd._core.connection import Connection
 from tickd._core.readings import Moment, read_moment
 from tickd._core.selectors import STATE, Selectors, write_selectors
 from tickd._core.values import read_numbers, write_table
-from tickd.v1.rollout_pb2 import RolloutRequest, RolloutResult
+from tickd.v1 import rollout_pb2
+from tickd.v1.rollout_pb2 import RolloutRequest
 
 
 @dataclass(frozen=True, eq=False)
-class Rollout:
+class RolloutResult:
     """What K sequences of T actions gave. From `Binding.rollout`.
 
     Attributes:
@@ -37,7 +38,8 @@ class Rollout:
 
     def __repr__(self) -> str:
         count, length, _ = self.observations.shape
-        return f"<Rollout from tick {self.at.tick}: {count} sequences of {length} actions, {self.valid.sum()} valid>"
+        sizes = f"{count} sequences of {length} actions, {self.valid.sum()} valid"
+        return f"<RolloutResult from tick {self.at.tick}: {sizes}>"
 
 
 def write_actions(request: RolloutRequest, actions: ArrayLike, width: int) -> None:
@@ -65,7 +67,9 @@ def write_starts(request: RolloutRequest, start: Selectors | None, starts: Array
     request.starts.CopyFrom(write_table(np.broadcast_to(table, (request.count, table.shape[-1]))))
 
 
-def roll_out(connection: Connection, request: RolloutRequest, checkpoints: Saved | Iterable[Saved] | None) -> Rollout:
+def roll_out(
+    connection: Connection, request: RolloutRequest, checkpoints: Saved | Iterable[Saved] | None
+) -> RolloutResult:
     """Makes the call, from the checkpoints if there are any."""
     with contextlib.ExitStack() as holding:
         if checkpoints is not None:
@@ -79,7 +83,7 @@ def roll_out(connection: Connection, request: RolloutRequest, checkpoints: Saved
                 request.checkpoints.append(names[key])
             request.ClearField("world")
         result = connection.retrying(
-            lambda: whole_message(connection.stream(connection.stub.Rollout, request), RolloutResult)
+            lambda: whole_message(connection.stream(connection.stub.Rollout, request), rollout_pb2.RolloutResult)
         )
     errors.warn(result.warnings)
     return _read(result, request.count, request.length)
@@ -94,12 +98,12 @@ def _listed(checkpoints: Saved | Iterable[Saved], count: int) -> list[Saved]:
     return given
 
 
-def _read(result: RolloutResult, count: int, length: int) -> Rollout:
+def _read(result: rollout_pb2.RolloutResult, count: int, length: int) -> RolloutResult:
     names = tuple(result.observation_names)
     numbers = read_numbers(result.observations)
     if numbers.size != count * length * len(names) or len(result.valid) != count:
         raise errors.ProtocolError("a rollout's result is not of the size that was asked for")
-    return Rollout(
+    return RolloutResult(
         observations=numbers.reshape(count, length, len(names)),
         valid=np.frombuffer(result.valid, np.uint8) != 0,
         failures=dict(sorted(result.failures.items())),

@@ -63,7 +63,7 @@ def launch(
 
     The program is $TICKD_BIN, or else that of the tickd-server wheel, or else `tickd` on PATH.
     It ends when the client is closed, or with this process.
-    A random token keeps other users out: `Client.environment` lets a viewer or another program in.
+    A random token keeps other users out: `World.open_viewer` lets a viewer in, and `Client.environment` any program.
 
     Args:
         scene: A path or a built-in scene's name, to serve as the world "default". By default, the demo.

@@ -89,6 +89,7 @@ class Status:
     Attributes:
         world: The world's name.
         epoch: Raised by each reset, load, restore and rewind.
+        scene_epoch: The epoch in which its scene was loaded, or restored over another.
         tick: Ticks run since the scene began.
         revision: Commands applied since that tick.
         time: In simulated seconds.
@@ -123,6 +124,7 @@ class Status:
 
     world: str
     epoch: int
+    scene_epoch: int = field(repr=False)
     tick: int
     revision: int = field(repr=False)
     time: float
@@ -172,6 +174,7 @@ def read_status(message: status_pb2.WorldStatus) -> Status:
     return Status(
         world=message.world,
         epoch=message.epoch,
+        scene_epoch=message.scene_epoch,
         tick=message.tick,
         revision=message.revision,
         time=message.time,

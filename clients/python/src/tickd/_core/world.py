@@ -25,6 +25,7 @@ from tickd._core.queries import Queries
 from tickd._core.state import KnownNames, State, StoppedState, read_state
 from tickd._core.status import Status, read_status
 from tickd._core.time_travel import TimeTravel
+from tickd._core.viewer import Viewer
 from tickd._core.watch import Watcher
 from tickd.commands import Command
 from tickd.markers import Marker
@@ -241,6 +242,24 @@ class World(Control, Queries, Kinematics, TimeTravel):
     def remove_markers(self, names: str | Iterable[str] = "*") -> None:
         """Removes markers by name, or by patterns with `*` and `?`. By default, all."""
         self.set_markers(remove=arguments.names("names", names))
+
+    def open_viewer(self, *flags: str) -> Viewer:
+        """Opens a window of `tickd-viewer` on this world, as this client connects, and returns once it is watching.
+
+        The window closes with the client, so end a script with the viewer's `wait()` to keep it open.
+
+        Args:
+            *flags: More of the viewer's own, such as "--overlay=contacts".
+
+        Raises:
+            LaunchError: The program was not found, or failed, as it does with no display.
+        """
+        connection = self._connection
+        viewer = Viewer(
+            connection.endpoint, self._name, arguments.names("flags", flags), lambda: self.status().watchers
+        )
+        connection.viewers = [*(earlier for earlier in connection.viewers if earlier.is_open), viewer]
+        return viewer
 
     def delete(self) -> None:
         """Deletes the world from the server. Its watchers and unfinished steps end with `NotFoundError`."""

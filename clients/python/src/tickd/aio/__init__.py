@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from tickd._core import batch, binding, checkpoint, client, export, recording, starting, world
+from tickd._core import batch, binding, checkpoint, client, export, recording, starting, viewer, world
 from tickd._core.readings import Moment
 from tickd._core.state import WatchedState
 from tickd._core.status import Timing
@@ -43,6 +43,7 @@ __all__ = [
     "Recorder",
     "Recording",
     "Subscription",
+    "Viewer",
     "Watcher",
     "World",
     "WorldListWatcher",
@@ -113,6 +114,15 @@ class Binding(Managed[binding.Binding]):
     close = awaited(binding.Binding.close)
 
 
+class Viewer(Managed[viewer.Viewer]):
+    """As `tickd.Viewer`. Cancelling `wait` closes the window."""
+
+    is_open = Shared[bool]()
+
+    wait = awaited(viewer.Viewer.wait)
+    close = awaited(viewer.Viewer.close)
+
+
 def _world_twin(sync: world.World) -> World:
     return World(sync)
 
@@ -125,6 +135,7 @@ class World(Managed[world.World]):
     bind = opening_method(world.World.bind, Binding)
     subscribe = opening_method(world.World.subscribe, Subscription)
     watch = opening_method(world.World.watch, Watcher)
+    open_viewer = opening_method(world.World.open_viewer, Viewer)
 
     step = awaited(world.World.step)
     advance = awaited(world.World.advance)
@@ -173,6 +184,7 @@ class World(Managed[world.World]):
     move_body = awaited(world.World.move_body)
     set_targets = awaited(world.World.set_targets)
     release = awaited(world.World.release)
+    release_actuators = awaited(world.World.release_actuators)
     set_controls = awaited(world.World.set_controls)
     set_gains = awaited(world.World.set_gains)
     set_joint_state = awaited(world.World.set_joint_state)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import os
 import re
 import subprocess
 import threading
@@ -20,6 +19,7 @@ from tickd._core.client import Client
 from tickd._core.errors import ClosedError, Error, invalid
 from tickd._core.limits import FRAME_SECONDS
 from tickd._core.programs import find_viewer
+from tickd._core.viewer import start_viewer
 
 RenderMode: TypeAlias = Literal["human", "rgb_array"]
 Image: TypeAlias = NDArray[np.uint8]
@@ -87,9 +87,7 @@ class Renderer:
             self._viewer.stop()
 
     def _start(self, sim: Client, world: str, *flags: str) -> Child:
-        return Child(
-            [find_viewer(), sim.address, f"--world={world}", *self._flags, *flags], os.environ | sim.environment()
-        )
+        return start_viewer(sim.address, sim.environment(), world, [*self._flags, *flags])
 
 
 def _after_exit(process: subprocess.Popen[bytes], resume: Callable[[], object]) -> None:
