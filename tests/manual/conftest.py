@@ -17,7 +17,7 @@ from pages import ROOT
 HERE = Path(__file__).parent
 SPECIMENS = ROOT / "tests/specimens"
 # What stands in for the reader's own files, beside the specimens and `files/`.
-STAND_INS = {"robot.xml": "model.xml", "Scene.yml": "flat.yml", "wood.png": "tile.png"}
+STAND_INS = {"Scene.yml": "flat.yml", "wood.png": "tile.png"}
 # A sample finds no other program, so one that would install or deploy something fails instead.
 TOOLS = ["bash", "cat", "ffmpeg", "go", "openssl", "sleep"]
 
@@ -30,6 +30,7 @@ class Terminal:
 
     def private(self, code):
         """Every host of the manual is this one, and the default port is ours."""
+        assert set(re.findall(r"\w:(\d{4,5})\b", code)) <= {"50051"}, "a sample may name only the default port, or 0"
         return re.sub(r"[\w.-]+:50051", f"localhost:{self.port}", code).replace("sim-host", "localhost")
 
     def save(self, name, code):

@@ -1,16 +1,4 @@
-"""Runs the code blocks of the README and the manual.
-
-| language | what is done |
-|---|---|
-| python, sh | A page's blocks run in order, as one program |
-| yaml | Each is a scene, and must pass `tickd check` |
-| go | Each must be quoted from one function of a test that runs it |
-| text | Nothing: it is output, or a formula |
-
-A block whose first line is a comment such as `# tune.py` is instead saved under that name, for the page's shell to run.
-A shell line marked `# fails` must fail, and one marked `# streams` is left once it has printed a line.
-`why_skipped` has the only exceptions, and each is reported.
-"""
+"""Runs the code blocks of the README and the manual, by the rules in docs/testing.md."""
 
 import re
 
@@ -62,7 +50,7 @@ def test_no_block_is_overlooked():
 @pytest.mark.parametrize("page", pages_with("python"))
 def test_python(terminal, page):
     terminal.save("page.py", joined(samples("python", page)))
-    terminal.run("python page.py")
+    terminal.run("python -W error page.py")
 
 
 @pytest.mark.parametrize("page", pages_with("sh"))
@@ -76,4 +64,22 @@ def test_shell(terminal, page):
 @pytest.mark.parametrize("block", samples("yaml"), ids=str)
 def test_scene(terminal, block):
     terminal.save("scene.yaml", block.code)
-    terminal.run("tickd check scene.yaml")
+    terminal.run("tickd check scene.yaml --strict")
+
+
+def go_lines(code):
+    """Without their comments or layout."""
+    lines = (" ".join(re.sub(r"(^|\s)//.*", "", line).split()) for line in code.splitlines())
+    return [line for line in lines if line]
+
+
+def is_quoted(sample, function):
+    """Whether the function has the sample's lines in order. It may check errors and results between them."""
+    remaining = iter(go_lines(function))
+    return all(line in remaining for line in go_lines(sample))
+
+
+@pytest.mark.parametrize("block", samples("go"), ids=str)
+def test_go_is_quoted_from_a_test(block):
+    functions = [function for file in GO_TESTS.glob("*_test.go") for function in file.read_text().split("\nfunc Test")]
+    assert any(is_quoted(block.code, function) for function in functions), f"no test in {GO_TESTS} has these lines"
