@@ -51,7 +51,7 @@ func TestScenesAndRobots(t *testing.T) {
 
 func TestRunningUntil(t *testing.T) {
 	ctx, _, world := load(t, tickd.File("cell.yaml"))
-	outcome, err := world.AdvanceUntil(ctx, 10, tickd.Touching("ball", "floor"), tickd.AtRest(tickd.Rest{}))
+	outcome, err := world.RunUntil(ctx, 10, tickd.Touching("ball", "floor"), tickd.AtRest(tickd.Rest{}))
 	check(t, err)
 	expect(t, outcome.Met, true)
 	expect(t, outcome.Condition, 0)
