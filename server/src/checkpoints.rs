@@ -1,8 +1,8 @@
 //! The checkpoints that the server holds, by name.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use parking_lot::Mutex;
 use tickd_engine::Checkpoint;
 use tickd_proto::limits::{CHECKPOINT_BYTES, CHECKPOINTS, Limit};
 use tickd_proto::v1::CheckpointInfo;
@@ -57,7 +57,7 @@ impl Checkpoints {
             body_count: snapshot.rows.len() as u32,
             bytes: checkpoint.bytes() as u64,
         };
-        let mut store = self.store();
+        let mut store = self.store.lock();
         info.checkpoint = match name {
             "" => picked_name("checkpoint"),
             given => checked_name("checkpoint", given)?,
@@ -79,15 +79,20 @@ impl Checkpoints {
 
     /// `field` is what a request calls the name.
     pub fn get(&self, field: &str, name: &str) -> Result<Checkpoint, Fault> {
-        self.store().held.get(name).map(|(checkpoint, ..)| checkpoint.clone()).ok_or_else(|| not_found(field, name))
+        self.store
+            .lock()
+            .held
+            .get(name)
+            .map(|(checkpoint, ..)| checkpoint.clone())
+            .ok_or_else(|| not_found(field, name))
     }
 
     pub fn list(&self) -> Vec<CheckpointInfo> {
-        self.store().held.values().map(|(_, info, _)| info.clone()).collect()
+        self.store.lock().held.values().map(|(_, info, _)| info.clone()).collect()
     }
 
     pub fn delete(&self, name: &str) -> Result<(), Fault> {
-        let mut store = self.store();
+        let mut store = self.store.lock();
         let (checkpoint, info, _) = store.held.remove(name).ok_or_else(|| not_found("checkpoint", name))?;
         store.release(info.bytes, &checkpoint.shared());
         // Freeing a large one takes milliseconds, which other calls need not wait for.
@@ -96,14 +101,10 @@ impl Checkpoints {
     }
 
     pub fn delete_leased(&self, lease: LeaseNumber) {
-        let mut store = self.store();
+        let mut store = self.store.lock();
         let leased: Vec<_> = store.held.extract_if(.., |_, (.., mark)| *mark == Some(lease)).collect();
         leased.iter().for_each(|(_, (checkpoint, info, _))| store.release(info.bytes, &checkpoint.shared()));
         drop(store);
-    }
-
-    fn store(&self) -> MutexGuard<'_, Store> {
-        self.store.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

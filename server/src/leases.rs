@@ -1,9 +1,10 @@
 //! Leases, which tie what a client makes to that client's life.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tickd_proto::Fault;
 use tickd_proto::limits::{LEASE_SECONDS, LEASES};
 use tokio::sync::watch;
@@ -48,7 +49,7 @@ impl Leases {
 
     /// Begins the lease if there is none of this id.
     pub fn hold(self: &Arc<Self>, id: &str) -> Result<Hold, Fault> {
-        let mut table = self.table();
+        let mut table = self.table.lock();
         let lease = match table.by_id.get(id) {
             Some(lease) => lease.clone(),
             None if table.by_id.len() as u64 >= LEASES.get() => return Err(LEASES.exceeded()),
@@ -67,13 +68,13 @@ impl Leases {
 
     /// The lease stays until it runs out, for the sake of whatever is still being made under it.
     pub fn end(&self, id: &str) {
-        let Some(lease) = self.table().by_id.get(id).cloned() else { return };
+        let Some(lease) = self.table.lock().by_id.get(id).cloned() else { return };
         lease.ends.send_replace(());
         (self.reclaim)(lease.number);
     }
 
     pub fn count(&self) -> usize {
-        self.table().by_id.len()
+        self.table.lock().by_id.len()
     }
 
     async fn run_out(self: Arc<Self>, id: String, lease: Arc<Lease>) {
@@ -81,7 +82,7 @@ impl Leases {
         loop {
             drop(holders.wait_for(|&holders| holders == 0).await);
             if timeout(grace(), holders.changed()).await.is_err() {
-                let mut table = self.table();
+                let mut table = self.table.lock();
                 // A hold is taken under this lock.
                 if *holders.borrow() == 0 {
                     table.by_id.remove(&id);
@@ -90,10 +91,6 @@ impl Leases {
             }
         }
         tokio::task::spawn_blocking(move || (self.reclaim)(lease.number));
-    }
-
-    fn table(&self) -> MutexGuard<'_, Table> {
-        self.table.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -2,8 +2,9 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use tickd_proto::limits::FILE_CACHE_BYTES;
 use tickd_proto::v1::{FileReference, FoundFile, ListReferencesResponse, SceneSource};
 use tickd_proto::{Fault, FaultKind};
@@ -69,7 +70,7 @@ impl Uploads {
     /// Gives the file's hash.
     pub fn insert(&self, file: Vec<u8>) -> String {
         let (sha256, file) = (tickd_proto::sha256(&file), file.into());
-        self.store().insert(sha256.clone(), file, FILE_CACHE_BYTES.size());
+        self.0.lock().insert(sha256.clone(), file, FILE_CACHE_BYTES.size());
         sha256
     }
 
@@ -91,7 +92,7 @@ impl Uploads {
     }
 
     fn answers(&self, source: &mut SceneSource, is_listing: bool) -> Result<Answers, Fault> {
-        let (mut answers, mut store) = (Answers { is_listing, ..Default::default() }, self.store());
+        let (mut answers, mut store) = (Answers { is_listing, ..Default::default() }, self.0.lock());
         FILE_CACHE_BYTES.check(store.bytes_of(&source.files)).map_err(|fault| fault.within("files"))?;
         for FoundFile { reference, path, sha256, tried } in std::mem::take(&mut source.files) {
             let FileReference { referrer, name } = reference.unwrap_or_default();
@@ -102,10 +103,6 @@ impl Uploads {
             answers.found.insert((referrer, name), bytes.map(|bytes| File { path, bytes }).ok_or(Missing { tried }));
         }
         Ok(answers)
-    }
-
-    fn store(&self) -> MutexGuard<'_, Store> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

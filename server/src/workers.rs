@@ -1,7 +1,6 @@
 //! Threads that are kept waiting, because starting one takes longer than copying a small world.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
+use parking_lot::Mutex;
 use tickd_engine::Worker;
 use tickd_proto::Fault;
 
@@ -12,13 +11,13 @@ static IDLE: Mutex<Vec<Worker>> = Mutex::new(Vec::new());
 
 /// One that nobody else uses.
 pub fn take() -> Result<Worker, Fault> {
-    let waiting = idle().pop();
+    let waiting = IDLE.lock().pop();
     waiting.map_or_else(Worker::new, Ok)
 }
 
 /// No world may step on it any more.
 pub fn give_back(worker: Worker) {
-    let mut idle = idle();
+    let mut idle = IDLE.lock();
     if idle.len() < *CORES {
         idle.push(worker);
     }
@@ -26,12 +25,8 @@ pub fn give_back(worker: Worker) {
 
 /// For when no reply waits. If no thread can be started, the next [`take`] says so.
 pub fn keep_one_ready() {
-    let is_needed = idle().is_empty();
+    let is_needed = IDLE.lock().is_empty();
     if is_needed && let Ok(worker) = Worker::new() {
         give_back(worker);
     }
-}
-
-fn idle() -> MutexGuard<'static, Vec<Worker>> {
-    IDLE.lock().unwrap_or_else(PoisonError::into_inner)
 }

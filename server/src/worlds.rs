@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock};
 
+use parking_lot::Mutex;
 use tickd_engine::Checkpoint;
 use tickd_proto::limits::{BATCHES, Limit, WORLDS};
 use tickd_proto::v1::{BatchStatus, RunPolicy, WorldStatus};
@@ -80,16 +81,16 @@ impl Worlds {
             };
             return index.parse().ok().and_then(|index| batch.world(index)).ok_or_else(missing);
         }
-        let (name, table) = (or_default(name), self.table());
+        let (name, table) = (or_default(name), self.table.lock());
         table.get(name).cloned().ok_or_else(|| not_found(name, &table))
     }
 
     pub fn statuses(&self) -> Vec<WorldStatus> {
-        self.table().values().map(WorldHandle::status).collect()
+        self.table.lock().values().map(WorldHandle::status).collect()
     }
 
     pub fn handles(&self) -> Vec<WorldHandle> {
-        self.table().values().cloned().collect()
+        self.table.lock().values().cloned().collect()
     }
 
     /// With an empty name it picks one. A leased world is not stored, since no lease outlives the server.
@@ -102,7 +103,7 @@ impl Worlds {
     ) -> Result<Changed, Fault> {
         let name = if name.is_empty() { self.unused_name("world") } else { checked_name("world", name)? };
         let place = {
-            let table = self.table();
+            let table = self.table.lock();
             check_unused(&name, &table)?;
             take_place(table.len(), &self.unfinished_worlds, &WORLDS)?
         };
@@ -113,7 +114,7 @@ impl Worlds {
         };
         handle.lease = lease;
         // Another call may have taken the name while this world was being built.
-        let mut table = self.table();
+        let mut table = self.table.lock();
         check_unused(&name, &table)?;
         drop(place);
         tracing::info!(world = name, bodies = created.status.body_count, "created");
@@ -138,7 +139,7 @@ impl Worlds {
     }
 
     pub fn delete(&self, name: &str) -> Result<(), Fault> {
-        let (name, mut table) = (or_default(name), self.table());
+        let (name, mut table) = (or_default(name), self.table.lock());
         let world = table.get(name).cloned().ok_or_else(|| not_found(name, &table))?;
         self.state_dir.iter().try_for_each(|it| it.delete(name))?;
         table.remove(name);
@@ -151,8 +152,8 @@ impl Worlds {
     pub fn delete_leased(&self, lease: LeaseNumber) {
         let gone =
             |noun, name| Fault::new(FaultKind::NotFound, "was deleted with its lease").within(noun).with_text(name);
-        let worlds: Vec<_> = self.table().extract_if(.., |_, world| world.lease == Some(lease)).collect();
-        let batches: Vec<_> = self.batches().extract_if(.., |_, batch| batch.lease == Some(lease)).collect();
+        let worlds: Vec<_> = self.table.lock().extract_if(.., |_, world| world.lease == Some(lease)).collect();
+        let batches: Vec<_> = self.batches.lock().extract_if(.., |_, batch| batch.lease == Some(lease)).collect();
         for (name, world) in &worlds {
             world.end(gone("world", name));
             tracing::info!(world = name, "deleted with its lease");
@@ -167,7 +168,7 @@ impl Worlds {
     }
 
     pub fn batch(&self, name: &str) -> Result<Arc<Batch>, Fault> {
-        let batches = self.batches();
+        let batches = self.batches.lock();
         batches.get(name).cloned().ok_or_else(|| {
             let remedy = did_you_mean(name, batches.keys().map(String::as_str)).unwrap_or_default();
             Fault::new(FaultKind::NotFound, "no such batch").within("batch").with_text(name).with_remedy(remedy)
@@ -175,20 +176,20 @@ impl Worlds {
     }
 
     pub fn batch_statuses(&self) -> Vec<BatchStatus> {
-        self.batches().values().map(|batch| batch.status.clone()).collect()
+        self.batches.lock().values().map(|batch| batch.status.clone()).collect()
     }
 
     /// A name that a new batch could have now. For an empty one it picks one. Its place is kept while it is built.
     pub fn begin_batch(&self, name: &str) -> Result<(String, Share), Fault> {
         let name = if name.is_empty() { self.unused_name("batch") } else { checked_name("batch", name)? };
-        let batches = self.batches();
+        let batches = self.batches.lock();
         check_unused_by_batch(&name, &batches)?;
         Ok((name, take_place(batches.len(), &self.unfinished_batches, &BATCHES)?))
     }
 
     pub fn add_batch(&self, mut batch: Batch, place: Share, lease: Option<LeaseNumber>) -> Result<(), Fault> {
         batch.lease = lease;
-        let (name, mut batches) = (batch.status.batch.clone(), self.batches());
+        let (name, mut batches) = (batch.status.batch.clone(), self.batches.lock());
         check_unused_by_batch(&name, &batches)?;
         drop(place);
         tracing::info!(batch = name, worlds = batch.status.count, "created");
@@ -199,7 +200,7 @@ impl Worlds {
 
     pub fn delete_batch(&self, name: &str) -> Result<(), Fault> {
         self.batch(name)?.end(&Fault::new(FaultKind::NotFound, "was deleted").within("batch").with_text(name));
-        self.batches().remove(name);
+        self.batches.lock().remove(name);
         tracing::info!(batch = name, "deleted");
         self.tell_of_change();
         Ok(())
@@ -208,8 +209,8 @@ impl Worlds {
     /// Ends every world, and with them every stream and waiting call.
     pub fn shut_down(&self) {
         let reason = Self::shutting_down();
-        self.table().values().for_each(|world| world.end(reason.clone()));
-        self.batches().values().for_each(|batch| batch.end(&reason));
+        self.table.lock().values().for_each(|world| world.end(reason.clone()));
+        self.batches.lock().values().for_each(|batch| batch.end(&reason));
         self.changes.send_replace(true);
     }
 
@@ -218,7 +219,7 @@ impl Worlds {
     }
 
     pub fn names(&self) -> Vec<String> {
-        self.table().keys().cloned().collect()
+        self.table.lock().keys().cloned().collect()
     }
 
     /// Wakes when a world or a batch comes or goes. It holds whether the server is shutting down.
@@ -233,19 +234,11 @@ impl Worlds {
     fn unused_name(&self, noun: &str) -> String {
         loop {
             let name = picked_name(noun);
-            let is_a_world = self.table().contains_key(&name);
-            if !is_a_world && !self.batches().contains_key(&name) {
+            let is_a_world = self.table.lock().contains_key(&name);
+            if !is_a_world && !self.batches.lock().contains_key(&name) {
                 return name;
             }
         }
-    }
-
-    fn batches(&self) -> MutexGuard<'_, BTreeMap<String, Arc<Batch>>> {
-        self.batches.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn table(&self) -> MutexGuard<'_, BTreeMap<String, WorldHandle>> {
-        self.table.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -5,9 +5,10 @@ use std::fs;
 use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use anyhow::Context;
+use parking_lot::Mutex;
 use tempfile::TempDir;
 use tickd_proto::limits::RECORDINGS;
 use tickd_proto::v1::RecordingStatus;
@@ -52,7 +53,7 @@ impl Recordings {
     pub async fn start(&self, world: &WorldHandle, name: &str) -> Result<RecordingStatus, Fault> {
         world.call(|runner, _| runner.check_recordable()).await?;
         let recording = {
-            let mut shelf = self.shelf();
+            let mut shelf = self.shelf.lock();
             let name = shelf.free_name(name)?;
             let path = shelf.folder()?.join(format!("{name}.mcap"));
             shelf.begin(name, world, Destination::within(self.quota.clone(), path)?)?
@@ -68,7 +69,7 @@ impl Recordings {
     pub async fn start_named(&self, world: &WorldHandle, path: &Path) -> Result<RecordingStatus, Fault> {
         world.call(|runner, _| runner.check_recordable()).await?;
         let recording = {
-            let mut shelf = self.shelf();
+            let mut shelf = self.shelf.lock();
             let stem = path.file_stem().and_then(|it| it.to_str()).unwrap_or(DEFAULT_WORLD);
             let name = shelf.free_name(stem).or_else(|_| shelf.free_name(""))?;
             shelf.named = Some(name.clone());
@@ -78,22 +79,22 @@ impl Recordings {
     }
 
     pub fn get(&self, name: &str) -> Result<Arc<Recording>, Fault> {
-        self.shelf().get(name)
+        self.shelf.lock().get(name)
     }
 
     pub fn list(&self) -> Vec<RecordingStatus> {
-        self.shelf().held.values().map(|it| it.status()).collect()
+        self.shelf.lock().held.values().map(|it| it.status()).collect()
     }
 
     /// Those that are being written, of a world or of a batch's worlds.
     pub fn active_of(&self, owner: &str) -> Vec<Arc<Recording>> {
         let owner = if owner.is_empty() { DEFAULT_WORLD } else { owner };
         let is_owned = |status: RecordingStatus| status.active && status.world.split('/').next() == Some(owner);
-        self.shelf().held.values().filter(|it| is_owned(it.status())).cloned().collect()
+        self.shelf.lock().held.values().filter(|it| is_owned(it.status())).cloned().collect()
     }
 
     pub fn delete(&self, name: &str) -> Result<(), Fault> {
-        let mut shelf = self.shelf();
+        let mut shelf = self.shelf.lock();
         let recording = shelf.get(name)?;
         let refuse =
             |problem: String| Fault::new(FaultKind::FailedPrecondition, problem).within("recording").with_text(name);
@@ -116,7 +117,7 @@ impl Recordings {
     /// Finishes every file, and clears a temporary folder away. An error is of the file that the user named.
     pub async fn shut_down(&self) -> Result<(), Fault> {
         let (held, named) = {
-            let shelf = self.shelf();
+            let shelf = self.shelf.lock();
             (shelf.held.clone(), shelf.named.clone())
         };
         held.values().for_each(|recording| recording.close());
@@ -130,12 +131,8 @@ impl Recordings {
                 outcome = finished;
             }
         }
-        self.shelf().temporary = None;
+        self.shelf.lock().temporary = None;
         outcome
-    }
-
-    fn shelf(&self) -> MutexGuard<'_, Shelf> {
-        self.shelf.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -1,8 +1,9 @@
 //! What a world's thread posts for other threads to read without waiting for a tick to end.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
+use parking_lot::Mutex;
 use prometheus_client::metrics::histogram::Histogram;
 use tickd_proto::Fault;
 use tickd_proto::limits::WATCHERS;
@@ -50,20 +51,20 @@ impl Default for Board {
 
 impl Board {
     pub fn post(&self, status: WorldStatus) {
-        *self.status.lock().unwrap_or_else(PoisonError::into_inner) = status;
+        *self.status.lock() = status;
     }
 
     pub fn status(&self) -> WorldStatus {
         WorldStatus {
             watchers: (WATCHERS.size() - self.watcher_seats.available_permits()) as u32,
             frames_served: self.frames_served.load(Ordering::Relaxed),
-            recording: self.recording.lock().unwrap_or_else(PoisonError::into_inner).as_ref().map(|it| it.status()),
-            ..self.status.lock().unwrap_or_else(PoisonError::into_inner).clone()
+            recording: self.recording.lock().as_ref().map(|it| it.status()),
+            ..self.status.lock().clone()
         }
     }
 
     pub fn swap_recording(&self, recording: Option<Arc<Recording>>) -> Option<Arc<Recording>> {
-        std::mem::replace(&mut self.recording.lock().unwrap_or_else(PoisonError::into_inner), recording)
+        std::mem::replace(&mut self.recording.lock(), recording)
     }
 
     /// Counts a watcher for as long as it holds the seat.

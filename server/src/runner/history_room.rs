@@ -1,7 +1,8 @@
 //! Shares the server's memory for histories out among its worlds.
 
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock};
 
+use parking_lot::Mutex;
 use tickd_proto::Fault;
 use tickd_proto::limits::HISTORY_BYTES;
 
@@ -32,7 +33,7 @@ impl Default for HistoryRoom {
 impl HistoryRoom {
     /// Takes what this lacks of a budget, to hold while a change that may still be refused is made.
     pub fn reserve(&self, budget_bytes: usize) -> Result<Reservation, Fault> {
-        let share = &mut self.room().share;
+        let share = &mut self.0.lock().share;
         share.grow((budget_bytes as u64).saturating_sub(share.amount()), &HISTORY_BYTES).map_err(|_| {
             let fault = HISTORY_BYTES.exceeded_but("give this world or another a smaller history");
             fault.within("history_bytes").with_value(HISTORY_BYTES.show(budget_bytes as u64))
@@ -42,21 +43,17 @@ impl HistoryRoom {
 
     /// Any growth must have been reserved.
     pub fn set(&self, budget_bytes: usize) {
-        let mut room = self.room();
+        let mut room = self.0.lock();
         if room.budget_bytes != budget_bytes as u64 {
             room.budget_bytes = budget_bytes as u64;
             room.share.shrink_to(budget_bytes as u64);
         }
     }
-
-    fn room(&self) -> MutexGuard<'_, Room> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 impl Drop for Reservation {
     fn drop(&mut self) {
-        let Room { share, budget_bytes } = &mut *self.0.room();
+        let Room { share, budget_bytes } = &mut *self.0.0.lock();
         share.shrink_to(*budget_bytes);
     }
 }

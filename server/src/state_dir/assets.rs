@@ -3,15 +3,15 @@
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::path::PathBuf;
-use std::sync::Mutex;
 
+use parking_lot::Mutex;
 use prost::Message;
 use tickd_engine::Assets;
 use tickd_proto::v1::Asset;
 use tickd_proto::{Fault, printable};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::files::{self, damage, locked};
+use super::files::{self, damage};
 use super::world_folder::WorldFolder;
 
 /// The files of every world that are known to be sound, by digest.
@@ -33,14 +33,14 @@ impl WorldFolder {
             // A client chooses an asset's id, so that is fit neither for a file's name nor to tell two apart.
             let bytes = asset.encode_to_vec();
             let digest = xxh3_128(&bytes);
-            let (path, mut known) = (self.asset_path(digest), locked(&self.assets));
+            let (path, mut known) = (self.asset_path(digest), self.assets.lock());
             if !known.last_named.contains_key(&digest) || !path.exists() {
                 let twin = self.twin_of(digest);
                 if twin.is_none_or(|twin| fs::hard_link(twin, &path).is_err()) {
                     files::replace_unsynced(&path, &bytes)?;
                 }
                 self.note_new(&path);
-                locked(&self.root.holders).insert((digest, path));
+                self.root.holders.lock().insert((digest, path));
                 new_bytes += bytes.len();
             }
             known.last_named.entry(digest).and_modify(|last| *last = number.max(*last)).or_insert(number);
@@ -57,15 +57,15 @@ impl WorldFolder {
             let path = self.asset_path(digest);
             let bytes = files::read(&path)?.filter(|bytes| xxh3_128(bytes) == digest).ok_or_else(unsound)?;
             assets.keep(Asset::decode(bytes.as_slice()).map_err(|_| unsound())?.into());
-            locked(&self.assets).last_named.insert(digest, 0);
-            locked(&self.root.holders).insert((digest, path));
+            self.assets.lock().last_named.insert(digest, 0);
+            self.root.holders.lock().insert((digest, path));
         }
         Ok(assets)
     }
 
     /// Any record before `next` may name any of the files that were found.
     pub(super) fn note_assets_recovered(&self, next: u64) {
-        let mut known = locked(&self.assets);
+        let mut known = self.assets.lock();
         known.recovered_at = next;
         known.last_named.values_mut().for_each(|last| *last = next);
     }
@@ -76,10 +76,10 @@ impl WorldFolder {
             let Some(digest) = name.strip_suffix(".asset").and_then(|it| u128::from_str_radix(it, 16).ok()) else {
                 continue;
             };
-            let (path, mut known) = (self.asset_path(digest), locked(&self.assets));
+            let (path, mut known) = (self.asset_path(digest), self.assets.lock());
             if *known.last_named.get(&digest).unwrap_or(&known.recovered_at) < first {
                 known.last_named.remove(&digest);
-                locked(&self.root.holders).remove(&(digest, path.clone()));
+                self.root.holders.lock().remove(&(digest, path.clone()));
                 self.remove(&path)?;
             }
         }
@@ -88,11 +88,11 @@ impl WorldFolder {
 
     /// When the folder goes.
     pub(super) fn withdraw_assets(&self) {
-        locked(&self.root.holders).retain(|(_, path)| path.parent() != Some(self.path()));
+        self.root.holders.lock().retain(|(_, path)| path.parent() != Some(self.path()));
     }
 
     fn twin_of(&self, digest: u128) -> Option<PathBuf> {
-        let holders = locked(&self.root.holders);
+        let holders = self.root.holders.lock();
         holders.range((digest, PathBuf::new())..).next().filter(|it| it.0 == digest).map(|it| it.1.clone())
     }
 

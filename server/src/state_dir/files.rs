@@ -3,7 +3,6 @@
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tickd_proto::{Fault, FaultKind};
 
@@ -69,8 +68,4 @@ pub fn sync(path: &Path) -> Result<(), Fault> {
 
 pub fn allow<T>(kind: ErrorKind, outcome: io::Result<T>) -> io::Result<Option<T>> {
     outcome.map(Some).or_else(|error| if error.kind() == kind { Ok(None) } else { Err(error) })
-}
-
-pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -12,14 +12,15 @@ mod world_folder;
 use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
 
+use parking_lot::Mutex;
 use tickd_proto::{Fault, FaultKind};
 use tokio::sync::watch;
 
 use self::assets::Holders;
-use self::files::{cannot, locked};
+use self::files::cannot;
 pub use self::keeper::Keeper;
 pub use self::record::Running;
 pub use self::recovery::Recovered;
@@ -91,12 +92,12 @@ impl StateDir {
     }
 
     pub fn folders(&self) -> Vec<Arc<WorldFolder>> {
-        locked(&self.folders).values().cloned().collect()
+        self.folders.lock().values().cloned().collect()
     }
 
     /// No two worlds write under one name, even while they are being made. It touches no file.
     pub fn claim(&self, name: &str) -> Result<Claim<'_>, Fault> {
-        let (name, mut folders) = (checked_name("world", name)?, locked(&self.folders));
+        let (name, mut folders) = (checked_name("world", name)?, self.folders.lock());
         if folders.contains_key(&name) {
             return Err(name_taken(&name));
         }
@@ -108,7 +109,7 @@ impl StateDir {
 
     /// Once this has succeeded the world does not come back.
     pub fn delete(&self, name: &str) -> Result<(), Fault> {
-        let mut folders = locked(&self.folders);
+        let mut folders = self.folders.lock();
         folders.get(name).map_or(Ok(()), |folder| folder.delete())?;
         folders.remove(name);
         Ok(())

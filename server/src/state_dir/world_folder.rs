@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, LazyLock};
 
+use parking_lot::Mutex;
 use tickd_engine::Checkpoint;
 use tickd_proto::Fault;
 
 use super::assets::AssetFiles;
-use super::files::{self, allow, cannot, locked};
+use super::files::{self, allow, cannot};
 use super::record::{Record, Running};
 use super::{DELETED_PREFIX, Root};
 
@@ -68,7 +69,7 @@ impl WorldFolder {
 
     /// Makes the folder too, if there is none.
     pub(super) fn create_log(&self, number: u64) -> Result<File, Fault> {
-        let is_deleted = locked(&self.is_deleted);
+        let is_deleted = self.is_deleted.lock();
         if !*is_deleted && !self.path.exists() {
             files::make_folder(&self.path)?;
             self.note_changed(&self.root.worlds);
@@ -101,24 +102,24 @@ impl WorldFolder {
     }
 
     pub(super) fn remove(&self, path: &Path) -> Result<(), Fault> {
-        locked(&self.unsynced).remove(path);
+        self.unsynced.lock().remove(path);
         files::remove(path)
     }
 
     pub(super) fn note_changed(&self, path: &Path) {
-        let mut unsynced = locked(&self.unsynced);
+        let mut unsynced = self.unsynced.lock();
         if !unsynced.contains(path) {
             unsynced.insert(path.to_owned());
         }
     }
 
     pub(super) fn note_new(&self, file: &Path) {
-        locked(&self.unsynced).extend([file.to_owned(), self.path.clone()]);
+        self.unsynced.lock().extend([file.to_owned(), self.path.clone()]);
     }
 
     /// Waits until all that has been written is on the disk.
     pub(super) fn sync(&self) -> Result<(), Fault> {
-        let paths = std::mem::take(&mut *locked(&self.unsynced));
+        let paths = std::mem::take(&mut *self.unsynced.lock());
         // One that fails is no reason to leave the others.
         let outcomes: Vec<_> = paths.iter().map(|path| files::sync(path)).collect();
         outcomes.into_iter().collect()
@@ -164,7 +165,7 @@ impl WorldFolder {
 
     /// One rename takes the world away. Its files go when the last thread has let go of them.
     pub(super) fn delete(&self) -> Result<(), Fault> {
-        let mut is_deleted = locked(&self.is_deleted);
+        let mut is_deleted = self.is_deleted.lock();
         allow(ErrorKind::NotFound, fs::rename(&self.path, self.deleted_path()))
             .map_err(cannot("remove", &self.path))?;
         *is_deleted = true;
@@ -172,7 +173,7 @@ impl WorldFolder {
     }
 
     pub(super) fn is_deleted(&self) -> bool {
-        *locked(&self.is_deleted)
+        *self.is_deleted.lock()
     }
 
     fn deleted_path(&self) -> PathBuf {

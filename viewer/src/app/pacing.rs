@@ -1,9 +1,10 @@
 //! Asks for frames no sooner than the cap allows, from any thread.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use eframe::egui;
+use parking_lot::{Mutex, MutexGuard};
 
 use crate::frame_limiter::FrameLimiter;
 
@@ -30,6 +31,6 @@ impl Pacing {
     }
 
     pub fn limiter(&self) -> MutexGuard<'_, FrameLimiter> {
-        self.limiter.lock().unwrap_or_else(PoisonError::into_inner)
+        self.limiter.lock()
     }
 }

@@ -7,9 +7,10 @@ mod session;
 mod shown;
 
 use std::collections::{BTreeSet, VecDeque};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::{io, mem, thread};
 
+use parking_lot::Mutex;
 use tickd_client::v1::WatchWorldsResponse;
 use tickd_client::{Client, ConnectOptions, Error, FaultKind, View};
 use tokio::sync::{oneshot, watch};
@@ -120,7 +121,7 @@ impl Link {
     }
 
     pub fn take_news(&self) -> News {
-        let mut news = lock(&self.shared.news);
+        let mut news = self.shared.news.lock();
         let (connection, denial) = (news.connection.clone(), news.denial.clone());
         mem::replace(&mut news, News { connection, denial, ..News::default() })
     }
@@ -157,13 +158,13 @@ impl Shared {
 
     fn report(&self, error: &Error) {
         if is_refusal(error, FaultKind::PermissionDenied) {
-            lock(&self.news).denial = Some(format!("The server lets this client only watch: {error}"));
+            self.news.lock().denial = Some(format!("The server lets this client only watch: {error}"));
         }
         self.notify(Notice::Refusal(error.to_string()));
     }
 
     fn update<T>(&self, change: impl FnOnce(&mut News) -> T) {
-        change(&mut lock(&self.news));
+        change(&mut self.news.lock());
         (self.wake)();
     }
 
@@ -190,10 +191,6 @@ fn push_bounded<T>(queue: &mut VecDeque<T>, item: T, bound: usize) {
         queue.pop_front();
     }
     queue.push_back(item);
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]

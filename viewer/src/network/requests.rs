@@ -1,11 +1,11 @@
 //! The one queue that every control request goes through, in order.
 
-use std::{collections::VecDeque, fmt, path::PathBuf, sync::Mutex};
+use std::{collections::VecDeque, fmt, path::PathBuf};
 
+use parking_lot::Mutex;
 use tickd_client::v1::Command;
 use tokio::sync::Notify;
 
-use super::lock;
 use crate::access::Power;
 use crate::limits::MAX_QUEUED_REQUESTS;
 
@@ -80,16 +80,16 @@ pub struct RequestQueue {
 
 impl RequestQueue {
     pub fn open(&self) {
-        *lock(&self.waiting) = Some(VecDeque::new());
+        *self.waiting.lock() = Some(VecDeque::new());
     }
 
     /// Drops what is waiting, and whatever is pushed until it is opened.
     pub fn close(&self) {
-        *lock(&self.waiting) = None;
+        *self.waiting.lock() = None;
     }
 
     pub fn push(&self, request: Request) -> Result<(), QueueFull> {
-        let mut guard = lock(&self.waiting);
+        let mut guard = self.waiting.lock();
         let Some(waiting) = guard.as_mut() else { return Ok(()) };
         waiting.pop_back_if(|earlier| request.outdates(earlier));
         if waiting.len() == MAX_QUEUED_REQUESTS {
@@ -110,7 +110,7 @@ impl RequestQueue {
     }
 
     fn pop(&self) -> Option<Request> {
-        lock(&self.waiting).as_mut()?.pop_front()
+        self.waiting.lock().as_mut()?.pop_front()
     }
 }
 

@@ -8,7 +8,7 @@ use tokio::{sync::watch, time::sleep};
 use super::readings::{inspect, probe, sample};
 use super::sending::send_requests;
 use super::shown::{Shown, fetch_assets, follow_timeline};
-use super::{Connection, Shared, Source, Wants, is_refusal, lock};
+use super::{Connection, Shared, Source, Wants, is_refusal};
 use crate::{assets::Assets, limits::RETRY_INTERVAL, overlay::Overlay};
 
 /// Returns only if the address or token can never work.
@@ -31,7 +31,7 @@ pub(super) async fn keep_connected(source: &Source, mut assets: Assets, shared: 
 }
 
 async fn wait_as(connection: Connection, Source { address, world, .. }: &Source, shared: &Shared) {
-    if lock(&shared.news).connection != connection {
+    if shared.news.lock().connection != connection {
         if let Connection::NoServer(reason) | Connection::NoWorld(reason) = &connection {
             tracing::warn!("waiting for the world {world:?} at {address}: {reason}");
         }

@@ -1,7 +1,8 @@
 //! One epoch of a recording as a world, at any of its ticks.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use tickd_engine::{Checkpoint, FINGERPRINT, Opener, Worker, World, commands_in};
 use tickd_proto::v1::{Command, HistoryStatus, JournalEntry, RecordedChange, ReplayStatus, State};
 use tickd_proto::v1::{command, journal_entry};
@@ -160,7 +161,7 @@ impl Player {
         let Some((_, Record::Checkpoint(recorded))) = self.tape.source.at(landmark.checkpoint)?.next()? else {
             return Err(has_changed());
         };
-        self.opener.lock().unwrap_or_else(PoisonError::into_inner).open(recorded.world.unwrap_or_default(), worker)
+        self.opener.lock().open(recorded.world.unwrap_or_default(), worker)
     }
 
     fn world_at_landmark(&self, landmark: Landmark, worker: &Worker) -> Result<World, Fault> {

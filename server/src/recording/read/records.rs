@@ -5,11 +5,12 @@ use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use mcap::records::{Record as McapRecord, op};
 use mcap::sans_io::linear_reader::{LinearReadEvent, LinearReader, LinearReaderOptions};
 use mcap::{MAGIC, McapError};
+use parking_lot::Mutex;
 use prost::{DecodeError, Message};
 use tickd_proto::v1::{Asset, RecordedChange, RecordedCheckpoint, RecordingHeader, State};
 use tickd_proto::{Fault, FaultKind};
@@ -106,7 +107,7 @@ impl Source {
 
     fn read(&self, offset: u64, buffer: &mut [u8]) -> Result<usize, Fault> {
         let length = (buffer.len() as u64).min(self.bytes.saturating_sub(offset)) as usize;
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut file = self.file.lock();
         file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(&mut buffer[..length])).map_err(unreadable)?;
         Ok(length)
     }
@@ -135,7 +136,7 @@ impl Source {
         if ![op::CHANNEL, op::MESSAGE].contains(&opcode) {
             return Ok(());
         }
-        let mut decoders = self.decoders.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut decoders = self.decoders.lock();
         match mcap::parse_record(opcode, data)? {
             McapRecord::Channel(channel) => decoders.extend(decoder(&channel.topic).map(|it| (channel.id, it))),
             McapRecord::Message { header, data } => {

@@ -2,8 +2,9 @@
 //!
 //! The writer takes items in batches, so that a tick need not wake a thread.
 
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
+
+use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use crate::limits::{MAX_RECORDING_QUEUE_BYTES, RECORDING_FLUSH_INTERVAL};
 
@@ -38,14 +39,13 @@ impl<T> Queue<T> {
     /// Says whether the item went in. While it waits for room it tells `goes_on` of each stretch of time that passes.
     pub fn push(&self, item: T, bytes: usize, mut goes_on: impl FnMut(Duration) -> bool) -> bool {
         let is_full = |it: &mut Batch<T>| it.bytes >= MAX_RECORDING_QUEUE_BYTES && !it.is_last;
-        let mut waiting = self.waiting();
+        let mut waiting = self.waiting.lock();
         while is_full(&mut waiting) {
             let began = Instant::now();
-            drop(self.changed.wait_timeout_while(waiting, WAIT_SLICE, is_full));
-            if !goes_on(began.elapsed()) {
+            self.changed.wait_while_for(&mut waiting, is_full, WAIT_SLICE);
+            if !MutexGuard::unlocked(&mut waiting, || goes_on(began.elapsed())) {
                 return false;
             }
-            waiting = self.waiting();
         }
         if waiting.is_last {
             return false;
@@ -62,29 +62,25 @@ impl<T> Queue<T> {
 
     /// Wakes the writer, and gives the count of items so far.
     pub fn hurry(&self) -> u64 {
-        let mut waiting = self.waiting();
+        let mut waiting = self.waiting.lock();
         waiting.is_awaited = true;
         self.changed.notify_all();
         waiting.pushed
     }
 
     pub fn close(&self) {
-        self.waiting().is_last = true;
+        self.waiting.lock().is_last = true;
         self.changed.notify_all();
     }
 
     /// Waits for a batch's worth, but no longer than the flush interval.
     pub fn take(&self) -> Batch<T> {
         let can_wait = |it: &mut Batch<T>| it.bytes < BATCH_BYTES && !it.is_awaited && !it.is_last;
-        let waited = self.changed.wait_timeout_while(self.waiting(), RECORDING_FLUSH_INTERVAL, can_wait);
-        let (mut waiting, _) = waited.unwrap_or_else(PoisonError::into_inner);
+        let mut waiting = self.waiting.lock();
+        self.changed.wait_while_for(&mut waiting, can_wait, RECORDING_FLUSH_INTERVAL);
         let next = Batch { items: Vec::new(), is_awaited: false, bytes: 0, ..*waiting };
         self.changed.notify_all();
         std::mem::replace(&mut waiting, next)
-    }
-
-    fn waiting(&self) -> MutexGuard<'_, Batch<T>> {
-        self.waiting.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
