@@ -6,10 +6,10 @@ use parking_lot::Mutex;
 use tickd_engine::Checkpoint;
 use tickd_proto::limits::{CHECKPOINT_BYTES, CHECKPOINTS, Limit};
 use tickd_proto::v1::CheckpointInfo;
-use tickd_proto::{Fault, FaultKind};
+use tickd_proto::Fault;
 
 use crate::leases::LeaseNumber;
-use crate::worlds::{checked_name, picked_name};
+use crate::names;
 
 #[derive(Default)]
 pub struct Checkpoints {
@@ -49,8 +49,8 @@ impl Checkpoints {
     /// With an empty name it picks one.
     pub fn add(&self, name: &str, checkpoint: Checkpoint, lease: Option<LeaseNumber>) -> Result<CheckpointInfo, Fault> {
         let (snapshot, shared) = (checkpoint.snapshot(), checkpoint.shared());
-        let mut info = CheckpointInfo {
-            checkpoint: String::new(),
+        let info = CheckpointInfo {
+            checkpoint: names::given_or_picked("checkpoint", name)?,
             at: Some(checkpoint.moment()),
             hash: snapshot.hash(),
             exact: checkpoint.inexact().is_none(),
@@ -58,13 +58,8 @@ impl Checkpoints {
             bytes: checkpoint.bytes() as u64,
         };
         let mut store = self.store.lock();
-        info.checkpoint = match name {
-            "" => picked_name("checkpoint"),
-            given => checked_name("checkpoint", given)?,
-        };
         if store.held.contains_key(&info.checkpoint) {
-            let fault = Fault::new(FaultKind::AlreadyExists, "another checkpoint has this name").within("checkpoint");
-            return Err(fault.with_text(name).with_remedy("delete it first"));
+            return Err(names::taken("checkpoint", name));
         }
         let full = |limit: &Limit| limit.exceeded_but("delete some checkpoints");
         CHECKPOINTS.check(store.held.len() + 1).map_err(|_| full(&CHECKPOINTS))?;
@@ -112,6 +107,6 @@ fn not_found(field: &str, name: &str) -> Fault {
     if name.is_empty() {
         return Fault::invalid(field, "is required");
     }
-    let fault = Fault::new(FaultKind::NotFound, "no such checkpoint").within(field).with_text(name);
+    let fault = names::not_found("checkpoint", name, []).with_field(field);
     fault.with_remedy("one lasts until it is deleted, its lease ends or the server stops")
 }

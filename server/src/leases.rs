@@ -32,11 +32,8 @@ struct Lease {
     ends: watch::Sender<()>,
 }
 
-/// The lease does not run out while this is kept.
-pub struct Hold {
-    lease: Arc<Lease>,
-    ends: watch::Receiver<()>,
-}
+/// The lease does not run out while this is kept. `None` is the hold of a request that names no lease.
+pub struct Hold(Option<(Arc<Lease>, watch::Receiver<()>)>);
 
 pub fn grace() -> Duration {
     Duration::from_secs(LEASE_SECONDS.get())
@@ -47,8 +44,11 @@ impl Leases {
         Self { table: Mutex::default(), reclaim: Box::new(reclaim) }
     }
 
-    /// Begins the lease if there is none of this id.
+    /// Begins the lease if there is none of this id. An empty id is no lease.
     pub fn hold(self: &Arc<Self>, id: &str) -> Result<Hold, Fault> {
+        if id.is_empty() {
+            return Ok(Hold(None));
+        }
         let mut table = self.table.lock();
         let lease = match table.by_id.get(id) {
             Some(lease) => lease.clone(),
@@ -63,7 +63,7 @@ impl Leases {
             }
         };
         lease.holders.send_modify(|holders| *holders += 1);
-        Ok(Hold { ends: lease.ends.subscribe(), lease })
+        Ok(Hold(Some((lease.clone(), lease.ends.subscribe()))))
     }
 
     /// The lease stays until it runs out, for the sake of whatever is still being made under it.
@@ -95,19 +95,23 @@ impl Leases {
 }
 
 impl Hold {
-    pub fn number(&self) -> LeaseNumber {
-        self.lease.number
+    pub fn number(&self) -> Option<LeaseNumber> {
+        self.0.as_ref().map(|(lease, _)| lease.number)
     }
 
     /// Returns when the client ends the lease.
     pub async fn ended(&mut self) {
-        // It fails only when the sender has gone, and this holds it.
-        let _ = self.ends.changed().await;
+        if let Some((_, ends)) = &mut self.0 {
+            // It fails only when the sender has gone, and this holds it.
+            let _ = ends.changed().await;
+        }
     }
 }
 
 impl Drop for Hold {
     fn drop(&mut self) {
-        self.lease.holders.send_modify(|holders| *holders -= 1);
+        if let Some((lease, _)) = &self.0 {
+            lease.holders.send_modify(|holders| *holders -= 1);
+        }
     }
 }

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use tickd_proto::Fault;
 
-pub const MAX_WORLD_NAME_BYTES: usize = 100;
+/// Of a world, a batch, a checkpoint, a recording or a controller.
+pub const MAX_NAME_BYTES: usize = 100;
 /// Calls waiting for one world's thread.
 pub const MAX_QUEUED_CALLS: usize = 4096;
 /// Steps that one world has accepted and not finished.

@@ -9,6 +9,7 @@ mod input;
 mod leases;
 mod limits;
 mod metrics;
+mod names;
 mod recording;
 mod rollouts;
 mod runner;

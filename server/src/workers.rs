@@ -1,8 +1,10 @@
-//! Threads that are kept waiting, because starting one takes longer than copying a small world.
+//! Threads. Those for worlds are kept waiting, because starting one takes longer than copying a small world.
+
+use std::thread::{self, JoinHandle};
 
 use parking_lot::Mutex;
 use tickd_engine::Worker;
-use tickd_proto::Fault;
+use tickd_proto::{Fault, FaultKind};
 
 use crate::runner::CORES;
 
@@ -29,4 +31,10 @@ pub fn keep_one_ready() {
     if is_needed && let Ok(worker) = Worker::new() {
         give_back(worker);
     }
+}
+
+/// A plain thread, for work that waits for a disk.
+pub fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<JoinHandle<()>, Fault> {
+    let started = thread::Builder::new().name(name.to_owned()).spawn(work);
+    started.map_err(|error| Fault::new(FaultKind::ResourceExhausted, format!("cannot start a thread: {error}")))
 }

@@ -1,22 +1,20 @@
 //! The server's worlds and batches, by name.
 
 use std::collections::BTreeMap;
-use std::hash::{BuildHasher, RandomState};
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 use tickd_engine::Checkpoint;
 use tickd_proto::limits::{BATCHES, Limit, WORLDS};
 use tickd_proto::v1::{BatchStatus, RunPolicy, WorldStatus};
-use tickd_proto::{DEFAULT_WORLD, Fault, FaultKind, did_you_mean};
+use tickd_proto::{Fault, FaultKind};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 
 use crate::batch::Batch;
 use crate::input::SceneInput;
 use crate::leases::LeaseNumber;
-use crate::limits::MAX_WORLD_NAME_BYTES;
+use crate::names::{self, or_default_world};
 use crate::runner::{Changed, Seed, WorldHandle};
 use crate::state_dir::StateDir;
 use crate::tally::{Share, Tally};
@@ -76,13 +74,13 @@ impl Worlds {
         if let Some((batch, index)) = name.split_once('/') {
             let batch = self.batch(batch)?;
             let missing = || {
-                let fault = Fault::new(FaultKind::NotFound, "no such world").within("world").with_text(name);
+                let fault = names::not_found("world", name, []);
                 fault.with_remedy(format!("the batch's worlds are numbered from 0 to {}", batch.status.count - 1))
             };
             return index.parse().ok().and_then(|index| batch.world(index)).ok_or_else(missing);
         }
-        let (name, table) = (or_default(name), self.table.lock());
-        table.get(name).cloned().ok_or_else(|| not_found(name, &table))
+        let (name, table) = (or_default_world(name), self.table.lock());
+        table.get(name).cloned().ok_or_else(|| no_world(name, &table))
     }
 
     pub fn statuses(&self) -> Vec<WorldStatus> {
@@ -101,10 +99,10 @@ impl Worlds {
         policy: RunPolicy,
         lease: Option<LeaseNumber>,
     ) -> Result<Changed, Fault> {
-        let name = if name.is_empty() { self.unused_name("world") } else { checked_name("world", name)? };
+        let name = names::given_or_picked("world", name)?;
         let place = {
             let table = self.table.lock();
-            check_unused(&name, &table)?;
+            check_unused("world", &name, &table)?;
             take_place(table.len(), &self.unfinished_worlds, &WORLDS)?
         };
         let claim = self.state_dir.as_ref().filter(|_| lease.is_none()).map(|it| it.claim(&name)).transpose()?;
@@ -115,7 +113,7 @@ impl Worlds {
         handle.lease = lease;
         // Another call may have taken the name while this world was being built.
         let mut table = self.table.lock();
-        check_unused(&name, &table)?;
+        check_unused("world", &name, &table)?;
         drop(place);
         tracing::info!(world = name, bodies = created.status.body_count, "created");
         table.insert(name, handle);
@@ -127,20 +125,20 @@ impl Worlds {
     pub async fn load(&self, name: &str, scene: SceneInput, policy: RunPolicy) -> Result<Changed, Fault> {
         match self.get(name) {
             Ok(world) => world.call(move |runner, now| runner.load(now, scene, policy)).await,
-            Err(_) => self.create(or_default(name), scene, policy, None).await,
+            Err(_) => self.create(or_default_world(name), scene, policy, None).await,
         }
     }
 
     pub async fn restore(&self, name: &str, checkpoint: Checkpoint, policy: RunPolicy) -> Result<Changed, Fault> {
         match self.get(name) {
             Ok(world) => world.call(move |runner, now| runner.restore(now, &checkpoint, policy)).await,
-            Err(_) => self.create(or_default(name), Seed::Checkpoint(checkpoint), policy, None).await,
+            Err(_) => self.create(or_default_world(name), Seed::Checkpoint(checkpoint), policy, None).await,
         }
     }
 
     pub fn delete(&self, name: &str) -> Result<(), Fault> {
-        let (name, mut table) = (or_default(name), self.table.lock());
-        let world = table.get(name).cloned().ok_or_else(|| not_found(name, &table))?;
+        let (name, mut table) = (or_default_world(name), self.table.lock());
+        let world = table.get(name).cloned().ok_or_else(|| no_world(name, &table))?;
         self.state_dir.iter().try_for_each(|it| it.delete(name))?;
         table.remove(name);
         world.end(Fault::new(FaultKind::NotFound, "was deleted").within("world").with_text(name));
@@ -169,10 +167,7 @@ impl Worlds {
 
     pub fn batch(&self, name: &str) -> Result<Arc<Batch>, Fault> {
         let batches = self.batches.lock();
-        batches.get(name).cloned().ok_or_else(|| {
-            let remedy = did_you_mean(name, batches.keys().map(String::as_str)).unwrap_or_default();
-            Fault::new(FaultKind::NotFound, "no such batch").within("batch").with_text(name).with_remedy(remedy)
-        })
+        batches.get(name).cloned().ok_or_else(|| no_batch(name, &batches))
     }
 
     pub fn batch_statuses(&self) -> Vec<BatchStatus> {
@@ -181,16 +176,16 @@ impl Worlds {
 
     /// A name that a new batch could have now. For an empty one it picks one. Its place is kept while it is built.
     pub fn begin_batch(&self, name: &str) -> Result<(String, Share), Fault> {
-        let name = if name.is_empty() { self.unused_name("batch") } else { checked_name("batch", name)? };
+        let name = names::given_or_picked("batch", name)?;
         let batches = self.batches.lock();
-        check_unused_by_batch(&name, &batches)?;
+        check_unused("batch", &name, &batches)?;
         Ok((name, take_place(batches.len(), &self.unfinished_batches, &BATCHES)?))
     }
 
     pub fn add_batch(&self, mut batch: Batch, place: Share, lease: Option<LeaseNumber>) -> Result<(), Fault> {
         batch.lease = lease;
         let (name, mut batches) = (batch.status.batch.clone(), self.batches.lock());
-        check_unused_by_batch(&name, &batches)?;
+        check_unused("batch", &name, &batches)?;
         drop(place);
         tracing::info!(batch = name, worlds = batch.status.count, "created");
         batches.insert(name, Arc::new(batch));
@@ -199,8 +194,10 @@ impl Worlds {
     }
 
     pub fn delete_batch(&self, name: &str) -> Result<(), Fault> {
-        self.batch(name)?.end(&Fault::new(FaultKind::NotFound, "was deleted").within("batch").with_text(name));
-        self.batches.lock().remove(name);
+        let mut batches = self.batches.lock();
+        let batch = batches.remove(name).ok_or_else(|| no_batch(name, &batches))?;
+        drop(batches);
+        batch.end(&Fault::new(FaultKind::NotFound, "was deleted").within("batch").with_text(name));
         tracing::info!(batch = name, "deleted");
         self.tell_of_change();
         Ok(())
@@ -218,6 +215,13 @@ impl Worlds {
         Fault::new(FaultKind::Unavailable, "the server is shutting down")
     }
 
+    /// Waits until the server is shutting down, and gives that as a fault.
+    pub async fn until_shut_down(&self) -> Fault {
+        // It fails only when the sender has gone, and this holds it.
+        drop(self.changes().wait_for(|is_shutting_down| *is_shutting_down).await);
+        Self::shutting_down()
+    }
+
     pub fn names(&self) -> Vec<String> {
         self.table.lock().keys().cloned().collect()
     }
@@ -230,44 +234,6 @@ impl Worlds {
     fn tell_of_change(&self) {
         self.changes.send_modify(|_| ());
     }
-
-    fn unused_name(&self, noun: &str) -> String {
-        loop {
-            let name = picked_name(noun);
-            let is_a_world = self.table.lock().contains_key(&name);
-            if !is_a_world && !self.batches.lock().contains_key(&name) {
-                return name;
-            }
-        }
-    }
-}
-
-fn or_default(name: &str) -> &str {
-    if name.is_empty() { DEFAULT_WORLD } else { name }
-}
-
-/// It has a tag of this process, so that a name from before a restart never means another client's thing.
-pub fn picked_name(noun: &str) -> String {
-    static TAG: LazyLock<u32> = LazyLock::new(|| RandomState::new().hash_one(0) as u32);
-    static PICKED: AtomicU64 = AtomicU64::new(0);
-    format!("{noun}-{:08x}-{}", *TAG, PICKED.fetch_add(1, Ordering::Relaxed) + 1)
-}
-
-/// Names go into logs and file names, so they are kept plain.
-pub fn checked_name(field: &str, name: &str) -> Result<String, Fault> {
-    let is_plain = name.chars().all(|it| it.is_ascii_alphanumeric() || "._-".contains(it));
-    if is_plain && name.starts_with(|it: char| it.is_ascii_alphanumeric()) && name.len() <= MAX_WORLD_NAME_BYTES {
-        return Ok(name.to_owned());
-    }
-    let rule = format!(
-        "must be at most {MAX_WORLD_NAME_BYTES} letters, digits, '.', '_' and '-', and start with a letter or digit"
-    );
-    Err(Fault::invalid(field, rule).with_text(name))
-}
-
-pub fn name_taken(name: &str) -> Fault {
-    let fault = Fault::new(FaultKind::AlreadyExists, "another world has this name").within("world");
-    fault.with_text(name).with_remedy("delete it, or load the scene into it")
 }
 
 fn take_place(finished: usize, unfinished: &Tally, limit: &Limit) -> Result<Share, Fault> {
@@ -275,24 +241,15 @@ fn take_place(finished: usize, unfinished: &Tally, limit: &Limit) -> Result<Shar
     unfinished.take(1, limit)
 }
 
-fn check_unused(name: &str, table: &BTreeMap<String, WorldHandle>) -> Result<(), Fault> {
-    if table.contains_key(name) {
-        return Err(name_taken(name));
-    }
-    Ok(())
+fn check_unused<T>(noun: &str, name: &str, held: &BTreeMap<String, T>) -> Result<(), Fault> {
+    if held.contains_key(name) { Err(names::taken(noun, name)) } else { Ok(()) }
 }
 
-fn check_unused_by_batch(name: &str, batches: &BTreeMap<String, Arc<Batch>>) -> Result<(), Fault> {
-    if batches.contains_key(name) {
-        return Err(Fault::new(FaultKind::AlreadyExists, "another batch has this name")
-            .within("batch")
-            .with_text(name));
-    }
-    Ok(())
+fn no_world(name: &str, table: &BTreeMap<String, WorldHandle>) -> Fault {
+    let fault = names::not_found("world", name, table.keys().map(String::as_str));
+    if fault.remedy().is_empty() { fault.with_remedy("`tickd worlds` lists them") } else { fault }
 }
 
-fn not_found(name: &str, table: &BTreeMap<String, WorldHandle>) -> Fault {
-    let remedy = did_you_mean(name, table.keys().map(String::as_str));
-    let fault = Fault::new(FaultKind::NotFound, "no such world").within("world").with_text(name);
-    fault.with_remedy(remedy.unwrap_or("`tickd worlds` lists them".to_owned()))
+fn no_batch(name: &str, batches: &BTreeMap<String, Arc<Batch>>) -> Fault {
+    names::not_found("batch", name, batches.keys().map(String::as_str))
 }

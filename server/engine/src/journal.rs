@@ -1,9 +1,29 @@
-//! Journal entries, kept small.
+//! Journal entries: what they hold, and a list of them that is kept small.
 
 use prost::Message;
-use tickd_proto::v1::{Journal, JournalEntry, journal_entry::Kind};
+use tickd_proto::v1::{Command, Journal, JournalEntry, command, journal_entry::Kind};
 
 use crate::time::TickLength;
+
+pub fn ticks_in(entries: &[JournalEntry]) -> u64 {
+    let ticks = |entry: &JournalEntry| match entry.kind {
+        Some(Kind::Ticks(ticks)) => ticks,
+        Some(Kind::ShortTick(_)) => 1,
+        _ => 0,
+    };
+    entries.iter().map(ticks).fold(0, u64::saturating_add)
+}
+
+pub fn is_reset(entry: &JournalEntry) -> bool {
+    matches!(entry.kind, Some(Kind::Command(Command { kind: Some(command::Kind::Reset(_)) })))
+}
+
+pub fn commands_in(entries: &mut [JournalEntry]) -> impl Iterator<Item = &mut Command> {
+    entries.iter_mut().filter_map(|entry| match &mut entry.kind {
+        Some(Kind::Command(command)) => Some(command),
+        _ => None,
+    })
+}
 
 #[derive(Clone, Default)]
 pub struct JournalWriter {

@@ -29,10 +29,11 @@ mod until;
 mod worker;
 mod world;
 
-pub use checkpoint::{Assets, Checkpoint, Opener, commands_in};
+pub use checkpoint::{Assets, Checkpoint, Opener};
+pub use door::values::choice;
 pub use events::News;
 pub use history::{History, Route};
-pub use journal::JournalWriter;
+pub use journal::{commands_in, is_reset, ticks_in};
 pub use markers::MarkerSet;
 pub use queries::Query;
 pub use run::Applied;

@@ -10,7 +10,6 @@ use super::service::Service;
 use super::state::{checked_format, state_message};
 use crate::batch::Blueprint;
 use crate::input::{SceneInput, SpawnMaps};
-use crate::leases::Hold;
 use crate::runner::{Amount, Changed, StepOrder, Stepped};
 
 impl Service {
@@ -19,8 +18,7 @@ impl Service {
         let hold = self.lease(&lease)?;
         let scene =
             self.read_scene(source.unwrap_or(v1::Scene::default().into()), timing).await?.with_controllers(controllers);
-        let (policy, lease) = (policy.unwrap_or_default(), hold.as_ref().map(Hold::number));
-        let Changed { status, warnings } = self.worlds.create(&world, scene, policy, lease).await?;
+        let Changed { status, warnings } = self.worlds.create(&world, scene, policy.unwrap_or_default(), hold.number()).await?;
         Ok(v1::CreateWorldResponse { status: Some(status), warnings })
     }
 
@@ -85,12 +83,12 @@ impl Service {
         let ((name, place), hold) = (self.worlds.begin_batch(&request.batch)?, self.lease(&request.lease)?);
         let scene = self.read_scene(request.source.take().unwrap_or_default(), request.timing).await?;
         let (batch, mut reply) = offload(move || Blueprint::new(name, scene, &request)?.build()).await??;
-        if self.worlds.are_stored() && hold.is_none() {
+        if self.worlds.are_stored() && hold.number().is_none() {
             let warning = "a batch is not kept in the state folder, and ends with the server";
             tracing::warn!(batch = batch.status.batch, "{warning}");
             reply.warnings.push(warning.to_owned());
         }
-        self.worlds.add_batch(batch, place, hold.as_ref().map(Hold::number)).map(|()| reply)
+        self.worlds.add_batch(batch, place, hold.number()).map(|()| reply)
     }
 
     pub async fn do_step_batch(self, request: v1::StepBatchRequest) -> Result<v1::StepBatchResponse, Fault> {

@@ -25,7 +25,6 @@ use tickd_proto::{Fault, FaultKind};
 
 pub use self::server::Server;
 pub use self::socket::{Socket, bind_tcp};
-pub use self::state::build_state;
 
 /// Encoding this many bodies takes long enough to hold up other clients' calls.
 const BODIES_WORTH_A_THREAD: usize = 2000;

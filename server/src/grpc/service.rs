@@ -1,6 +1,5 @@
 //! What the handlers share: all that the server holds, and the way to make a request act once.
 
-use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
 use prost::Message;
@@ -8,6 +7,7 @@ use tickd_proto::v1::{self, RunPolicy};
 use tickd_proto::{Fault, limits};
 use tonic::Response;
 
+use crate::names;
 use super::requests::{Abandoned, Requests};
 use crate::access::Role;
 use crate::checkpoints::Checkpoints;
@@ -30,13 +30,10 @@ pub struct Service {
     pub(super) recordings: Arc<Recordings>,
     pub(super) leases: Arc<Leases>,
     requests: Requests,
-    durable_instance: Arc<str>,
 }
 
 impl Service {
     pub fn new(worlds: Arc<Worlds>, recordings: Arc<Recordings>) -> Self {
-        let instance = || format!("{:016x}", RandomState::new().hash_one(0));
-        let durable_instance = worlds.are_stored().then(instance).unwrap_or_default().into();
         let (uploads, uploading, requests) = Default::default();
         let checkpoints = Arc::<Checkpoints>::default();
         let leased = (worlds.clone(), checkpoints.clone());
@@ -44,14 +41,14 @@ impl Service {
             leased.0.delete_leased(lease);
             leased.1.delete_leased(lease);
         }));
-        Self { worlds, uploads, uploading, checkpoints, recordings, leases, requests, durable_instance }
+        Self { worlds, uploads, uploading, checkpoints, recordings, leases, requests }
     }
 
     pub fn info(&self, role: Option<Role>) -> v1::GetServerInfoResponse {
         v1::GetServerInfoResponse {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             engine: tickd_engine::FINGERPRINT.to_owned(),
-            durable_instance: self.durable_instance.to_string(),
+            durable_instance: if self.worlds.are_stored() { format!("{:016x}", *names::INSTANCE) } else { String::new() },
             watch_only: role == Some(Role::Watch),
             limits: limits::ALL.iter().map(|limit| (limit.name().to_owned(), limit.get())).collect(),
         }

@@ -9,10 +9,8 @@ use tickd_proto::v1::{self, rollout_response::Part};
 
 use super::offload;
 use super::service::Service;
-use crate::leases::Hold;
 use crate::rollouts::Rollouts;
 use crate::runner::{Changed, Seed};
-use crate::worlds::Worlds;
 
 impl Service {
     pub async fn do_create_checkpoint(
@@ -21,7 +19,7 @@ impl Service {
     ) -> Result<v1::CreateCheckpointResponse, Fault> {
         let (world, hold) = (self.worlds.get(&request.world)?, self.lease(&request.lease)?);
         let checkpoint = world.read(request.tick, World::checkpoint).await?;
-        let add = move || self.checkpoints.add(&request.checkpoint, checkpoint, hold.as_ref().map(Hold::number));
+        let add = move || self.checkpoints.add(&request.checkpoint, checkpoint, hold.number());
         Ok(v1::CreateCheckpointResponse { info: Some(super::encode(world.status().body_count as usize, add).await??) })
     }
 
@@ -57,8 +55,8 @@ impl Service {
             }
             name => self.checkpoints.get("checkpoint", name)?,
         };
-        let (seed, lease) = (Seed::Checkpoint(checkpoint), hold.as_ref().map(Hold::number));
-        let created = self.worlds.create(&new_world, seed, policy.unwrap_or_default(), lease).await;
+        let (seed, policy) = (Seed::Checkpoint(checkpoint), policy.unwrap_or_default());
+        let created = self.worlds.create(&new_world, seed, policy, hold.number()).await;
         let Changed { status, warnings } =
             created.map_err(|it| if it.field() == "world" { it.with_field("new_world".to_owned()) } else { it })?;
         Ok(v1::ForkResponse { status: Some(status), warnings })
@@ -80,10 +78,9 @@ impl Service {
             request.checkpoints.iter().enumerate().map(get).collect::<Result<_, _>>()?
         };
         let rollouts = offload(move || Rollouts::new(request, origins, asked)).await??;
-        let mut changes = self.worlds.changes();
         let result = tokio::select! {
             result = rollouts.run() => result?,
-            _ = changes.wait_for(|is_shutting_down| *is_shutting_down) => return Err(Worlds::shutting_down()),
+            fault = self.worlds.until_shut_down() => return Err(fault),
         };
         let parts = offload(move || chunk::split(result(), Part::Result, Part::Chunk)).await?;
         Ok(parts.into_iter().map(|part| v1::RolloutResponse { part: Some(part) }).collect())

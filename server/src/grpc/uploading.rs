@@ -10,7 +10,6 @@ use tonic::Streaming;
 
 use super::offload;
 use super::service::Service;
-use crate::leases::Hold;
 use crate::tally::Share;
 
 /// It counts as half finished until it has been dealt with.
@@ -42,8 +41,8 @@ impl Service {
         let (hold, checkpoints) = (self.lease(&lease.unwrap_or_default())?, self.checkpoints.clone());
         let opening = offload(move || {
             let checkpoint = Checkpoint::from_file(&bytes, &Worker::new()?)?;
-            let warnings = checkpoint.inexact().map(str::to_owned).into_iter().collect();
-            let info = checkpoints.add("", checkpoint, hold.as_ref().map(Hold::number))?;
+            let warnings = checkpoint.warnings();
+            let info = checkpoints.add("", checkpoint, hold.number())?;
             Ok::<_, Fault>(v1::UploadCheckpointResponse { info: Some(info), warnings })
         });
         Ok(opening.await??)

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -12,13 +11,13 @@ use parking_lot::Mutex;
 use tempfile::TempDir;
 use tickd_proto::limits::RECORDINGS;
 use tickd_proto::v1::RecordingStatus;
-use tickd_proto::{DEFAULT_WORLD, Fault, FaultKind, did_you_mean};
+use tickd_proto::{DEFAULT_WORLD, Fault, FaultKind};
 
 use super::Tape;
 use super::write::{Destination, Quota, Recording};
 use crate::limits::MAX_RECORDING_STALL;
 use crate::runner::{Runner, WorldHandle};
-use crate::worlds::checked_name;
+use crate::{names, workers};
 
 pub struct Recordings {
     shelf: Mutex<Shelf>,
@@ -33,7 +32,6 @@ struct Shelf {
     temporary: Option<TempDir>,
     /// The recording whose file the user named.
     named: Option<String>,
-    names_made: u64,
 }
 
 impl Recordings {
@@ -44,7 +42,7 @@ impl Recordings {
             held = found_in(folder).with_context(|| format!("cannot keep recordings in {}", folder.display()))?;
             held.values().for_each(|found| quota.take(found.status().bytes));
             let found: Vec<_> = held.values().cloned().collect();
-            std::thread::Builder::new().spawn(move || found.iter().for_each(|found| read_through(found)))?;
+            workers::spawn("tickd-read", move || found.iter().for_each(|found| read_through(found)))?;
         }
         Ok(Self { shelf: Mutex::new(Shelf { held, folder, ..Default::default() }), quota })
     }
@@ -88,7 +86,7 @@ impl Recordings {
 
     /// Those that are being written, of a world or of a batch's worlds.
     pub fn active_of(&self, owner: &str) -> Vec<Arc<Recording>> {
-        let owner = if owner.is_empty() { DEFAULT_WORLD } else { owner };
+        let owner = names::or_default_world(owner);
         let is_owned = |status: RecordingStatus| status.active && status.world.split('/').next() == Some(owner);
         self.shelf.lock().held.values().filter(|it| is_owned(it.status())).cloned().collect()
     }
@@ -164,24 +162,16 @@ impl Shelf {
         if name.is_empty() {
             return Err(Fault::invalid("recording", "is required"));
         }
-        self.held.get(name).cloned().ok_or_else(|| {
-            let remedy = did_you_mean(name, self.held.keys().map(String::as_str)).unwrap_or_default();
-            Fault::new(FaultKind::NotFound, "no such recording").within("recording").with_text(name).with_remedy(remedy)
-        })
+        let missing = || names::not_found("recording", name, self.held.keys().map(String::as_str));
+        self.held.get(name).cloned().ok_or_else(missing)
     }
 
-    fn free_name(&mut self, wanted: &str) -> Result<String, Fault> {
+    fn free_name(&self, wanted: &str) -> Result<String, Fault> {
         RECORDINGS.check(self.held.len() + 1).map_err(|_| RECORDINGS.exceeded_but("delete some"))?;
         if self.held.contains_key(wanted) {
-            let fault = Fault::new(FaultKind::AlreadyExists, "another recording has this name").within("recording");
-            return Err(fault.with_text(wanted).with_remedy("delete it first"));
+            return Err(names::taken("recording", wanted));
         }
-        if !wanted.is_empty() {
-            return checked_name("recording", wanted);
-        }
-        self.names_made += 1;
-        // The random part keeps it apart from those of other servers in the same folder.
-        Ok(format!("recording-{}-{:08x}", self.names_made, RandomState::new().hash_one(0) as u32))
+        names::given_or_picked("recording", wanted)
     }
 
     fn folder(&mut self) -> Result<PathBuf, Fault> {
@@ -204,7 +194,7 @@ impl Shelf {
 fn found_in(folder: &Path) -> io::Result<BTreeMap<String, Arc<Recording>>> {
     fs::create_dir_all(folder)?;
     let recording = |entry: fs::DirEntry| {
-        let name = checked_name("", entry.file_name().to_str()?.strip_suffix(".mcap")?).ok()?;
+        let name = names::checked("", entry.file_name().to_str()?.strip_suffix(".mcap")?).ok()?;
         let bytes = entry.metadata().ok().filter(fs::Metadata::is_file)?.len();
         let world = Tape::header_of(&entry.path()).ok()?.world;
         let status = RecordingStatus { recording: name.clone(), world, bytes, ..Default::default() };

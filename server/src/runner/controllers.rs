@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use tickd_proto::limits::CONTROLLERS;
 use tickd_proto::v1::{Controller, Driver, WorldStatus};
-use tickd_proto::{Fault, FaultKind, brief, did_you_mean};
+use tickd_proto::{Fault, FaultKind, brief};
 
 use super::Runner;
 use super::lockstep::Binding;
 use crate::limits::CONTROLLER_TIMEOUT_S;
-use crate::worlds::checked_name;
+use crate::names;
 
 const DEFAULT_TIMEOUT_S: f64 = 5.0;
 
@@ -47,7 +47,7 @@ impl Terms {
             return Err(Fault::invalid("timeout", format!("must be from {} to {}", brief(least), brief(most)))
                 .with_number(seconds));
         }
-        let name = checked_name("name", &controller.name)?;
+        let name = names::checked("name", &controller.name)?;
         Ok(Self { name, timeout: Duration::from_secs_f64(seconds), go_limp: controller.go_limp })
     }
 }
@@ -55,7 +55,7 @@ impl Terms {
 impl Controllers {
     /// Checks the names that a scene is loaded with.
     pub fn check_required(names: &[String], driver: Driver) -> Result<(), Fault> {
-        names.iter().try_for_each(|name| checked_name("controllers", name).map(drop))?;
+        names.iter().try_for_each(|name| names::checked("controllers", name).map(drop))?;
         match names.len() {
             1.. if driver != Driver::Client => Err(needs_client_driver().within("controllers")),
             count if count > CONTROLLERS.size() => Err(CONTROLLERS.exceeded()),
@@ -166,8 +166,7 @@ impl Runner {
     pub fn evict(&mut self, now: Duration, name: &str) -> Result<WorldStatus, Fault> {
         let controllers = &mut self.lockstep.controllers;
         if !controllers.absent.remove(name) && !controllers.seats.contains_key(name) {
-            let fault = Fault::new(FaultKind::NotFound, "no such controller").within("controller").with_text(name);
-            return Err(fault.with_remedy(did_you_mean(name, controllers.all()).unwrap_or_default()));
+            return Err(names::not_found("controller", name, controllers.all()));
         }
         self.unseat(now, name, Some("it was evicted".to_owned()));
         self.publish();

@@ -26,7 +26,7 @@ pub use self::record::Running;
 pub use self::recovery::Recovered;
 pub use self::world_folder::WorldFolder;
 use crate::limits::LAST_CHECKPOINT_GRACE;
-use crate::worlds::{checked_name, name_taken};
+use crate::names;
 
 const FORMAT_VERSION: u32 = 1;
 const FORMAT_PREFIX: &str = "tickd state folder, format version ";
@@ -97,9 +97,9 @@ impl StateDir {
 
     /// No two worlds write under one name, even while they are being made. It touches no file.
     pub fn claim(&self, name: &str) -> Result<Claim<'_>, Fault> {
-        let (name, mut folders) = (checked_name("world", name)?, self.folders.lock());
+        let (name, mut folders) = (names::checked("world", name)?, self.folders.lock());
         if folders.contains_key(&name) {
-            return Err(name_taken(&name));
+            return Err(names::taken("world", &name));
         }
         let id = self.next_id.fetch_add(1, Ordering::Relaxed);
         let folder = Arc::new(WorldFolder::new(self.root.clone(), id, name.clone()));
@@ -174,5 +174,5 @@ fn lock(folder: &Path) -> Result<File, Fault> {
 fn id_and_name(folder: &str) -> Option<(u64, String)> {
     let (digits, name) = folder.split_once('-')?;
     let id = digits.parse::<u64>().ok().filter(|id| id.to_string() == digits && *id < u64::MAX / 2)?;
-    Some((id, checked_name("", name).ok()?))
+    Some((id, names::checked("", name).ok()?))
 }

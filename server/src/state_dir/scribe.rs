@@ -3,12 +3,13 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
-use std::thread::{self, JoinHandle};
+use std::thread::JoinHandle;
 use std::time::Instant;
 
 use tickd_engine::Checkpoint;
 use tickd_proto::{Fault, FaultKind};
 
+use crate::workers;
 use super::record::Running;
 use super::world_folder::WorldFolder;
 use crate::limits::{MAX_SCRIBE_REPORTS, SYNC_PERIOD};
@@ -35,10 +36,8 @@ pub struct Scribe {
 impl Scribe {
     pub fn start(folder: Arc<WorldFolder>) -> Result<Self, Fault> {
         let ((orders, inbox), (outbox, reports)) = (mpsc::sync_channel(1), mpsc::sync_channel(MAX_SCRIBE_REPORTS));
-        let thread =
-            thread::Builder::new().name("tickd-scribe".to_owned()).spawn(move || run(&folder, &inbox, &outbox));
-        let no_thread = |error| Fault::new(FaultKind::ResourceExhausted, format!("cannot start a thread: {error}"));
-        Ok(Self { orders, reports, thread: thread.map_err(no_thread)? })
+        let thread = workers::spawn("tickd-scribe", move || run(&folder, &inbox, &outbox))?;
+        Ok(Self { orders, reports, thread })
     }
 
     /// The last order must have been reported on.

@@ -14,7 +14,6 @@ use tickd_proto::v1::{Moment, Selector};
 
 pub use self::assets::Assets;
 pub use self::open::Opener;
-pub use self::save::commands_in;
 use crate::door::Start;
 use crate::run::Run;
 use crate::schedule::size_of_list;
@@ -81,6 +80,11 @@ impl Checkpoint {
     /// Why it will not continue as the world that was saved would have, if it was opened from a portable part.
     pub fn inexact(&self) -> Option<&str> {
         self.0.inexact.as_deref()
+    }
+
+    /// What a reply says of a world that has been made from it.
+    pub fn warnings(&self) -> Vec<String> {
+        Vec::from_iter(self.0.inexact.clone())
     }
 
     /// Roughly the memory that it takes, less what it shares with its world.

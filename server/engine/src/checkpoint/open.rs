@@ -5,7 +5,8 @@ use std::sync::Arc;
 use tickd_proto::v1::{ExactState, SavedWorld, Scene, exact_state};
 use tickd_proto::{Fault, FaultKind};
 
-use super::save::{SolverData, commands_in};
+use crate::journal::commands_in;
+use super::save::SolverData;
 use super::{Assets, Checkpoint, Frozen, Origin};
 use crate::caught::caught;
 use crate::door::{Start, admit_scene};

@@ -1,8 +1,9 @@
 //! A checkpoint as a message.
 
 use serde::{Deserialize, Serialize};
-use tickd_proto::v1::{Command, ExactState, JournalEntry, SavedWorld, Scene, SolverState, exact_state, journal_entry};
+use tickd_proto::v1::{ExactState, SavedWorld, Scene, SolverState, exact_state};
 
+use crate::journal::commands_in;
 use super::{Assets, Checkpoint, Frozen};
 use crate::FINGERPRINT;
 use crate::door::Start;
@@ -68,11 +69,4 @@ impl Run {
             scheduled: self.scheduled.saved(assets),
         }))
     }
-}
-
-pub fn commands_in(entries: &mut [JournalEntry]) -> impl Iterator<Item = &mut Command> {
-    entries.iter_mut().filter_map(|entry| match &mut entry.kind {
-        Some(journal_entry::Kind::Command(command)) => Some(command),
-        _ => None,
-    })
 }

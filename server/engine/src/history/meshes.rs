@@ -6,7 +6,7 @@ use prost::Message;
 use tickd_proto::v1::JournalEntry;
 
 use super::History;
-use crate::checkpoint::commands_in;
+use crate::journal::commands_in;
 use crate::{Assets, World};
 
 impl History {

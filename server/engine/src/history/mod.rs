@@ -4,11 +4,11 @@ mod meshes;
 
 use std::collections::VecDeque;
 
-use tickd_proto::v1::{Command, HistoryStatus, JournalEntry, command, journal_entry::Kind};
+use tickd_proto::v1::{HistoryStatus, JournalEntry, journal_entry::Kind};
 use tickd_proto::{Fault, FaultKind};
 
-use crate::checkpoint::{Assets, Checkpoint, Origin, commands_in};
-use crate::journal::JournalWriter;
+use crate::checkpoint::{Assets, Checkpoint, Origin};
+use crate::journal::{JournalWriter, commands_in, is_reset, ticks_in};
 use crate::{Worker, World};
 
 /// A checkpoint is taken when the world has done this many times its cost. Touching its fresh memory takes longer than
@@ -95,8 +95,6 @@ impl History {
 
     /// `entries` are those that have brought the world to where it is.
     pub fn write(&mut self, entries: &[JournalEntry], world: &World) {
-        let is_reset =
-            |it: &JournalEntry| matches!(it.kind, Some(Kind::Command(Command { kind: Some(command::Kind::Reset(_)) })));
         let since_reset = entries.iter().rposition(is_reset).map(|index| &entries[index + 1..]);
         if since_reset.is_some() {
             self.stretches.clear();
@@ -130,7 +128,7 @@ impl History {
             let kept = entries_between(std::mem::take(&mut last.journal), last.first.0, None, name.tick);
             kept.iter().for_each(|entry| last.journal.push(entry));
         }
-        self.settled_bytes = self.stretches.iter().map(Stretch::bytes).sum::<usize>() - self.last_journal_bytes();
+        self.count_settled();
         (self.last_tick, self.epoch, self.work_at_last) =
             (name.tick, name.epoch, world.work().saturating_sub(spacing(world)));
         self.begin_stretch(world);
@@ -163,6 +161,10 @@ impl History {
 
     fn bytes(&self) -> usize {
         self.settled_bytes + self.last_journal_bytes() + self.asset_bytes
+    }
+
+    fn count_settled(&mut self) {
+        self.settled_bytes = self.stretches.iter().map(Stretch::bytes).sum::<usize>() - self.last_journal_bytes();
     }
 
     fn last_journal_bytes(&self) -> usize {
@@ -211,7 +213,7 @@ impl History {
                 self.meshes_counted_at = None;
                 self.count_meshes(world);
             }
-            self.settled_bytes = self.stretches.iter().map(Stretch::bytes).sum::<usize>() - self.last_journal_bytes();
+            self.count_settled();
         }
     }
 }
@@ -259,18 +261,14 @@ fn entries_between(journal: JournalWriter, mut at: u64, from: Option<u64>, to: u
         if at >= to {
             break;
         }
-        match entry.kind {
-            Some(Kind::Ticks(ticks)) => {
-                let wanted = (at + ticks).min(to).saturating_sub(at.max(from));
-                entries.extend((wanted > 0).then_some(JournalEntry { kind: Some(Kind::Ticks(wanted)) }));
-                at += ticks;
-            }
-            ref kind => {
-                let ticks = u64::from(matches!(kind, Some(Kind::ShortTick(_))));
-                entries.extend((at >= from).then_some(entry));
-                at += ticks;
-            }
+        let ticks = ticks_in(std::slice::from_ref(&entry));
+        if let Some(Kind::Ticks(_)) = entry.kind {
+            let wanted = (at + ticks).min(to).saturating_sub(at.max(from));
+            entries.extend((wanted > 0).then_some(JournalEntry { kind: Some(Kind::Ticks(wanted)) }));
+        } else if at >= from {
+            entries.push(entry);
         }
+        at += ticks;
     }
     entries
 }

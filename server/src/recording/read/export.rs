@@ -12,7 +12,6 @@ use wildmatch::WildMatch;
 use super::player::{Player, rows_of};
 use super::records::Record;
 use super::tape::{Epoch, Tape};
-use crate::grpc::build_state;
 use crate::runner::Policy;
 
 const BODY_COLUMNS: [&str; 13] = ["x", "y", "z", "qx", "qy", "qz", "qw", "vx", "vy", "vz", "wx", "wy", "wz"];
@@ -109,7 +108,7 @@ impl Export {
         for tick in epoch.first.tick..=epoch.last.tick {
             player.play_to(tick, &mut cursor, &mut world)?;
             let state =
-                build_state(&world.snapshot(), StateFormat { encoding: Encoding::Packed.into(), known_names_key });
+                world.snapshot().to_message(StateFormat { encoding: Encoding::Packed.into(), known_names_key });
             known_names_key = state.names_key;
             each(state)?;
         }

@@ -3,14 +3,13 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use tickd_engine::{Checkpoint, FINGERPRINT, Opener, Worker, World, commands_in};
+use tickd_engine::{Checkpoint, FINGERPRINT, Opener, Worker, World, commands_in, is_reset, ticks_in};
 use tickd_proto::v1::{Command, HistoryStatus, JournalEntry, RecordedChange, ReplayStatus, State};
 use tickd_proto::v1::{command, journal_entry};
 use tickd_proto::{Fault, FaultKind, packed, printable};
 
 use super::records::{Cursor, Record, damaged};
 use super::tape::{Epoch, Landmark, Tape};
-use crate::recording::format::{is_reset, ticks_in};
 
 pub struct Player {
     tape: Arc<Tape>,

@@ -3,12 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use tickd_engine::Assets;
+use tickd_engine::{Assets, is_reset, ticks_in};
 use tickd_proto::v1::{CheckpointCause, Moment, RecordedChange, RecordedCheckpoint, RecordingHeader};
 use tickd_proto::{Fault, FaultKind};
 
 use super::records::{Cursor, Place, Record, Source, damaged};
-use crate::recording::format::{FORMAT_VERSION, is_reset, ticks_in};
+use crate::recording::format::FORMAT_VERSION;
 
 pub struct Tape {
     pub(super) source: Arc<Source>,

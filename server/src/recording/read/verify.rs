@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 
-use tickd_engine::{Snapshot, Worker, World};
+use tickd_engine::{Snapshot, Worker, World, is_reset, ticks_in};
 use tickd_proto::v1::{CheckpointCause, RecordedChange, State};
 use tickd_proto::{Fault, FaultKind, printable};
 
 use super::player::rows_of;
 use super::records::{Cursor, Record};
 use super::tape::Tape;
-use crate::recording::format::{DIGEST_BYTES, body_digests, is_reset, ticks_in};
+use crate::recording::format::{DIGEST_BYTES, body_digests};
 use crate::runner::Policy;
 
 /// A changed force or target moves no body until a tick has run, and a scheduled one waits for its own.

@@ -7,18 +7,18 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use prost::Message;
-use tickd_engine::{Snapshot, World};
+use tickd_engine::{Snapshot, World, ticks_in};
 use tickd_proto::packed::{BodyRow, JointRow};
 use tickd_proto::v1::{CheckpointCause, JournalEntry, RecordingStatus};
 use tickd_proto::{Fault, FaultKind};
 use tokio::sync::watch;
 
+use crate::workers;
 use super::destination::{Destination, cannot_write};
 use super::mcap_file::McapFile;
 use super::queue::Queue;
 use super::scribe::{Item, Scribe};
 use crate::limits::{MAX_RECORDING_STALL, RECORDING_FLUSH_INTERVAL};
-use crate::recording::format::ticks_in;
 
 /// The writer is offered a checkpoint to seek by when the world has done this many times its cost.
 const WORK_PER_CHECKPOINT: u64 = 2048;
@@ -124,8 +124,7 @@ impl Recording {
             writer.measure(&destination);
             writer.end(written.unwrap_or_else(|_| Err(Fault::new(FaultKind::Internal, "its writer has crashed"))));
         };
-        let no_thread = |error| Fault::new(FaultKind::ResourceExhausted, format!("cannot start a thread: {error}"));
-        std::thread::Builder::new().name("tickd-record".to_owned()).spawn(write).map_err(no_thread)?;
+        workers::spawn("tickd-record", write)?;
         Ok(recording)
     }
 

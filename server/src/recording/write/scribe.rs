@@ -5,14 +5,13 @@ use std::io;
 use std::sync::Arc;
 
 use prost::Message;
-use tickd_engine::{Assets, Checkpoint, FINGERPRINT, Snapshot, commands_in};
+use tickd_engine::{Assets, Checkpoint, FINGERPRINT, Snapshot, commands_in, ticks_in};
 use tickd_proto::v1::{CheckpointCause, Encoding, JournalEntry, Moment, StateFormat};
 use tickd_proto::v1::{RecordedChange, RecordedCheckpoint, RecordingHeader};
 
 use super::foxglove::Foxglove;
 use super::mcap_file::McapFile;
-use crate::grpc::build_state;
-use crate::recording::format::{self, FORMAT_VERSION, body_digests, ticks_in};
+use crate::recording::format::{self, FORMAT_VERSION, body_digests};
 
 /// A larger world's state is written less often, so that a tick costs the writer and the disk about this many.
 const BODIES_PER_TICK: usize = 256;
@@ -157,7 +156,7 @@ impl Scribe {
 
     fn write_state(&mut self, snapshot: &Snapshot) -> io::Result<()> {
         let state =
-            build_state(snapshot, StateFormat { encoding: Encoding::Packed.into(), known_names_key: self.names_key });
+            snapshot.to_message(StateFormat { encoding: Encoding::Packed.into(), known_names_key: self.names_key });
         (self.names_key, self.tick_of_last_state) = (state.names_key, state.tick);
         self.bytes_until_checkpoint = self.bytes_until_checkpoint.saturating_sub(state.encoded_len());
         self.file.write(format::STATES, "State", &state)
