@@ -4,6 +4,7 @@ mod calls;
 mod holdings;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use axum::http::{StatusCode, header::CONTENT_TYPE};
 use axum::{Router, routing::get};
@@ -17,12 +18,20 @@ pub use self::holdings::Holdings;
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
+static ARE_SERVED: AtomicBool = AtomicBool::new(false);
+
+/// Until they are, a tick pays nothing for them.
+pub fn are_served() -> bool {
+    ARE_SERVED.load(Ordering::Relaxed)
+}
+
 /// From a cartpole's tick to a stall, in seconds.
 pub fn duration_histogram() -> Histogram {
     Histogram::new([3e-5, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1.0, 10.0])
 }
 
 pub fn serve(listener: TcpListener, calls: &CallMetrics, holdings: Holdings) -> impl Future<Output = ()> + use<> {
+    ARE_SERVED.store(true, Ordering::Relaxed);
     let mut registry = Registry::with_prefix("tickd");
     let build = Info::new([("version", env!("CARGO_PKG_VERSION")), ("engine", tickd_engine::FINGERPRINT)]);
     registry.register("build", "The version and the engine's fingerprint", build);

@@ -8,19 +8,22 @@ use prometheus_client::metrics::histogram::Histogram;
 use tickd_proto::Fault;
 use tickd_proto::limits::WATCHERS;
 use tickd_proto::v1::WorldStatus;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, SetOnce};
+use tokio::sync::SetOnce;
 
 use super::history_room::HistoryRoom;
 use super::past::Visitor;
+use crate::metrics;
 use crate::recording::Recording;
+use crate::tally::{Share, Tally};
 
+#[derive(Default)]
 pub struct Board {
     /// Posted before the reply to whatever changed it, so it is never older than a reply.
     status: Mutex<WorldStatus>,
-    watcher_seats: Arc<Semaphore>,
+    watchers: Tally,
     frames_served: AtomicU64,
     pub skipped_frames: AtomicU64,
-    /// Never made for the many worlds of a batch.
+    /// Made only where metrics are served, and never for the many worlds of a batch.
     tick_times: OnceLock<Histogram>,
     /// Its writer changes its status, even while the world is paused.
     recording: Mutex<Option<Arc<Recording>>>,
@@ -31,24 +34,6 @@ pub struct Board {
     pub history_room: HistoryRoom,
 }
 
-impl Default for Board {
-    fn default() -> Self {
-        let (status, frames_served, skipped_frames, tick_times, recording, ended, visitor, history_room) =
-            Default::default();
-        Self {
-            status,
-            watcher_seats: Arc::new(Semaphore::new(WATCHERS.size())),
-            frames_served,
-            skipped_frames,
-            tick_times,
-            recording,
-            ended,
-            visitor,
-            history_room,
-        }
-    }
-}
-
 impl Board {
     pub fn post(&self, status: WorldStatus) {
         *self.status.lock() = status;
@@ -56,7 +41,7 @@ impl Board {
 
     pub fn status(&self) -> WorldStatus {
         WorldStatus {
-            watchers: (WATCHERS.size() - self.watcher_seats.available_permits()) as u32,
+            watchers: self.watchers.total() as u32,
             frames_served: self.frames_served.load(Ordering::Relaxed),
             recording: self.recording.lock().as_ref().map(|it| it.status()),
             ..self.status.lock().clone()
@@ -68,12 +53,18 @@ impl Board {
     }
 
     /// Counts a watcher for as long as it holds the seat.
-    pub fn seat_watcher(&self) -> Result<OwnedSemaphorePermit, Fault> {
-        self.watcher_seats.clone().try_acquire_owned().map_err(|_| WATCHERS.exceeded())
+    pub fn seat_watcher(&self) -> Result<Share, Fault> {
+        self.watchers.take(1, &WATCHERS)
     }
 
     pub fn tick_times(&self) -> &Histogram {
-        self.tick_times.get_or_init(crate::metrics::duration_histogram)
+        self.tick_times.get_or_init(metrics::duration_histogram)
+    }
+
+    pub fn note_tick_time(&self, seconds: f64) {
+        if metrics::are_served() {
+            self.tick_times().observe(seconds);
+        }
     }
 
     pub fn count_frame(&self) {

@@ -7,6 +7,7 @@ mod controllers;
 mod fanout;
 mod history_room;
 mod journal;
+mod jumps;
 mod lockstep;
 mod past;
 mod playback;
@@ -15,6 +16,7 @@ mod recording;
 mod replay;
 mod seed;
 mod shard;
+mod source;
 mod steps;
 mod storage;
 mod subscribers;
@@ -27,27 +29,25 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tickd_engine::time::{Clock, Pacer, SpeedMeter, TickLength};
-use tickd_engine::{Applied, History, MarkerSet, World};
+use tickd_engine::{Applied, MarkerSet, World};
 use tickd_proto::Fault;
-use tickd_proto::v1::{Command, Driver, Marker, RunPolicy, SetStepDuration, StepPolicy, WorldStatus};
+use tickd_proto::v1::{Command, Marker, SetStepDuration, StepPolicy, WorldStatus};
 use tokio::sync::oneshot;
 
 use self::board::Board;
-use self::controllers::Controllers;
 use self::fanout::Fanout;
 pub use self::fanout::Picture;
-use self::journal::Jump;
 use self::lockstep::Lockstep;
 pub use self::lockstep::{Binding, Observed, Turn, forces};
+use self::policy::Proposal;
 pub use self::policy::{CORES, GIVEN_CORES, Policy};
-use self::replay::Replay;
 pub use self::seed::Seed;
 pub use self::shard::{Order, Shard};
+use self::source::Source;
 use self::steps::StepJob;
 pub use self::steps::{Amount, StepOrder, Stepped, checked_seconds};
 use self::subscribers::Subscriber;
 pub use self::thread::WorldHandle;
-use crate::input::SceneInput;
 use crate::recording::Recorder;
 use crate::state_dir::Keeper;
 
@@ -88,9 +88,8 @@ pub struct Runner {
     lockstep: Lockstep,
     subscribers: Vec<Subscriber>,
     is_in_batch: bool,
-    history: Option<History>,
+    source: Source,
     recorder: Option<Recorder>,
-    replay: Option<Replay>,
     markers: MarkerSet,
     keeper: Option<Keeper>,
     /// A running mean, in wall seconds.
@@ -116,46 +115,14 @@ impl Runner {
             lockstep: Lockstep::default(),
             subscribers: Vec::new(),
             is_in_batch: false,
-            history: None,
+            source: Source::Physics(None),
             recorder: None,
-            replay: None,
             markers: MarkerSet::default(),
             keeper: None,
             tick_wall_time: 0.0,
             fanout: Fanout::default(),
             board,
         }
-    }
-
-    /// Replaces the scene. A refused scene or policy changes nothing.
-    pub fn load(&mut self, now: Duration, mut scene: SceneInput, policy: RunPolicy) -> Result<Changed, Fault> {
-        self.check_live()?;
-        let (policy, clamped) = self.policy_for_new_epoch(policy)?;
-        let _room = self.board.history_room.reserve(policy.history_bytes)?;
-        let controllers = std::mem::take(&mut scene.controllers);
-        Controllers::check_required(&controllers, policy.driver)?;
-        let ((), load_report) = scene.load(|scene| self.world.load(scene).map(|warnings| ((), warnings)))?;
-        self.world.set_load_report(&load_report);
-        (self.policy, self.pause_at_tick) = (policy, None);
-        self.lockstep.controllers.require(controllers);
-        self.begin_scene();
-        self.note_jump(Jump::Elsewhere);
-        tracing::info!(world = self.name, bodies = self.world.body_count(), "loaded a scene");
-        Ok(self.changed(now, load_report, clamped))
-    }
-
-    fn policy_for_new_epoch(&self, change: RunPolicy) -> Result<(Policy, Option<Fault>), Fault> {
-        self.check_unbatched()?;
-        let (policy, clamped) = self.policy.with(change)?;
-        if policy.driver == Driver::Server && self.lockstep.controllers.has_joined() {
-            self.lockstep.controllers.check_none()?;
-        }
-        Ok((policy, clamped))
-    }
-
-    fn begin_scene(&mut self) {
-        self.scene_epoch = self.world.name().epoch;
-        self.markers.clear();
     }
 
     pub fn set_markers(&mut self, remove: &[String], markers: Vec<Marker>) -> Result<(), Fault> {
@@ -178,6 +145,10 @@ impl Runner {
 
     pub fn status(&self) -> WorldStatus {
         self.board.status()
+    }
+
+    fn check_live(&self) -> Result<(), Fault> {
+        self.source.check_live()
     }
 
     /// Runs at most one tick, so that calls are answered between any two.
@@ -229,13 +200,10 @@ impl Runner {
     }
 
     fn tick(&mut self, now: Duration, length: TickLength) {
-        let failure = match &mut self.replay {
-            Some(replay) => replay.tick(&mut self.world).err(),
-            None => self.world.tick(length).err(),
-        };
+        let failure = self.source.tick(&mut self.world, length).err();
         self.meter.record(now, self.world.timeline().time());
         let is_last = self.pause_at_tick.take_if(|tick| self.world.name().tick >= *tick).is_some()
-            || self.replay.as_ref().is_some_and(|replay| replay.is_over(&self.world));
+            || self.source.is_over(&self.world);
         self.policy.paused |= is_last;
         if let Some(failure) = &failure {
             tracing::error!(world = self.name, "{failure}");
@@ -250,9 +218,11 @@ impl Runner {
         self.feed_subscribers();
     }
 
-    fn changed(&mut self, now: Duration, mut warnings: Vec<String>, clamped: Option<Fault>) -> Changed {
+    /// Ends a call that may have changed the world and how it is run.
+    fn adopt(&mut self, now: Duration, proposal: Proposal, mut warnings: Vec<String>) -> Changed {
+        self.policy = proposal.policy;
         self.settle(now);
-        warnings.extend(clamped.map(|warning| warning.to_string()));
+        warnings.extend(proposal.clamped.as_ref().map(Fault::to_string));
         for warning in &warnings {
             tracing::warn!(world = self.name, "{warning}");
         }
@@ -284,7 +254,7 @@ impl Runner {
     fn scale_step(&mut self) {
         let timing = self.world.timing();
         let seconds = self.policy.speed.scaled_step(timing.fixed_update_hz());
-        let is_scaled = timing.step_policy() == StepPolicy::Scaled && self.replay.is_none();
+        let is_scaled = timing.step_policy() == StepPolicy::Scaled && self.check_live().is_ok();
         if is_scaled && (seconds - self.world.timeline().fixed_dt()).abs() > 1e-11 {
             // Only a failed world refuses it, and its reset comes back here.
             let _ = self.world.apply(vec![SetStepDuration { seconds }.into()]);
@@ -316,13 +286,12 @@ impl Runner {
             failure: self.world.failure().unwrap_or_default().to_owned(),
             body_count: self.world.body_count() as u32,
             threads: self.world.threads() as u32,
-            history: self.history.as_ref().map(History::status),
             tick_wall_time: self.tick_wall_time,
             storage_failure: self.keeper.as_ref().and_then(Keeper::failure).unwrap_or_default().to_owned(),
             ..Default::default()
         };
         self.lockstep.controllers.report(&self.lockstep.ready(), &mut status);
-        self.replay.iter().for_each(|replay| replay.report(&mut status));
+        self.source.report(&mut status);
         status
     }
 }

@@ -35,11 +35,11 @@ impl Runner {
 
     pub fn set_policy(&mut self, now: Duration, change: RunPolicy) -> Result<Changed, Fault> {
         self.check_unbatched()?;
-        let (policy, clamped) = self.policy.with(change)?;
+        let proposal = self.policy.propose(change, &self.board.history_room)?;
+        let policy = proposal.policy;
         if policy.driver == Driver::Server {
             self.lockstep.controllers.check_none()?;
         }
-        let _room = self.board.history_room.reserve(policy.history_bytes)?;
         let before = std::mem::replace(&mut self.policy, policy);
         if policy.paused {
             self.pause_at_tick = None;
@@ -51,6 +51,6 @@ impl Runner {
             self.pacer.interrupt();
             self.scale_step();
         }
-        Ok(self.changed(now, Vec::new(), clamped))
+        Ok(self.adopt(now, proposal, Vec::new()))
     }
 }

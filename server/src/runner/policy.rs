@@ -3,10 +3,13 @@
 use std::num::NonZero;
 use std::sync::{LazyLock, OnceLock};
 
+use tickd_engine::choice;
 use tickd_engine::limits::MAX_THREADS;
 use tickd_engine::time::Speed;
 use tickd_proto::Fault;
 use tickd_proto::v1::{Driver, RunMode, RunPolicy};
+
+use super::history_room::{HistoryRoom, Reservation};
 
 /// Below this, handing a step to other threads costs more than it saves.
 const BODIES_WORTH_ALL_CORES: usize = 500;
@@ -29,6 +32,27 @@ pub struct Policy {
     pub history_bytes: usize,
 }
 
+/// A policy that has passed its checks. Room is held for its history until it is adopted or dropped.
+pub struct Proposal {
+    pub policy: Policy,
+    /// Says so, if the speed was clamped.
+    pub clamped: Option<Fault>,
+    _room: Reservation,
+}
+
+impl From<Policy> for RunPolicy {
+    fn from(Policy { driver, run_mode, speed, paused, threads, history_bytes }: Policy) -> Self {
+        Self {
+            driver: driver.into(),
+            run_mode: run_mode.into(),
+            real_time_factor: Some(speed.factor()),
+            paused: Some(paused),
+            threads: Some(threads),
+            history_bytes: Some(history_bytes as u64),
+        }
+    }
+}
+
 impl Default for Policy {
     fn default() -> Self {
         let (driver, run_mode) = (Driver::Client, RunMode::HeadlessFast);
@@ -39,12 +63,11 @@ impl Default for Policy {
 impl Policy {
     /// This policy with the fields that `change` sets, and a warning if the speed was clamped.
     pub fn with(mut self, change: RunPolicy) -> Result<(Self, Option<Fault>), Fault> {
-        let unknown = |field, value| Fault::invalid(field, "is not a value that this server knows").with_value(value);
-        match Driver::try_from(change.driver).map_err(|_| unknown("driver", change.driver))? {
+        match choice("driver", change.driver)? {
             Driver::Unspecified => {}
             driver => self.driver = driver,
         }
-        match RunMode::try_from(change.run_mode).map_err(|_| unknown("run_mode", change.run_mode))? {
+        match choice("run_mode", change.run_mode)? {
             RunMode::Unspecified => {}
             run_mode => self.run_mode = run_mode,
         }
@@ -58,6 +81,12 @@ impl Policy {
         }
         let (speed, warning) = change.real_time_factor.map_or(Ok((self.speed, None)), Speed::clamped)?;
         Ok((Self { speed, ..self }, warning))
+    }
+
+    /// The same, for a world that has this room.
+    pub(super) fn propose(self, change: RunPolicy, room: &HistoryRoom) -> Result<Proposal, Fault> {
+        let (policy, clamped) = self.with(change)?;
+        Ok(Proposal { policy, clamped, _room: room.reserve(policy.history_bytes)? })
     }
 
     pub fn is_paced(&self) -> bool {

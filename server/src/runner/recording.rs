@@ -6,7 +6,7 @@ use tickd_proto::v1::{CheckpointCause, JournalEntry};
 use tickd_proto::{Fault, FaultKind};
 
 use super::Runner;
-use super::journal::Jump;
+use super::jumps::Jump;
 use crate::recording::{Recorder, Recording};
 
 impl Runner {

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use tickd_engine::World;
+use tickd_proto::Fault;
 use tickd_proto::v1::WorldStatus;
-use tickd_proto::{Fault, FaultKind};
 
-use super::Runner;
+use super::source::Way;
 use crate::recording::{Cursor, Player};
 
 pub struct Replay {
-    pub player: Arc<Player>,
+    player: Arc<Player>,
     /// At what follows the world's tick. `None` after a jump.
     cursor: Option<Cursor>,
     /// Why it cannot go on from here.
@@ -46,27 +46,20 @@ impl Replay {
         (self.cursor, self.fault) = (None, None);
     }
 
+    /// To a copy that has this epoch, which is the runner's and not the recording's.
+    pub fn way_to(&self, tick: u64, epoch: u64, threads: usize) -> Way {
+        let player = self.player.clone();
+        Box::new(move |near, worker| {
+            let mut world = player.world_at(tick, near, worker, threads)?;
+            world.set_epoch(epoch);
+            Ok(world)
+        })
+    }
+
     pub fn report(&self, status: &mut WorldStatus) {
         (status.replay, status.history) = (Some(self.player.status()), Some(self.player.history()));
         if let Some(fault) = &self.fault {
             status.failure = fault.to_string();
         }
-    }
-}
-
-impl Runner {
-    /// Whether anything but the file may change the world.
-    pub(super) fn check_live(&self) -> Result<(), Fault> {
-        let fault =
-            || Fault::new(FaultKind::FailedPrecondition, "the world plays a recording, which cannot be changed");
-        if self.replay.is_some() { Err(fault().with_remedy("fork it")) } else { Ok(()) }
-    }
-
-    /// Whether a client's step has a next tick.
-    pub(super) fn check_playable(&self) -> Result<(), Fault> {
-        let Some(replay) = self.replay.as_ref().filter(|it| it.is_over(&self.world)) else { return Ok(()) };
-        replay.check_sound()?;
-        let problem = format!("the recording ends at tick {}", self.world.name().tick);
-        Err(Fault::new(FaultKind::OutOfRange, problem).with_remedy("rewind it, or fork it"))
     }
 }

@@ -11,6 +11,7 @@ use tickd_proto::v1::{RunPolicy, StepPolicy};
 use super::board::Board;
 use super::controllers::Controllers;
 use super::replay::Replay;
+use super::source::Source;
 use super::{Changed, Policy, Runner};
 use crate::input::SceneInput;
 use crate::recording::Player;
@@ -39,9 +40,8 @@ impl Runner {
         board: Arc<Board>,
     ) -> Result<(Self, Changed), Fault> {
         let has_speed = policy.real_time_factor.is_some();
-        let (mut policy, clamped) = Policy::default().with(policy)?;
-        let _room = board.history_room.reserve(policy.history_bytes)?;
-        let (mut replay, mut keeps_step) = (None, false);
+        let mut proposal = Policy::default().propose(policy, &board.history_room)?;
+        let (policy, mut source, mut keeps_step) = (&mut proposal.policy, Source::Physics(None), false);
         let (world, warnings, controllers) = match seed {
             Seed::Scene(mut scene) => {
                 let controllers = std::mem::take(&mut scene.controllers);
@@ -58,22 +58,21 @@ impl Runner {
                 if keeps_step {
                     policy.speed = Speed::clamped(world.timeline().fixed_dt() * world.timing().fixed_update_hz())?.0;
                 }
-                (world, checkpoint.inexact().map(str::to_owned).into_iter().collect(), Vec::new())
+                (world, checkpoint.warnings(), Vec::new())
             }
             Seed::Replay(player, first) => {
                 let mut world = first.world(worker);
                 world.set_epoch(0);
-                replay = Some(Replay::new(*player));
+                source = Source::Recording(Replay::new(*player));
                 (world, Vec::new(), Vec::new())
             }
         };
-        let mut runner = Self::around(name, world, policy, board);
-        runner.replay = replay;
+        let mut runner = Self { source, ..Self::around(name, world, *policy, board) };
         if !keeps_step {
             runner.scale_step();
         }
         runner.lockstep.controllers.require(controllers);
-        let created = runner.changed(now, warnings, clamped);
+        let created = runner.adopt(now, proposal, warnings);
         Ok((runner, created))
     }
 }

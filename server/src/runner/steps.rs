@@ -9,7 +9,6 @@ use tickd_engine::{Applied, News, Snapshot, Until};
 use tickd_proto::v1::{Command, Condition, Driver, Expectation, WorldStatus};
 use tickd_proto::{Fault, FaultKind};
 
-use super::replay::Replay;
 use super::{Next, Reply, Runner};
 use crate::limits::MAX_QUEUED_STEPS;
 
@@ -230,16 +229,14 @@ impl Runner {
 
         let mut rest = progress.ticks_left;
         let Some(length) = rest.next() else { return Ok(None) };
-        self.world.check_sound()?;
-        self.check_playable()?;
+        self.source.check_next_tick(&self.world)?;
         let is_paced = self.policy.driver == Driver::Client && self.policy.is_paced() && !job.is_single;
         if is_paced && let Err(due) = self.pacer.admit(now, timeline.seconds_in(length), self.policy.speed) {
             return Ok(Some(Next::At(due)));
         }
         progress.ticks_left = rest;
         self.tick(now, length);
-        self.world.check_sound()?;
-        self.replay.iter().try_for_each(Replay::check_sound)?;
+        self.source.check_sound(&self.world)?;
         progress.met = self.world.met(&mut progress.until);
         Ok((!rest.is_empty() && progress.met.is_none()).then_some(Next::Now))
     }

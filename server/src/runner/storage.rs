@@ -6,6 +6,7 @@ use std::time::Duration;
 use tickd_proto::Fault;
 use tickd_proto::v1::{JournalEntry, RunPolicy};
 
+use super::source::Source;
 use super::{Changed, Next, Policy, Runner, Seed, WorldHandle};
 use crate::state_dir::{Keeper, Recovered, Running, WorldFolder};
 
@@ -30,17 +31,17 @@ impl WorldHandle {
     pub async fn reopen(folder: Arc<WorldFolder>) -> Result<(Self, Changed), Fault> {
         Self::start_with(move |worker, board| {
             let recovered = folder.recover(worker)?;
-            let (policy, _) = Policy::default().with(recovered.running.policy.unwrap_or_default())?;
-            let _room = board.history_room.reserve(policy.history_bytes)?;
+            let stored = recovered.running.policy.unwrap_or_default();
+            let proposal = Policy::default().propose(stored, &board.history_room)?;
             let keeper = Keeper::resume(folder.clone(), &recovered)?;
             let Recovered { mut world, running, history, .. } = recovered;
             world.keep_journal(true);
-            let mut runner = Runner::around(folder.name().to_owned(), world, policy, board);
+            let mut runner = Runner::around(folder.name().to_owned(), world, proposal.policy, board);
             (runner.pause_at_tick, runner.scene_epoch) = (running.pause_at_tick, running.scene_epoch);
             // Those that had joined are waited for too, or the first one back would run the world alone.
             runner.lockstep.controllers.require(running.controllers);
-            (runner.keeper, runner.history) = (Some(keeper), history);
-            let reopened = runner.changed(Duration::ZERO, Vec::new(), None);
+            (runner.keeper, runner.source) = (Some(keeper), Source::Physics(history));
+            let reopened = runner.adopt(Duration::ZERO, proposal, Vec::new());
             Ok((runner, reopened))
         })
         .await
@@ -49,9 +50,9 @@ impl WorldHandle {
 
 impl Runner {
     pub(super) fn store(&mut self, entries: &[JournalEntry]) {
-        let running = self.keeper.is_some().then(|| self.running());
-        if let Some((keeper, running)) = self.keeper.as_mut().zip(running) {
-            keeper.write(entries, &self.world, running);
+        let changed = self.keeper.as_ref().is_some_and(|it| !self.is_running_as(it.running())).then(|| self.running());
+        if let Some(keeper) = &mut self.keeper {
+            keeper.write(entries, &self.world, changed);
         }
     }
 
@@ -71,18 +72,15 @@ impl Runner {
         }
     }
 
+    /// This is asked at every tick, so it copies no names.
+    fn is_running_as(&self, Running { policy, pause_at_tick, scene_epoch, controllers }: &Running) -> bool {
+        (*policy, *pause_at_tick, *scene_epoch) == (Some(self.policy.into()), self.pause_at_tick, self.scene_epoch)
+            && controllers.iter().eq(self.lockstep.controllers.all())
+    }
+
     fn running(&self) -> Running {
-        let Policy { driver, run_mode, speed, paused, threads, history_bytes } = self.policy;
-        let policy = RunPolicy {
-            driver: driver.into(),
-            run_mode: run_mode.into(),
-            real_time_factor: Some(speed.factor()),
-            paused: Some(paused),
-            threads: Some(threads),
-            history_bytes: Some(history_bytes as u64),
-        };
         Running {
-            policy: Some(policy),
+            policy: Some(self.policy.into()),
             pause_at_tick: self.pause_at_tick,
             scene_epoch: self.scene_epoch,
             controllers: self.lockstep.controllers.all().map(str::to_owned).collect(),

@@ -11,13 +11,14 @@ use prometheus_client::metrics::histogram::Histogram;
 use tickd_engine::Worker;
 use tickd_proto::v1::{RunPolicy, WorldStatus};
 use tickd_proto::{Fault, FaultKind};
-use tokio::sync::{OwnedSemaphorePermit, oneshot};
+use tokio::sync::oneshot;
 
 use super::board::Board;
 use super::past::Visitor;
 use super::{Changed, Next, Reply, Runner, Seed};
 use crate::leases::LeaseNumber;
 use crate::limits::{MAX_CALLS_BETWEEN_TICKS, MAX_QUEUED_CALLS};
+use crate::tally::Share;
 use crate::workers;
 
 /// In the running mean of what a tick takes.
@@ -130,7 +131,7 @@ impl WorldHandle {
         self.board.visitor.clone()
     }
 
-    pub fn seat_watcher(&self) -> Result<OwnedSemaphorePermit, Fault> {
+    pub fn seat_watcher(&self) -> Result<Share, Fault> {
         self.board.seat_watcher()
     }
 
@@ -170,7 +171,7 @@ fn run(mut runner: Runner, inbox: &Receiver<Call>) {
             let share = if runner.tick_wall_time == 0.0 { 1.0 } else { NEWEST_TICK_SHARE };
             let seconds = (origin.elapsed() - now).as_secs_f64();
             runner.tick_wall_time += share * (seconds - runner.tick_wall_time);
-            runner.board.tick_times().observe(seconds);
+            runner.board.note_tick_time(seconds);
         }
         let first = match next {
             Next::Now => inbox.try_recv().map_err(|error| error == mpsc::TryRecvError::Disconnected),

@@ -97,15 +97,20 @@ impl Keeper {
         self.failure.as_deref()
     }
 
+    pub fn running(&self) -> &Running {
+        &self.running
+    }
+
     /// No journal entry leads to the world's present state, so the next record holds all of it.
     pub fn note_jump(&mut self) {
         self.has_jumped = true;
     }
 
     /// `entries` have brought the world to where it is. When this returns the system has them, unless it has failed.
-    pub fn write(&mut self, entries: &[JournalEntry], world: &World, running: Running) {
+    /// `changed` takes the place of [`Self::running`].
+    pub fn write(&mut self, entries: &[JournalEntry], world: &World, changed: Option<Running>) {
         self.hear_scribe();
-        let is_run_otherwise = std::mem::replace(&mut self.running, running) != self.running;
+        let is_run_otherwise = changed.map(|running| self.running = running).is_some();
         let (is_policy_alone, was_behind) = (entries.is_empty() && !self.has_jumped, self.is_behind());
         if is_policy_alone && !is_run_otherwise {
             return;

@@ -9,10 +9,10 @@ use std::time::Instant;
 use tickd_engine::Checkpoint;
 use tickd_proto::{Fault, FaultKind};
 
-use crate::workers;
 use super::record::Running;
 use super::world_folder::WorldFolder;
 use crate::limits::{MAX_SCRIBE_REPORTS, SYNC_PERIOD};
+use crate::workers;
 
 /// The state before record `number`.
 pub struct Order {

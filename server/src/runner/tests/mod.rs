@@ -4,10 +4,11 @@ mod lockstep;
 
 use tickd_engine::Worker;
 use tickd_proto::FaultKind;
-use tickd_proto::v1::{Driver, Reset, RunMode, SceneSource};
+use tickd_proto::v1::{Driver, Reset, RunMode, RunPolicy, SceneSource};
 use tokio::sync::oneshot::Receiver;
 
 use super::*;
+use crate::input::SceneInput;
 
 const BALL: &str = "bodies: [{name: ball, shape: {sphere: 1}}]";
 const SCALED_BALL: &str = "{timing: {step_policy: scaled}, bodies: [{name: ball, shape: {sphere: 1}}]}";
@@ -110,8 +111,8 @@ fn a_scaled_step_goes_through_the_journal_and_survives_a_reset() {
     bench.pass(1.0);
     bench.set(speed(3.0));
     let status = bench.pass(1.0);
-    let route = bench.runner.history.as_ref().unwrap().route(status.tick).unwrap();
-    let again = route.follow(None, &Worker::new().unwrap(), 1).unwrap();
+    let Source::Physics(Some(history)) = &bench.runner.source else { panic!("it keeps no history") };
+    let again = history.route(status.tick).unwrap().follow(None, &Worker::new().unwrap(), 1).unwrap();
     assert_eq!((again.snapshot().hash(), again.timeline().time()), (bench.runner.snapshot().hash(), status.time));
 
     bench.runner.apply(bench.now, vec![Reset {}.into()]).unwrap();
