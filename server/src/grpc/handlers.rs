@@ -7,7 +7,6 @@ use tonic::{Request, Response, Streaming};
 
 use super::bind::{self, Replies};
 use super::offload;
-use super::requests::Abandoned;
 use super::service::{Answer, Service};
 use super::watch::{self, WatchStream};
 use crate::runner::Changed;
@@ -44,8 +43,7 @@ impl SimulationService for Service {
     }
 
     async fn create_world(&self, request: Request<v1::CreateWorldRequest>) -> Answer<v1::CreateWorldResponse> {
-        let id = request.get_ref().request_id.clone();
-        self.once(&id, Abandoned::Finish, self.clone().do_create_world(request.into_inner())).await
+        self.once(request, |it| &it.request_id, Self::do_create_world).await
     }
 
     async fn list_worlds(&self, _: Request<v1::ListWorldsRequest>) -> Answer<v1::ListWorldsResponse> {
@@ -60,13 +58,11 @@ impl SimulationService for Service {
     }
 
     async fn delete_world(&self, request: Request<v1::DeleteWorldRequest>) -> Answer<v1::DeleteWorldResponse> {
-        let id = request.get_ref().request_id.clone();
-        self.once(&id, Abandoned::Finish, self.clone().do_delete_world(request.into_inner())).await
+        self.once(request, |it| &it.request_id, Self::do_delete_world).await
     }
 
     async fn load_scene(&self, request: Request<v1::LoadSceneRequest>) -> Answer<v1::LoadSceneResponse> {
-        let id = request.get_ref().request_id.clone();
-        self.once(&id, Abandoned::Finish, self.clone().do_load_scene(request.into_inner())).await
+        self.once(request, |it| &it.request_id, Self::do_load_scene).await
     }
 
     async fn get_status(&self, request: Request<v1::GetStatusRequest>) -> Answer<v1::GetStatusResponse> {
@@ -99,7 +95,7 @@ impl SimulationService for Service {
 
     async fn single_step(&self, request: Request<v1::SingleStepRequest>) -> Answer<v1::SingleStepResponse> {
         let id = request.get_ref().request_id.clone();
-        self.once(&id, Abandoned::Cancel, self.clone().do_single_step(request.into_inner())).await
+        self.step_once(&id, false, self.clone().do_single_step(request.into_inner())).await
     }
 
     async fn set_real_time_factor(
@@ -120,13 +116,11 @@ impl SimulationService for Service {
     }
 
     async fn apply(&self, request: Request<v1::ApplyRequest>) -> Answer<v1::ApplyResponse> {
-        let id = request.get_ref().request_id.clone();
-        self.once(&id, Abandoned::Finish, self.clone().do_apply(request.into_inner())).await
+        self.once(request, |it| &it.request_id, Self::do_apply).await
     }
 
     async fn reset(&self, request: Request<v1::ResetRequest>) -> Answer<v1::ResetResponse> {
-        let id = request.get_ref().request_id.clone();
-        self.once(&id, Abandoned::Finish, self.clone().do_reset(request.into_inner())).await
+        self.once(request, |it| &it.request_id, Self::do_reset).await
     }
 
     async fn step(&self, request: Request<v1::StepRequest>) -> Answer<v1::StepResponse> {
@@ -161,13 +155,11 @@ impl SimulationService for Service {
     }
 
     async fn create_batch(&self, request: Request<v1::CreateBatchRequest>) -> Answer<v1::CreateBatchResponse> {
-        let id = request.get_ref().request_id.clone();
-        self.once(&id, Abandoned::Finish, self.clone().do_create_batch(request.into_inner())).await
+        self.once(request, |it| &it.request_id, Self::do_create_batch).await
     }
 
     async fn step_batch(&self, request: Request<v1::StepBatchRequest>) -> Answer<v1::StepBatchResponse> {
-        let id = request.get_ref().request_id.clone();
-        self.once(&id, Abandoned::Finish, self.clone().do_step_batch(request.into_inner())).await
+        self.once(request, |it| &it.request_id, Self::do_step_batch).await
     }
 
     async fn delete_batch(&self, request: Request<v1::DeleteBatchRequest>) -> Answer<v1::DeleteBatchResponse> {
@@ -178,8 +170,7 @@ impl SimulationService for Service {
         &self,
         request: Request<v1::CreateCheckpointRequest>,
     ) -> Answer<v1::CreateCheckpointResponse> {
-        let id = request.get_ref().request_id.clone();
-        self.once(&id, Abandoned::Finish, self.clone().do_create_checkpoint(request.into_inner())).await
+        self.once(request, |it| &it.request_id, Self::do_create_checkpoint).await
     }
 
     async fn list_checkpoints(&self, _: Request<v1::ListCheckpointsRequest>) -> Answer<v1::ListCheckpointsResponse> {
@@ -190,8 +181,7 @@ impl SimulationService for Service {
         &self,
         request: Request<v1::DeleteCheckpointRequest>,
     ) -> Answer<v1::DeleteCheckpointResponse> {
-        let id = request.get_ref().request_id.clone();
-        self.once(&id, Abandoned::Finish, self.clone().do_delete_checkpoint(request.into_inner())).await
+        self.once(request, |it| &it.request_id, Self::do_delete_checkpoint).await
     }
 
     async fn download_checkpoint(
@@ -209,18 +199,15 @@ impl SimulationService for Service {
     }
 
     async fn restore(&self, request: Request<v1::RestoreRequest>) -> Answer<v1::RestoreResponse> {
-        let id = request.get_ref().request_id.clone();
-        self.once(&id, Abandoned::Finish, self.clone().do_restore(request.into_inner())).await
+        self.once(request, |it| &it.request_id, Self::do_restore).await
     }
 
     async fn fork(&self, request: Request<v1::ForkRequest>) -> Answer<v1::ForkResponse> {
-        let id = request.get_ref().request_id.clone();
-        self.once(&id, Abandoned::Finish, self.clone().do_fork(request.into_inner())).await
+        self.once(request, |it| &it.request_id, Self::do_fork).await
     }
 
     async fn rewind(&self, request: Request<v1::RewindRequest>) -> Answer<v1::RewindResponse> {
-        let id = request.get_ref().request_id.clone();
-        self.once(&id, Abandoned::Finish, self.clone().do_rewind(request.into_inner())).await
+        self.once(request, |it| &it.request_id, Self::do_rewind).await
     }
 
     async fn rollout(&self, request: Request<v1::RolloutRequest>) -> Answer<Self::RolloutStream> {
@@ -228,13 +215,11 @@ impl SimulationService for Service {
     }
 
     async fn start_recording(&self, request: Request<v1::StartRecordingRequest>) -> Answer<v1::StartRecordingResponse> {
-        let id = request.get_ref().request_id.clone();
-        self.once(&id, Abandoned::Finish, self.clone().do_start_recording(request.into_inner())).await
+        self.once(request, |it| &it.request_id, Self::do_start_recording).await
     }
 
     async fn stop_recording(&self, request: Request<v1::StopRecordingRequest>) -> Answer<v1::StopRecordingResponse> {
-        let id = request.get_ref().request_id.clone();
-        self.once(&id, Abandoned::Finish, self.clone().do_stop_recording(request.into_inner())).await
+        self.once(request, |it| &it.request_id, Self::do_stop_recording).await
     }
 
     async fn list_recordings(&self, _: Request<v1::ListRecordingsRequest>) -> Answer<v1::ListRecordingsResponse> {
@@ -252,8 +237,7 @@ impl SimulationService for Service {
         &self,
         request: Request<v1::DeleteRecordingRequest>,
     ) -> Answer<v1::DeleteRecordingResponse> {
-        let id = request.get_ref().request_id.clone();
-        self.once(&id, Abandoned::Finish, self.clone().do_delete_recording(request.into_inner())).await
+        self.once(request, |it| &it.request_id, Self::do_delete_recording).await
     }
 
     async fn set_markers(&self, request: Request<v1::SetMarkersRequest>) -> Answer<v1::SetMarkersResponse> {

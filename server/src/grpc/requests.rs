@@ -1,37 +1,47 @@
 //! Makes a request that is sent again act only once.
 
 use std::any::Any;
-use std::collections::{HashMap, VecDeque};
-use std::sync::Arc;
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 use prost::Message;
 use tickd_proto::{Fault, FaultKind};
 use tokio::sync::watch;
+use xxhash_rust::xxh3::xxh3_128;
 
 use crate::limits::{
     LARGE_REPLY_BYTES, MAX_ID_BYTES, MAX_REMEMBERED_REPLY_BYTES, MAX_REMEMBERED_REQUESTS, RETRY_GRACE,
 };
 
-type Outcome = Option<Result<Arc<dyn Any + Send + Sync>, Fault>>;
+/// What a kept reply takes beside its own bytes: its place in the table, and its allocations.
+const ENTRY_BYTES: usize = 128;
+
+/// The digest of an id, which is smaller than the id and needs no allocation.
+type Key = u128;
+type Outcome = Result<Arc<dyn Any + Send + Sync>, Fault>;
+type Announcer = watch::Sender<Option<Outcome>>;
 
 #[derive(Clone, Default)]
 pub struct Requests(Arc<Mutex<Table>>);
 
 #[derive(Default)]
 struct Table {
-    /// By id. `None` once its reply has been let go.
-    outcomes: HashMap<Arc<str>, Option<watch::Sender<Outcome>>>,
-    /// Oldest first.
-    ids: VecDeque<Arc<str>>,
+    /// Weak, so that nobody is left waiting for work that has panicked.
+    running: HashMap<Key, Weak<Announcer>>,
+    /// Those that may have changed something, and the same again with the oldest first.
+    done: HashSet<Key>,
+    order: VecDeque<Key>,
+    /// Of the newest of those.
+    outcomes: HashMap<Key, Outcome>,
     /// Small replies and large ones, apart, so that one large reply cannot push out everybody's.
     kept: [Kept; 2],
 }
 
 #[derive(Default)]
 struct Kept {
-    /// Ids and the sizes of their replies, oldest first.
-    replies: VecDeque<(Arc<str>, usize)>,
+    /// With the size of each, oldest first.
+    replies: VecDeque<(Key, usize)>,
     bytes: usize,
 }
 
@@ -57,39 +67,34 @@ impl Requests {
         work: impl Future<Output = Result<T, Fault>> + Send + 'static,
     ) -> Result<T, Fault> {
         check_id("request_id", id)?;
-        let refuse = |kind, problem: &str| Fault::new(kind, problem).within("request_id").with_text(id);
-        let (id, (sender, receiver)) = (Arc::<str>::from(id), watch::channel(None));
-        let earlier = if id.is_empty() { None } else { self.with(|table| table.enter(&id, &sender)) };
-        let mut receiver = match earlier {
-            Some(Some(receiver)) => receiver,
-            Some(None) => {
-                return Err(refuse(FaultKind::AlreadyExists, "was carried out too long ago for its reply to be kept"));
-            }
+        let key = (!id.is_empty()).then(|| xxh3_128(id.as_bytes()));
+        let (announcer, own) = watch::channel(None);
+        let announcer = Arc::new(announcer);
+        let mut receiver = match key.and_then(|key| self.0.lock().enter(key, id, &announcer)) {
+            Some(earlier) => earlier,
             None => {
-                tokio::spawn(self.clone().run(id, abandoned, work, sender));
-                receiver
+                tokio::spawn(self.clone().run(key, abandoned, work, announcer));
+                own
             }
         };
         let outcome = receiver.wait_for(Option::is_some).await.ok().and_then(|outcome| outcome.clone());
-        let reply = outcome.unwrap_or_else(|| Err(Fault::new(FaultKind::Internal, "the request was lost")))?;
-        reply
-            .downcast_ref()
-            .cloned()
-            .ok_or_else(|| refuse(FaultKind::InvalidArgument, "was the id of another kind of request"))
+        let reply = outcome.unwrap_or_else(|| Err(lost()))?;
+        let other_kind = || Fault::invalid("request_id", "was the id of another kind of request").with_text(id);
+        reply.downcast_ref().cloned().ok_or_else(other_kind)
     }
 
     async fn run<T: Message + 'static>(
         self,
-        id: Arc<str>,
+        key: Option<Key>,
         abandoned: Abandoned,
         work: impl Future<Output = Result<T, Fault>>,
-        sender: watch::Sender<Outcome>,
+        announcer: Arc<Announcer>,
     ) {
         let given_up = async {
             loop {
-                sender.closed().await;
+                announcer.closed().await;
                 tokio::time::sleep(RETRY_GRACE).await;
-                if sender.is_closed() {
+                if announcer.is_closed() {
                     break;
                 }
             }
@@ -101,47 +106,62 @@ impl Requests {
                 Err(Fault::new(FaultKind::Aborted, "the step was cancelled part way, since its client had gone"))
             }
         };
-        let bytes = size_of::<T>() + outcome.as_ref().map_or(0, T::encoded_len);
-        let was_refused =
-            outcome.as_ref().is_err_and(|it| !matches!(it.kind(), FaultKind::Aborted | FaultKind::Internal));
-        match id {
-            _ if id.is_empty() => {}
-            // It changed nothing, so it may be tried again.
-            _ if was_refused => drop(self.with(|table| table.outcomes.remove(&id))),
-            id => self.with(|table| table.keep_reply(id, bytes)),
+        let bytes = ENTRY_BYTES + size_of::<T>() + outcome.as_ref().map_or(0, T::encoded_len);
+        let outcome = outcome.map(|reply| Arc::new(reply) as _);
+        if let Some(key) = key {
+            self.0.lock().finish(key, &outcome, bytes);
         }
-        sender.send_replace(Some(outcome.map(|reply| Arc::new(reply) as _)));
-    }
-
-    fn with<T>(&self, work: impl FnOnce(&mut Table) -> T) -> T {
-        work(&mut self.0.lock())
+        announcer.send_replace(Some(outcome));
     }
 }
 
+fn lost() -> Fault {
+    Fault::new(FaultKind::Internal, "the request was lost")
+}
+
 impl Table {
-    /// What is known of an earlier request with this id. If there was none, this one is entered.
-    fn enter(&mut self, id: &Arc<str>, sender: &watch::Sender<Outcome>) -> Option<Option<watch::Receiver<Outcome>>> {
-        if let Some(earlier) = self.outcomes.get(id) {
-            return Some(earlier.as_ref().map(watch::Sender::subscribe));
-        }
-        if self.ids.len() >= MAX_REMEMBERED_REQUESTS {
-            self.ids.pop_front().and_then(|oldest| self.outcomes.remove(&oldest));
-        }
-        self.ids.push_back(id.clone());
-        self.outcomes.insert(id.clone(), Some(sender.clone()));
-        None
+    /// Where to hear how an earlier request with this id ends. If there was none, this one is entered.
+    fn enter(&mut self, key: Key, id: &str, own: &Arc<Announcer>) -> Option<watch::Receiver<Option<Outcome>>> {
+        let outcome = match (self.running.get(&key).map(Weak::upgrade), self.outcomes.get(&key)) {
+            (Some(Some(earlier)), _) => return Some(earlier.subscribe()),
+            (Some(None), _) => Err(lost()),
+            (None, Some(outcome)) => outcome.clone(),
+            (None, None) if self.done.contains(&key) => {
+                let problem = "was carried out too long ago for its reply to be kept";
+                Err(Fault::new(FaultKind::AlreadyExists, problem).within("request_id").with_text(id))
+            }
+            (None, None) => {
+                self.running.insert(key, Arc::downgrade(own));
+                return None;
+            }
+        };
+        Some(watch::channel(Some(outcome)).1)
     }
 
-    fn keep_reply(&mut self, id: Arc<str>, bytes: usize) {
+    fn finish(&mut self, key: Key, outcome: &Outcome, bytes: usize) {
+        self.running.remove(&key);
+        // One that was refused has changed nothing, so it may be tried again.
+        if outcome.as_ref().is_err_and(|it| !matches!(it.kind(), FaultKind::Aborted | FaultKind::Internal)) {
+            return;
+        }
+        if self.order.len() >= MAX_REMEMBERED_REQUESTS
+            && let Some(oldest) = self.order.pop_front()
+        {
+            self.done.remove(&oldest);
+        }
+        self.order.push_back(key);
+        self.done.insert(key);
+
         let kept = &mut self.kept[usize::from(bytes > LARGE_REPLY_BYTES)];
         while kept.bytes + bytes > MAX_REMEMBERED_REPLY_BYTES
             && let Some((oldest, bytes)) = kept.replies.pop_front()
         {
             kept.bytes -= bytes;
-            self.outcomes.entry(oldest).and_modify(|outcome| *outcome = None);
+            self.outcomes.remove(&oldest);
         }
         kept.bytes += bytes;
-        kept.replies.push_back((id, bytes));
+        kept.replies.push_back((key, bytes));
+        self.outcomes.insert(key, outcome.clone());
     }
 }
 
@@ -167,5 +187,26 @@ mod tests {
         let send = async |outcome: Result<u32, Fault>| requests.once("a", Abandoned::Finish, async { outcome }).await;
         send(Err(Fault::new(FaultKind::FailedPrecondition, "not now"))).await.unwrap_err();
         assert_eq!(send(Ok(7)).await, Ok(7));
+    }
+
+    #[tokio::test]
+    async fn work_that_panics_fails_its_request_and_every_retry() {
+        let requests = Requests::default();
+        let panicked = requests.once::<u32>("a", Abandoned::Finish, async { panic!("a bug") }).await;
+        let retried = requests.once::<u32>("a", Abandoned::Finish, async { Ok(7) }).await;
+        assert_eq!([panicked, retried], [Err(lost()), Err(lost())]);
+    }
+
+    #[test]
+    fn refusals_take_no_room_and_empty_replies_do() {
+        let (mut table, refusal) = (Table::default(), Err(Fault::invalid("mass", "must be positive")));
+        let many = 1..=2 * MAX_REMEMBERED_REQUESTS as Key;
+        table.finish(0, &Ok(Arc::new(())), ENTRY_BYTES);
+        many.clone().for_each(|key| table.finish(key, &refusal, ENTRY_BYTES));
+        assert_eq!(table.done, HashSet::from([0]));
+
+        many.for_each(|key| table.finish(key, &Ok(Arc::new(())), ENTRY_BYTES));
+        let most_replies = MAX_REMEMBERED_REPLY_BYTES / ENTRY_BYTES;
+        assert_eq!((table.done.len(), table.outcomes.len()), (MAX_REMEMBERED_REQUESTS, most_replies));
     }
 }

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use prost::Message;
 use tickd_proto::v1::{self, RunPolicy};
 use tickd_proto::{Fault, limits};
-use tonic::Response;
+use tonic::{Request, Response};
 
-use crate::names;
 use super::requests::{Abandoned, Requests};
 use crate::access::Role;
 use crate::checkpoints::Checkpoints;
 use crate::leases::Leases;
+use crate::names;
 use crate::recording::Recordings;
 use crate::runner::Changed;
 use crate::tally::Tally;
@@ -48,7 +48,11 @@ impl Service {
         v1::GetServerInfoResponse {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             engine: tickd_engine::FINGERPRINT.to_owned(),
-            durable_instance: if self.worlds.are_stored() { format!("{:016x}", *names::INSTANCE) } else { String::new() },
+            durable_instance: if self.worlds.are_stored() {
+                format!("{:016x}", *names::INSTANCE)
+            } else {
+                String::new()
+            },
             watch_only: role == Some(Role::Watch),
             limits: limits::ALL.iter().map(|limit| (limit.name().to_owned(), limit.get())).collect(),
         }
@@ -58,13 +62,15 @@ impl Service {
         self.worlds.get(world)?.call(move |runner, now| runner.set_policy(now, policy)).await
     }
 
-    pub async fn once<T: Message + Clone + 'static>(
-        &self,
-        id: &str,
-        abandoned: Abandoned,
-        work: impl Future<Output = Result<T, Fault>> + Send + 'static,
-    ) -> Answer<T> {
-        Ok(Response::new(self.requests.once(id, abandoned, work).await?))
+    /// Does `work` to the end, and only once for the id that `id` picks out of the request.
+    pub async fn once<R, T, W>(&self, request: Request<R>, id: fn(&R) -> &str, work: fn(Self, R) -> W) -> Answer<T>
+    where
+        T: Message + Clone + 'static,
+        W: Future<Output = Result<T, Fault>> + Send + 'static,
+    {
+        let id = id(request.get_ref()).to_owned();
+        let work = work(self.clone(), request.into_inner());
+        Ok(Response::new(self.requests.once(&id, Abandoned::Finish, work).await?))
     }
 
     /// A step that nobody can retry stops as soon as its client has gone.
@@ -74,10 +80,7 @@ impl Service {
         has_expectation: bool,
         work: impl Future<Output = Result<T, Fault>> + Send + 'static,
     ) -> Answer<T> {
-        if id.is_empty() && !has_expectation {
-            Ok(Response::new(work.await?))
-        } else {
-            self.once(id, Abandoned::Cancel, work).await
-        }
+        let may_retry = !id.is_empty() || has_expectation;
+        Ok(Response::new(if may_retry { self.requests.once(id, Abandoned::Cancel, work).await? } else { work.await? }))
     }
 }
