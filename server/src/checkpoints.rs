@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use parking_lot::Mutex;
 use tickd_engine::Checkpoint;
+use tickd_proto::Fault;
 use tickd_proto::limits::{CHECKPOINT_BYTES, CHECKPOINTS, Limit};
 use tickd_proto::v1::CheckpointInfo;
-use tickd_proto::Fault;
 
 use crate::leases::LeaseNumber;
 use crate::names;

@@ -59,34 +59,34 @@ impl Snapshot {
         format!("{:016x}", xxh3_64(&bytes))
     }
 
-pub fn to_message(&self, format: StateFormat) -> State {
-    let mut state = State {
-        epoch: self.name.epoch,
-        tick: self.name.tick,
-        revision: self.name.revision,
-        time: self.time,
-        physics_steps: self.physics_steps,
-        hash: self.hash(),
-        ..Default::default()
-    };
-    match format.encoding() {
-        Encoding::Unspecified | Encoding::Plain => {
-            state.bodies = self.bodies().map(|(name, row)| row.to_message(name, true)).collect();
-            state.joints = self.joints().map(|(name, row)| row.to_message(name)).collect();
-        }
-        Encoding::Packed => {
-            state.columns = Some(packed::pack(&self.rows, true));
-            state.joint_columns = Some(packed::pack_joints(&self.joint_rows));
-            state.names_key = self.contents.names_key();
-            if state.names_key != format.known_names_key {
-                state.names = self.contents.names().map(str::to_owned).collect();
-                state.joint_names = self.contents.joint_names().map(str::to_owned).collect();
+    pub fn to_message(&self, format: StateFormat) -> State {
+        let mut state = State {
+            epoch: self.name.epoch,
+            tick: self.name.tick,
+            revision: self.name.revision,
+            time: self.time,
+            physics_steps: self.physics_steps,
+            hash: self.hash(),
+            ..Default::default()
+        };
+        match format.encoding() {
+            Encoding::Unspecified | Encoding::Plain => {
+                state.bodies = self.bodies().map(|(name, row)| row.to_message(name, true)).collect();
+                state.joints = self.joints().map(|(name, row)| row.to_message(name)).collect();
             }
+            Encoding::Packed => {
+                state.columns = Some(packed::pack(&self.rows, true));
+                state.joint_columns = Some(packed::pack_joints(&self.joint_rows));
+                state.names_key = self.contents.names_key();
+                if state.names_key != format.known_names_key {
+                    state.names = self.contents.names().map(str::to_owned).collect();
+                    state.joint_names = self.contents.joint_names().map(str::to_owned).collect();
+                }
+            }
+            Encoding::None => {}
         }
-        Encoding::None => {}
+        state
     }
-    state
-}
 
     /// Each body's name and state.
     pub fn bodies(&self) -> impl Iterator<Item = (&str, &BodyRow)> {

@@ -18,7 +18,8 @@ impl Service {
         let hold = self.lease(&lease)?;
         let scene =
             self.read_scene(source.unwrap_or(v1::Scene::default().into()), timing).await?.with_controllers(controllers);
-        let Changed { status, warnings } = self.worlds.create(&world, scene, policy.unwrap_or_default(), hold.number()).await?;
+        let Changed { status, warnings } =
+            self.worlds.create(&world, scene, policy.unwrap_or_default(), hold.number()).await?;
         Ok(v1::CreateWorldResponse { status: Some(status), warnings })
     }
 

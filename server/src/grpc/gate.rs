@@ -69,42 +69,41 @@ where
     fn call(&mut self, mut request: Request<Body>) -> Self::Future {
         let method = self.gate.methods.get(request.uri().path());
         let call = self.gate.metrics.as_ref().map(|metrics| metrics.open(&method.name, method.is_unary));
-        let is_open = method.needs == Needs::Nothing;
+        let is_ours = method.is_ours;
         let admitted = self.gate.admit(method, &mut request).map(|share| (share, self.inner.call(request)));
         Box::pin(async move {
             let (share, response) = match admitted {
-                Ok((share, answering)) if is_open => (Some(share), answering.await?),
-                Ok((share, answering)) => (Some(share), naming_the_limit(answering.await?)),
+                Ok((share, answering)) => (Some(share), answering.await?),
                 Err(fault) => (None, Status::from(fault).into_http()),
             };
-            let (head, body) = response.into_parts();
-            let mut body = Counted { body, call, _share: share };
-            body.note_status(&head.headers);
+            let (mut head, body) = response.into_parts();
+            let mut body = Counted { body, call, is_ours, _share: share };
+            body.pass_status(&mut head.headers);
             Ok(Response::from_parts(head, body))
         })
     }
-}
-
-/// tonic refuses a message that is too large in words and with a code of its own.
-fn naming_the_limit(response: Response<Body>) -> Response<Body> {
-    let is_too_large = |it: Status| it.code() == Code::OutOfRange && Fault::from_status(&it).is_none();
-    if Status::from_header_map(response.headers()).is_some_and(is_too_large) {
-        return Status::from(REQUEST_BYTES.exceeded()).into_http();
-    }
-    response
 }
 
 /// A reply that keeps its call open until it has been sent or given up.
 pub struct Counted {
     body: Body,
     call: Option<OpenCall>,
+    is_ours: bool,
     _share: Option<Share>,
 }
 
 impl Counted {
-    fn note_status(&mut self, headers: &HeaderMap) {
-        if let Some((call, status)) = self.call.as_mut().zip(headers.get(Status::GRPC_STATUS)) {
-            call.code = Code::from_bytes(status.as_bytes());
+    /// The status is in the headers of a call that fails at once, and in the trailers of any other.
+    fn pass_status(&mut self, headers: &mut HeaderMap) {
+        let Some(mut code) = headers.get(Status::GRPC_STATUS).map(|it| Code::from_bytes(it.as_bytes())) else { return };
+        // tonic refuses a message that is too large in words and with a code of its own.
+        let is_foreign = || Status::from_header_map(headers).is_some_and(|it| Fault::from_status(&it).is_none());
+        if code == Code::OutOfRange && self.is_ours && is_foreign() {
+            let status = Status::from(REQUEST_BYTES.exceeded());
+            code = status.add_header(headers).map_or(code, |()| status.code());
+        }
+        if let Some(call) = &mut self.call {
+            call.code = code;
         }
     }
 }
@@ -114,9 +113,9 @@ impl http_body::Body for Counted {
     type Error = Status;
 
     fn poll_frame(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Result<Frame<Bytes>, Status>>> {
-        let frame = ready!(Pin::new(&mut self.body).poll_frame(context));
-        if let Some(trailers) = frame.as_ref().and_then(|frame| frame.as_ref().ok()?.trailers_ref()) {
-            self.note_status(trailers);
+        let mut frame = ready!(Pin::new(&mut self.body).poll_frame(context));
+        if let Some(trailers) = frame.as_mut().and_then(|frame| frame.as_mut().ok()?.trailers_mut()) {
+            self.pass_status(trailers);
         }
         Poll::Ready(frame)
     }

@@ -18,6 +18,8 @@ pub struct Method {
     pub name: String,
     pub needs: Needs,
     pub is_unary: bool,
+    /// Not one of health or reflection.
+    pub is_ours: bool,
 }
 
 pub struct Methods {
@@ -35,21 +37,23 @@ impl Methods {
         ];
         let mut by_path = HashMap::new();
         for (schema, usual) in schemas {
+            let is_ours = usual == Needs::Control;
             for file in FileDescriptorSet::decode(schema)?.file {
                 for (service, method) in file.service.iter().flat_map(|it| it.method.iter().map(move |m| (it, m))) {
                     let is_a_read = method
                         .options
                         .as_ref()
                         .is_some_and(|it| it.idempotency_level() == IdempotencyLevel::NoSideEffects);
-                    let needs = if usual == Needs::Control && is_a_read { Needs::AnyToken } else { usual };
-                    let name = if usual == Needs::Control { method.name() } else { service.name() }.to_owned();
+                    let needs = if is_ours && is_a_read { Needs::AnyToken } else { usual };
+                    let name = if is_ours { method.name() } else { service.name() }.to_owned();
                     let is_unary = !method.client_streaming() && !method.server_streaming();
                     let path = format!("/{}.{}/{}", file.package(), service.name(), method.name());
-                    by_path.insert(path, Method { name, needs, is_unary });
+                    by_path.insert(path, Method { name, needs, is_unary, is_ours });
                 }
             }
         }
-        Ok(Self { by_path, unknown: Method { name: "unknown".to_owned(), needs: Needs::Control, is_unary: false } })
+        let unknown = Method { name: "unknown".to_owned(), needs: Needs::Control, is_unary: false, is_ours: false };
+        Ok(Self { by_path, unknown })
     }
 
     /// A client's own words never become a name, which metrics show.

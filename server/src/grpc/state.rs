@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use tickd_engine::{Snapshot, choice};
-use tickd_proto::v1::{Encoding, State, StateFormat};
 use tickd_proto::Fault;
+use tickd_proto::v1::{Encoding, State, StateFormat};
 
 pub fn checked_encoding(value: i32) -> Result<Encoding, Fault> {
     choice("encoding", value)

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use tickd_proto::v1::{ExactState, SavedWorld, Scene, exact_state};
 use tickd_proto::{Fault, FaultKind};
 
-use crate::journal::commands_in;
 use super::save::SolverData;
 use super::{Assets, Checkpoint, Frozen, Origin};
 use crate::caught::caught;
 use crate::door::{Start, admit_scene};
+use crate::journal::commands_in;
 use crate::layout::Layout;
 use crate::run::Run;
 use crate::schedule::Scheduled;

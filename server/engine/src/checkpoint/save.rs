@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 use tickd_proto::v1::{ExactState, SavedWorld, Scene, SolverState, exact_state};
 
-use crate::journal::commands_in;
 use super::{Assets, Checkpoint, Frozen};
 use crate::FINGERPRINT;
 use crate::door::Start;
+use crate::journal::commands_in;
 use crate::layout::Layout;
 use crate::physics::Stripped;
 use crate::run::{Base, Run};

@@ -107,8 +107,7 @@ impl Export {
         world.set_threads(Policy::default().threads_for(world.body_count()))?;
         for tick in epoch.first.tick..=epoch.last.tick {
             player.play_to(tick, &mut cursor, &mut world)?;
-            let state =
-                world.snapshot().to_message(StateFormat { encoding: Encoding::Packed.into(), known_names_key });
+            let state = world.snapshot().to_message(StateFormat { encoding: Encoding::Packed.into(), known_names_key });
             known_names_key = state.names_key;
             each(state)?;
         }

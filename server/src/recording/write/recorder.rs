@@ -13,12 +13,12 @@ use tickd_proto::v1::{CheckpointCause, JournalEntry, RecordingStatus};
 use tickd_proto::{Fault, FaultKind};
 use tokio::sync::watch;
 
-use crate::workers;
 use super::destination::{Destination, cannot_write};
 use super::mcap_file::McapFile;
 use super::queue::Queue;
 use super::scribe::{Item, Scribe};
 use crate::limits::{MAX_RECORDING_STALL, RECORDING_FLUSH_INTERVAL};
+use crate::workers;
 
 /// The writer is offered a checkpoint to seek by when the world has done this many times its cost.
 const WORK_PER_CHECKPOINT: u64 = 2048;

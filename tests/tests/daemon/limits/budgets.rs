@@ -1,7 +1,7 @@
 //! What the budgets count, and what they give back.
 
 use tickd_client::v1::{self, RunPolicy, SceneSource};
-use tickd_client::{FaultKind, World, WorldOptions};
+use tickd_client::{BindingStep, FaultKind, World, WorldOptions};
 use tickd_tests::scenes::BALL;
 
 use super::{Capped, assert_passes_limit, statue};
@@ -92,4 +92,12 @@ async fn room_for_history_comes_back_when_a_world_shrinks_goes_or_is_refused() {
     assert_passes_limit("history-bytes", first.restore_with(&saved, history(2 << 20)).await);
     second.delete().await.unwrap();
     first.set_run_policy(history(4 << 20)).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_message_that_is_too_large_names_the_limit_in_the_middle_of_a_stream_too() {
+    let server = Capped::start("request-bytes=64KiB").await;
+    let mut binding = server.client.world("default").bind(Default::default()).await.unwrap();
+    let commands = vec![v1::Spawn { source: Some(statue("mesh", 100_000, 1.0).into()) }.into()];
+    assert_passes_limit("request-bytes", binding.step_with(BindingStep { commands, ..Default::default() }).await);
 }
