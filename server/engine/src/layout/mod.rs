@@ -6,16 +6,18 @@ mod bulk;
 mod removal;
 mod saved;
 mod table;
+mod touching;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rpds::{RedBlackTreeMapSync, RedBlackTreeSetSync};
-use tickd_proto::v1::{Actuator, Asset, Body, BodyKind, Joint, JointKind, Model, MujocoFilter, Scene, Sensor};
+use tickd_proto::v1::{Actuator, Asset, Body, BodyKind, Joint, JointKind, Model, Scene, Sensor};
 use tickd_proto::{Fault, FaultKind};
 
 pub use self::bulk::Bulk;
 pub use self::table::{Named, Table};
+pub use self::touching::{Side, passes_mujoco_filter};
 
 #[derive(Clone, Debug, Default)]
 pub struct Layout {
@@ -35,10 +37,6 @@ pub struct Layout {
 /// Whether a joint of this kind has one coordinate.
 pub fn has_position(joint: &Joint) -> bool {
     matches!(joint.kind(), JointKind::Revolute | JointKind::Prismatic)
-}
-
-pub fn passes_mujoco_filter(one: Option<MujocoFilter>, two: Option<MujocoFilter>) -> bool {
-    one.zip(two).is_none_or(|(one, two)| one.contype & two.conaffinity != 0 || two.contype & one.conaffinity != 0)
 }
 
 impl Layout {

@@ -1,49 +1,41 @@
-//! Which colliders push each other, from their descriptions alone. `physics::filter` decides it for the steps.
+//! Which colliders will push each other, from their descriptions alone.
 
-use tickd_proto::v1::{Body, BodyKind, Collider, JointKind};
+use tickd_proto::v1::{BodyKind, JointKind};
 
-use crate::layout::{Layout, passes_mujoco_filter};
+use crate::layout::{Layout, Side};
 
 pub struct Standing<'a> {
-    body: &'a Body,
-    collider: &'a Collider,
-    /// The topmost of the bodies that are welded to its own.
-    part: u32,
-    /// The part that its own hangs from, unless their joint lets them collide.
-    shuns: Option<u32>,
+    /// A part is named by its topmost body.
+    side: Side<'a, u32>,
     can_be_pushed: bool,
-    collides_with_own_model: bool,
 }
 
 impl<'a> Standing<'a> {
-    pub fn of((id, index): (u32, usize), layout: &'a Layout) -> Self {
+    pub fn of((id, collider): (u32, usize), layout: &'a Layout) -> Self {
         let (body, part) = (&*layout.bodies[id], part_of(id, layout));
         let joint = layout.joints_above(part).last().filter(|&joint| !layout.joints[joint].collide());
-        let is_free = !layout.is_grounded(id) && layout.bodies[part].kind() == BodyKind::Dynamic;
-        Self {
+        let side = Side {
+            id,
             body,
-            collider: &body.colliders[index],
+            collider,
             part,
-            shuns: joint.and(layout.parent_of(part)).map(|parent| part_of(parent, layout)),
-            can_be_pushed: is_free || layout.moving_joint_above(id).is_some(),
+            hangs_from: joint.and(layout.parent_of(part)).map(|parent| (parent, part_of(parent, layout))),
+            is_top_of_part: id == part,
             collides_with_own_model: layout.models.id_of(&body.model).is_none_or(|it| layout.models[it].self_collision),
-        }
+        };
+        let is_free = !layout.is_grounded(id) && layout.bodies[part].kind() == BodyKind::Dynamic;
+        Self { side, can_be_pushed: is_free || layout.moving_joint_above(id).is_some() }
     }
 
+    /// All but the last of these tests are rapier's own.
     pub fn pushes(&self, other: &Self) -> bool {
-        self.part != other.part
+        let [one, two] = [self, other].map(|it| &it.side.body.colliders[it.side.collider]);
+        self.side.part != other.side.part
             && (self.can_be_pushed || other.can_be_pushed)
-            && self.lets_in(other)
-            && other.lets_in(self)
-            && passes_mujoco_filter(self.collider.mujoco_filter, other.collider.mujoco_filter)
-    }
-
-    fn lets_in(&self, other: &Self) -> bool {
-        !self.collider.trigger
-            && self.collider.collides_with() & other.collider.groups() != 0
-            && self.shuns != Some(other.part)
-            && (self.collides_with_own_model || self.body.model != other.body.model)
-            && !self.body.ignore.contains(&other.body.name)
+            && !(one.trigger || two.trigger)
+            && one.collides_with() & two.groups() != 0
+            && two.collides_with() & one.groups() != 0
+            && self.side.may_touch(&other.side)
     }
 }
 

@@ -1,4 +1,4 @@
-//! The reasons, beyond collision groups, for two colliders to pass through each other.
+//! rapier's hooks: which pairs touch, and what their contacts may do.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,7 @@ use rapier3d::prelude::{ContactModificationContext, PairFilterContext, PhysicsHo
 use super::creep::let_creep;
 use super::members::{Member, body_of, index_of};
 use super::mobility::drop_immovable;
-use crate::layout::passes_mujoco_filter;
+use crate::layout::Side;
 
 pub struct Filter<'a>(pub &'a BTreeMap<u32, Member>);
 
@@ -24,22 +24,11 @@ impl Member {
 impl Filter<'_> {
     fn may_touch(&self, pair: &PairFilterContext) -> bool {
         let side = |handle| {
-            let collider = &pair.colliders[handle];
-            let member = &self.0[&body_of(collider)];
-            (body_of(collider), member, member.body.colliders[index_of(collider)].mujoco_filter)
+            let (id, collider) = (body_of(&pair.colliders[handle]), index_of(&pair.colliders[handle]));
+            let Member { ref body, part, hangs_from, is_top_of_part, collides_with_own_model, .. } = self.0[&id];
+            Side { id, body, collider, part, hangs_from, is_top_of_part, collides_with_own_model }
         };
-        let ((id1, one, bits1), (id2, two, bits2)) = (side(pair.collider1), side(pair.collider2));
-        if !passes_mujoco_filter(bits1, bits2) {
-            return false;
-        }
-        let same_model = one.body.model == two.body.model;
-        // Welded links of a model count as one. A thing that a gripper holds by a joint still meets its fingers.
-        let shuns = |it: &Member, other: &Member, other_id: u32| {
-            let is_parent =
-                |(parent, part)| part == other.part && (same_model || it.is_top_of_part && parent == other_id);
-            it.hangs_from.is_some_and(is_parent) || it.body.ignore.contains(&other.body.name)
-        };
-        !(same_model && !one.collides_with_own_model || shuns(one, two, id2) || shuns(two, one, id1))
+        side(pair.collider1).may_touch(&side(pair.collider2))
     }
 }
 

@@ -108,6 +108,25 @@ fn shapes_that_pass_through_each_other_count_for_little() {
 }
 
 #[test]
+fn a_held_thing_counts_against_what_is_welded_to_its_holder_unless_they_are_one_model() {
+    let gripper = |model: &str| {
+        let crowd = "{shape: {sphere: 1}},".repeat(300);
+        load(&format!(
+            "models: [{{name: hand, self_collision: true}}, {{name: cargo}}]
+bodies:
+- {{name: palm, model: hand, shape: {{sphere: 1}}, position: [9, 0, 0]}}
+- {{name: finger, model: hand, colliders: [{crowd}]}}
+- {{name: held, model: {model}, colliders: [{crowd}]}}
+joints:
+- {{name: weld, kind: fixed, parent: palm, child: finger}}
+- {{name: hold, kind: revolute, parent: palm, child: held}}"
+        ))
+    };
+    gripper("hand").unwrap();
+    assert_refused(gripper("cargo"));
+}
+
+#[test]
 fn dense_piles_are_admitted_and_so_is_what_they_sink_into() {
     let tray = "{name: tray, shape: {box: [100, 100, 100]}}, {name: floor, shape: plane}";
     for (spacing, shape) in [(1.0, "{box: [1, 1, 1]}"), (0.9, "{box: [1, 1, 1]}"), (0.02, "{sphere: 0.01}")] {
