@@ -1,3 +1,6 @@
+use rapier3d::math::Vector;
+use rapier3d::parry::bounding_volume::Aabb;
+use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
 use rapier3d::parry::transformation::try_convex_hull;
 use tickd_proto::limits::HEIGHTFIELD_SAMPLES;
 use tickd_proto::v1::{Asset, Heightfield, Hull, MeshCollision, MeshShape, Round, Shape, asset, shape::Kind};
@@ -39,14 +42,19 @@ fn admit_hull(hull: &mut Hull) -> Result<(), Fault> {
     let found = std::panic::catch_unwind(|| try_convex_hull(&points).ok()).ok().flatten();
     let (corners, faces) =
         found.ok_or_else(|| Fault::invalid("points", "must be at least three, and not in a line"))?;
-    // parry gives corners that it has scaled and scaled back, so they are matched by distance.
-    let nearest = |corner| {
-        let distances = points.iter().map(|point| point.distance_squared(corner));
-        (0..).zip(distances).min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index)
-    };
-    let indices: Vec<u32> = corners.into_iter().map(nearest).collect();
+    // parry gives the corners of a flat hull scaled and scaled back, so they are matched by distance.
+    let tree = Bvh::from_iter(BvhBuildStrategy::Binned, points.iter().map(|&it| Aabb::new(it, it)).enumerate());
+    let indices: Vec<u32> = corners.into_iter().map(|corner| nearest(&points, &tree, corner)).collect();
     hull.triangles = faces.into_iter().flatten().map(|corner| indices[corner as usize]).collect();
     Ok(())
+}
+
+/// The first, if several are equally near.
+fn nearest(points: &[Vector], tree: &Bvh, to: Vector) -> u32 {
+    let distance = |index: u32| points[index as usize].distance_squared(to);
+    let to_box = |node: &BvhNode, _| to.clamp(node.mins(), node.maxs()).distance_squared(to);
+    let Some((found, least)) = tree.find_best(f32::MAX, to_box, |index, _| Some(distance(index))) else { return 0 };
+    tree.leaves(|node| to_box(node, least) <= least).filter(|&index| distance(index) == least).min().unwrap_or(found)
 }
 
 fn admit_mesh(mesh: &mut MeshShape, layout: &Layout) -> Result<(), Fault> {
@@ -94,4 +102,22 @@ pub fn admit_asset(asset: Asset, layout: &mut Layout) -> Result<(), Fault> {
         asset::Kind::Image(_) => return Err(Fault::invalid("image", "is not a PNG or JPEG file")),
     }
     layout.add_asset(asset.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hull_names_each_corner_by_its_first_point_whether_it_is_flat_or_not() {
+        for height in [0.0, 0.7] {
+            let rim = (0..50).map(|it| f64::from(it) * std::f64::consts::TAU / 50.0);
+            let rim = rim.map(|angle| [3.0 + angle.cos(), angle.sin(), 0.0].into());
+            let once: Vec<_> = [[3.0, 0.0, height].into()].into_iter().chain(rim).collect();
+            let mut hull = Hull { points: once.repeat(3), triangles: Vec::new() };
+            admit_hull(&mut hull).unwrap();
+            let corners = std::collections::BTreeSet::from_iter(hull.triangles);
+            assert_eq!(corners, (u32::from(height == 0.0)..=50).collect());
+        }
+    }
 }
