@@ -46,7 +46,7 @@ fn decode(file: &File) -> Result<String, Fault> {
         let label = head.split_once("encoding").and_then(|(_, rest)| rest.split(['"', '\'']).nth(1));
         let declared = label.and_then(|label| Encoding::for_label(label.as_bytes()));
         let encoding = declared.filter(|it| it.output_encoding() != encoding_rs::UTF_8).unwrap_or(WINDOWS_1252);
-        Ok(encoding.decode(&file.bytes).0.into_owned())
+        Ok(crate::text::decode_as(encoding, &file.bytes))
     })
 }
 

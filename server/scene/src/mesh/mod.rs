@@ -211,7 +211,7 @@ fn percent_decoded(uri: &str) -> String {
 
 /// A text mesh's text. Its names and comments are often in some 8-bit encoding.
 fn lenient_text(file: &File) -> String {
-    file.text().unwrap_or_else(|_| encoding_rs::WINDOWS_1252.decode(&file.bytes).0.into_owned())
+    file.text().unwrap_or_else(|_| crate::text::decode_as(encoding_rs::WINDOWS_1252, &file.bytes))
 }
 
 /// A number of a text mesh, which some exporters write with their locale's decimal comma.

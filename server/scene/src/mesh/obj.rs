@@ -40,7 +40,7 @@ pub fn decode(file: &File, is_listing: bool) -> Result<Decoded, Fault> {
         }
     }
     // The format has no end mark, so a cut between faces can only be suspected.
-    let is_cut = text.rsplit(['\n', '\r']).next().is_some_and(|last| last.starts_with(['f', 'v']));
+    let is_cut = text.rsplit('\n').next().is_some_and(|last| last.starts_with(['f', 'v']));
     if is_cut && reader.is_last_face_short {
         return Err(corrupt(file, "it is truncated: it ends inside a face"));
     }
@@ -53,7 +53,7 @@ pub fn decode(file: &File, is_listing: bool) -> Result<Decoded, Fault> {
 
 /// Each statement of an OBJ or MTL, with the line on which it starts.
 pub fn statements(text: &str) -> impl Iterator<Item = (usize, Cow<'_, str>)> {
-    let mut lines = (1..).zip(text.split(if text.contains('\n') { '\n' } else { '\r' }).map(str::trim));
+    let mut lines = (1..).zip(text.lines().map(str::trim));
     std::iter::from_fn(move || {
         let (line, first) = lines.next()?;
         let mut statement = Cow::from(if first.starts_with('#') { "" } else { first });

@@ -7,7 +7,7 @@ pub const COLON: &str = "\u{b7}";
 
 /// What cannot be mended is left as it is, for the parser to refuse.
 pub fn mend(text: &str) -> String {
-    let text = text.replace(|it: char| it < ' ' && !matches!(it, '\t' | '\r' | '\n'), " ");
+    let text = text.replace(|it: char| it < ' ' && !matches!(it, '\t' | '\n'), " ");
     let mut mender = Mender { rest: &text, mended: String::new(), has_entities: text.contains("<!ENTITY") };
     let mut depth = 0_usize;
     while !mender.rest.is_empty() {

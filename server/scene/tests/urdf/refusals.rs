@@ -23,6 +23,13 @@ fn a_cycle_of_links_is_named() {
 }
 
 #[test]
+fn lines_are_counted_however_they_end() {
+    for end in ["\r", "\r\n"] {
+        assert_file_refused("r.urdf", &joined(&[["a", "a"]]).replace('\n', end), "r.urdf:5:1: joint \"aa\"");
+    }
+}
+
+#[test]
 fn a_very_long_chain_needs_no_stack() {
     let segment = |index: usize| {
         let (parent, child) = (index.to_string(), (index + 1).to_string());
