@@ -12,6 +12,7 @@ mod given;
 mod limits;
 mod mesh;
 mod mjcf;
+mod poses;
 mod resources;
 mod robot;
 mod source_map;

@@ -1,5 +1,12 @@
 //! The readers' fixed bounds. Those that can be set are in `tickd_proto::limits`.
 
+// Both kinds of robot file.
+
+/// A world takes no smaller shape, in m. Files use far smaller ones as placeholders.
+pub const LEAST_SIZE_M: f64 = 1e-5;
+/// Stands for an infinite end of a range. A limit of this size, such as Gazebo's 1e16, is a way of writing "none".
+pub const ENDLESS: f64 = 1e6;
+
 // MJCF.
 
 /// Of an attribute of a default, which every element of its class then reads.
@@ -10,14 +17,10 @@ pub const MAX_DEFAULTS: usize = 300;
 pub const MAX_MATRIX_ENTRIES: usize = 200_000;
 /// Past this many kinds of surface, every pair simply takes the larger friction.
 pub const MAX_SURFACES: usize = 200;
-/// A world takes no smaller shape, in m. Files use far smaller ones as placeholders.
-pub const LEAST_SIZE_M: f64 = 1e-5;
 /// Each is a ray to cast.
 pub const MAX_CAMERA_PIXELS: f64 = 640.0 * 480.0;
 /// Names in one warning.
 pub const MAX_LISTED_IN_MJCF: usize = 12;
-/// Stands for an infinite end of a range.
-pub const ENDLESS: f64 = 1e6;
 
 // URDF.
 

@@ -1,7 +1,7 @@
 //! Robot files, of either format.
 
 pub mod extent;
-mod floor;
+pub mod floor;
 
 use std::collections::{HashMap, HashSet};
 
@@ -10,6 +10,7 @@ use tickd_proto::v1::{BodyKind, JointKind, Scene};
 
 use crate::{Context, File, Purpose, Reading, mjcf, urdf, xml};
 
+#[derive(Clone, Copy)]
 enum Format {
     Urdf,
     Mjcf,
@@ -17,7 +18,11 @@ enum Format {
 
 /// A URDF or MJCF file as it is written: one model, its names unprefixed, with no floor added.
 pub fn read(file: &File, context: &Context, keyframe: Option<&str>) -> Result<Reading, Fault> {
-    match (format(file)?, keyframe) {
+    read_as(format(file)?, file, context, keyframe)
+}
+
+fn read_as(format: Format, file: &File, context: &Context, keyframe: Option<&str>) -> Result<Reading, Fault> {
+    match (format, keyframe) {
         (Format::Mjcf, _) => mjcf::read(file, context, keyframe),
         (Format::Urdf, None) => urdf::read(file, context),
         (Format::Urdf, Some(keyframe)) => {
@@ -29,11 +34,12 @@ pub fn read(file: &File, context: &Context, keyframe: Option<&str>) -> Result<Re
 
 /// A robot file that was given where a scene was asked for.
 pub fn read_bare(file: &File, context: &Context, fixed_base: bool, purpose: Purpose) -> Result<Reading, Fault> {
-    let mut reading = read(file, context, None)?;
+    let format = format(file)?;
+    let mut reading = read_as(format, file, context, None)?;
     if fixed_base {
         fix_base(&mut reading.scene);
     }
-    match (purpose, format(file)?) {
+    match (purpose, format) {
         (Purpose::World, Format::Urdf) => floor::add(&mut reading),
         (Purpose::Spawn, Format::Mjcf) => {
             let Scene { bodies, joints, actuators, sensors, models, assets, .. } = reading.scene;

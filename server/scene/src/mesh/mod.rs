@@ -90,8 +90,12 @@ pub fn open(context: &Context, referrer: &str, name: &str) -> Result<File, Fault
 }
 
 /// In lower case.
-pub fn extension(name: &str) -> String {
+fn extension(name: &str) -> String {
     name.rsplit('.').next().unwrap_or_default().trim().to_ascii_lowercase()
+}
+
+pub fn is_gltf(name: &str) -> bool {
+    matches!(extension(name).as_str(), "gltf" | "glb")
 }
 
 /// While files are only being listed, this gives materials and no triangles.
@@ -198,15 +202,7 @@ fn endless_nodes(file: &File) -> Fault {
 
 /// A name as a URI spells it, with each `%20` and the like undone.
 fn percent_decoded(uri: &str) -> String {
-    let mut pieces = uri.split('%');
-    let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
-    for piece in pieces {
-        match piece.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
-            Some(byte) => bytes.extend([&[byte], &piece.as_bytes()[2..]].concat()),
-            None => bytes.extend([b"%", piece.as_bytes()].concat()),
-        }
-    }
-    String::from_utf8(bytes).unwrap_or_else(|_| uri.to_owned())
+    percent_encoding::percent_decode_str(uri).decode_utf8().as_deref().unwrap_or(uri).to_owned()
 }
 
 /// A text mesh's text. Its names and comments are often in some 8-bit encoding.

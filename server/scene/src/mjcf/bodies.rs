@@ -5,15 +5,16 @@ use std::collections::HashSet;
 use glam::DMat3;
 use glamx::DPose3;
 use tickd_proto::Fault;
-use tickd_proto::v1::{Body, BodyKind, Inertia, Joint, JointKind, Quaternion, Vec3, shape};
+use tickd_proto::v1::{Body, BodyKind, Inertia, Joint, JointKind, shape};
 
 use super::assets::Assets;
 use super::document::Document;
 use super::element::Element;
 use super::geoms::{self, Geom};
 use super::joints::Kind;
-use super::tree::{Link, Tree, WORLD, normalized};
+use super::tree::{Link, Tree, WORLD};
 use crate::Reading;
+use crate::poses::{normalized, position_and_rotation};
 
 /// The scene's bodies are the world's geoms, then the links, then the sites.
 pub fn write<'a>(
@@ -114,7 +115,7 @@ impl Writer<'_> {
     }
 
     fn body(&self, name: String, kind: BodyKind, pose: DPose3) -> Body {
-        let (position, rotation) = parts(pose);
+        let (position, rotation) = position_and_rotation(pose);
         Body { name, kind: kind.into(), position, rotation, model: self.model.to_owned(), ..Body::default() }
     }
 
@@ -125,12 +126,12 @@ impl Writer<'_> {
         for geom in geoms {
             shows_colliders |= geom.is_lost;
             if let Some(mut collider) = geom.collider {
-                (collider.position, collider.rotation) = parts(geom.pose);
+                (collider.position, collider.rotation) = position_and_rotation(geom.pose);
                 geom.element.mark(map, format!("{path}.colliders[{}]", body.colliders.len()));
                 body.colliders.push(collider);
             }
             if let Some(mut visual) = geom.visual {
-                (visual.position, visual.rotation) = parts(geom.pose);
+                (visual.position, visual.rotation) = position_and_rotation(geom.pose);
                 geom.element.mark(map, format!("{path}.visuals[{}]", body.visuals.len()));
                 body.visuals.push(visual);
             }
@@ -157,10 +158,6 @@ fn free_name(tree: &mut Tree, element: &Element, fallback: &str) -> String {
         Some(name) if tree.body_names.is_taken(name) => tree.body_names.fresh(&format!("{name}.{}", element.tag)),
         name => tree.body_names.fresh(name.unwrap_or(fallback)),
     }
-}
-
-fn parts(pose: DPose3) -> (Option<Vec3>, Option<Quaternion>) {
-    (Some(pose.translation.to_array().into()), Some(pose.rotation.to_array().into()))
 }
 
 fn set_mass(body: &mut Body, link: &Link) -> Result<(), Fault> {

@@ -8,8 +8,9 @@ use super::document::Document;
 use super::element::{Element, scalar_first};
 use super::joints::Kind;
 use super::report::Report;
-use super::tree::{Tree, normalized};
+use super::tree::Tree;
 use crate::limits::MAX_LISTED_IN_MJCF;
+use crate::poses::normalized;
 
 /// The key that was asked for, if any.
 pub struct Keyframe<'a>(Option<&'a Element>);

@@ -45,7 +45,7 @@ impl<'a> Assets<'a> {
         let data = match found.name.to_lowercase() {
             name if self.context.files.is_listing() => {
                 // Its triangles may lie in other files, which this asks for.
-                if matches!(mesh::extension(&name).as_str(), "gltf" | "glb") {
+                if mesh::is_gltf(&name) {
                     drop(mesh::load_surface(self.context, &found.referrer, &found.name));
                 }
                 return Ok(None);

@@ -13,6 +13,7 @@ use super::report::Report;
 use super::tree::Tree;
 use super::unread::NOT_SIMULATED;
 use crate::limits::MAX_CAMERA_PIXELS;
+use crate::poses::position_and_rotation;
 
 pub fn read<'a>(
     document: &'a Document,
@@ -24,7 +25,7 @@ pub fn read<'a>(
     let mut names = Names::reserving(elements);
     let mut sensors = Vec::new();
     let mut add = |element, name, link: usize, pose: DPose3, kind| {
-        let (position, rotation) = (Some(pose.translation.to_array().into()), Some(pose.rotation.to_array().into()));
+        let (position, rotation) = position_and_rotation(pose);
         sensors.push((
             element,
             Sensor { name, body: tree.links[link].name.clone(), position, rotation, kind: Some(kind) },

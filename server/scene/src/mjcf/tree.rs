@@ -13,6 +13,7 @@ use super::names::{Index, Names};
 use super::options::Options;
 use super::report::Report;
 use super::solids::Solid;
+use crate::poses::normalized;
 
 /// The index of the world among the links.
 pub const WORLD: usize = 0;
@@ -163,10 +164,6 @@ impl<'a> Link<'a> {
         };
         Err(first.element.fault("", problem))
     }
-}
-
-pub fn normalized(pose: DPose3) -> DPose3 {
-    DPose3::from_parts(pose.translation, pose.rotation.normalize())
 }
 
 /// What a link holds, through any `<frame>`, in file order.

@@ -7,7 +7,7 @@ use super::element::Element;
 use super::report::Report;
 
 pub const NOT_SIMULATED: &str = "these are not simulated";
-pub const NOT_DRAWN: &str = "these do not change how the model is drawn";
+const NOT_DRAWN: &str = "these do not change how the model is drawn";
 const SOLVER: &str = "tickd has its own solver and contact model, so these are not followed";
 const UNKNOWN: &str = "these are not MJCF, and are ignored";
 

@@ -1,9 +1,9 @@
 //! How far the shapes that a URDF has reach along each axis.
 
-use glam::{DQuat, DVec3};
+use glam::DVec3;
 use glamx::DPose3;
 use tickd_proto::MeshData;
-use tickd_proto::v1::{Asset, Quaternion, Shape, Vec3, asset, shape::Kind};
+use tickd_proto::v1::{Asset, Shape, asset, shape::Kind};
 
 #[derive(Clone, Copy)]
 pub struct Extent {
@@ -41,12 +41,4 @@ impl Extent {
     pub fn with(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
-}
-
-pub fn vector(vector: Option<Vec3>) -> DVec3 {
-    vector.unwrap_or_default().to_array().into()
-}
-
-pub fn pose(position: Option<Vec3>, rotation: Option<Quaternion>) -> DPose3 {
-    DPose3::from_parts(vector(position), DQuat::from_array(rotation.unwrap_or(Quaternion::IDENTITY).to_array()))
 }

@@ -1,15 +1,16 @@
-//! The floor under a bare URDF.
+//! Floors: the one that a bare URDF is given, and those that a model leaves behind.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 use glamx::DPose3;
-use tickd_proto::v1::{Body, BodyKind, Collider, Joint, JointKind, Plane, Scene, Shape, shape};
+use tickd_proto::v1::{Body, BodyKind, Collider, Joint, JointKind, Plane, Scene, shape};
 use tickd_proto::{Fault, WORLD_FRAME};
 
-use super::extent::{Extent, pose, vector};
+use super::extent::Extent;
 use crate::Reading;
+use crate::poses::{pose, vector};
 
 /// A fixed base may reach this far under the floor, as an arm's mounting plate does, and still keep its origin.
 const MOUNTING_DEPTH_M: f64 = 0.02;
@@ -64,15 +65,9 @@ fn collide_as_drawn(scene: &mut Scene) -> Fault {
 /// Takes away the floor that an MJCF file brings: each body that is only a plane, and that nothing hangs from.
 pub fn remove(reading: &mut Reading) {
     let scene = &mut reading.scene;
-    let is_plane = |shape: &Option<Shape>| matches!(shape, Some(Shape { kind: Some(shape::Kind::Plane(_)) }));
-    let joined = scene.joints.iter().flat_map(|joint| [&joint.parent, &joint.child]);
-    let needed: HashSet<_> = joined.chain(scene.sensors.iter().map(|sensor| &sensor.body)).collect();
-    let is_floor = |body: &Body| {
-        !body.colliders.is_empty()
-            && body.colliders.iter().all(|it| is_plane(&it.shape))
-            && !needed.contains(&body.name)
-    };
-    let (floors, kept): (Vec<_>, Vec<_>) = scene.bodies.drain(..).enumerate().partition(|(_, body)| is_floor(body));
+    let bodies = std::mem::take(&mut scene.bodies).into_iter().enumerate();
+    let needed = needed_bodies(scene);
+    let (floors, kept): (Vec<_>, Vec<_>) = bodies.partition(|(_, it)| is_only_planes(it) && !needed.contains(&it.name));
     let original = Arc::new(std::mem::take(&mut reading.map));
     reading.map.import(String::new(), original.clone(), String::new());
     for (index, mut body) in kept {
@@ -80,6 +75,17 @@ pub fn remove(reading: &mut Reading) {
         body.ignore.retain(|name| floors.iter().all(|(_, floor)| floor.name != *name));
         scene.bodies.push(body);
     }
+}
+
+pub fn is_only_planes(body: &Body) -> bool {
+    let mut shapes = body.shape.iter().chain(body.colliders.iter().flat_map(|it| &it.shape)).peekable();
+    shapes.peek().is_some() && shapes.all(|it| matches!(it.kind, Some(shape::Kind::Plane(_))))
+}
+
+/// The names that joints and sensors refer to.
+pub fn needed_bodies(scene: &Scene) -> HashSet<&String> {
+    let joined = scene.joints.iter().flat_map(|joint| [&joint.parent, &joint.child]);
+    joined.chain(scene.sensors.iter().map(|sensor| &sensor.body)).collect()
 }
 
 /// The heights of the lowest points of a robot as it starts.

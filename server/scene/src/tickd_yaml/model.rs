@@ -6,12 +6,14 @@ use std::sync::Arc;
 use glam::{DQuat, DVec3};
 use prost::Message;
 use tickd_proto::limits::FILE_NESTING;
-use tickd_proto::v1::{Body, Joint, JointKind, Model, Scene, shape};
+use tickd_proto::v1::{Body, Joint, JointKind, Model, Scene};
 use tickd_proto::{Fault, FaultKind, did_you_mean, printable};
+use wildmatch::WildMatch;
 
 use super::{joint, placement, values};
 use crate::budget::Budget;
 use crate::resources::{Resources, blamed};
+use crate::robot::floor;
 use crate::yaml::Value;
 use crate::{Context, Purpose, Reading, SourceMap, builtin, robot};
 
@@ -124,12 +126,9 @@ fn open(
     };
     resources.warnings.extend(warnings);
     let is_robot_alone = is_built_in && !scene.models.is_empty();
-    let scenery = scene.bodies.iter().filter(|it| is_floor(it) || (is_robot_alone && it.model.is_empty()));
-    let mut scenery: HashSet<_> = scenery.map(|it| it.name.clone()).collect();
-    let jointed = scene.joints.iter().flat_map(|it| [&it.parent, &it.child]);
-    for name in jointed.chain(scene.sensors.iter().map(|it| &it.body)) {
-        scenery.remove(name);
-    }
+    let scenery = scene.bodies.iter().filter(|it| floor::is_only_planes(it) || (is_robot_alone && it.model.is_empty()));
+    let needed = floor::needed_bodies(&scene);
+    let scenery: HashSet<_> = scenery.map(|it| it.name.clone()).filter(|it| !needed.contains(it)).collect();
     let ground = scene.bodies.iter().filter(|it| scenery.contains(&it.name));
     let mut unused: HashSet<_> = ground.flat_map(textures).collect();
     scene
@@ -150,11 +149,6 @@ fn spend_on_copy(scene: &Scene, budget: &Budget) -> Result<(), Fault> {
 
 fn textures(body: &Body) -> impl Iterator<Item = &String> {
     body.visuals.iter().map(|it| &it.texture).chain([&body.texture])
-}
-
-fn is_floor(body: &Body) -> bool {
-    let mut shapes = body.shape.iter().chain(body.colliders.iter().flat_map(|it| &it.shape)).peekable();
-    shapes.peek().is_some() && shapes.all(|it| matches!(it.kind, Some(shape::Kind::Plane(_))))
 }
 
 fn add(entry: &Value, index: usize, source: &Source, scene: &mut Scene, map: &mut SourceMap) -> Result<(), Fault> {
@@ -236,8 +230,9 @@ fn matching(pattern: &str, joints: &[Joint], value: &Value) -> Result<Vec<usize>
         return Ok(vec![index]);
     }
     let is_free = |it: &Joint| matches!(it.kind(), JointKind::Revolute | JointKind::Prismatic) && it.mimic.is_none();
+    let wild = WildMatch::new(pattern);
     let found: Vec<_> =
-        (0..joints.len()).filter(|&it| is_free(&joints[it]) && fits(pattern, &joints[it].name)).collect();
+        (0..joints.len()).filter(|&it| is_free(&joints[it]) && wild.matches(&joints[it].name)).collect();
     if !found.is_empty() {
         return Ok(found);
     }
@@ -245,12 +240,4 @@ fn matching(pattern: &str, joints: &[Joint], value: &Value) -> Result<Vec<usize>
     let list = || format!("its moving joints are [{}]", printable(&names().take(12).collect::<Vec<_>>().join(", ")));
     let fault = Fault::invalid(value.path(), "the model has no such joint").at(value.location());
     Err(fault.with_remedy(did_you_mean(pattern, names()).unwrap_or_else(list)))
-}
-
-/// Whether `name` fits a pattern in which `*` stands for any text.
-fn fits(pattern: &str, name: &str) -> bool {
-    let Some((first, rest)) = pattern.split_once('*') else { return pattern == name };
-    let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let between = name.strip_prefix(first).and_then(|it| it.strip_suffix(last));
-    middle.split('*').fold(between, |left, piece| Some(left?.split_once(piece)?.1)).is_some()
 }

@@ -7,9 +7,7 @@ use tickd_proto::v1::{Plane, Round, shape::Kind};
 
 use super::element::Element;
 use super::xacro;
-
-/// What a flat box or cylinder is thickened to.
-const THINNEST_M: f64 = 1e-5;
+use crate::limits::LEAST_SIZE_M;
 
 pub enum Geometry<'a> {
     Primitive(Kind),
@@ -65,11 +63,11 @@ fn sizes<const N: usize>(shape: Element, attribute: &str) -> Result<[f64; N], Fa
 
 /// Thickens a flat shape. One with fewer than `needed` real sizes is a placeholder.
 fn solid<const N: usize>(shape: Element, sizes: [f64; N], needed: usize) -> Option<[f64; N]> {
-    let real = sizes.iter().filter(|&&size| size >= THINNEST_M).count();
+    let real = sizes.iter().filter(|&&size| size >= LEAST_SIZE_M).count();
     if (needed..N).contains(&real) {
         shape.note("a shape with no thickness is given 0.01 mm");
     }
-    (real >= needed).then(|| sizes.map(|size| size.max(THINNEST_M)))
+    (real >= needed).then(|| sizes.map(|size| size.max(LEAST_SIZE_M)))
 }
 
 /// PyBullet takes one number for all three.

@@ -6,9 +6,7 @@ use tickd_proto::{Fault, WORLD_FRAME};
 
 use super::element::Element;
 use super::tree::{Edge, Kind, Tree};
-
-/// A limit of this size, such as Gazebo's 1e16, is a way of writing "none".
-const ENDLESS: f64 = 1e6;
+use crate::limits::ENDLESS;
 
 /// The scene's joints for one of the file's: none for a floating one, and three for a planar one.
 pub fn read(edge: &Edge, tree: &Tree) -> Result<Vec<Joint>, Fault> {

@@ -13,6 +13,7 @@ use super::tree::Tree;
 use super::{up_axis, xacro};
 use crate::Context;
 use crate::mesh::{self, Library};
+use crate::poses::position_and_rotation;
 
 /// Gives each link's body its shapes, and returns their assets.
 pub fn add<'a>(
@@ -105,12 +106,12 @@ impl<'a> Shapes<'a> {
             Geometry::Mesh { element, name, scale } => {
                 let pieces = self.library.collision_pieces(&element.report.file.path, &name, &mut self.warnings);
                 let pieces = self.found(element, pieces, true);
-                self.gltf.extend(pieces.iter().filter(|_| is_gltf(&name)).cloned());
+                self.gltf.extend(pieces.iter().filter(|_| mesh::is_gltf(&name)).cloned());
                 let how = mesh_collision(collision);
                 pieces.into_iter().map(|asset| mesh_shape(asset, scale, how)).collect()
             }
         };
-        let (position, rotation) = (Some(pose.translation.to_array().into()), Some(pose.rotation.to_array().into()));
+        let (position, rotation) = position_and_rotation(pose);
         let collider = |kind: Kind| Collider { shape: Some(kind.into()), position, rotation, ..Collider::default() };
         body.colliders.extend(kinds.into_iter().map(collider));
         Ok(())
@@ -133,15 +134,16 @@ impl<'a> Shapes<'a> {
             Geometry::Mesh { element, name, scale } => {
                 let parts = self.library.visual(&element.report.file.path, &name, &mut self.warnings);
                 let parts = self.found(element, parts, false);
-                self.gltf.extend(parts.iter().filter(|_| is_gltf(&name)).map(|part| part.asset.clone()));
+                self.gltf.extend(parts.iter().filter(|_| mesh::is_gltf(&name)).map(|part| part.asset.clone()));
                 let shape = |asset: &String| mesh_shape(asset.clone(), scale, MeshCollision::Unspecified);
                 parts.iter().map(|part| (shape(&part.asset), look.of_part(part, parts.len() == 1))).collect()
             }
         };
+        let (position, rotation) = position_and_rotation(pose);
         body.visuals.extend(parts.into_iter().map(|(kind, look)| Visual {
             shape: Some(kind.into()),
-            position: Some(pose.translation.to_array().into()),
-            rotation: Some(pose.rotation.to_array().into()),
+            position,
+            rotation,
             color: look.color,
             texture: look.texture.unwrap_or_default(),
             outline: None,
@@ -199,10 +201,6 @@ fn summary(absences: &[Absence], role: &str) -> Option<Fault> {
     let others = if rest.is_empty() { String::new() } else { format!("; so are those of {}", listed(&others)) };
     let summary = Fault::new(fault.kind(), format!("the {role} mesh is missing: {}{others}", fault.problem()));
     Some(summary.with_field(fault.field()).with_remedy(fault.remedy()).at(fault.location().cloned()))
-}
-
-fn is_gltf(name: &str) -> bool {
-    matches!(mesh::extension(name).as_str(), "gltf" | "glb")
 }
 
 fn mesh_shape(asset: String, scale: [f64; 3], collision: MeshCollision) -> Kind {

@@ -6,7 +6,8 @@ use std::f64::consts::FRAC_PI_2;
 use glam::DQuat;
 use tickd_proto::v1::{Asset, Body, Quaternion, Shape, Visual, shape::Kind};
 
-use crate::robot::extent::{Extent, pose};
+use crate::poses::pose;
+use crate::robot::extent::Extent;
 
 /// How many times better the visuals must fit before the standard is overruled.
 const MARGIN: f64 = 2.0;
