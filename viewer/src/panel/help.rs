@@ -14,7 +14,7 @@ const TIMELINE: Topic = (
     &[
         ("Look one tick back or on", "Left,Right"),
         ("Ten ticks", "Shift,Left,Right"),
-        ("Oldest tick, or live", "Home,End"),
+        ("Oldest tick, or newest", "Home,End"),
     ],
 );
 const BODIES: Topic = (

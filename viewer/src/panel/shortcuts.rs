@@ -83,7 +83,7 @@ fn action(key: Key, shift: bool, facts: &Facts) -> Option<Action> {
     Some(Action::Camera(match key {
         Key::Escape => return Some(Action::Select(None)),
         Key::Home => return timeline::look_at(facts.access.status?, 0),
-        Key::End => return Some(Action::LookAt(None)),
+        Key::End => return timeline::look_at(facts.access.status?, u64::MAX).or(Some(Action::LookAt(None))),
         Key::A => CameraMove::FrameAll,
         Key::F => CameraMove::FrameSelection,
         Key::T => CameraMove::ToggleFollowing,

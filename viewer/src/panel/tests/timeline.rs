@@ -20,6 +20,7 @@ fn the_track_and_the_keys_only_look_and_stay_within_the_history() {
     window.key_press_modifiers(Modifiers::SHIFT, Key::ArrowLeft);
     assert_eq!(actions(&mut window), look_at(100));
     assert_eq!(click(&mut window, "Go live"), [Action::LookAt(None)]);
+    assert_eq!(press(&mut window, Key::End), [Action::LookAt(None)]);
 }
 
 #[test]
@@ -39,6 +40,7 @@ fn a_recording_is_scrubbed_ahead_of_its_tick_too_and_takes_no_commands() {
     (view.status.tick, view.status.replay) = (100, Some(Default::default()));
     let mut window = open(view);
     assert_eq!(click_along(&mut window, "Timeline", 0.999), look_at(600));
+    assert_eq!(press(&mut window, Key::End), look_at(600));
     assert_eq!(click_along(&mut window, "arm/elbow target slider", 0.5), []);
     assert_eq!(click(&mut window, "Reset"), []);
     change(&mut window, |bench| bench.past = Some(600));
