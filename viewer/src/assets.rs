@@ -6,6 +6,7 @@ use tickd_client::v1::{self, asset, background, shape};
 use tickd_client::{Error, FaultKind, MeshData, World};
 use tokio::task::{JoinSet, spawn_blocking};
 
+use crate::item::bodies;
 use crate::limits::MAX_ASSETS_IN_FLIGHT;
 use crate::render::{Handle, Mesh, Texture};
 
@@ -99,7 +100,7 @@ fn users(description: &v1::Description) -> BTreeMap<&str, String> {
     if let Some(v1::Background { kind: Some(background::Kind::Image(id)) }) = &description.background {
         users.insert(id.as_str(), "the background".to_owned());
     }
-    for body in description.bodies.iter().filter_map(|entry| entry.body.as_ref()) {
+    for body in bodies(description) {
         let (drawn, touching) = (body.visuals.iter().map(|it| &it.shape), body.colliders.iter().map(|it| &it.shape));
         for shape in drawn.chain(touching) {
             if let Some(v1::Shape { kind: Some(shape::Kind::Mesh(mesh)) }) = shape {

@@ -8,8 +8,6 @@ use glam::camera::rh::proj::directx::{orthographic, perspective_infinite_reverse
 use glam::camera::rh::view::look_to_mat4;
 use glam::{Mat4, Vec2, Vec3};
 
-use crate::framing::corners;
-
 /// Half the picture's height, one metre from the eye: a vertical field of view of 40 degrees.
 const HALF_HEIGHT: f32 = 0.364;
 /// An orbit stops short of straight up or down, where it would be unclear which way it had come.
@@ -116,12 +114,12 @@ impl Camera {
     }
 
     /// How far ahead of the eye the target is.
-    pub fn target_depth(&self) -> f32 {
+    fn target_depth(&self) -> f32 {
         if self.orthographic { MIN_ORTHOGRAPHIC_DEPTH.max(ORTHOGRAPHIC_DEPTH * self.distance) } else { self.distance }
     }
 
     /// Depth is reversed. With perspective there is no far plane, which keeps it precise at every scale.
-    pub fn clip_from_view(&self, aspect: f32) -> Mat4 {
+    fn clip_from_view(&self, aspect: f32) -> Mat4 {
         if self.orthographic {
             let (right, top) = (HALF_HEIGHT * self.distance * aspect, HALF_HEIGHT * self.distance);
             orthographic(-right, right, -top, top, 2.0 * self.target_depth(), 0.0)
@@ -168,7 +166,7 @@ impl Camera {
     }
 
     /// Makes the scene look `factor` times as large.
-    pub fn zoom(&mut self, factor: f32) {
+    fn zoom(&mut self, factor: f32) {
         self.distance = (self.distance / factor).clamp(MIN_DISTANCE, MAX_DISTANCE);
     }
 
@@ -206,6 +204,12 @@ impl Camera {
     fn up(&self) -> Vec3 {
         self.backward().cross(self.right())
     }
+}
+
+/// The lowest and the highest corner of a box that holds these spheres.
+pub fn corners(spheres: &[(Vec3, f32)]) -> Option<[Vec3; 2]> {
+    let boxes = spheres.iter().map(|&(centre, radius)| [centre - radius, centre + radius]);
+    boxes.reduce(|[low, high], [other_low, other_high]| [low.min(other_low), high.max(other_high)])
 }
 
 #[cfg(test)]

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use glam::Vec3;
 use tickd_client::{View, v1};
 
-use crate::camera::Camera;
+use crate::camera::{Camera, corners};
+use crate::item::bodies;
 use crate::pose::{Pose, vector};
 use crate::stage::{Extent, Stage};
 
@@ -55,10 +56,6 @@ fn has_solids(description: &v1::Description) -> bool {
     let is_solid = |shape: &v1::Shape| !matches!(shape.kind, Some(v1::shape::Kind::Plane(_)));
     planar_bounds(description).is_some()
         || bodies(description).flat_map(|body| &body.visuals).flat_map(|visual| &visual.shape).any(is_solid)
-}
-
-fn bodies(description: &v1::Description) -> impl Iterator<Item = &v1::Body> {
-    description.bodies.iter().filter_map(|entry| entry.body.as_ref())
 }
 
 /// Moves the camera, without turning it, to where the whole scene shows. `stage` is set for `view`.
@@ -150,12 +147,6 @@ fn subjects(extents: &[Extent]) -> Vec<(Vec3, f32)> {
         subjects.push((middle.with_z(level), 0.0));
     }
     subjects
-}
-
-/// The lowest and the highest corner of a box that holds these spheres.
-pub fn corners(spheres: &[(Vec3, f32)]) -> Option<[Vec3; 2]> {
-    let boxes = spheres.iter().map(|&(centre, radius)| [centre - radius, centre + radius]);
-    boxes.reduce(|[low, high], [other_low, other_high]| [low.min(other_low), high.max(other_high)])
 }
 
 #[cfg(test)]

@@ -59,13 +59,17 @@ impl Item {
             Entry::Actuator(actuator) => driven(actuator, body),
             Entry::Sensor(sensor) => body.name == sensor.body,
         };
-        let found = description.bodies.iter().enumerate().filter(|(_, it)| it.body.as_ref().is_some_and(stands_for_it));
-        found.map(|(index, _)| index).collect()
+        indexed_bodies(description).filter(|(_, body)| stands_for_it(body)).map(|(index, _)| index).collect()
     }
 }
 
 pub fn bodies(description: &Description) -> impl Iterator<Item = &v1::Body> {
     description.bodies.iter().filter_map(|entry| entry.body.as_ref())
+}
+
+/// Each with its index, which is also that of its row in a view.
+pub fn indexed_bodies(description: &Description) -> impl Iterator<Item = (usize, &v1::Body)> {
+    description.bodies.iter().enumerate().filter_map(|(index, entry)| Some((index, entry.body.as_ref()?)))
 }
 
 /// Whether it has a position, a velocity and an effort.

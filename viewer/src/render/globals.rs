@@ -10,6 +10,8 @@ use crate::{camera::Camera, pose::Pose};
 
 /// Shadows reach this many camera distances from its target, so they are as sharp close up as far off.
 const SHADOW_REACH: f32 = 1.2;
+/// The shadow map's depth, in widths of it. light.wgsl has the same.
+const SHADOW_DEPTH: f32 = 8.0;
 /// The height above the floor from which a thing leaves no shade on it, in camera distances.
 const FOOTPRINT_HEIGHT: f32 = 0.1;
 /// High, and over the default camera's left shoulder, so that the three faces of a box all differ.
@@ -47,8 +49,14 @@ impl Globals {
         let texels = shadow_map_size(target.size());
         let sun_from_world = look_to_mat4(Vec3::ZERO, -toward_sun, Vec3::Z);
         let Vec3 { x, y, z } = snapped(sun_from_world.transform_point3(camera.target), reach, texels);
-        let shadow_from_sun =
-            orthographic(x - reach, x + reach, y - reach, y + reach, -z - 8.0 * reach, -z + 8.0 * reach);
+        let shadow_from_sun = orthographic(
+            x - reach,
+            x + reach,
+            y - reach,
+            y + reach,
+            -z - SHADOW_DEPTH * reach,
+            -z + SHADOW_DEPTH * reach,
+        );
 
         let floor = picture.floor().map_or(Pose::IDENTITY, |floor| floor.pose());
         let floor_from_world = Mat4::from_rotation_translation(floor.rotation, floor.position).inverse();

@@ -3,6 +3,7 @@
 use tickd_client::v1::{self, BodyKind, MeshCollision, shape::Kind};
 
 use super::{Carrier, Piece, batcher::Batcher, form::Form, inline_meshes::InlineMeshes};
+use crate::item::indexed_bodies;
 use crate::render::{Batches, Look, Mapping, Marking};
 use crate::{assets::Assets, pose::Pose};
 
@@ -17,9 +18,7 @@ pub(super) fn wires(
     meshes: &mut InlineMeshes,
 ) -> (Batches, Vec<Piece>) {
     let mut batcher = Batcher::default();
-    for (index, body) in
-        description.bodies.iter().enumerate().filter_map(|(index, it)| Some((index, it.body.as_ref()?)))
-    {
+    for (index, body) in indexed_bodies(description) {
         for collider in &body.colliders {
             let Some(shape) = collider.shape.as_ref().and_then(|shape| shape.kind.as_ref()) else { continue };
             let Some(solid) = Form::of(shape, assets, meshes).filter(|form| !form.is_plane()) else { continue };

@@ -6,6 +6,7 @@ use glam::Vec3;
 use tickd_client::v1::{self, BodyKind, JointKind};
 
 use super::Piece;
+use crate::item::indexed_bodies;
 use crate::pose::{Pose, vector};
 
 /// In m, for a scene in which nothing that moves is drawn.
@@ -36,9 +37,8 @@ pub struct JointAxis {
 
 impl Landmarks {
     pub(super) fn new(description: &v1::Description, pieces: &[Piece]) -> Self {
-        let bodies =
-            || description.bodies.iter().enumerate().filter_map(|(index, it)| Some((index, it.body.as_ref()?)));
-        let index_of: HashMap<_, _> = bodies().map(|(index, body)| (body.name.clone(), index)).collect();
+        let index_of: HashMap<_, _> =
+            indexed_bodies(description).map(|(index, body)| (body.name.clone(), index)).collect();
         let axis = |joint: &v1::Joint| {
             let child = *index_of.get(&joint.child)?;
             let body = description.bodies[child].body.as_ref()?;
@@ -47,7 +47,8 @@ impl Landmarks {
             let axis = child_from_world.rotation * joint.axis.map_or(Vec3::Z, vector).normalize_or(Vec3::Z);
             Some(JointAxis { kind: joint.kind(), child, anchor, axis })
         };
-        let heavy: Vec<_> = bodies().filter(|(_, it)| it.kind() == BodyKind::Dynamic && it.mass() > 0.0).collect();
+        let heavy: Vec<_> =
+            indexed_bodies(description).filter(|(_, it)| it.kind() == BodyKind::Dynamic && it.mass() > 0.0).collect();
         let mass = heavy.iter().map(|(_, body)| body.mass() as f32).sum::<f32>() / heavy.len().max(1) as f32;
         // A mesh has a visual for each of its materials, and most of those are screws and labels.
         let mut sizes = vec![0.0; description.bodies.len()];

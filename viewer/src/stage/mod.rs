@@ -18,6 +18,7 @@ use tickd_client::v1::{self, BodyKind, background, shape::Kind};
 pub use self::picking::Hit;
 use self::{batcher::Batcher, form::Form, inline_meshes::InlineMeshes, landmarks::Landmarks, springs::Spring};
 use crate::assets::{Assets, texture_id};
+use crate::item::bodies;
 use crate::pose::Pose;
 use crate::render::{Background, Batches, Look, Mapping, Marking, Picture, Primitive};
 
@@ -220,7 +221,7 @@ impl Setter<'_> {
 
 /// A grid would cut through the valleys of a terrain, so that counts too.
 fn has_ground(description: &v1::Description) -> bool {
-    let visuals = description.bodies.iter().flat_map(|entry| &entry.body).flat_map(|body| &body.visuals);
+    let visuals = bodies(description).flat_map(|body| &body.visuals);
     let mut shapes = visuals.filter_map(|visual| visual.shape.as_ref()?.kind.as_ref());
     shapes.any(|shape| matches!(shape, Kind::Plane(_) | Kind::Heightfield(_)))
 }

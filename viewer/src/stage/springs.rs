@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use glam::{Quat, Vec3};
 use tickd_client::v1::{self, JointKind};
 
+use crate::item::indexed_bodies;
 use crate::pose::{Pose, vector};
 
 /// Of a coil, as a share of its length at rest.
@@ -25,8 +26,8 @@ impl Spring {
         if joints.peek().is_none() {
             return Vec::new();
         }
-        let bodies = description.bodies.iter().enumerate().filter_map(|(index, it)| Some((index, it.body.as_ref()?)));
-        let bodies: HashMap<_, _> = bodies.map(|(index, body)| (body.name.as_str(), (index, body))).collect();
+        let bodies: HashMap<_, _> =
+            indexed_bodies(description).map(|(index, body)| (body.name.as_str(), (index, body))).collect();
         let end = |name: &str, anchor: Vec3| {
             bodies.get(name).map_or((None, anchor), |&(index, body)| {
                 let world_from_body = Pose::new(body.position, body.rotation);
