@@ -60,6 +60,9 @@ impl Rollouts {
             let problem = format!("must hold one, or one for each of {count} sequences, but holds {}", origins.len());
             return Err(Fault::invalid("checkpoints", problem));
         }
+        if !request.start.is_empty() && request.starts.is_none() {
+            return Err(Fault::invalid("start", "says what starts sets").with_remedy("give starts too"));
+        }
         let observe = origins[0].select("observe", &request.observe, Access::Read)?;
         ROLLOUTS.check(count).map_err(|_| ROLLOUTS.exceeded_but("split the call"))?;
         let numbers = count.saturating_mul(length).saturating_mul(observe.names().len().max(1));

@@ -7,7 +7,7 @@ use tickd_client::{BindOptions, Binding, Client, World, WorldOptions};
 /// A client-driven one, in which no tick runs until these controllers have joined.
 pub async fn create(client: &Client, controllers: &[&str]) -> World {
     let controllers = controllers.iter().map(|&name| name.to_owned()).collect();
-    let options = WorldOptions { controllers, ..Default::default() };
+    let options = WorldOptions::default().controllers(controllers);
     client.create_world("", SceneSource::builtin("cartpole"), options).await.expect("the world is made").world
 }
 
@@ -22,7 +22,7 @@ pub fn observe() -> Vec<Selector> {
 }
 
 pub fn options() -> BindOptions {
-    BindOptions { act: act(), observe: observe(), ..Default::default() }
+    BindOptions::default().act(act()).observe(observe())
 }
 
 pub async fn bind(world: &World) -> Binding {
@@ -35,7 +35,7 @@ pub fn controller(name: &str) -> Controller {
 }
 
 pub async fn join(world: &World, controller: Controller) -> Binding {
-    world.bind(BindOptions { controller: Some(controller), ..options() }).await.expect("it joins")
+    world.bind(options().controller(controller)).await.expect("it joins")
 }
 
 /// A force that differs from each step to the next, so that a step lost or repeated changes the hash.

@@ -47,5 +47,5 @@ impl Credentials {
 }
 
 pub fn with_token(token: &str) -> ConnectOptions {
-    ConnectOptions { token: Some(token.to_owned()), ..Default::default() }
+    ConnectOptions::default().token(token.to_owned())
 }

@@ -43,6 +43,6 @@ pub async fn hashes(world: &World, ticks: u64) -> Vec<String> {
 }
 
 pub async fn create(client: &Client, source: SceneSource, policy: RunPolicy) -> World {
-    let options = WorldOptions { policy, ..Default::default() };
+    let options = WorldOptions::default().policy(policy);
     client.create_world("", source, options).await.expect("the world is made").world
 }

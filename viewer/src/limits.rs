@@ -50,9 +50,6 @@ pub const SCRUB_REST: Duration = Duration::from_millis(150);
 /// Between saves of the window's size and the panels' widths, while frames are being drawn.
 pub const SAVE_INTERVAL: Duration = Duration::from_secs(5);
 
-/// The history that the viewer asks for: as much as `tickd serve` keeps.
-pub const HISTORY_BYTES: u64 = 256 << 20;
-
 /// Between attempts to reach the server. Short enough that a restart looks immediate.
 pub const RETRY_INTERVAL: Duration = Duration::from_millis(300);
 

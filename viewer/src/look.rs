@@ -16,7 +16,7 @@ pub struct Look {
     pub background: Option<Background>,
     /// The most frames a second in the window, where 0 is unlimited, or a video's rate [default: the scene's
     /// render_hz, or 30 for a video]
-    #[arg(long, value_parser = rate)]
+    #[arg(long, value_parser = rate, conflicts_with_all = ["screenshot", "frames"])]
     pub fps: Option<f64>,
     /// Pixels to the metre, at the middle of the scene [default: the whole scene fits]
     #[arg(long, value_name = "PIXELS", value_parser = positive)]

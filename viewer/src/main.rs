@@ -49,7 +49,7 @@ struct Arguments {
     #[arg(long, value_name = "NAME", default_value = tickd_client::DEFAULT_WORLD)]
     world: String,
     /// Turn off Enter (play or pause) and Space (pause, then step)
-    #[arg(long)]
+    #[arg(long, conflicts_with = "output")]
     no_hotkeys: bool,
     /// Disable every control that would change anything on the server
     #[arg(long)]
@@ -64,7 +64,7 @@ struct Arguments {
     #[command(flatten)]
     capture: Capture,
     /// Time the CPU's work on a frame of 10,000 moving bodies, with no server
-    #[arg(long, group = "output")]
+    #[arg(long, group = "output", conflicts_with_all = ["Look", "world", "seconds", "tick"])]
     benchmark: bool,
 }
 

@@ -1,6 +1,6 @@
 //! Views of the ticks in a world's history or recording, which no stream carries.
 
-use std::{sync::Arc, time::Instant};
+use std::sync::Arc;
 
 use tickd_client::{Error, State, View, World, v1};
 
@@ -22,23 +22,11 @@ pub async fn view_at(world: &World, tick: Option<u64>, known: Option<&View>) -> 
         return Err(Error::Protocol(format!("the world's bodies changed while tick {} was being read", state.tick)));
     }
     let State { epoch, tick, revision, time, physics_steps, bodies, joints, .. } = state;
-    Ok(View {
-        status: v1::WorldStatus {
-            epoch,
-            tick,
-            revision,
-            time,
-            physics_steps,
-            body_count: bodies.len() as u32,
-            ..status
-        },
-        description,
-        teleports: vec![0; bodies.len()],
-        bodies,
-        joints,
-        markers: known.map(|known| known.markers.clone()).unwrap_or_default(),
-        received_at: Instant::now(),
-    })
+    let status =
+        v1::WorldStatus { epoch, tick, revision, time, physics_steps, body_count: bodies.len() as u32, ..status };
+    let mut view = View::new(status, description, bodies);
+    (view.joints, view.markers) = (joints, known.map(|known| known.markers.clone()).unwrap_or_default());
+    Ok(view)
 }
 
 fn describes(description: &v1::Description, state: &State) -> bool {

@@ -1,6 +1,6 @@
 //! Views for unit tests, as a server with the default timing would send them.
 
-use std::{sync::Arc, time::Instant};
+use std::sync::Arc;
 
 use tickd_client::v1::{self, shape::Kind};
 use tickd_client::{BodyRow, View};
@@ -27,22 +27,16 @@ pub fn view_of(bodies: impl IntoIterator<Item = v1::Body>) -> View {
         rotation: [0.0, 0.0, 0.0, 1.0],
         ..Default::default()
     };
-    View {
-        status: v1::WorldStatus {
-            driver: v1::Driver::Server.into(),
-            run_mode: v1::RunMode::Paced.into(),
-            real_time_factor: 1.0,
-            fixed_dt: TICK,
-            timing: Some(v1::Timing { render_hz: Some(60.0), ..Default::default() }),
-            ..Default::default()
-        },
-        bodies: bodies.iter().map(row).collect(),
-        teleports: vec![0; bodies.len()],
-        joints: Vec::new(),
-        markers: Arc::default(),
-        description: Arc::new(v1::Description { bodies, ..Default::default() }),
-        received_at: Instant::now(),
-    }
+    let status = v1::WorldStatus {
+        driver: v1::Driver::Server.into(),
+        run_mode: v1::RunMode::Paced.into(),
+        real_time_factor: 1.0,
+        fixed_dt: TICK,
+        timing: Some(v1::Timing { render_hz: Some(60.0), ..Default::default() }),
+        ..Default::default()
+    };
+    let rows = bodies.iter().map(row).collect();
+    View::new(status, Arc::new(v1::Description { bodies, ..Default::default() }), rows)
 }
 
 pub fn staged(view: &View) -> Stage {

@@ -11,6 +11,7 @@ use crate::{Client, Error, World};
 
 /// What a batch sets and reads. [`select`](crate::select) makes the selectors.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct BatchOptions {
     pub act: Vec<Selector>,
     pub observe: Vec<Selector>,
@@ -20,6 +21,10 @@ pub struct BatchOptions {
     pub timing: v1::Timing,
     /// It never changes a result. 0 is one for each core.
     pub threads: u32,
+}
+
+impl BatchOptions {
+    setters!(act: Vec<Selector>, observe: Vec<Selector>, start: Vec<Selector>, timing: v1::Timing, threads: u32);
 }
 
 /// A handle to a batch. The batch stays on the server until it is deleted.
@@ -41,6 +46,7 @@ pub struct Batch {
 
 /// One step of a batch. Tables are flat, row after row. The default is one tick with no action.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct BatchStep<'a> {
     /// A row for each world.
     pub actions: Option<&'a [f64]>,
@@ -49,6 +55,10 @@ pub struct BatchStep<'a> {
     pub reset: &'a [bool],
     /// A row for each world that is reset, in place of the scene's own start.
     pub starts: Option<&'a [f64]>,
+}
+
+impl<'a> BatchStep<'a> {
+    setters!(actions: &'a [f64], ticks: u32, reset: &'a [bool], starts: &'a [f64]);
 }
 
 impl Default for BatchStep<'_> {

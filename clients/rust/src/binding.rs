@@ -12,10 +12,11 @@ use crate::client::Stub;
 use crate::error::required;
 use crate::retry::{Retries, fresh_id};
 use crate::values::{next_message, table};
-use crate::{Client, Error, Observation, Rollouts, Trajectories, World};
+use crate::{Client, Error, Observation, Rollout, RolloutResult, World};
 
 /// What a binding sets and reads. [`select`](crate::select) makes the selectors.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct BindOptions {
     pub act: Vec<Selector>,
     pub observe: Vec<Selector>,
@@ -25,8 +26,13 @@ pub struct BindOptions {
     pub expiry: Option<f64>,
 }
 
+impl BindOptions {
+    setters!(act: Vec<Selector>, observe: Vec<Selector>, controller: v1::Controller, expiry: impl Into<Option<f64>>);
+}
+
 /// One step of a binding. The default is one tick with no action.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct BindingStep<'a> {
     /// One number for each action name.
     pub action: Option<&'a [f64]>,
@@ -35,6 +41,10 @@ pub struct BindingStep<'a> {
     pub commands: Vec<Command>,
     /// In any other state the step is refused.
     pub expect: Option<v1::Expectation>,
+}
+
+impl<'a> BindingStep<'a> {
+    setters!(action: &'a [f64], ticks: u32, commands: Vec<Command>, expect: v1::Expectation);
 }
 
 impl Default for BindingStep<'_> {
@@ -173,10 +183,10 @@ impl Binding {
     }
 
     /// Tries sequences of this binding's actions on copies of its world, which neither changes nor waits.
-    pub async fn rollout(&self, rollouts: Rollouts<'_>) -> Result<Trajectories, Error> {
+    pub async fn rollout(&self, rollout: Rollout<'_>) -> Result<RolloutResult, Error> {
         let v1::OpenBinding { world, act, observe, expiry, .. } = self.open.clone();
-        let rollouts = Rollouts { expiry: rollouts.expiry.or(expiry), ..rollouts };
-        self.client.world(&world).rollout(act, observe, rollouts).await
+        let rollout = Rollout { expiry: rollout.expiry.or(expiry), ..rollout };
+        self.client.world(&world).rollout(act, observe, rollout).await
     }
 
     /// Ends the binding. A controller has left its world when this returns.

@@ -11,7 +11,7 @@ use crate::error::required;
 use crate::lease::Lease;
 use crate::retry::fresh_id;
 use crate::values::next_message;
-use crate::{Error, World};
+use crate::{DEFAULT_HISTORY_BYTES, Error, World};
 
 pub(crate) type Stub = SimulationServiceClient<InterceptedService<Channel, Token>>;
 
@@ -28,6 +28,7 @@ pub struct Client {
 
 /// What to change about a world as its scene is loaded.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct WorldOptions {
     /// Overrides the scene's timing, field by field.
     pub timing: v1::Timing,
@@ -36,8 +37,13 @@ pub struct WorldOptions {
     pub controllers: Vec<String>,
 }
 
+impl WorldOptions {
+    setters!(timing: v1::Timing, policy: v1::RunPolicy, controllers: Vec<String>);
+}
+
 /// A world that has just been given a scene or a state.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Loaded {
     pub world: World,
     pub status: v1::WorldStatus,
@@ -46,12 +52,12 @@ pub struct Loaded {
 
 /// The names of a server's worlds and batches, as they change. Dropping it ends the stream.
 #[derive(Debug)]
-pub struct WorldsWatcher {
+pub struct WorldListWatcher {
     client: Client,
     stream: Streaming<v1::WatchWorldsResponse>,
 }
 
-impl WorldsWatcher {
+impl WorldListWatcher {
     /// The first call returns at once, and each later one waits for a change. It is safe to cancel.
     pub async fn next(&mut self) -> Result<v1::WatchWorldsResponse, Error> {
         next_message(&mut self.stream).await.map_err(|status| self.client.error(&status))
@@ -66,7 +72,7 @@ impl Client {
 
     /// Connects with a token or TLS settings of its own. A token that the server refuses is an error here.
     pub async fn connect_with(address: &str, options: &ConnectOptions) -> Result<Self, Error> {
-        let (token, channel) = (options.token()?, options.channel(address).await?);
+        let (token, channel) = (options.credential()?, options.channel(address).await?);
         let stub = SimulationServiceClient::with_interceptor(channel, token).max_decoding_message_size(usize::MAX);
         let (package_path, durable_instance, lease) = Default::default();
         let client = Self { stub, address: address.into(), package_path, durable_instance, lease };
@@ -107,17 +113,17 @@ impl Client {
 
     /// The status of every world that is not in a batch, in order of name.
     pub async fn worlds(&self) -> Result<Vec<v1::WorldStatus>, Error> {
-        Ok(self.list().await?.worlds)
+        Ok(send!(self, list_worlds, v1::ListWorldsRequest {})?.worlds)
     }
 
-    /// Every world and every batch, each in order of name.
-    pub async fn list(&self) -> Result<v1::ListWorldsResponse, Error> {
-        send!(self, list_worlds, v1::ListWorldsRequest {})
+    /// The status of every batch, in order of name.
+    pub async fn batches(&self) -> Result<Vec<v1::BatchStatus>, Error> {
+        Ok(send!(self, list_worlds, v1::ListWorldsRequest {})?.batches)
     }
 
     /// Follows worlds and batches as they are made and deleted.
-    pub async fn watch_worlds(&self) -> Result<WorldsWatcher, Error> {
-        Ok(WorldsWatcher { client: self.clone(), stream: send!(self, watch_worlds, v1::WatchWorldsRequest {})? })
+    pub async fn watch_worlds(&self) -> Result<WorldListWatcher, Error> {
+        Ok(WorldListWatcher { client: self.clone(), stream: send!(self, watch_worlds, v1::WatchWorldsRequest {})? })
     }
 
     /// Makes a world, by default client-driven and as fast as possible. With an empty name the server picks one.
@@ -139,8 +145,28 @@ impl Client {
 
     /// Replaces a world's scene, or makes the world if there is none. Its watchers stay attached.
     ///
-    /// It uploads the files that the scene names.
-    pub async fn load(&self, name: &str, source: v1::SceneSource, options: WorldOptions) -> Result<Loaded, Error> {
+    /// Unless the options say otherwise it is client-driven, paced and not paused, so that a viewer shows each step at
+    /// life speed, and keeps [`DEFAULT_HISTORY_BYTES`] of history. It uploads the files that the scene names.
+    pub async fn load(&self, name: &str, source: v1::SceneSource, mut options: WorldOptions) -> Result<Loaded, Error> {
+        let policy = &mut options.policy;
+        if policy.driver == i32::from(v1::Driver::Unspecified) {
+            policy.set_driver(v1::Driver::Client);
+        }
+        if policy.run_mode == i32::from(v1::RunMode::Unspecified) {
+            policy.set_run_mode(v1::RunMode::Paced);
+        }
+        policy.paused.get_or_insert(false);
+        policy.history_bytes.get_or_insert(DEFAULT_HISTORY_BYTES);
+        self.load_keeping_policy(name, source, options).await
+    }
+
+    /// As [`Self::load`], but the world goes on being run as it was, apart from what the options set.
+    pub async fn load_keeping_policy(
+        &self,
+        name: &str,
+        source: v1::SceneSource,
+        options: WorldOptions,
+    ) -> Result<Loaded, Error> {
         let (timing, policy, controllers) = (Some(options.timing), Some(options.policy), options.controllers);
         let (source, request_id) = (Some(self.upload(source).await?), fresh_id()?);
         let request = v1::LoadSceneRequest { world: name.to_owned(), source, timing, policy, controllers, request_id };

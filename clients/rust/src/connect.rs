@@ -19,6 +19,7 @@ const PING_TIMEOUT: Duration = Duration::from_secs(20);
 /// What a connection needs besides its address. What is left unset comes from the `TICKD_*` variable of that name.
 #[derive(Clone, Default)]
 #[cfg_attr(feature = "clap", derive(clap::Args), command(about = None, long_about = None))]
+#[non_exhaustive]
 pub struct ConnectOptions {
     /// An empty one sends none.
     // Never a flag, since other users can read a process's arguments.
@@ -45,7 +46,9 @@ impl fmt::Debug for ConnectOptions {
 }
 
 impl ConnectOptions {
-    pub(crate) fn token(&self) -> Result<Token, Error> {
+    setters!(token: String, token_file: PathBuf, tls_ca: PathBuf, tls_name: String);
+
+    pub(crate) fn credential(&self) -> Result<Token, Error> {
         let token = match (&self.token, &self.token_file) {
             (Some(_), Some(_)) => return Err(Error::BadSetting("give a token or a token file, not both".to_owned())),
             (Some(token), None) => token.clone(),

@@ -6,6 +6,7 @@ use crate::limits::MAX_QUEUED_EVENTS;
 
 /// The contact and trigger events of a stretch of time.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Events {
     /// Oldest first.
     pub events: Vec<v1::Event>,

@@ -18,7 +18,7 @@
 //! use tickd_client::{BindOptions, select::joints};
 //!
 //! let (act, observe) = (vec![joints("slider").effort()], vec![joints("hinge").position()]);
-//! let mut binding = world.bind(BindOptions { act, observe, ..Default::default() }).await?;
+//! let mut binding = world.bind(BindOptions::default().act(act).observe(observe)).await?;
 //! for _ in 0..500 {
 //!     let lean = binding.observation().values[0];
 //!     binding.step(&[40.0 * lean]).await?;
@@ -43,6 +43,22 @@
 //!
 //! When its connection is cut, a call is sent again for up to 1.5 s and still acts only once. After that it is
 //! [`Error::Unreachable`]. A watch or a subscription ends with that error at once.
+//!
+//! All that a client makes stays on the server until it is deleted, unless the client is [`Client::temporary`].
+//!
+//! Options start from `default()`, and have a method that sets each field. The messages of [`v1`] may gain fields and
+//! variants in any release, so build them with `..Default::default()`, and match them with `..` and `_`.
+
+/// A method for each field of a struct of options, which is `non_exhaustive` so that it can gain more.
+macro_rules! setters {
+    ($($field:ident: $type:ty),*) => {$(
+        #[doc = concat!("Sets [`", stringify!($field), "`](#structfield.", stringify!($field), ").")]
+        #[must_use]
+        pub fn $field(self, $field: $type) -> Self {
+            Self { $field: $field.into(), ..self }
+        }
+    )*};
+}
 
 /// Calls an RPC that is safe to repeat.
 macro_rules! send {
@@ -101,17 +117,26 @@ mod world;
 pub use batch::{Batch, BatchObservations, BatchOptions, BatchStep};
 pub use binding::{BindOptions, Binding, BindingStep};
 pub use checkpoint::Checkpoint;
-pub use client::{Client, Loaded, WorldOptions, WorldsWatcher};
-pub use connect::{ConnectOptions, check_health, read_token};
+pub use client::{Client, Loaded, WorldListWatcher, WorldOptions};
+pub use connect::{ConnectOptions, check_health};
 pub use error::Error;
 pub use events::Events;
-pub use files::{Environment, FileFinder, scene_source};
+pub use files::scene_source;
 pub use history::WorldAt;
-pub use rollout::{Rollouts, Trajectories};
+pub use rollout::{Rollout, RolloutResult};
 pub use state::State;
 pub use stepping::{Outcome, StepOptions};
 pub use tickd_proto::packed::{BodyRow, JointRow};
-pub use tickd_proto::{DEFAULT_ADDRESS, DEFAULT_WORLD, Fault, FaultKind, MeshData, column, v1};
+pub use tickd_proto::{
+    DEFAULT_ADDRESS, DEFAULT_HISTORY_BYTES, DEFAULT_WORLD, Fault, FaultKind, Location, MeshData, column, v1,
+};
 pub use values::{Observation, Sample, Subscription};
 pub use watch::{View, WatchOptions, Watcher};
 pub use world::World;
+
+/// What tickd's own programs share with the client. It is not public: any release may change it.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::connect::read_token;
+    pub use crate::files::{Environment, FileFinder};
+}

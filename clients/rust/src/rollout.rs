@@ -6,11 +6,12 @@ use tickd_proto::v1::{self, Selector};
 
 use crate::error::required;
 use crate::values::{numbers, table};
-use crate::{Checkpoint, Error, World};
+use crate::{Checkpoint, Error, World, select};
 
 /// `count` sequences of `length` actions. Tables are flat, row after row. The default is one tick with no action.
 #[derive(Clone, Copy, Debug)]
-pub struct Rollouts<'a> {
+#[non_exhaustive]
+pub struct Rollout<'a> {
     pub count: u32,
     pub length: u32,
     /// A row for each action, one sequence after another.
@@ -19,7 +20,7 @@ pub struct Rollouts<'a> {
     pub ticks: u32,
     /// States to start from in place of the world's present one: one for all, or one for each.
     pub checkpoints: &'a [Checkpoint],
-    /// What `starts` sets, such as a state or masses.
+    /// What `starts` sets, such as masses. By default, [the state](crate::select::state).
     pub start: &'a [Selector],
     /// A row for each sequence, set before its first action.
     pub starts: Option<&'a [f64]>,
@@ -31,7 +32,13 @@ pub struct Rollouts<'a> {
     pub threads: u32,
 }
 
-impl Default for Rollouts<'_> {
+impl<'a> Rollout<'a> {
+    setters!(count: u32, length: u32, actions: &'a [f64], ticks: u32, checkpoints: &'a [Checkpoint]);
+    setters!(start: &'a [Selector], starts: &'a [f64], threads: u32);
+    setters!(deadline: impl Into<Option<Duration>>, expiry: impl Into<Option<f64>>);
+}
+
+impl Default for Rollout<'_> {
     fn default() -> Self {
         Self {
             count: 1,
@@ -48,16 +55,16 @@ impl Default for Rollouts<'_> {
     }
 }
 
-/// What rollouts observed.
+/// What the sequences of a [`Rollout`] led to.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Trajectories {
+pub struct RolloutResult {
     /// The state that the first sequence started from.
     pub at: v1::Moment,
     /// A row for each action, one sequence after another. NaN from where a sequence stopped.
-    pub values: Vec<f64>,
+    pub observations: Vec<f64>,
     /// The name of each number in a row.
-    pub names: Vec<String>,
+    pub observation_names: Vec<String>,
     /// Rows in a sequence.
     pub length: usize,
     /// For each sequence, whether it ran to its end.
@@ -67,16 +74,16 @@ pub struct Trajectories {
     pub warnings: Vec<String>,
 }
 
-impl Trajectories {
+impl RolloutResult {
     /// All the rows of one sequence.
     pub fn sequence(&self, index: usize) -> Option<&[f64]> {
-        let size = self.length * self.names.len();
-        self.values.get(index.checked_mul(size)?..)?.get(..size)
+        let size = self.length * self.observation_names.len();
+        self.observations.get(index.checked_mul(size)?..)?.get(..size)
     }
 
     /// What a sequence observed after one of its actions.
     pub fn row(&self, sequence: usize, action: usize) -> Option<&[f64]> {
-        let width = self.names.len();
+        let width = self.observation_names.len();
         self.sequence(sequence)?.get(action.checked_mul(width)?..)?.get(..width)
     }
 }
@@ -88,10 +95,9 @@ impl World {
         &self,
         act: Vec<Selector>,
         observe: Vec<Selector>,
-        rollouts: Rollouts<'_>,
-    ) -> Result<Trajectories, Error> {
-        let Rollouts { count, length, actions, ticks, checkpoints, start, starts, deadline, expiry, threads } =
-            rollouts;
+        rollout: Rollout<'_>,
+    ) -> Result<RolloutResult, Error> {
+        let Rollout { count, length, actions, ticks, checkpoints, start, starts, deadline, expiry, threads } = rollout;
         let rows = (count as usize).saturating_mul(length as usize);
         let in_rows = |rows: usize, values: &[f64]| table(values.len().checked_div(rows).unwrap_or(0), values);
         let request = v1::RolloutRequest {
@@ -103,7 +109,7 @@ impl World {
             length,
             actions: actions.map(|actions| in_rows(rows, actions)),
             ticks: Some(ticks),
-            start: start.to_vec(),
+            start: if start.is_empty() && starts.is_some() { vec![select::state()] } else { start.to_vec() },
             starts: starts.map(|starts| in_rows(count as usize, starts)),
             deadline: deadline.map(|deadline| deadline.as_secs_f64()),
             expiry,
@@ -114,10 +120,10 @@ impl World {
         if valid.len() != count as usize {
             return Err(Error::protocol("the flags do not match the sequences"));
         }
-        Ok(Trajectories {
+        Ok(RolloutResult {
             at: required(at, "the moment")?,
-            values: numbers("observations", &observations, rows.saturating_mul(observation_names.len()))?,
-            names: observation_names,
+            observations: numbers("observations", &observations, rows.saturating_mul(observation_names.len()))?,
+            observation_names,
             length: length as usize,
             valid: valid.iter().map(|&flag| flag != 0).collect(),
             failures,

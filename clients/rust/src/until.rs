@@ -2,7 +2,7 @@
 
 use tickd_proto::v1::{AtRest, BodyPair, Condition, condition::Kind};
 
-/// Simulated time has reached this many seconds since the epoch began.
+/// Simulated time has reached this many seconds since the scene began.
 pub fn time(seconds: f64) -> Condition {
     Condition { kind: Some(Kind::Time(seconds)) }
 }

@@ -64,6 +64,7 @@ pub struct Subscription {
 
 /// One observation of a [`Subscription`].
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Sample {
     pub observation: Observation,
     /// How many came just before it, and did not fit in the server's queue.

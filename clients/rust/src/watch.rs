@@ -18,6 +18,7 @@ use crate::{Client, Error, Events};
 
 /// What to watch, and how often.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct WatchOptions {
     /// The most frames per wall second; 0 is unlimited. `None` is the scene's `render_hz`.
     pub hz: Option<f64>,
@@ -31,8 +32,13 @@ pub struct WatchOptions {
     pub compact: bool,
 }
 
+impl WatchOptions {
+    setters!(hz: impl Into<Option<f64>>, velocities: bool, events: bool, markers: bool, compact: bool);
+}
+
 /// A whole world, as of the newest frame.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct View {
     pub status: v1::WorldStatus,
     /// The same `Arc` for as long as the description stays the same.
@@ -124,7 +130,15 @@ fn carried_over(last: Option<&View>, id: u32) -> (BodyRow, u32) {
 }
 
 impl View {
+    /// One that no stream brought: it has no joints, markers or teleports.
+    #[doc(hidden)]
+    pub fn new(status: v1::WorldStatus, description: Arc<v1::Description>, bodies: Vec<BodyRow>) -> Self {
+        let (teleports, (joints, markers)) = (vec![0; bodies.len()], Default::default());
+        Self { status, description, bodies, teleports, joints, markers, received_at: Instant::now() }
+    }
+
     /// The view that a packed frame of a Watch stream leaves. `last` is the one that the frame before it left.
+    #[doc(hidden)]
     pub fn merge(last: Option<&View>, frame: v1::Frame, received_at: Instant) -> Result<View, Error> {
         let status = required(frame.status, "status")?;
         let joints = joint_rows(frame.joint_columns.as_ref())?;

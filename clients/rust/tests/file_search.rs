@@ -5,7 +5,8 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use tickd_client::{Environment, FileFinder, scene_source, v1::SceneSource};
+use tickd_client::internal::{Environment, FileFinder};
+use tickd_client::{scene_source, v1::SceneSource};
 
 const TABLE: &str = include_str!("../../../tests/file_search_cases.json");
 

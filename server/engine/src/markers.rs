@@ -81,6 +81,9 @@ fn admit(marker: Marker) -> Result<Marker, Fault> {
         return Err(Fault::invalid("points", format!("must hold {wanted}, but holds {count}")));
     }
     each("points", marker.points.clone(), &mut Vec::new(), |point, _| vector("", Some(point), COORDINATE_M))?;
+    if marker.kind() != MarkerKind::Text && !marker.text.is_empty() {
+        return Err(Fault::invalid("text", "is only for a marker of the kind text").with_text(&marker.text));
+    }
     if marker.text.len() > MAX_MARKER_TEXT_BYTES {
         return Err(
             Fault::invalid("text", format!("must be at most {MAX_MARKER_TEXT_BYTES} bytes")).with_text(&marker.text)

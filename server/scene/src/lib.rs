@@ -68,22 +68,34 @@ pub fn read(source: SceneSource, files: &dyn Files, purpose: Purpose) -> Result<
 }
 
 fn read_source(source: SceneSource, context: Context, purpose: Purpose) -> Result<Reading, Fault> {
-    let bytes = match source.source {
-        Some(Source::Scene(scene)) => return Ok(Reading { scene: given::admit(scene)?, ..Reading::default() }),
+    let file = |bytes: Vec<u8>| File { path: source.file_name, bytes: bytes.into() };
+    let file = match source.source {
+        Some(Source::Scene(scene)) => {
+            return Ok(with_no_base(Reading { scene: given::admit(scene)?, ..Reading::default() }, source.fixed_base));
+        }
         Some(Source::Builtin(name)) => {
             let context = Context { files: &builtin::Images, ..context };
-            return read_yaml(&builtin::scene(&name)?, &context, &Nesting::outermost(&name), purpose);
+            let reading = read_yaml(&builtin::scene(&name)?, &context, &Nesting::outermost(&name), purpose)?;
+            return Ok(with_no_base(reading, source.fixed_base));
         }
-        Some(Source::Text(text)) => text.into_bytes(),
-        Some(Source::Content(bytes)) => bytes,
+        Some(Source::Text(text)) => file(text.into_bytes()),
+        Some(Source::Content(bytes)) => file(bytes),
         None => return Err(Fault::invalid("source", "is required")),
     };
-    let file = File { path: source.file_name, bytes: bytes.into() };
     context.budget.open(&file)?;
     if is_xml(&file) {
         return robot::read_bare(&file, &context, source.fixed_base, purpose);
     }
-    read_yaml(&file, &context, &Nesting::outermost(&file.path), purpose)
+    Ok(with_no_base(read_yaml(&file, &context, &Nesting::outermost(&file.path), purpose)?, source.fixed_base))
+}
+
+/// For a scene that is no robot file, and so has no one base to fix.
+fn with_no_base(mut reading: Reading, fixed_base: bool) -> Reading {
+    if fixed_base {
+        let ignored = Fault::invalid("fixed_base", "is ignored, as this is no URDF or MJCF file");
+        reading.warnings.push(ignored.with_remedy("list the scene under `models`, with `fixed_base: true`"));
+    }
+    reading
 }
 
 /// By its first character, in whatever encoding: old robot files are often Latin-1.

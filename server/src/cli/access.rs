@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 use clap::Args;
 use clap::builder::BoolishValueParser;
+use tickd_client::internal::read_token;
 use tonic::transport::Identity;
 
 use crate::access::Tokens;
@@ -105,11 +106,11 @@ impl Access {
 fn secret(variable: &str, file: Option<&Path>) -> anyhow::Result<Option<String>> {
     let named_file = env::var_os(format!("{variable}_FILE")).filter(|path| !path.is_empty());
     let token = match (file, env::var(variable), named_file) {
-        (Some(file), ..) => tickd_client::read_token(file)?,
+        (Some(file), ..) => read_token(file)?,
         (None, Ok(token), _) if !token.trim().is_empty() => token.trim().to_owned(),
         // Its own message would quote the token.
         (None, Err(VarError::NotUnicode(_)), _) => bail!("{variable} must be printable ASCII"),
-        (None, _, Some(file)) => tickd_client::read_token(file.as_ref())?,
+        (None, _, Some(file)) => read_token(file.as_ref())?,
         (None, _, None) => return Ok(None),
     };
     let is_plain = token.bytes().all(|byte| byte.is_ascii_graphic());

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::bail;
 use clap::Args;
 use clap::builder::BoolishValueParser;
-use tickd_client::{Client, FileFinder};
+use tickd_client::{Client, internal::FileFinder};
 use tickd_proto::v1::{SceneSource, scene_source::Source};
 use tickd_scene::{File, Files, Missing, Purpose};
 
@@ -26,7 +26,7 @@ pub struct FileFlags {
     #[arg(long, env = "TICKD_FIXED_BASE", value_parser = BoolishValueParser::new())]
     fixed_base: bool,
     /// A folder that holds ROS packages, searched before ROS_PACKAGE_PATH. May be given more than once
-    #[arg(long, env = "TICKD_PACKAGE_PATH", value_name = "FOLDER", value_delimiter = PATH_SEPARATOR)]
+    #[arg(long, env = "TICKD_PACKAGE_PATH", value_name = "DIR", value_delimiter = PATH_SEPARATOR)]
     package_path: Vec<String>,
     /// Make a collision mesh that is not found a warning, not an error
     #[arg(long, env = "TICKD_ALLOW_MISSING_MESHES", value_parser = BoolishValueParser::new())]

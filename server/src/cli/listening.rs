@@ -1,6 +1,5 @@
 //! The life of a server process, for `serve` and `replay --serve`: its log, its ports and its end.
 
-use std::io;
 use std::path::PathBuf;
 use std::pin::pin;
 use std::sync::Arc;
@@ -13,6 +12,7 @@ use tickd_proto::DEFAULT_ADDRESS;
 
 use super::access::{Access, AccessFlags};
 use super::logging::LogFlags;
+use super::signals::stop_signal;
 use super::view::Viewer;
 use crate::grpc::{self, Server, Socket};
 use crate::recording::Recordings;
@@ -111,26 +111,4 @@ fn allow_every_descriptor() {
         // If the system refuses, the soft limit stands.
         let _ = setrlimit(Resource::Nofile, limit);
     }
-}
-
-/// Catches the signals from now on, not from when the future is first polled.
-#[cfg(unix)]
-pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => tracing::info!("stopping on SIGINT"),
-            _ = terminate.recv() => tracing::info!("stopping on SIGTERM"),
-        }
-    })
-}
-
-#[cfg(windows)]
-pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move {
-        interrupt.recv().await;
-        tracing::info!("stopping on Ctrl-C");
-    })
 }

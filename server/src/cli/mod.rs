@@ -11,8 +11,8 @@ mod record;
 mod remote;
 mod replay;
 mod run;
-mod saving;
 mod serve;
+mod signals;
 mod spawn;
 mod status;
 mod stress;
@@ -50,13 +50,19 @@ enum Verb {
     /// Test the clock's catch-up, with real stalls on real worlds
     Stress(stress::Stress),
     /// Print a script that completes tickd's verbs and flags in a shell
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell to write it for
+        shell: clap_complete::Shell,
+    },
 }
 
 impl Cli {
     /// Exits if the arguments are wrong.
     pub fn read() -> Self {
         let matches = without_empty_variables(Self::command()).get_matches();
+        if let Some(("replay", given)) = matches.subcommand() {
+            replay::check_server_flags(given).unwrap_or_else(|error| error.exit());
+        }
         Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
     }
 

@@ -3,7 +3,7 @@ use clap::builder::{ArgPredicate, BoolishValueParser};
 use clap::{Args, ValueEnum};
 use tickd_proto::v1::{self, RunPolicy};
 
-pub const DEFAULT_HISTORY: &str = "256MiB";
+pub const DEFAULT_HISTORY: ByteSize = ByteSize(tickd_proto::DEFAULT_HISTORY_BYTES);
 
 /// How a scene starts, for `serve` and `load`.
 #[derive(Args)]
@@ -25,7 +25,7 @@ pub struct PolicyFlags {
     #[arg(long, env = "TICKD_THREADS", value_name = "N")]
     threads: Option<u32>,
     /// The memory that the world's history may take, for scrubbing and rewinding. 0 keeps none
-    #[arg(long, env = "TICKD_HISTORY", value_name = "SIZE", default_value = DEFAULT_HISTORY)]
+    #[arg(long, env = "TICKD_HISTORY", value_name = "SIZE", default_value_t = DEFAULT_HISTORY)]
     history: ByteSize,
     /// A controller that must join before any tick runs. May be given more than once
     #[arg(long = "controller", env = "TICKD_CONTROLLERS", value_name = "NAME", value_delimiter = ',')]

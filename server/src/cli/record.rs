@@ -9,7 +9,7 @@ use tickd_client::Client;
 use tickd_proto::v1::RecordingStatus;
 
 use super::remote::{Connection, Target};
-use super::saving::saving;
+use super::signals::saving;
 use super::status::{recording_json, recording_state, recording_text, size};
 use super::table;
 

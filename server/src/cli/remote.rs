@@ -18,8 +18,10 @@ use super::{print, status, warn};
 pub enum Remote {
     /// Show a world's status
     Status(Target),
-    /// List the server's worlds and batches
+    /// List the server's worlds, apart from those of batches
     Worlds(Connection),
+    /// List the server's batches
+    Batches(Connection),
     /// Succeed if the server is serving. It needs no token
     Health(Connection),
     /// Let a world run
@@ -34,6 +36,7 @@ pub enum Remote {
     Pause(Target),
     /// Let ticks through a world one by one, and leave it paused
     Step {
+        /// How many
         #[arg(default_value_t = 1, value_parser = value_parser!(u64).range(1..))]
         ticks: u64,
         #[command(flatten)]
@@ -62,7 +65,7 @@ pub enum Remote {
     },
     /// Add a robot, or a scene's bodies, to a world as it runs
     Spawn(Spawn),
-    /// Take a model, a body, a joint or a sensor out of a world
+    /// Take a body, a model, a joint or a sensor out of a world
     Remove(Remove),
     #[command(flatten)]
     TimeTravel(TimeTravel),
@@ -78,6 +81,7 @@ pub enum Remote {
     },
     /// Delete a world, a batch or a checkpoint
     Delete {
+        /// A world, unless a flag says otherwise
         name: String,
         /// NAME is a batch
         #[arg(long)]
@@ -157,8 +161,12 @@ impl Remote {
         match self {
             Self::Status(target) => target.show(&target.world().await?.status().await?),
             Self::Worlds(connection) => {
-                let list = connection.client().await?.list().await?;
-                connection.show_either(status::list_json(&list), status::tables(&list))
+                let worlds = connection.client().await?.worlds().await?;
+                connection.show_either(worlds.iter().map(status::json).collect(), status::world_table(&worlds))
+            }
+            Self::Batches(connection) => {
+                let batches = connection.client().await?.batches().await?;
+                connection.show_either(batches.iter().map(status::batch_json).collect(), status::batch_table(&batches))
             }
             Self::Health(connection) => {
                 tickd_client::check_health(&connection.address, &connection.options).await?;
@@ -187,8 +195,7 @@ impl Remote {
             }
             Self::Load { scene, files, policy, target } => {
                 let source = files.source(&scene)?;
-                let options =
-                    WorldOptions { policy: policy.policy(), controllers: policy.controllers, ..Default::default() };
+                let options = WorldOptions::default().policy(policy.policy()).controllers(policy.controllers);
                 let client = files.searching(target.client().await?);
                 let loaded = client.load(&target.world, source, options).await?;
                 warn(&loaded.warnings)?;

@@ -5,15 +5,15 @@ use std::sync::Arc;
 
 use anyhow::{Context, anyhow, bail};
 use bytesize::ByteSize;
-use clap::{ArgGroup, Args};
+use clap::{ArgGroup, ArgMatches, Args, Command, error::ErrorKind, parser::ValueSource};
 use serde_json::json;
-use tempfile::NamedTempFile;
 use tickd_engine::Worker;
 use tickd_proto::v1::{Driver, RecordingHeader, RunMode, RunPolicy};
 use tickd_proto::{DEFAULT_WORLD, printable};
 
 use super::limits::LimitFlags;
 use super::listening::Listening;
+use super::signals::{Interrupt, Interruptible};
 use super::{print, table, warn};
 use crate::recording::{Difference, Epoch, Export, Player, Tape, Verdict, verify};
 use crate::runner::{Policy, Seed};
@@ -25,6 +25,7 @@ const MOST_LISTED_EPOCHS: usize = 100;
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("mode"), group = ArgGroup::new("reader").args(["serve", "csv"]))]
+#[command(group = ArgGroup::new("runner").args(["serve", "verify"]))]
 pub struct Replay {
     /// A recording. With no other flag, what it holds is printed
     file: PathBuf,
@@ -38,10 +39,10 @@ pub struct Replay {
     #[arg(long, group = "mode", value_name = "OUT")]
     csv: Option<PathBuf>,
     /// A body to export; * and ? match several. May be given more than once [default: all bodies and joints]
-    #[arg(long = "body", value_name = "NAME", requires = "csv", conflicts_with_all = ["serve", "verify"])]
+    #[arg(long = "body", value_name = "NAME", requires = "csv", conflicts_with_all = ["runner", "json"])]
     bodies: Vec<String>,
     /// A joint to export, likewise
-    #[arg(long = "joint", value_name = "NAME", requires = "csv", conflicts_with_all = ["serve", "verify"])]
+    #[arg(long = "joint", value_name = "NAME", requires = "csv", conflicts_with_all = ["runner", "json"])]
     joints: Vec<String>,
     /// The epoch to serve or export [default: serve the last that has ticks, and export all]
     #[arg(long, value_name = "N", requires = "reader")]
@@ -50,7 +51,7 @@ pub struct Replay {
     #[arg(long, requires = "reader")]
     poses: bool,
     /// Threads that step the world; they never change a result [default: by its size]
-    #[arg(long, value_name = "N", conflicts_with = "csv")]
+    #[arg(long, value_name = "N", requires = "runner", conflicts_with_all = ["csv", "poses"])]
     threads: Option<u32>,
     /// Print the summary or the verdict as JSON
     #[arg(long, conflicts_with = "reader")]
@@ -59,6 +60,18 @@ pub struct Replay {
     limits: LimitFlags,
     #[command(flatten, next_help_heading = "With --serve")]
     listening: Listening,
+}
+
+/// clap's own `requires` would count a variable too, and those are set for a whole container.
+pub fn check_server_flags(given: &ArgMatches) -> Result<(), clap::Error> {
+    let server = Listening::augment_args(Command::new("replay"));
+    let is_typed = |flag: &&clap::Arg| given.value_source(flag.get_id().as_str()) == Some(ValueSource::CommandLine);
+    match server.get_arguments().find(is_typed).and_then(|flag| flag.get_long()) {
+        Some(flag) if !given.get_flag("serve") => {
+            Err(clap::Error::raw(ErrorKind::MissingRequiredArgument, format!("--{flag} needs --serve\n")))
+        }
+        _ => Ok(()),
+    }
 }
 
 impl Replay {
@@ -85,7 +98,7 @@ impl Replay {
         progress.finish_and_clear();
         match verdict? {
             Verdict::Same { ticks, hashes } if self.json => {
-                Ok(print(json!({ "verified": true, "whole": tape.is_whole, "ticks": ticks, "hashes": hashes }))?)
+                Ok(print(json!({ "verified": true, "complete": tape.is_whole, "ticks": ticks, "hashes": hashes }))?)
             }
             Verdict::Same { ticks, hashes } => {
                 Ok(print(format_args!("verified: {ticks} ticks run again, and all {hashes} hashes match"))?)
@@ -128,17 +141,23 @@ impl Replay {
         if self.file.canonicalize().is_ok_and(|recording| recording == out) {
             bail!("--csv {}: is the recording itself; name another file", out.display());
         }
-        replace(&out, |file| write(file)).with_context(|| format!("cannot write {}", out.display()))
+        replace(&out, write).with_context(|| format!("cannot write {}", out.display()))
     }
 }
 
-/// An earlier file is kept unless the new one is whole.
-fn replace(path: &Path, write: impl FnOnce(&mut File) -> anyhow::Result<()>) -> anyhow::Result<()> {
-    let Some(folder) = path.parent().filter(|_| path.is_file()) else { return write(&mut File::create(path)?) };
-    let mut new = NamedTempFile::new_in(folder)?;
-    new.as_file().set_permissions(path.metadata()?.permissions())?;
-    write(new.as_file_mut())?;
-    Ok(new.persist(path).map(drop).map_err(|it| it.error)?)
+/// A file takes its name only once it is whole. A pipe or a device is written as it is.
+fn replace(path: &Path, write: impl FnOnce(&mut (dyn Write + Send)) -> anyhow::Result<()>) -> anyhow::Result<()> {
+    let earlier = path.metadata().ok();
+    let Some(folder) = path.parent().filter(|_| earlier.as_ref().is_none_or(|it| it.is_file())) else {
+        return write(&mut File::create(path)?);
+    };
+    let interrupt = Interrupt::catch()?;
+    let draft = tempfile::Builder::new().prefix(".tickd-").make_in(folder, |path| File::create_new(path))?;
+    if let Some(earlier) = earlier {
+        draft.as_file().set_permissions(earlier.permissions())?;
+    }
+    write(&mut Interruptible(draft.as_file(), interrupt))?;
+    Ok(draft.persist(path).map(drop).map_err(|it| it.error)?)
 }
 
 fn in_words(Difference { epoch, tick, revision, reason, bodies }: &Difference) -> String {
@@ -159,7 +178,7 @@ fn difference_json(
     let (bodies_tick, bodies) = bodies.clone().unzip();
     json!({
         "verified": false,
-        "whole": whole,
+        "complete": whole,
         "epoch": epoch,
         "tick": tick,
         "revision": revision,
@@ -183,7 +202,7 @@ fn summary(tape: &Tape) -> String {
         "world   {}\nfile    {}, {}, format version {format_version}, from tickd {}\nengine  {}{}\n\n{}{more}",
         printable(world),
         ByteSize(tape.bytes()),
-        if tape.is_whole { "whole" } else { "cut off" },
+        if tape.is_whole { "complete" } else { "cut off" },
         printable(version),
         printable(engine),
         if tape.other_engine().is_some() { ", which is not this one: only its poses can be played" } else { "" },
@@ -212,7 +231,7 @@ fn summary_json(tape: &Tape) -> serde_json::Value {
         "version": version,
         "engine": engine,
         "exact": tape.other_engine().is_none(),
-        "whole": tape.is_whole,
+        "complete": tape.is_whole,
         "bytes": tape.bytes(),
         "ticks": tape.ticks(),
         "epochs": tape.epochs.iter().map(epoch).collect::<Vec<_>>(),

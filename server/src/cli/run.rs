@@ -12,6 +12,7 @@ use tokio::runtime::{Builder, Runtime};
 use super::file_flags::FileFlags;
 use super::limits::LimitFlags;
 use super::print;
+use super::signals::Interrupt;
 use crate::recording::{Destination, Recorder, Recording};
 use crate::runner::{Amount, Policy};
 
@@ -53,11 +54,13 @@ impl Run {
         world.set_threads(policy.threads_for(world.body_count()))?;
 
         let ticks = amount.span(world.timeline());
-        let progress = super::progress_bar(ticks.len())?;
+        let (last_tick, progress) = (ticks.len(), super::progress_bar(ticks.len())?);
+        let interrupt = self.record.is_some().then(Interrupt::catch).transpose()?;
         let mut recorded = self.record.as_deref().map(|path| Recorded::start(path, &mut world)).transpose()?;
         let started = Instant::now();
         let outcome = worker.run(|| {
-            progress.wrap_iter(ticks).try_for_each(|length| {
+            let goes_on = |_: &_| !interrupt.as_ref().is_some_and(Interrupt::has_come);
+            progress.wrap_iter(ticks).take_while(goes_on).try_for_each(|length| {
                 let ticked = world.tick(length);
                 recorded.iter_mut().for_each(|it| it.write(&mut world));
                 ticked
@@ -70,7 +73,12 @@ impl Run {
             super::warn(recorded.err().map(|error| format!("{error:#}")).as_slice())?;
             bail!("{}", fault.problem());
         }
-        let printed = self.print(&world.snapshot(), wall_seconds);
+        let snapshot = world.snapshot();
+        if interrupt.is_some_and(|it| it.has_come()) && snapshot.name.tick < last_tick {
+            recorded?;
+            bail!("interrupted; the recording is complete up to tick {}", snapshot.name.tick);
+        }
+        let printed = self.print(&snapshot, wall_seconds);
         recorded.and(printed)
     }
 

@@ -15,7 +15,7 @@ use super::{status, warn};
 #[derive(Args)]
 pub struct Spawn {
     /// A URDF or MJCF file, or a scene or built-in scene whose bodies, joints and models are added
-    file: PathBuf,
+    scene: PathBuf,
     /// Add a robot as the model NAME, whose links and joints are NAME/... [default: the file's own names]
     #[arg(long)]
     name: Option<String>,
@@ -56,10 +56,10 @@ impl Spawn {
 
     /// The file itself, or a scene that places it as a model.
     fn source(&self) -> anyhow::Result<SceneSource> {
-        let file = self.files.source(&self.file)?;
+        let file = self.files.source(&self.scene)?;
         let Some(name) = &self.name else { return Ok(file) };
         let is_builtin = file.file_name.is_empty();
-        let path = if is_builtin { self.file.clone() } else { std::path::absolute(&self.file)? };
+        let path = if is_builtin { self.scene.clone() } else { std::path::absolute(&self.scene)? };
         let mut model = json!({ "name": name, "file": path.to_string_lossy() });
         if file.fixed_base {
             model["fixed_base"] = true.into();
@@ -86,12 +86,12 @@ fn without_generated_place(error: Error) -> Error {
 #[derive(Args)]
 #[command(group = ArgGroup::new("what").required(true))]
 pub struct Remove {
-    /// A model, with all of its links, joints and sensors
+    /// A body, with its joints and sensors
     #[arg(group = "what")]
-    model: Option<String>,
-    /// One body instead, with its joints and sensors
-    #[arg(long, group = "what", value_name = "NAME")]
     body: Option<String>,
+    /// A model instead, with all of its links, joints and sensors
+    #[arg(long, group = "what", value_name = "NAME")]
+    model: Option<String>,
     /// One joint instead
     #[arg(long, group = "what", value_name = "NAME")]
     joint: Option<String>,

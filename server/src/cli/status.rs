@@ -2,11 +2,10 @@
 
 use bytesize::ByteSize;
 use serde_json::{Value, json};
-use tickd_proto::v1::{BatchStatus, Driver, HistoryStatus, ListWorldsResponse, RecordingStatus, ReplayStatus};
-use tickd_proto::v1::{RunMode, StepPolicy, WorldStatus};
+use tickd_proto::v1::{BatchStatus, Driver, HistoryStatus, RecordingStatus, ReplayStatus};
+use tickd_proto::v1::{RunMode, StepPolicy, Timing, WorldStatus};
 
 pub fn json(status: &WorldStatus) -> Value {
-    let timing = status.timing.unwrap_or_default();
     json!({
         "world": status.world,
         "epoch": status.epoch,
@@ -23,15 +22,7 @@ pub fn json(status: &WorldStatus) -> Value {
         "achieved_real_time_factor": status.achieved_real_time_factor,
         "dropped_wall_time": status.dropped_wall_time,
         "most_ticks_in_a_wake": status.most_ticks_in_a_wake,
-        "timing": {
-            "physics_hz": timing.physics_hz,
-            "fixed_update_hz": timing.fixed_update_hz,
-            "render_hz": timing.render_hz,
-            "max_catch_up_steps": timing.max_catch_up_steps,
-            "max_frame_delta": timing.max_frame_delta,
-            "step_policy": if timing.step_policy() == StepPolicy::Scaled { "scaled" } else { "fixed" },
-            "solver": timing.solver().as_str_name().trim_start_matches("SOLVER_").to_lowercase(),
-        },
+        "timing": timing_json(status.timing),
         "physics_dt": status.physics_dt,
         "fixed_dt": status.fixed_dt,
         "decimation": status.decimation,
@@ -50,6 +41,19 @@ pub fn json(status: &WorldStatus) -> Value {
         "replay": status.replay.map(|it| json!({ "recorded_epoch": it.recorded_epoch, "exact": it.exact })),
         "storage_failure": if_any(&status.storage_failure),
         "tick_wall_time": status.tick_wall_time,
+    })
+}
+
+fn timing_json(timing: Option<Timing>) -> Value {
+    let timing = timing.unwrap_or_default();
+    json!({
+        "physics_hz": timing.physics_hz,
+        "fixed_update_hz": timing.fixed_update_hz,
+        "render_hz": timing.render_hz,
+        "max_catch_up_steps": timing.max_catch_up_steps,
+        "max_frame_delta": timing.max_frame_delta,
+        "step_policy": if timing.step_policy() == StepPolicy::Scaled { "scaled" } else { "fixed" },
+        "solver": timing.solver().as_str_name().trim_start_matches("SOLVER_").to_lowercase(),
     })
 }
 
@@ -118,22 +122,16 @@ pub fn size(bytes: u64) -> String {
     ByteSize(bytes).to_string()
 }
 
-/// One array: the worlds, then the batches, which have a `batch` in place of a `world`.
-pub fn list_json(list: &ListWorldsResponse) -> Value {
-    let batch = |it: &BatchStatus| json!({ "batch": it.batch, "count": it.count, "threads": it.threads });
-    list.worlds.iter().map(json).chain(list.batches.iter().map(batch)).collect()
+pub fn batch_json(status: &BatchStatus) -> Value {
+    json!({ "batch": status.batch, "count": status.count, "threads": status.threads, "timing": timing_json(status.timing) })
 }
 
-pub fn tables(ListWorldsResponse { worlds, batches }: &ListWorldsResponse) -> String {
-    if batches.is_empty() {
-        return world_table(worlds);
-    }
+pub fn batch_table(batches: &[BatchStatus]) -> String {
     let row = |it: &BatchStatus| [it.batch.clone(), it.count.to_string(), it.threads.to_string()];
-    let batches = super::table::aligned(["BATCH", "WORLDS", "THREADS"], batches.iter().map(row));
-    format!("{}\n\n{batches}", world_table(worlds))
+    super::table::aligned(["BATCH", "WORLDS", "THREADS"], batches.iter().map(row))
 }
 
-fn world_table(worlds: &[WorldStatus]) -> String {
+pub fn world_table(worlds: &[WorldStatus]) -> String {
     let row = |status: &WorldStatus| {
         let [activity, driver, mode] = [activity(status), driver(status), run_mode(status)].map(str::to_owned);
         let WorldStatus { world, body_count, tick, time, .. } = status;

@@ -10,7 +10,7 @@ use tickd_proto::v1::{CheckpointInfo, Driver, RunMode, RunPolicy};
 
 use super::policy::DEFAULT_HISTORY;
 use super::remote::{Connection, Target};
-use super::saving::saving;
+use super::signals::saving;
 use super::status::size;
 use super::{table, warn};
 use crate::limits::CLEAN_UP_GRACE;
@@ -31,9 +31,9 @@ pub enum TimeTravel {
     Restore {
         /// One that `tickd save` or a client wrote
         file: PathBuf,
-        /// The memory that the world's history may take, if the world is made. 0 keeps none
-        #[arg(long, env = "TICKD_HISTORY", value_name = "SIZE", default_value = DEFAULT_HISTORY)]
-        history: ByteSize,
+        /// The memory that the world's history may take. 0 keeps none [default: as the world has it, or as for `fork`]
+        #[arg(long, env = "TICKD_HISTORY", value_name = "SIZE")]
+        history: Option<ByteSize>,
         #[command(flatten)]
         arrival: Arrival,
         #[command(flatten)]
@@ -47,7 +47,7 @@ pub enum TimeTravel {
         #[arg(long)]
         tick: Option<u64>,
         /// The memory that the new world's history may take. 0 keeps none
-        #[arg(long, env = "TICKD_HISTORY", value_name = "SIZE", default_value = DEFAULT_HISTORY)]
+        #[arg(long, env = "TICKD_HISTORY", value_name = "SIZE", default_value_t = DEFAULT_HISTORY)]
         history: ByteSize,
         #[command(flatten)]
         arrival: Arrival,
@@ -129,11 +129,15 @@ async fn save(target: &Target, tick: Option<u64>, file: &Path) -> anyhow::Result
     target.show_either(json, format!("saved tick {} to {name}, {}, hash {hash}", at.tick, size(bytes)))
 }
 
-async fn restore(target: &Target, file: &Path, history: ByteSize, arrival: Arrival) -> anyhow::Result<Loaded> {
+async fn restore(target: &Target, file: &Path, history: Option<ByteSize>, arrival: Arrival) -> anyhow::Result<Loaded> {
     let world = target.temporary_world().await?;
     let policy = match world.status().await {
-        Err(Error::Refused(fault)) if fault.kind() == FaultKind::NotFound => arrival.in_new_world(history),
-        found => found.map(|_| arrival.in_existing_world())?,
+        Err(Error::Refused(fault)) if fault.kind() == FaultKind::NotFound => {
+            arrival.in_new_world(history.unwrap_or(DEFAULT_HISTORY))
+        }
+        found => {
+            found.map(|_| RunPolicy { history_bytes: history.map(|it| it.as_u64()), ..arrival.in_existing_world() })?
+        }
     };
     world.restore_file(file, policy).await.map_err(|error| match error {
         Error::Refused(fault) => anyhow::Error::new(fault).context(format!("cannot restore {}", file.display())),

@@ -73,6 +73,8 @@ impl Service {
         let asked = Instant::now();
         let origins = if request.checkpoints.is_empty() {
             vec![self.worlds.get(&request.world)?.read(None, World::checkpoint).await?]
+        } else if !request.world.is_empty() {
+            return Err(Fault::invalid("world", "cannot be given with checkpoints").with_text(&request.world));
         } else {
             let get = |(index, name): (usize, &String)| self.checkpoints.get(&format!("checkpoints[{index}]"), name);
             request.checkpoints.iter().enumerate().map(get).collect::<Result<_, _>>()?

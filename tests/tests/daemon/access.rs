@@ -64,10 +64,10 @@ async fn call(channel: &Channel, rpc: &str, token: Option<&str>) -> Code {
 }
 
 async fn all_that_is_held(client: &Client) -> String {
-    let mut list = client.list().await.unwrap();
-    list.worlds.iter_mut().for_each(|world| (world.watchers, world.frames_served) = (0, 0));
+    let (mut worlds, batches) = (client.worlds().await.unwrap(), client.batches().await.unwrap());
+    worlds.iter_mut().for_each(|world| (world.watchers, world.frames_served) = (0, 0));
     let (checkpoints, recordings) = (client.checkpoints().await.unwrap(), client.recordings().await.unwrap());
-    format!("{list:?} {checkpoints:?} {recordings:?} {}", client.world("default").hash().await.unwrap())
+    format!("{worlds:?} {batches:?} {checkpoints:?} {recordings:?} {}", client.world("default").hash().await.unwrap())
 }
 
 #[tokio::test]
@@ -117,7 +117,7 @@ async fn a_client_learns_its_role_and_each_refusal_gives_the_remedy() {
         let fault = refusal(Client::connect_with(&server.address, &with_token(token)).await);
         assert!(fault.kind() == FaultKind::Unauthenticated && fault.to_string().contains(message), "{fault}");
     }
-    let from_file = ConnectOptions { token_file: Some(credentials.watch_token_file.clone()), ..Default::default() };
+    let from_file = ConnectOptions::default().token_file(credentials.watch_token_file.clone());
     let watcher = Client::connect_with(&server.address, &from_file).await.unwrap();
     let controller = Client::connect_with(&server.address, &with_token(TOKEN)).await.unwrap();
     assert!(watcher.server_info().await.unwrap().watch_only && !controller.server_info().await.unwrap().watch_only);
@@ -138,7 +138,7 @@ async fn a_watcher_that_reads_the_past_does_not_shorten_the_history() {
     let (controller, watcher, mut histories) = (connect(TOKEN).await, connect(WATCH_TOKEN).await, Vec::new());
     for name in ["read", "unread"] {
         let policy = RunPolicy { history_bytes: Some(1 << 20), ..Default::default() };
-        let options = WorldOptions { policy, ..Default::default() };
+        let options = WorldOptions::default().policy(policy);
         let world = controller.create_world(name, SceneSource::text(rain(10)), options).await.unwrap().world;
         while world.status().await.unwrap().history.unwrap().first_tick == 0 {
             world.step(100).await.unwrap();

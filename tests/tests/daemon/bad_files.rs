@@ -18,7 +18,7 @@ async fn assert_refused(scene: &Path, words: [&str; 2]) {
     let (client, world) = (server.client().await, server.default_world().await);
     let before = world.state().await.unwrap();
     let started = Instant::now();
-    let remote = refusal(client.load("default", scene_source(scene).unwrap(), Default::default()).await);
+    let remote = refusal(client.load_keeping_policy("default", scene_source(scene).unwrap(), Default::default()).await);
     let local = fail(tickd("check").arg(scene));
     assert!(started.elapsed() < DEADLINE, "{:?}", started.elapsed());
     for message in [remote.to_string(), local] {

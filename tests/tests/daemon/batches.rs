@@ -14,7 +14,7 @@ fn start() -> Vec<Selector> {
 
 async fn cartpoles(client: &Client, threads: u32) -> Batch {
     let (act, observe) = (cartpole::act(), cartpole::observe());
-    let options = BatchOptions { act, observe, start: start(), threads, ..Default::default() };
+    let options = BatchOptions::default().act(act).observe(observe).start(start()).threads(threads);
     client.create_batch("", SceneSource::builtin("cartpole"), COUNT as u32, options).await.unwrap()
 }
 
@@ -56,8 +56,8 @@ async fn each_world_equals_the_same_world_run_alone_on_one_or_two_threads() {
             expected.extend(world.read_values(cartpole::observe()).await.unwrap().values);
         }
         for batch in &batches {
-            let starts = (!starts.is_empty()).then_some(&starts[..]);
-            let seen = batch.step_with(BatchStep { actions: Some(&actions), reset: &reset, starts, ticks: 1 }).await;
+            let plain = BatchStep::default().actions(&actions).reset(&reset);
+            let seen = batch.step_with(if starts.is_empty() { plain } else { plain.starts(&starts) }).await;
             assert_eq!(bits(&seen.unwrap().values), bits(&expected), "step {step}");
         }
     }
@@ -74,7 +74,7 @@ async fn one_world_that_blows_up_is_flagged_and_the_rest_go_on() {
     let client = server.client().await;
     let speck = || SceneSource::text("bodies: [{name: speck, shape: {box: [1e-4, 2e-4, 3e-4]}, mass: 1e-9}]");
     let (act, observe) = (vec![bodies("speck").torque()], vec![bodies("speck").position()]);
-    let options = BatchOptions { act, observe: observe.clone(), ..Default::default() };
+    let options = BatchOptions::default().act(act).observe(observe.clone());
     let batch = client.create_batch("specks", speck(), 3, options).await.unwrap();
     let alone = create(&client, speck(), RunPolicy::default()).await;
 
@@ -89,7 +89,7 @@ async fn one_world_that_blows_up_is_flagged_and_the_rest_go_on() {
     }
     assert!(batch.world(1).status().await.unwrap().failure.contains("blew up"));
 
-    let seen = batch.step_with(BatchStep { reset: &[false, true, false], ..Default::default() }).await.unwrap();
+    let seen = batch.step_with(BatchStep::default().reset(&[false, true, false])).await.unwrap();
     assert_eq!((seen.failures.len(), seen.row(1).unwrap()), (0, &batch.first_observation[..]));
 }
 
@@ -100,10 +100,10 @@ async fn bad_input_is_named_and_steps_no_world() {
     let batch = cartpoles(&client, 0).await;
     let one = [true, false, false, false, false];
     for (step, cause) in [
-        (BatchStep { actions: Some(&[1.0; COUNT - 1]), ..Default::default() }, "actions"),
-        (BatchStep { actions: Some(&[0.0, 0.0, 0.0, f64::NAN, 0.0]), ..Default::default() }, "slider.effort"),
-        (BatchStep { reset: &[true], ..Default::default() }, "reset"),
-        (BatchStep { reset: &one, starts: Some(&[1.0]), ..Default::default() }, "starts"),
+        (BatchStep::default().actions(&[1.0; COUNT - 1]), "actions"),
+        (BatchStep::default().actions(&[0.0, 0.0, 0.0, f64::NAN, 0.0]), "slider.effort"),
+        (BatchStep::default().reset(&[true]), "reset"),
+        (BatchStep::default().reset(&one).starts(&[1.0]), "starts"),
     ] {
         let message = refusal(batch.step_with(step).await).to_string();
         assert!(message.contains(cause), "{step:?}: {message}");

@@ -36,7 +36,7 @@ async fn a_step_acts_and_observes_that_tick() {
     assert_eq!(**binding.observation_names(), names);
     assert!((binding.observation().get("hinge.position").unwrap() - 0.02).abs() < 1e-6);
 
-    let seen = binding.step_with(BindingStep { action: Some(&[11.0]), ticks: 3, ..Default::default() }).await.unwrap();
+    let seen = binding.step_with(BindingStep::default().action(&[11.0]).ticks(3)).await.unwrap();
     let state = world.state().await.unwrap();
     assert_eq!((seen.tick, seen.time), (3, state.time));
     assert_eq!(seen.values[2], state.joint("slider").unwrap().velocity);
@@ -48,13 +48,13 @@ async fn a_step_acts_and_observes_that_tick() {
 async fn a_bad_pattern_length_or_nan_is_named_and_the_binding_goes_on() {
     let server = Server::start(&["--paused"]);
     let world = cartpole::create(&server.client().await, &[]).await;
-    let bind = async |act| refusal(world.bind(BindOptions { act: vec![act], ..Default::default() }).await).to_string();
+    let bind = async |act| refusal(world.bind(BindOptions::default().act(vec![act])).await).to_string();
     let message = bind(joints("slider").and("elbow*").effort()).await;
     assert!(message.contains("act[0]") && message.contains("elbow*"), "{message}");
     let message = bind(bodies("cart").contact_force()).await;
     assert!(message.contains("act[0]"), "{message}");
 
-    let mut binding = world.bind(BindOptions { act: vec![joints("*").effort()], ..Default::default() }).await.unwrap();
+    let mut binding = world.bind(BindOptions::default().act(vec![joints("*").effort()])).await.unwrap();
     let before = world.state().await.unwrap();
     for wrong in [&[][..], &[1.0], &[1.0; 3], &[1.0; 4]] {
         let fault = refusal(binding.step(wrong).await);
@@ -76,7 +76,7 @@ async fn a_step_is_refused_in_a_state_that_it_does_not_expect_and_while_the_cloc
     let client = server.client().await;
     let world = cartpole::create(&client, &[]).await;
     let mut binding = cartpole::bind(&world).await;
-    let at = |epoch, tick| BindingStep { expect: Some(Expectation { epoch, tick }), ..Default::default() };
+    let at = |epoch, tick| BindingStep::default().expect(Expectation { epoch, tick });
     assert_eq!(binding.step_with(at(0, 0)).await.unwrap().tick, 1);
     assert_eq!(refusal(binding.step_with(at(0, 0)).await).kind(), FaultKind::FailedPrecondition);
     world.reset().await.unwrap();
@@ -86,7 +86,7 @@ async fn a_step_is_refused_in_a_state_that_it_does_not_expect_and_while_the_cloc
     let playing = create(&client, SceneSource::builtin("cartpole"), server_driven(RunMode::Paced)).await;
     let mut binding = cartpole::bind(&playing).await;
     assert_eq!(refusal(binding.step(&[1.0]).await).kind(), FaultKind::FailedPrecondition);
-    binding.step_with(BindingStep { action: Some(&[1.0]), ticks: 0, ..Default::default() }).await.unwrap();
+    binding.step_with(BindingStep::default().action(&[1.0]).ticks(0)).await.unwrap();
     tickd_tests::eventually("the force acts", async || {
         (playing.read_values(cartpole::act()).await.unwrap().values == [1.0]).then_some(())
     })

@@ -2,7 +2,7 @@
 
 use tickd_client::select::joints;
 use tickd_client::v1::{self, Driver, RunMode, RunPolicy, SceneSource, SetGravity};
-use tickd_client::{BindingStep, Client, FaultKind, Rollouts, WatchOptions, World};
+use tickd_client::{BindingStep, Client, FaultKind, Rollout, WatchOptions, World};
 use tickd_tests::scenes::{BALL, SPECK, blow, create, hashes, server_driven, spawn, with_history};
 use tickd_tests::{Proxy, Server, cartpole, status_when};
 
@@ -124,10 +124,10 @@ async fn a_watcher_follows_restores_and_rewinds_and_sees_them_as_jumps() {
     let server = Server::start(&["--paused"]);
     let client = server.client().await;
     let world = create(&client, SceneSource::text(BALL), with_history()).await;
-    let mut watcher = world.watch(WatchOptions { velocities: true, ..Default::default() }).await.unwrap();
+    let mut watcher = world.watch(WatchOptions::default().velocities(true)).await.unwrap();
     world.step(5).await.unwrap();
     let saved = world.checkpoint("").await.unwrap();
-    world.step_with(vec![spawn("{name: late, shape: {sphere: 0.1}}")], 20).await.unwrap();
+    world.step_with(20, vec![spawn("{name: late, shape: {sphere: 0.1}}")]).await.unwrap();
     let before = assert_catches_up(&mut watcher, &world).await;
 
     world.rewind(3).await.unwrap();
@@ -159,7 +159,7 @@ async fn a_binding_steps_on_after_a_restore_and_a_rewind() {
 
     for (epoch, tick) in [(1, 20), (2, 10)] {
         if epoch == 1 { world.rewind(tick).await } else { world.restore(&saved).await }.unwrap();
-        let stale = BindingStep { expect: Some(v1::Expectation { epoch: epoch - 1, tick }), ..Default::default() };
+        let stale = BindingStep::default().expect(v1::Expectation { epoch: epoch - 1, tick });
         assert_eq!(refusal(binding.step_with(stale).await).kind(), FaultKind::FailedPrecondition);
         let first = binding.step(&cartpole::push(tick)).await.unwrap();
         assert_eq!((first.epoch, first.tick), (epoch, tick + 1));
@@ -195,7 +195,7 @@ async fn a_restore_or_a_rewind_brings_a_failed_world_back() {
     let saved = world.checkpoint("").await.unwrap();
     let unbroken = hashes(&world, 5).await;
     for rewinds in [true, false] {
-        refusal(world.step_with(vec![blow()], 5).await);
+        refusal(world.step_with(5, vec![blow()]).await);
         assert!(world.status().await.unwrap().failure.contains("blew up"));
         assert_eq!(refusal(world.checkpoint("").await).kind(), FaultKind::FailedPrecondition);
         assert_eq!(world.at(10).hash().await.unwrap(), unbroken[4]);
@@ -242,12 +242,12 @@ async fn every_kind_of_time_travel_acts_once_through_cuts() {
         let mut seen = Vec::new();
         for _ in 0..15 {
             let world = create(&client, SceneSource::builtin("cartpole"), with_history()).await;
-            world.step_with(vec![SetGravity { gravity: Some([1.0, 0.0, -5.0].into()) }.into()], 8).await.unwrap();
+            world.step_with(8, vec![SetGravity { gravity: Some([1.0, 0.0, -5.0].into()) }.into()]).await.unwrap();
             let saved = world.at(6).checkpoint("").await.unwrap();
             let twin = world.at(2).fork("", RunPolicy::default()).await.unwrap().world;
             world.rewind(4).await.unwrap();
             world.restore(&saved).await.unwrap();
-            let tried = world.rollout(vec![], cartpole::observe(), Rollouts::default()).await.unwrap();
+            let tried = world.rollout(vec![], cartpole::observe(), Rollout::default()).await.unwrap();
             seen.push((world.state().await.unwrap(), twin.state().await.unwrap(), tried));
             saved.delete().await.unwrap();
             twin.delete().await.unwrap();

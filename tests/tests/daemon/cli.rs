@@ -143,3 +143,14 @@ fn every_server_flag_has_a_variable() {
         help.lines().filter(|line| line.trim_start().starts_with("--") || line.trim_start().starts_with("[SCENE]"));
     assert_eq!(flags.count(), help.matches("[env:").count(), "{help}");
 }
+
+#[test]
+fn a_flag_or_a_key_that_has_no_effect_is_a_warning() {
+    let scene = file("bodies: [{name: lift, kind: kinematic, shape: {sphere: 0.1}, linear_damping: 1}]");
+    let warnings = json_of(tickd("check --fixed-base").arg(scene.path()))["warnings"].to_string();
+    assert!(
+        warnings.contains("fixed_base: is ignored") && warnings.contains("linear_damping: is ignored"),
+        "{warnings}"
+    );
+    assert!(fail(&mut tickd("check --strict --fixed-base quadruped")).contains("fixed_base: is ignored"));
+}

@@ -33,14 +33,19 @@ async fn an_operator_sees_and_evicts_the_controller_that_blocks() {
 async fn batches_are_listed_inspected_and_deleted() {
     let server = Server::start(&["--paused"]);
     let remote = |line: &str| tickd(&format!("{line} --address {}", server.address));
-    let options = tickd_client::BatchOptions { threads: 1, ..Default::default() };
+    let options = tickd_client::BatchOptions::default().threads(1);
     let batch = server.client().await.create_batch("poles", SceneSource::builtin("cartpole"), 4, options).await;
     batch.unwrap().step_with(Default::default()).await.unwrap();
 
-    assert!(succeed(&mut remote("worlds")).ends_with("\n\nBATCH  WORLDS  THREADS\npoles  4       1\n"));
-    assert_eq!(json_of(&mut remote("worlds"))[1], json!({"batch": "poles", "count": 4, "threads": 1}));
+    assert_eq!(succeed(&mut remote("batches")), "BATCH  WORLDS  THREADS\npoles  4       1\n");
+    let timing = &json_of(&mut remote("status --world poles/0"))["timing"];
+    assert_eq!(
+        json_of(&mut remote("batches")),
+        json!([{"batch": "poles", "count": 4, "threads": 1, "timing": timing}])
+    );
+    assert_eq!(json_of(&mut remote("worlds")).as_array().unwrap().len(), 1);
     assert_eq!(json_of(&mut remote("status --world poles/3"))["tick"], 1);
     assert!(fail(&mut remote("step --world poles/3")).contains("batch"));
     succeed(&mut remote("delete --batch poles"));
-    assert!(!succeed(&mut remote("worlds")).contains("poles"));
+    assert_eq!(json_of(&mut remote("batches")), json!([]));
 }

@@ -83,10 +83,10 @@ async fn spawn_and_remove_change_a_live_world() {
     assert!(base.position == [-1.0, 2.0, 0.0] && base.rotation[2].abs() > 0.999, "{base:?}");
     assert!(succeed(remote("spawn").arg(&urdf)).contains("2 bodies, model \"pendulum\""));
 
-    assert_eq!(json_of(&mut remote("remove left"))["body_count"], 2);
-    assert!(fail(&mut remote("remove left")).contains("left"));
+    assert_eq!(json_of(&mut remote("remove --model left"))["body_count"], 2);
+    assert!(fail(&mut remote("remove --model left")).contains("left"));
     succeed(&mut remote("remove --joint shoulder"));
-    assert_eq!(json_of(&mut remote("remove --body arm"))["body_count"], 1);
+    assert_eq!(json_of(&mut remote("remove arm"))["body_count"], 1);
     assert_eq!(json_of(&mut remote("spawn cartpole --name toy"))["spawned"]["models"], json!(["toy"]));
     assert!(fail(&mut remote("spawn cartpole --name toy")).starts_with("error: models[0].name = \"toy\""));
 }

@@ -50,6 +50,8 @@ async fn a_saved_tick_is_restored_in_another_server() {
     let made = run("restore now.tickd --world made");
     assert_eq!(pick(&made, ["tick", "paused", "driver", "run_mode"]), json!([30, true, "server", "paced"]));
     assert_eq!(pick(&made["history"], ["first_tick", "budget_bytes"]), json!([30, 256 << 20]));
+    assert_eq!(run("restore now.tickd --world made --history 1MiB")["history"]["budget_bytes"], 1 << 20);
+    assert_eq!(run("restore now.tickd --world made")["history"]["budget_bytes"], 1 << 20);
     assert_eq!(run("checkpoints"), json!([]));
 }
 

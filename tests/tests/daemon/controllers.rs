@@ -21,7 +21,7 @@ async fn dawdle(world: &World, name: &str, joint: &str, gain: f64, seed: u64) {
     let mut delay = || tokio::time::sleep(Duration::from_micros(random.u64(..3000)));
     delay().await;
     let act = vec![joints(joint).effort()];
-    let options = BindOptions { act, controller: Some(controller(name)), ..cartpole::options() };
+    let options = cartpole::options().act(act).controller(controller(name));
     let mut binding = world.bind(options).await.unwrap();
     for tick in 1..=30 {
         delay().await;
@@ -49,7 +49,7 @@ async fn three_controllers_with_random_delays_give_one_hash_in_20_runs() {
 
     let alone = cartpole::create(&client, &[]).await;
     let act = vec![joints("slider").and("hinge").effort()];
-    let mut binding = alone.bind(BindOptions { act, ..cartpole::options() }).await.unwrap();
+    let mut binding = alone.bind(cartpole::options().act(act)).await.unwrap();
     for _ in 0..30 {
         let lean = binding.observation().values[1];
         binding.step(&[30.0 * lean, -0.2 * lean]).await.unwrap();
@@ -120,7 +120,7 @@ async fn while_one_is_joined_its_name_is_taken_and_nobody_else_steps() {
     let server = Server::start(&["--paused"]);
     let world = cartpole::create(&server.client().await, &[]).await;
     let (joined, mut nameless) = (join(&world, controller("a")).await, cartpole::bind(&world).await);
-    let twin = world.bind(BindOptions { controller: Some(controller("a")), ..Default::default() }).await;
+    let twin = world.bind(BindOptions::default().controller(controller("a"))).await;
     assert_eq!(refusal(twin).kind(), FaultKind::AlreadyExists);
     assert_eq!(refusal(world.step(1).await).kind(), FaultKind::FailedPrecondition);
     assert_eq!(refusal(nameless.step(&[0.0]).await).kind(), FaultKind::FailedPrecondition);

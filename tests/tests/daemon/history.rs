@@ -65,7 +65,7 @@ async fn reading_and_forking_the_past_changes_nothing_for_other_clients() {
     let client = server.client().await;
     let (world, untouched) =
         (create(&client, SceneSource::builtin("cartpole"), with_history()).await, cartpole::create(&client, &[]).await);
-    let mut watcher = world.watch(WatchOptions { hz: Some(0.0), ..Default::default() }).await.unwrap();
+    let mut watcher = world.watch(WatchOptions::default().hz(0.0)).await.unwrap();
     let mut subscription = world.subscribe(cartpole::observe(), 1).await.unwrap();
     let mut controller = cartpole::join(&world, cartpole::controller("pilot")).await;
     let mut reference = cartpole::bind(&untouched).await;
@@ -77,7 +77,7 @@ async fn reading_and_forking_the_past_changes_nothing_for_other_clients() {
             for tick in (0..past.len()).rev().step_by(7) {
                 let twin = visited.at(tick as u64).fork("", RunPolicy::default()).await.unwrap().world;
                 assert_eq!(twin.hash().await.unwrap(), past[tick]);
-                twin.step_with(vec![spawn("{name: stray, shape: {sphere: 1}}")], 3).await.unwrap();
+                twin.step_with(3, vec![spawn("{name: stray, shape: {sphere: 1}}")]).await.unwrap();
                 assert_eq!(visited.at(tick as u64).hash().await.unwrap(), past[tick]);
                 twin.delete().await.unwrap();
             }
@@ -196,7 +196,7 @@ async fn a_history_begins_when_it_is_asked_for_and_again_at_a_reset_or_a_restore
 async fn a_history_that_is_asked_for_after_a_failure_begins_at_the_reset() {
     let server = Server::start(&["--paused"]);
     let world = create(&server.client().await, SceneSource::text(SPECK), RunPolicy::default()).await;
-    refusal(world.step_with(vec![blow()], 1).await);
+    refusal(world.step_with(1, vec![blow()]).await);
     assert_eq!(world.set_run_policy(with_history()).await.unwrap().status.unwrap().history, None);
     let fault = refusal(world.rewind(0).await);
     assert!(fault.problem().contains("failed with no history"), "{fault}");

@@ -12,7 +12,7 @@ fn dot(name: &str, x: f64) -> Marker {
 }
 
 async fn watch(world: &World, markers: bool) -> Watcher {
-    world.watch(WatchOptions { markers, ..Default::default() }).await.unwrap()
+    world.watch(WatchOptions::default().markers(markers)).await.unwrap()
 }
 
 async fn view_when(watcher: &mut Watcher, holds: impl Fn(&View) -> bool) -> Arc<View> {
@@ -46,7 +46,7 @@ async fn markers_reach_the_watchers_that_ask_and_are_no_part_of_the_state() {
     let second = view_when(&mut early, |view| view.markers != first.markers).await;
     assert_eq!(dots(&second), [("goal", 4.0), ("path/c", 5.0)]);
 
-    world.client().load("default", SceneSource::builtin("arm"), Default::default()).await.unwrap();
+    world.client().load_keeping_policy("default", SceneSource::builtin("arm"), Default::default()).await.unwrap();
     view_when(&mut early, |view| view.status.epoch == 3 && view.markers.is_empty()).await;
 }
 
@@ -60,6 +60,7 @@ async fn one_wrong_marker_refuses_the_whole_call() {
         ("points", dot("far", f64::NAN)),
         ("kind", Marker { kind: 0, ..dot("plain", 0.0) }),
         ("points", Marker { kind: MarkerKind::Arrows.into(), ..dot("half", 0.0) }),
+        ("text", Marker { text: "unseen".into(), ..dot("mute", 0.0) }),
         ("size", Marker { size: Some(-1.0), ..dot("small", 0.0) }),
     ] {
         let fault = refusal(world.replace_markers(&["*"], vec![dot("good", 2.0), wrong]).await);

@@ -2,7 +2,7 @@
 
 use tickd_client::select::{self, joints};
 use tickd_client::v1::{EventKind, JointTarget, RunMode, RunPolicy, SceneSource, SetBody, SetTargets};
-use tickd_client::{BindOptions, BindingStep, FaultKind, StepOptions, World};
+use tickd_client::{BindingStep, FaultKind, StepOptions, World};
 use tickd_tests::scenes::{BALL, create, server_driven};
 use tickd_tests::{Server, cartpole};
 
@@ -66,8 +66,8 @@ async fn scheduled_targets_start_at_their_tick_and_expire() {
 async fn a_service_that_has_crashed_leaves_no_force_on() {
     let server = Server::start(&["--paused"]);
     let world = paused(&server, SceneSource::builtin("cartpole")).await;
-    let mut binding = world.bind(BindOptions { expiry: Some(0.1), ..cartpole::options() }).await.unwrap();
-    binding.step_with(BindingStep { action: Some(&[5.0]), ticks: 0, ..Default::default() }).await.unwrap();
+    let mut binding = world.bind(cartpole::options().expiry(0.1)).await.unwrap();
+    binding.step_with(BindingStep::default().action(&[5.0]).ticks(0)).await.unwrap();
     drop(binding);
     assert_eq!(efforts(&world).await, [[5.0; 6], [0.0; 6]].as_flattened());
 }
@@ -81,7 +81,7 @@ async fn a_schedule_is_checked_now_and_warns_if_it_is_refused_later() {
     assert_eq!(refusal(world.schedule(3, vec![stop("bal")]).await).kind(), FaultKind::NotFound);
     world.schedule(3, vec![stop("ball")]).await.unwrap();
     world.remove("ball").await.unwrap();
-    let events = world.run_ticks(5, StepOptions { events: true, ..Default::default() }).await.unwrap().events.events;
+    let events = world.step_with(5, StepOptions::default().events(true)).await.unwrap().events.events;
     assert!(
         matches!(&events[..], [it] if it.kind() == EventKind::Warning && it.message.contains("ball")),
         "{events:?}"

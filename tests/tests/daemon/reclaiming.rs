@@ -13,8 +13,9 @@ use crate::refusal;
 use crate::watch::stock_client;
 
 async fn held(client: &Client) -> Vec<String> {
-    let (list, checkpoints) = (client.list().await.unwrap(), client.checkpoints().await.unwrap());
-    let names = list.worlds.into_iter().map(|it| it.world).chain(list.batches.into_iter().map(|it| it.batch));
+    let (worlds, batches) = (client.worlds().await.unwrap(), client.batches().await.unwrap());
+    let checkpoints = client.checkpoints().await.unwrap();
+    let names = worlds.into_iter().map(|it| it.world).chain(batches.into_iter().map(|it| it.batch));
     names.chain(checkpoints.iter().map(|it| it.name().to_owned())).collect()
 }
 

@@ -21,7 +21,7 @@ async fn each_of_100_000_steps_is_the_next_tick_and_cuts_leave_the_hash_unchange
     // One physics step to a tick, to save time.
     let timing = v1::Timing { physics_hz: Some(60.0), ..Default::default() };
     let create = async |client: Client| {
-        let options = WorldOptions { timing, ..Default::default() };
+        let options = WorldOptions::default().timing(timing);
         client.create_world("", SceneSource::builtin("cartpole"), options).await.unwrap().world
     };
     let (cut, steady) = (create(proxy.client().await).await, create(server.client().await).await);
@@ -33,8 +33,8 @@ async fn each_of_100_000_steps_is_the_next_tick_and_cuts_leave_the_hash_unchange
     // The steady world gets the same actions a thousand at a time, as round trips are what takes long.
     for first in (0..100_000).step_by(1000) {
         let actions = (first..first + 1000).map(push_at).collect();
-        let ((), state) = tokio::join!(cartpole::drive(&mut binding, first + 1000), steady.step_with(actions, 1000));
-        assert_eq!(cut.hash().await.unwrap(), state.unwrap().hash, "from tick {first}");
+        let ((), state) = tokio::join!(cartpole::drive(&mut binding, first + 1000), steady.step_with(1000, actions));
+        assert_eq!(cut.hash().await.unwrap(), state.unwrap().state.hash, "from tick {first}");
     }
     assert!(proxy.cuts() > 100, "{} cuts", proxy.cuts());
     println!("{} cuts", proxy.cuts());
@@ -58,10 +58,13 @@ async fn every_kind_of_change_acts_once_through_cuts() {
         let mut states = Vec::new();
         for _ in 0..15 {
             let world = cartpole::create(&client, &[]).await;
-            client.load(world.name(), SceneSource::builtin("cartpole"), Default::default()).await.unwrap();
+            client
+                .load_keeping_policy(world.name(), SceneSource::builtin("cartpole"), Default::default())
+                .await
+                .unwrap();
             world.reset().await.unwrap();
             world.apply(vec![nudge()]).await.unwrap();
-            world.step_with(vec![nudge()], 2).await.unwrap();
+            world.step_with(2, vec![nudge()]).await.unwrap();
             world.advance(0.02).await.unwrap();
             let mut controller = cartpole::join(&world, cartpole::controller("a")).await;
             controller.step(&[1.0]).await.unwrap();
@@ -72,13 +75,12 @@ async fn every_kind_of_change_acts_once_through_cuts() {
             let state = world.state().await.unwrap();
             world.delete().await.unwrap();
 
-            let options = BatchOptions { act: cartpole::act(), observe: cartpole::observe(), ..Default::default() };
+            let options = BatchOptions::default().act(cartpole::act()).observe(cartpole::observe());
             let batch = client.create_batch("", SceneSource::builtin("cartpole"), 2, options).await.unwrap();
             states.push((state, batch.step(&[1.0, 2.0]).await.unwrap()));
             batch.delete().await.unwrap();
         }
-        let left = client.list().await.unwrap();
-        assert_eq!((left.worlds.len(), left.batches.len()), (1, 0));
+        assert_eq!((client.worlds().await.unwrap().len(), client.batches().await.unwrap().len()), (1, 0));
         states
     };
     assert_eq!(run(server.client().await).await, run(proxy.client().await).await);

@@ -27,7 +27,7 @@ async fn view_at(watcher: &mut tickd_client::Watcher, tick: u64) -> std::sync::A
 async fn a_watch_gives_the_joints_that_a_state_gives() {
     let server = Server::start(&["--paused"]);
     let world = fixed_pendulum(&server).await;
-    let mut watcher = world.watch(WatchOptions { velocities: true, ..Default::default() }).await.unwrap();
+    let mut watcher = world.watch(WatchOptions::default().velocities(true)).await.unwrap();
     for _ in 0..2 {
         let state = world.step(8).await.unwrap();
         let shoulder = state.joint("shoulder").unwrap();
@@ -44,11 +44,11 @@ async fn a_watch_that_skips_frames_still_gets_every_event_of_a_step() {
       - {name: gate, kind: fixed, trigger: true, shape: {box: [1, 1, 0.2]}, position: [0, 0, 1]}
       - {name: ball, shape: {sphere: 0.1}, position: [0, 0, 2]}";
     let world = create(&server.client().await, SceneSource::text(scene), Default::default()).await;
-    let mut watcher = world.watch(WatchOptions { hz: Some(2.0), events: true, ..Default::default() }).await.unwrap();
+    let mut watcher = world.watch(WatchOptions::default().hz(2.0).events(true)).await.unwrap();
     watcher.next().await.unwrap();
 
-    let options = tickd_client::StepOptions { events: true, ..Default::default() };
-    let tickd_client::Outcome { state, events: stepped, .. } = world.run_ticks(90, options).await.unwrap();
+    let options = tickd_client::StepOptions::default().events(true);
+    let tickd_client::Outcome { state, events: stepped, .. } = world.step_with(90, options).await.unwrap();
     let story: Vec<_> = stepped.events.iter().map(|it| (it.kind(), it.body.as_str(), it.other.as_str())).collect();
     let expected = [
         (EventKind::TriggerEnter, "gate", "ball"),
@@ -69,7 +69,7 @@ async fn a_model_is_spawned_into_a_running_world_and_removed_again() {
     let scene = "models: [{name: left, file: pendulum/urdf/pendulum.urdf, fixed_base: true, position: [3, 0, 0]}]";
     let model = scene_source(folder.write("left.yaml", scene)).unwrap();
     let world = fixed_pendulum(&server).await;
-    let mut watcher = world.watch(WatchOptions { velocities: true, ..Default::default() }).await.unwrap();
+    let mut watcher = world.watch(WatchOptions::default().velocities(true)).await.unwrap();
     let before = world.step(5).await.unwrap();
 
     assert_eq!(world.spawn(model.clone()).await.unwrap().spawned.len(), 2);

@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
 use rustix::process::Signal;
-use tickd_client::{Client, ConnectOptions, Error, WatchOptions};
+use tickd_client::{Client, Error, WatchOptions};
 use tickd_tests::{Credentials, Folder, Server, binary, with_token};
 
 use crate::access::assert_fails;
@@ -34,26 +34,15 @@ async fn tls_serves_those_who_trust_its_certificate_and_tells_the_others_what_to
     let (credentials, strangers) = (Credentials::make(), Credentials::make());
     let server = Server::spawn(&mut credentials.serve_tls());
     let plain = server.address.strip_prefix("tls://").unwrap();
-    let good = ConnectOptions {
-        tls_ca: Some(credentials.certificate.clone()),
-        tls_name: Some("localhost".into()),
-        ..with_token(Credentials::TOKEN)
-    };
+    let nameless = with_token(Credentials::TOKEN).tls_ca(credentials.certificate.clone());
+    let good = nameless.clone().tls_name("localhost".into());
     assert_steps_and_streams(Client::connect_with(&server.address, &good).await.unwrap()).await;
 
     let open = Server::start(&["--paused"]);
     let cases = [
-        (server.address.clone(), ConnectOptions { tls_name: None, ..good.clone() }, "TICKD_TLS_NAME"),
-        (
-            server.address.clone(),
-            ConnectOptions { tls_ca: Some(strangers.certificate.clone()), ..good.clone() },
-            "TICKD_TLS_CA",
-        ),
-        (
-            server.address.clone(),
-            ConnectOptions { tls_ca: Some(credentials.key.clone()), ..good.clone() },
-            "no PEM certificate",
-        ),
+        (server.address.clone(), nameless, "TICKD_TLS_NAME"),
+        (server.address.clone(), good.clone().tls_ca(strangers.certificate.clone()), "TICKD_TLS_CA"),
+        (server.address.clone(), good.clone().tls_ca(credentials.key.clone()), "no PEM certificate"),
         (plain.to_owned(), good.clone(), "need an address of tls://"),
         (format!("tls://{}", open.address), good.clone(), "leave out tls://"),
     ];

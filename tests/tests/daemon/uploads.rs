@@ -94,11 +94,11 @@ async fn a_missing_collider_lists_the_paths_tried_and_an_option_makes_it_a_warni
     let source = scene_source(write_pendulum(&folder)).unwrap();
     std::fs::remove_file(folder.path(PENDULUM_MESH)).unwrap();
     let client = server.client().await;
-    let message = refusal(client.load("default", source.clone(), Default::default()).await).to_string();
+    let message = refusal(client.load_keeping_policy("default", source.clone(), Default::default()).await).to_string();
     assert!(message.contains(folder.path(PENDULUM_MESH).to_str().unwrap()), "{message}");
 
     let source = v1::SceneSource { allow_missing_meshes: true, ..source };
-    let warnings = client.load("default", source, Default::default()).await.unwrap().warnings;
+    let warnings = client.load_keeping_policy("default", source, Default::default()).await.unwrap().warnings;
     assert!(warnings.iter().any(|warning| warning.contains("épaule.stl")), "{warnings:?}");
 }
 

@@ -76,8 +76,7 @@ async fn a_watcher_that_never_reads_costs_no_frames_and_no_memory() {
 async fn watchers_that_join_late_or_skip_frames_end_with_the_servers_bodies_and_poses() {
     let server = Server::start(&["pile", "--paused"]);
     let world = server.default_world().await;
-    let watch =
-        async |hz| world.watch(WatchOptions { hz: Some(hz), velocities: true, ..Default::default() }).await.unwrap();
+    let watch = async |hz| world.watch(WatchOptions::default().hz(hz).velocities(true)).await.unwrap();
     let mut watchers = vec![watch(0.0).await, watch(1.0).await];
     for watcher in &mut watchers {
         watcher.next().await.unwrap();
@@ -85,10 +84,10 @@ async fn watchers_that_join_late_or_skip_frames_end_with_the_servers_bodies_and_
     for round in 0..30 {
         let mut commands = vec![spawn(&format!("{{name: new.{round}, shape: {{sphere: 0.1}}, position: [0, 0, 7]}}"))];
         commands.push(Remove { body: Some(format!("crate.{round}").as_str().into()) }.into());
-        world.step_with(commands, 20).await.unwrap();
+        world.step_with(20, commands).await.unwrap();
     }
     let teleport = SetBody { body: Some("ball.0".into()), position: Some([9.0; 3].into()), ..Default::default() };
-    world.step_with(vec![teleport.into()], 3).await.unwrap();
+    world.step_with(3, vec![teleport.into()]).await.unwrap();
     for watcher in &mut watchers {
         let view = assert_catches_up(watcher, &world).await;
         let teleported: Vec<_> = view.bodies.iter().zip(&view.teleports).filter(|(_, count)| **count > 0).collect();
@@ -96,7 +95,12 @@ async fn watchers_that_join_late_or_skip_frames_end_with_the_servers_bodies_and_
     }
 
     watchers.push(watch(60.0).await);
-    server.client().await.load("default", SceneSource::builtin("demo"), WorldOptions::default()).await.unwrap();
+    server
+        .client()
+        .await
+        .load_keeping_policy("default", SceneSource::builtin("demo"), WorldOptions::default())
+        .await
+        .unwrap();
     world.step(50).await.unwrap();
     watchers.push(watch(60.0).await);
     for watcher in &mut watchers {
@@ -150,11 +154,7 @@ async fn the_largest_world_reaches_a_client_with_stock_limits() {
         .get_state(v1::GetStateRequest { world: world.name().into(), format, tick: None })
         .await;
     assert_eq!(reply.unwrap().into_inner().state.unwrap().names.len(), 223 * 223);
-    assert_catches_up(
-        &mut world.watch(WatchOptions { hz: None, velocities: true, ..Default::default() }).await.unwrap(),
-        &world,
-    )
-    .await;
+    assert_catches_up(&mut world.watch(WatchOptions::default().hz(None).velocities(true)).await.unwrap(), &world).await;
 }
 
 #[tokio::test]
@@ -166,7 +166,7 @@ async fn a_compact_watch_rounds_only_the_bodies_that_moved_within_its_reach() {
   - {name: far, shape: *ball, position: [600, 0, 9]}
   - {name: moved, shape: *ball, position: [3, 0, 9]}";
     let world = create(&server.client().await, SceneSource::text(scene), RunPolicy::default()).await;
-    let compact = WatchOptions { hz: Some(0.0), compact: true, ..Default::default() };
+    let compact = WatchOptions::default().hz(0.0).compact(true);
     let mut watcher = world.watch(compact).await.unwrap();
     watcher.next().await.unwrap();
     world.step(30).await.unwrap();
@@ -184,6 +184,6 @@ async fn a_compact_watch_rounds_only_the_bodies_that_moved_within_its_reach() {
     assert_eq!(seen.position, real.position.map(|it| (it * 1000.0).round() / 1000.0));
     assert!(seen.rotation.iter().zip(real.rotation).all(|(seen, real)| (seen - real).abs() < 1e-3));
 
-    let refusal = world.watch(WatchOptions { velocities: true, ..compact }).await.unwrap_err();
+    let refusal = world.watch(compact.velocities(true)).await.unwrap_err();
     assert!(refusal.to_string().contains("compact"), "{refusal}");
 }

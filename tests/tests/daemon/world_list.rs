@@ -1,9 +1,9 @@
 use rustix::process::Signal;
 use tickd_client::v1::{RunPolicy, SceneSource};
-use tickd_client::{Error, WorldsWatcher};
+use tickd_client::{Error, WorldListWatcher};
 use tickd_tests::{PATIENCE, Server};
 
-async fn next_names(watcher: &mut WorldsWatcher) -> String {
+async fn next_names(watcher: &mut WorldListWatcher) -> String {
     let list = tokio::time::timeout(PATIENCE, watcher.next()).await.unwrap().unwrap();
     let batches = list.batches.iter().map(|batch| format!("{}x{}", batch.batch, batch.count));
     list.worlds.iter().cloned().chain(batches).collect::<Vec<_>>().join(" ")

@@ -9,8 +9,7 @@ use crate::refusal;
 async fn worlds_are_created_listed_and_deleted() {
     let server = Server::start(&["--paused"]);
     let client = server.client().await;
-    let options =
-        WorldOptions { timing: Timing { physics_hz: Some(240.0), ..Default::default() }, ..Default::default() };
+    let options = WorldOptions::default().timing(Timing { physics_hz: Some(240.0), ..Default::default() });
     let made = client.create_world("cell", SceneSource::text(BALL), options.clone()).await.unwrap();
     assert_eq!((made.status.driver(), made.status.run_mode()), (Driver::Client, RunMode::HeadlessFast));
     assert_eq!((made.status.physics_dt, made.status.fixed_dt, made.status.decimation), (1.0 / 240.0, 1.0 / 60.0, 4.0));
@@ -55,7 +54,8 @@ async fn a_step_applies_its_commands_runs_and_returns_that_tick() {
     let server = Server::start(&["--paused"]);
     let world = create(&server.client().await, SceneSource::text("gravity: [0, 0, 0]"), RunPolicy::default()).await;
     let kick = ApplyImpulse { body: Some("puck".into()), impulse: Some([2.0, 0.0, 0.0].into()), ..Default::default() };
-    let state = world.step_with(vec![spawn("{name: puck, shape: {sphere: 0.1}}"), kick.into()], 30).await.unwrap();
+    let state =
+        world.step_with(30, vec![spawn("{name: puck, shape: {sphere: 0.1}}"), kick.into()]).await.unwrap().state;
     assert_eq!((state.tick, state.physics_steps, state.time), (30, 60, 0.5));
     assert!((state.body("puck").unwrap().position[0] - 1.0).abs() < 1e-4);
     assert_eq!(world.state().await.unwrap(), state);
@@ -95,24 +95,26 @@ async fn bad_input_names_its_field_and_leaves_the_world_as_it_was() {
     ] {
         let source = SceneSource { file_name: "cell.yaml".into(), ..SceneSource::text(text) };
         let spawned = world.apply(vec![tickd_client::v1::Spawn { source: Some(source.clone()) }.into()]).await;
-        for fault in [refusal(spawned), refusal(client.load("default", source, WorldOptions::default()).await)] {
+        for fault in
+            [refusal(spawned), refusal(client.load_keeping_policy("default", source, WorldOptions::default()).await)]
+        {
             assert!(fault.to_string().starts_with(&format!("cell.yaml:{line}:{column}: {field}")), "{fault}");
         }
     }
 
-    let zero_rate =
-        WorldOptions { timing: Timing { physics_hz: Some(0.0), ..Default::default() }, ..Default::default() };
-    let fault = refusal(client.load("default", SceneSource::text("timing: {physics_hz: 100}"), zero_rate).await);
+    let zero_rate = WorldOptions::default().timing(Timing { physics_hz: Some(0.0), ..Default::default() });
+    let fault =
+        refusal(client.load_keeping_policy("default", SceneSource::text("timing: {physics_hz: 100}"), zero_rate).await);
     assert_eq!(fault.to_string(), "timing.physics_hz = 0: must be positive", "the file is not at fault");
 
     let teleport = SetBody { body: Some("ball.0".into()), position: Some([0.0; 3].into()), ..Default::default() };
     let commands = vec![teleport.into(), Remove { body: Some(4242.into()) }.into()];
-    assert_eq!(refusal(world.step_with(commands, 1).await).field(), "commands[1].remove.body.id");
+    assert_eq!(refusal(world.step_with(1, commands).await).field(), "commands[1].remove.body.id");
     let spawns = vec![spawn("{name: a, shape: plane}"), spawn("{name: b, shape: plane, mass: -1}")];
     assert_eq!(refusal(world.apply(spawns).await).field(), "commands[1].spawn.bodies[0].mass");
     assert_eq!(refusal(world.advance(f64::NAN).await).field(), "seconds");
     assert_eq!(refusal(world.set_real_time_factor(f64::NAN).await).field(), "real_time_factor");
-    assert_eq!(refusal(world.watch(WatchOptions { hz: Some(-1.0), ..Default::default() }).await).field(), "hz");
+    assert_eq!(refusal(world.watch(WatchOptions::default().hz(-1.0)).await).field(), "hz");
     assert_eq!(world.state().await.unwrap(), before);
 }
 
@@ -130,4 +132,20 @@ async fn a_blow_up_fails_one_world_and_a_reset_brings_it_back() {
         let tick = world.status().await.unwrap().tick;
         eventually("it ticks on", async || (world.status().await.unwrap().tick > tick).then_some(())).await;
     }
+}
+
+#[tokio::test]
+async fn a_loaded_world_is_run_as_in_the_other_clients_unless_it_keeps_its_policy() {
+    let server = Server::start(&["--paused", "--history", "1MiB"]);
+    let (client, scene) = (server.client().await, || SceneSource::builtin("cartpole"));
+    let policy_of = |tickd_client::Loaded { status, .. }| {
+        (status.driver(), status.run_mode(), status.paused, status.history.map(|it| it.budget_bytes))
+    };
+    let kept = client.load_keeping_policy("default", scene(), WorldOptions::default()).await.unwrap();
+    assert_eq!(policy_of(kept), (Driver::Server, RunMode::Paced, true, Some(1 << 20)));
+    let loaded = client.load("default", scene(), WorldOptions::default()).await.unwrap();
+    assert_eq!(policy_of(loaded), (Driver::Client, RunMode::Paced, false, Some(256 << 20)));
+    let own = RunPolicy { run_mode: RunMode::HeadlessFast.into(), history_bytes: Some(0), ..Default::default() };
+    let loaded = client.load("default", scene(), WorldOptions::default().policy(own)).await.unwrap();
+    assert_eq!(policy_of(loaded), (Driver::Client, RunMode::HeadlessFast, false, None));
 }

@@ -41,7 +41,10 @@ async fn no_damaged_file_hurts_the_server_or_a_neighbour() {
         let changes = Vec::from_iter((0..pick(&mut rng, &[1, 1, 2, 4])).map(|_| mutate(&mut rng, &mut bytes)));
         folder.write(&file, bytes);
         let running = async {
-            let world = client.load("default", scene_source(folder.path(scene))?, Default::default()).await?.world;
+            let world = client
+                .load_keeping_policy("default", scene_source(folder.path(scene))?, Default::default())
+                .await?
+                .world;
             accepted += 1;
             world.describe().await?;
             world.step(3).await

@@ -21,7 +21,7 @@ pub fn specimens() -> PathBuf {
 pub async fn set(client: &Client, channel: &Channel, scene: &str, timing: v1::Timing) {
     let mut stub = SimulationServiceClient::new(channel.clone());
     clear(&mut stub).await;
-    let options = WorldOptions { timing, policy: with_history(), ..Default::default() };
+    let options = WorldOptions::default().timing(timing).policy(with_history());
     let source = scene_source(specimens().join(scene)).unwrap();
     let world = client.create_world("default", source, options).await.unwrap().world;
     world.step(2).await.unwrap();

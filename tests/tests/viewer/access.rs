@@ -1,6 +1,6 @@
 //! The viewer with tokens, TLS and a Unix socket.
 
-use tickd_client::{Client, ConnectOptions};
+use tickd_client::Client;
 use tickd_tests::{Credentials, Server, eventually, with_token};
 
 use crate::connection::refusal;
@@ -21,8 +21,7 @@ async fn over_tls_a_watch_token_shows_the_world_and_the_keys_say_why_they_do_not
     eventually("the scene shows", async || Patch::find(&desktop.scene_pixels(), GREEN)).await;
     desktop.press("space");
     eventually("it says why not", async || desktop.log().contains("viewer's token may only watch").then_some(())).await;
-    let (tls_ca, tls_name) = (Some(certificate.into()), Some("localhost".into()));
-    let options = ConnectOptions { tls_ca, tls_name, ..with_token(Credentials::TOKEN) };
+    let options = with_token(Credentials::TOKEN).tls_ca(certificate.into()).tls_name("localhost".into());
     let client = Client::connect_with(&server.address, &options).await.unwrap();
     assert_eq!(client.world("default").status().await.unwrap().tick, 0);
 }

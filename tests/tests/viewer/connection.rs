@@ -74,6 +74,6 @@ async fn a_compact_stream_shows_a_body_move() {
 
     let world = server.default_world().await;
     let rise = SetBody { body: Some("sphere".into()), velocity: Some([0.0, 0.0, 1.0].into()), ..Default::default() };
-    world.step_with(vec![rise.into()], 30).await.unwrap();
+    world.step_with(30, vec![rise.into()]).await.unwrap();
     eventually("it has risen", async || sphere().filter(|now| now.top + 10 < before.top)).await;
 }

@@ -72,7 +72,7 @@ async fn the_panel_says_who_is_awaited_and_the_keys_work_while_a_step_waits() {
 #[tokio::test]
 async fn it_shows_one_world_of_a_batch_and_says_why_it_cannot_pause_it() {
     let server = serve_paused(SHAPES);
-    let options = BatchOptions { act: vec![bodies("box").position()], ..Default::default() };
+    let options = BatchOptions::default().act(vec![bodies("box").position()]);
     let batch = server.client().await.create_batch("many", SceneSource::text(SHAPES), 5, options).await.unwrap();
     let desktop = watching(&server, &batch.world(3)).await;
     let box_is_on_the = async |right: bool| {

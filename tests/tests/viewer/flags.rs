@@ -40,3 +40,19 @@ async fn a_tick_of_the_history_is_drawn_as_it_was_and_from_the_side_asked_for() 
     let green = Patch::find(&screenshot_with(&server, &flags).0.into_rgb8(), GREEN).unwrap();
     assert_eq!([green.left, green.right], [75, 124]);
 }
+
+#[test]
+fn a_flag_that_would_do_nothing_is_refused() {
+    for (flags, named) in [
+        ("--screenshot unused.png --fps 10", "--fps"),
+        ("--frames --fps 10", "--fps"),
+        ("--frames --no-hotkeys", "--no-hotkeys"),
+        ("--benchmark --size 10x10", "--size"),
+        ("--benchmark --seconds 1", "--seconds"),
+        ("--benchmark --world other", "--world"),
+    ] {
+        let output = tickd_tests::binary("tickd-viewer").args(flags.split(' ')).output().unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(2) && message.contains(named), "{flags}: {message}");
+    }
+}

@@ -38,7 +38,7 @@ async fn fast_presses_each_act_on_the_result_of_the_last() {
     // A tick then takes 100 s, so only steps make time pass.
     let timing = "timing: {fixed_update_hz: 1}";
     let source = tickd_client::v1::SceneSource::text(format!("{timing}{SHAPES}"));
-    server.client().await.load("default", source, Default::default()).await.unwrap();
+    server.client().await.load_keeping_policy("default", source, Default::default()).await.unwrap();
     world.set_real_time_factor(0.01).await.unwrap();
     let desktop = Desktop::connected(&server.address, &[]).await;
 

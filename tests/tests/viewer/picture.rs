@@ -14,7 +14,12 @@ pub async fn showing_shapes(arguments: &[&str]) -> (tickd_tests::Server, Desktop
     let desktop = Desktop::connected(&server.address, arguments).await;
     let centred = |patch: &Patch| patch.bottom < 390 && (patch.left + patch.right).abs_diff(2 * 222) < 20;
     patch_when(&desktop, MAGENTA, "the first scene is framed", centred).await;
-    server.client().await.load("default", SceneSource::text(SHAPES), Default::default()).await.expect("it loads");
+    server
+        .client()
+        .await
+        .load_keeping_policy("default", SceneSource::text(SHAPES), Default::default())
+        .await
+        .expect("it loads");
     eventually("the loaded scene is framed", async || check_shapes(&desktop.scene_pixels()).ok()).await;
     (server, desktop)
 }

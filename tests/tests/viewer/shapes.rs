@@ -66,7 +66,7 @@ fn pyramids(folder: &Folder) -> SceneSource {
 #[tokio::test]
 async fn a_small_mesh_is_fetched_once_scaled_mirrored_and_framed() {
     let server = Server::start(&["--paused"]);
-    server.client().await.load("default", pyramids(&Folder::empty()), Default::default()).await.unwrap();
+    server.client().await.load_keeping_policy("default", pyramids(&Folder::empty()), Default::default()).await.unwrap();
     let (image, log) = screenshot(&server);
     let [tall, hung] = [RED, GREEN].map(|hue| Patch::find(&image, hue).unwrap());
     assert_outline(tall, 0.5, 0.5);
@@ -82,7 +82,7 @@ async fn the_window_fetches_the_meshes_of_a_loaded_scene_and_frames_them() {
     let desktop = Desktop::connected(&server.address, &[]).await;
     let centred = |patch: &Patch| (patch.left + patch.right).abs_diff(2 * 222) < 20;
     eventually("the first scene shows", async || Patch::find(&desktop.scene_pixels(), MAGENTA).filter(centred)).await;
-    server.client().await.load("default", pyramids(&Folder::empty()), Default::default()).await.unwrap();
+    server.client().await.load_keeping_policy("default", pyramids(&Folder::empty()), Default::default()).await.unwrap();
     let is_framed = |tall: &Patch| tall.top > 0 && tall.height() > 150.0 && (tall.fill() - 0.5).abs() < 0.05;
     eventually("the mesh is framed", async || Patch::find(&desktop.scene_pixels(), RED).filter(is_framed)).await;
 }

@@ -106,7 +106,7 @@ async fn a_broken_texture_shows_the_bodys_colour_and_warns_once() {
     };
     let scene = v1::Scene { bodies: vec![crates], assets: vec![truncated], ..Default::default() };
     let server = Server::start(&["--paused"]);
-    server.client().await.load("default", scene.into(), Default::default()).await.unwrap();
+    server.client().await.load_keeping_policy("default", scene.into(), Default::default()).await.unwrap();
     let (image, log) = screenshot(&server);
     assert!(Patch::find(&image, MAGENTA).is_some());
     assert_eq!(log.matches("cannot show the texture of \"crate.0\"").count(), 1, "{log}");

@@ -43,7 +43,8 @@ impl Rig {
     }
 
     fn send(&mut self, wall: f64, time: f64) -> &mut View {
-        let mut view = View { received_at: self.instant(wall), ..self.first.clone() };
+        let mut view = self.first.clone();
+        view.received_at = self.instant(wall);
         view.status.time = time;
         view.bodies.iter_mut().for_each(|row| row.position[0] = time as f32);
         self.on_the_way.push_back(view);

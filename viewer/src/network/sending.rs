@@ -3,12 +3,12 @@
 use std::{convert::Infallible, path::PathBuf};
 
 use tickd_client::v1::{Driver, RunMode, RunPolicy};
-use tickd_client::{Error, FaultKind, World, WorldOptions, scene_source};
+use tickd_client::{DEFAULT_HISTORY_BYTES, Error, FaultKind, World, WorldOptions, scene_source};
 use tokio::task::{JoinSet, spawn_blocking};
 use tokio::time::timeout;
 
 use super::{Notice, Request, Shared, is_refusal};
-use crate::limits::{HISTORY_BYTES, MAX_WAITING_STEPS, STEP_PATIENCE};
+use crate::limits::{MAX_WAITING_STEPS, STEP_PATIENCE};
 
 /// Steps that have been sent and not yet answered.
 type Steps = JoinSet<Result<(), Error>>;
@@ -46,7 +46,7 @@ async fn send(world: &World, request: Request, steps: &mut Steps, shared: &Share
         }
         Request::Fork(tick) => return fork(world, tick, shared).await,
         Request::KeepHistory => {
-            let policy = RunPolicy { history_bytes: Some(HISTORY_BYTES), ..Default::default() };
+            let policy = RunPolicy { history_bytes: Some(DEFAULT_HISTORY_BYTES), ..Default::default() };
             return Ok(world.set_run_policy(policy).await?.warnings);
         }
         Request::StartRecording => _ = world.start_recording("").await?,
@@ -64,7 +64,7 @@ async fn send(world: &World, request: Request, steps: &mut Steps, shared: &Share
 /// How `tickd serve` runs a world.
 fn watchable() -> RunPolicy {
     let (driver, run_mode) = (Driver::Server.into(), RunMode::Paced.into());
-    RunPolicy { driver, run_mode, history_bytes: Some(HISTORY_BYTES), ..Default::default() }
+    RunPolicy { driver, run_mode, history_bytes: Some(DEFAULT_HISTORY_BYTES), ..Default::default() }
 }
 
 async fn fork(world: &World, tick: Option<u64>, shared: &Shared) -> Result<Vec<String>, Error> {
@@ -89,14 +89,15 @@ async fn load(world: &World, path: PathBuf, shared: &Shared) -> Result<Vec<Strin
     shared.notify(Notice::Info(format!("Loading {file}")));
     // A world that is there keeps the history that it was given.
     let is_new = world.status().await.is_err();
-    let policy = RunPolicy { history_bytes: is_new.then_some(HISTORY_BYTES), ..watchable() };
+    let policy = RunPolicy { history_bytes: is_new.then_some(DEFAULT_HISTORY_BYTES), ..watchable() };
     if path.extension().is_some_and(|extension| extension == "tickd") {
         let warnings = world.restore_file(path, policy).await?.warnings;
         shared.notify(Notice::Info(format!("Restored {file}.")));
         return Ok(warnings);
     }
     let source = spawn_blocking(|| scene_source(path)).await.map_err(|panic| Error::Protocol(panic.to_string()))??;
-    let loaded = world.client().load(world.name(), source, WorldOptions { policy, ..Default::default() }).await?;
+    let loaded =
+        world.client().load_keeping_policy(world.name(), source, WorldOptions::default().policy(policy)).await?;
     let report = if loaded.warnings.is_empty() { "" } else { " The inspector's load report has warnings." };
     shared.notify(Notice::Info(format!("Loaded {file}.{report}")));
     Ok(Vec::new())

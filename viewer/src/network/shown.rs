@@ -22,9 +22,10 @@ pub(super) async fn follow_timeline(
     shown: &watch::Sender<Shown>,
     shared: &Shared,
 ) -> Infallible {
-    let show = |view: View| {
+    let show = |mut view: View| {
         // Markers are no part of a history, and today's would point at nothing.
-        let view = Arc::new(View { markers: Arc::default(), ..view });
+        view.markers = Arc::default();
+        let view = Arc::new(view);
         shown.send_replace(Shown { view: view.clone(), tick: Some(view.status.tick) });
         shared.update(|news| news.past = Some(view));
     };

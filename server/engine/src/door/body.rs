@@ -37,6 +37,11 @@ impl Draft<'_> {
         body.set_kind(kind);
         let usual_scale = if kind == BodyKind::Dynamic { 1.0 } else { 0.0 };
         number("gravity_scale", *body.gravity_scale.get_or_insert(usual_scale), GRAVITY_SCALE)?;
+        for (field, damping) in [("linear_damping", body.linear_damping), ("angular_damping", body.angular_damping)] {
+            if kind != BodyKind::Dynamic && damping != 0.0 {
+                warnings.push(Fault::invalid(field, "is ignored on a body that is not dynamic"));
+            }
+        }
         body.velocity.get_or_insert_default();
         body.angular_velocity.get_or_insert_default();
         self.admit_motion(kind, &mut body.velocity, &mut body.angular_velocity, warnings)?;

@@ -12,7 +12,7 @@ pub async fn lockstep(address: &str) -> Result<()> {
     let client = Client::connect(address).await?;
     let world = client.create_world("", SceneSource::builtin("cartpole"), Default::default()).await?.world;
     let (act, observe) = (vec![joints("slider").effort()], vec![joints("*").position(), joints("*").velocity()]);
-    let mut binding = world.bind(BindOptions { act, observe, ..Default::default() }).await?;
+    let mut binding = world.bind(BindOptions::default().act(act).observe(observe)).await?;
     crate::take_turns(async |steps| {
         for _ in 0..steps {
             let force = binding.observation().values.iter().zip(GAINS).map(|(value, gain)| value * gain).sum();
@@ -25,7 +25,7 @@ pub async fn lockstep(address: &str) -> Result<()> {
 
 pub async fn watch(address: &str) -> Result<()> {
     let world = Client::connect(address).await?.world(DEFAULT_WORLD);
-    let mut watcher = world.watch(WatchOptions { hz: Some(60.0), ..Default::default() }).await?;
+    let mut watcher = world.watch(WatchOptions::default().hz(60.0)).await?;
     watcher.next().await?;
     println!("ready");
     loop {

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use tickd_client::select::bodies;
 use tickd_client::v1::{self, RunPolicy, SceneSource, shape};
-use tickd_client::{BatchOptions, Error, Rollouts};
+use tickd_client::{BatchOptions, Error, Rollout};
 use tickd_tests::scenes::BALL;
 
 use super::{Capped, TERRAIN, TEXTURED, assert_passes_limit, hollow_png, many, row_of_balls};
@@ -81,7 +81,7 @@ async fn bombs_are_refused_within_the_memory_cap() {
 
     let world = server.create(SceneSource::text(BALL)).await.unwrap();
     for (name, count, length) in [("rollouts", u32::MAX, 1), ("rollout-numbers", 1, u32::MAX)] {
-        let rollouts = Rollouts { count, length, ..Default::default() };
+        let rollouts = Rollout::default().count(count).length(length);
         assert_passes_limit(name, world.rollout(vec![], vec![bodies("*").position()], rollouts).await);
     }
     assert_passes_limit("request-parts", world.apply(vec![v1::Command::default(); 1_500_000]).await);

@@ -25,7 +25,7 @@ async fn a_client_cannot_give_its_mesh_the_id_of_another() {
     assert_eq!(honest, v1::Asset::named_by_content(honest.kind.clone().unwrap()));
 
     let forged = statue(&honest.id, 48, 2.0);
-    server.client.load(world.name(), forged.clone().into(), WorldOptions::default()).await.unwrap();
+    server.client.load_keeping_policy(world.name(), forged.clone().into(), WorldOptions::default()).await.unwrap();
     let held = mesh_of_statue(&world).await;
     assert!(held.id != honest.id && held.kind == forged.assets[0].kind);
 
@@ -79,7 +79,7 @@ async fn a_history_pays_once_for_a_mesh_that_is_spawned_again_and_again() {
 async fn room_for_history_comes_back_when_a_world_shrinks_goes_or_is_refused() {
     let server = Capped::start("history-bytes=4MiB").await;
     let create = |text: &str, bytes| {
-        let options = WorldOptions { policy: history(bytes), ..Default::default() };
+        let options = WorldOptions::default().policy(history(bytes));
         server.client.create_world("", SceneSource::text(text), options)
     };
     assert_eq!(refusal(create("bodies: [{name: shapeless}]", 4 << 20).await).kind(), FaultKind::InvalidArgument);
@@ -99,5 +99,5 @@ async fn a_message_that_is_too_large_names_the_limit_in_the_middle_of_a_stream_t
     let server = Capped::start("request-bytes=64KiB").await;
     let mut binding = server.client.world("default").bind(Default::default()).await.unwrap();
     let commands = vec![v1::Spawn { source: Some(statue("mesh", 100_000, 1.0).into()) }.into()];
-    assert_passes_limit("request-bytes", binding.step_with(BindingStep { commands, ..Default::default() }).await);
+    assert_passes_limit("request-bytes", binding.step_with(BindingStep::default().commands(commands)).await);
 }

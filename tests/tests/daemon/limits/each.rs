@@ -6,7 +6,7 @@ use std::time::Duration;
 use futures_util::future::try_join;
 use tickd_client::select::bodies;
 use tickd_client::v1::{self, RunPolicy, SceneSource};
-use tickd_client::{BatchOptions, BindOptions, Error, Rollouts, WatchOptions, WorldOptions};
+use tickd_client::{BatchOptions, BindOptions, Error, Rollout, WatchOptions, WorldOptions};
 use tickd_proto::limits::ALL;
 use tickd_tests::cartpole;
 use tickd_tests::robots::pyramid_stl;
@@ -74,14 +74,13 @@ async fn use_up(name: &str, server: &Capped) -> Result<(), Error> {
             world.watch(WatchOptions::default()).await?.next().await?;
         }
         "controllers" => {
-            let join =
-                |name| world.bind(BindOptions { controller: Some(cartpole::controller(name)), ..Default::default() });
+            let join = |name| world.bind(BindOptions::default().controller(cartpole::controller(name)));
             let _both = (join("one").await?, join("two").await?);
         }
         "history-bytes" => {
             let policy = RunPolicy { history_bytes: Some(1 << 20), ..Default::default() };
             world.set_run_policy(policy).await?;
-            client.create_world("", ball, WorldOptions { policy, ..Default::default() }).await?;
+            client.create_world("", ball, WorldOptions::default().policy(policy)).await?;
         }
         "checkpoints" => drop((world.checkpoint("one").await?, world.checkpoint("two").await?)),
         "checkpoint-bytes" => drop(server.create(statue("mesh", 100_000, 1.0)).await?.checkpoint("one").await?),
@@ -110,16 +109,16 @@ async fn use_up(name: &str, server: &Capped) -> Result<(), Error> {
         }
         "selected-numbers" => drop(world.read_values(vec![bodies("*").position(); 10]).await?),
         "rollouts" | "rollout-numbers" => {
-            world.rollout(vec![], position(), Rollouts { count: 10, ..Default::default() }).await?;
+            world.rollout(vec![], position(), Rollout::default().count(10)).await?;
         }
         "rollout-calls" => {
             let deadline = Some(Duration::from_secs(2));
-            let endless = Rollouts { length: 1_000_000, ticks: 10_000, deadline, ..Default::default() };
+            let endless = Rollout::default().length(1_000_000).ticks(10_000).deadline(deadline);
             let call = || world.rollout(vec![], vec![], endless);
             try_join(call(), call()).await?;
         }
         "batches" | "batch-worlds" | "batch-bodies" | "batch-numbers" => {
-            let options = || BatchOptions { observe: position(), ..Default::default() };
+            let options = || BatchOptions::default().observe(position());
             let first = client.create_batch("one", ball.clone(), 10, options()).await?;
             drop((first, client.create_batch("two", ball, 10, options()).await?));
         }

@@ -111,7 +111,7 @@ async fn a_pile_that_is_stored_is_never_checked_for_overlaps_again() {
     let world = create(&server.client().await, pile(), with_history()).await;
     let name = world.start_recording("").await.unwrap().recording;
     let more = SceneSource::text(boxes_at_one_point(5).replace("name: box", "name: more"));
-    let hash = world.step_with(vec![Spawn { source: Some(more) }.into()], 1).await.unwrap().hash;
+    let hash = world.step_with(1, vec![Spawn { source: Some(more) }.into()]).await.unwrap().state.hash;
     world.stop_recording().await.unwrap();
     world.client().save_recording(&name, folder.path("run.mcap")).await.unwrap();
     let file = world.checkpoint("").await.unwrap().download().await.unwrap();
@@ -135,7 +135,7 @@ async fn a_failed_worlds_log_stops_growing_with_its_policy() {
     let server = Server::spawn(&mut serve(&folder, ""));
     let client = server.client().await;
     let world = client.create_world("lost", SceneSource::text(SPECK), WorldOptions::default()).await.unwrap().world;
-    world.step_with(vec![blow()], 5).await.unwrap_err();
+    world.step_with(5, vec![blow()]).await.unwrap_err();
     let bytes = || {
         let files = std::fs::read_dir(folder.path("state/worlds/2-lost")).unwrap();
         files.map(|it| it.unwrap().metadata().unwrap().len()).sum::<u64>()

@@ -30,7 +30,7 @@ fn a_file_cut_anywhere_verifies_up_to_the_cut() {
         let last = &chunks[ends.partition_point(|&end| end <= cut) - 1];
         let verdict: Value = serde_json::from_slice(&output.stdout).unwrap();
         let ticks = (last.message_end_time as f64 * 60e-9).round() as u64;
-        assert_eq!((&verdict["ticks"], &verdict["whole"]), (&json!(ticks), &json!(false)), "at {cut}");
+        assert_eq!((&verdict["ticks"], &verdict["complete"]), (&json!(ticks), &json!(false)), "at {cut}");
     }
 
     let zeros_after = folder.write("zeros.mcap", [&whole[..ends[ends.len() - 1]], &[0; 4096]].concat());

@@ -63,8 +63,8 @@ fn a_large_world_has_a_row_for_each_tick_unless_the_engine_has_changed() {
 async fn a_body_that_lasts_one_tick_in_a_large_world_is_exported() {
     let (server, folder) = (Server::start(&["--paused"]), Folder::empty());
     let world = recorded_world(&server, &rain(24)).await;
-    world.step_with(vec![spawn("{name: brief, shape: {sphere: 0.1}, position: [-9, 0, 0]}")], 1).await.unwrap();
-    world.step_with(vec![Remove { body: Some("brief".into()) }.into()], 4).await.unwrap();
+    world.step_with(1, vec![spawn("{name: brief, shape: {sphere: 0.1}, position: [-9, 0, 0]}")]).await.unwrap();
+    world.step_with(4, vec![Remove { body: Some("brief".into()) }.into()]).await.unwrap();
     let rows = table(&succeed(&mut replay(&stop_and_fetch(&world, &folder).await, "--csv - --body brief")));
     assert_eq!(rows[1..].iter().map(|row| &row[3]).collect::<Vec<_>>(), ["", "-9.0", "", "", "", ""]);
 }

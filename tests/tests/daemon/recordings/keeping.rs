@@ -28,7 +28,7 @@ async fn a_recording_is_fetched_while_it_runs_and_outlives_its_world() {
     let (client, world) = (server.client().await, recorded_world(&server, YARD).await);
     let hash = world.step(10).await.unwrap().hash;
     let summary = json_of(&mut replay(&folder.write("a.mcap", client.download_recording("run").await.unwrap()), ""));
-    assert_eq!((&summary["whole"], &summary["epochs"][0]["hash"]), (&json!(false), &json!(hash)));
+    assert_eq!((&summary["complete"], &summary["epochs"][0]["hash"]), (&json!(false), &json!(hash)));
 
     let other = client.world("default");
     for (refused, kind) in [
@@ -47,7 +47,7 @@ async fn a_recording_is_fetched_while_it_runs_and_outlives_its_world() {
     let [status] = &client.recordings().await.unwrap()[..] else { panic!("there is not just one") };
     let bytes = client.download_recording("run").await.unwrap();
     assert_eq!((status.active, status.ticks, status.bytes), (false, 15, bytes.len() as u64));
-    assert_eq!(json_of(&mut replay(&folder.write("b.mcap", bytes), "--verify"))["whole"], true);
+    assert_eq!(json_of(&mut replay(&folder.write("b.mcap", bytes), "--verify"))["complete"], true);
 
     server.process.signal(Signal::TERM);
     assert!(server.process.exit().await.success());
@@ -66,7 +66,7 @@ async fn serve_records_from_the_first_tick_until_it_stops() {
     server.process.signal(Signal::INT);
     assert!(server.process.exit().await.success());
     let verdict = json_of(&mut replay(&file, "--verify"));
-    assert_eq!((&verdict["whole"], &verdict["ticks"]), (&json!(true), &json!(last)));
+    assert_eq!((&verdict["complete"], &verdict["ticks"]), (&json!(true), &json!(last)));
 }
 
 #[tokio::test]

@@ -2,6 +2,8 @@
 
 mod damage;
 mod export;
+mod flags;
+mod interrupts;
 mod keeping;
 mod serving;
 mod verifying;
@@ -82,7 +84,7 @@ async fn record_yard(folder: &Folder, ticks: u64) -> (PathBuf, Vec<State>) {
             40 => vec![v1::Remove { body: Some("crate.2".into()) }.into()],
             _ => Vec::new(),
         };
-        states.push(world.step_with(commands, 1).await.unwrap());
+        states.push(world.step_with(1, commands).await.unwrap().state);
     }
     (stop_and_fetch(&world, folder).await, states)
 }

@@ -50,7 +50,7 @@ async fn a_recording_is_played_scrubbed_and_forked_exactly() {
     assert_eq!(refusal(world.at(61).state().await).kind(), FaultKind::OutOfRange);
 
     let fork = world.at(10).fork("", RunPolicy::default()).await.unwrap().world;
-    assert_eq!(fork.step_with(vec![kick("ball", [1.0, 0.0, 0.0])], 10).await.unwrap().hash, states[20].hash);
+    assert_eq!(fork.step_with(10, vec![kick("ball", [1.0, 0.0, 0.0])]).await.unwrap().state.hash, states[20].hash);
 
     let (client, checkpoint) = (world.client(), fork.checkpoint("").await.unwrap());
     for refused in [
@@ -58,7 +58,7 @@ async fn a_recording_is_played_scrubbed_and_forked_exactly() {
         refusal(world.reset().await),
         refusal(world.restore(&checkpoint).await),
         refusal(world.start_recording("").await),
-        refusal(client.load("default", SceneSource::text(YARD), WorldOptions::default()).await),
+        refusal(client.load_keeping_policy("default", SceneSource::text(YARD), WorldOptions::default()).await),
     ] {
         assert!(refused.problem().contains("plays a recording"), "{refused}");
     }
@@ -70,7 +70,7 @@ async fn any_epoch_is_served_and_a_long_one_seeks_by_its_checkpoints() {
     let world = recorded_world(&server, YARD).await;
     let (middle, end) = (world.step(1400).await.unwrap(), world.step(100).await.unwrap());
     world.rewind(7).await.unwrap();
-    let rewound = world.step_with(vec![kick("ball", [0.0, 1.0, 0.0])], 5).await.unwrap();
+    let rewound = world.step_with(5, vec![kick("ball", [0.0, 1.0, 0.0])]).await.unwrap().state;
     world.reset().await.unwrap();
     let reset = world.step(3).await.unwrap();
     world.reset().await.unwrap();
@@ -139,7 +139,7 @@ async fn the_stored_recording_of_format_version_1_opens() {
     let file = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("stored/recording-v1.mcap");
     let summary = json_of(&mut replay(&file, ""));
     assert_eq!(
-        (&summary["format_version"], &summary["whole"], &summary["ticks"]),
+        (&summary["format_version"], &summary["complete"], &summary["ticks"]),
         (&json!(1), &json!(true), &json!(45))
     );
     if summary["exact"] == true {

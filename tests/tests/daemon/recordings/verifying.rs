@@ -48,7 +48,7 @@ impl Dice {
         let commands: Vec<_> = (0..self.random.usize(1..3)).map(|_| self.command(&names)).collect();
         match self.random.u32(..40) {
             0..8 => drop(world.apply(commands).await?),
-            8..14 => drop(world.step_with(commands, self.random.u64(..8)).await?),
+            8..14 => drop(world.step_with(self.random.u64(..8), commands).await?),
             14..18 => drop(world.step(self.random.u64(..40)).await?),
             18..21 => drop(world.advance(self.random.f64() * 0.1).await?),
             21..23 => drop(world.schedule(status.tick + self.random.u64(1..20), commands).await?),
@@ -69,7 +69,12 @@ impl Dice {
             32..37 => drop(world.rewind(self.random.u64(status.history.unwrap().first_tick..=status.tick)).await?),
             37 => drop(world.apply([commands, vec![v1::Reset {}.into(), aim(0.5)]].concat()).await?),
             38 => drop(world.reset().await?),
-            _ => drop(world.client().load(world.name(), SceneSource::text(yard), WorldOptions::default()).await?),
+            _ => drop(
+                world
+                    .client()
+                    .load_keeping_policy(world.name(), SceneSource::text(yard), WorldOptions::default())
+                    .await?,
+            ),
         }
         Ok(())
     }
@@ -169,7 +174,7 @@ async fn a_world_that_blows_up_and_is_reset_verifies() {
     let world = recorded_world(&server, "bodies: [{name: speck, shape: {box: [1e-4, 2e-4, 3e-4]}, mass: 1e-9}]").await;
     let (body, angular_impulse) = (Some("speck".into()), Some([1e15; 3].into()));
     crate::refusal(
-        world.step_with(vec![v1::ApplyImpulse { body, angular_impulse, ..Default::default() }.into()], 9).await,
+        world.step_with(9, vec![v1::ApplyImpulse { body, angular_impulse, ..Default::default() }.into()]).await,
     );
     let failure = world.status().await.unwrap().failure;
     world.reset().await.unwrap();

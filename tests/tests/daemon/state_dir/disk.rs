@@ -25,7 +25,7 @@ async fn the_folder_stays_bounded_however_much_is_written() {
     for round in 0..64 {
         let scene =
             SceneSource::text(format!("bodies: [{}]", WEDGE.replace("[1, 0, 0]", &format!("[{}, 0, 0]", round + 2))));
-        client.load("busy", scene, WorldOptions::default()).await.unwrap();
+        client.load_keeping_policy("busy", scene, WorldOptions::default()).await.unwrap();
         world.apply(vec![tilt.clone(); 2000]).await.unwrap();
         world.step(1).await.unwrap();
     }

@@ -43,7 +43,9 @@ async fn send(call: Call, client: &Client, checkpoint: &[u8]) {
         Call::Step(ticks) => world.step(ticks).await.map(drop),
         Call::Apply(commands) => world.apply(commands).await.map(drop),
         Call::Reset => world.reset().await.map(drop),
-        Call::Load => client.load("default", SceneSource::builtin("pile"), WorldOptions::default()).await.map(drop),
+        Call::Load => {
+            client.load_keeping_policy("default", SceneSource::builtin("pile"), WorldOptions::default()).await.map(drop)
+        }
         Call::Restore => world.restore(&client.upload_checkpoint(checkpoint).await.unwrap()).await.map(drop),
     }
     .unwrap();
@@ -64,7 +66,7 @@ async fn fifty_kills_lose_nothing_that_was_acknowledged() {
 
     // Beside the world that is called, one runs on the server's clock.
     let mut server = store.serve();
-    let options = WorldOptions { policy: server_driven(RunMode::Paced), ..Default::default() };
+    let options = WorldOptions::default().policy(server_driven(RunMode::Paced));
     server.client().await.create_world("playing", SceneSource::builtin("pile"), options).await.unwrap();
     let unbroken_player = make(&unbroken, "playing", SceneSource::builtin("pile")).await;
 

@@ -24,7 +24,7 @@ async fn make_one_of_every_kind(server: &Server) {
 
     make(&client, "restored", SceneSource::text(BALL)).await.restore(&saved).await.unwrap();
     make(&client, "loaded", SceneSource::text(BALL)).await.step(3).await.unwrap();
-    client.load("loaded", SceneSource::builtin("arm"), WorldOptions::default()).await.unwrap();
+    client.load_keeping_policy("loaded", SceneSource::builtin("arm"), WorldOptions::default()).await.unwrap();
     make(&client, "deleted", wedge()).await.delete().await.unwrap();
     make(&client, "remade", wedge()).await.delete().await.unwrap();
     make(&client, "remade", SceneSource::text(BALL)).await.play_until(900).await.unwrap();
@@ -36,16 +36,14 @@ async fn make_one_of_every_kind(server: &Server) {
     scaled.set_real_time_factor(2.5).await.unwrap();
     scaled.step(4).await.unwrap();
 
-    let options = WorldOptions {
-        policy: RunPolicy { paused: Some(true), ..server_driven(RunMode::HeadlessFast) },
-        ..Default::default()
-    };
+    let options =
+        WorldOptions::default().policy(RunPolicy { paused: Some(true), ..server_driven(RunMode::HeadlessFast) });
     let played = client.create_world("played", SceneSource::text(BALL), options).await.unwrap().world;
     played.play_until(25).await.unwrap();
     status_when(&played, "it pauses", |it| it.paused).await;
 
     let failed = make(&client, "failed", SceneSource::text(SPECK)).await;
-    assert!(refusal(failed.step_with(vec![blow()], 5).await).problem().contains("blew up"));
+    assert!(refusal(failed.step_with(5, vec![blow()]).await).problem().contains("blew up"));
     failed.pause().await.unwrap();
 }
 
@@ -102,7 +100,7 @@ async fn a_stored_default_wins_over_the_scene_and_a_batch_is_not_kept_and_both_a
         )
     };
     let server = store.serve();
-    let options = BatchOptions { act: cartpole::act(), observe: cartpole::observe(), ..Default::default() };
+    let options = BatchOptions::default().act(cartpole::act()).observe(cartpole::observe());
     let batch = server.client().await.create_batch("poles", SceneSource::builtin("cartpole"), 2, options).await;
     assert_eq!(batch.unwrap().warnings, ["a batch is not kept in the state folder, and ends with the server"]);
     let before = all_worlds(&server).await;
@@ -111,7 +109,7 @@ async fn a_stored_default_wins_over_the_scene_and_a_batch_is_not_kept_and_both_a
     let server = serve_arm();
     assert_eq!(all_worlds(&server).await, before);
     assert!(server.log().contains("`arm` and its flags are not used"), "{}", server.log());
-    assert_eq!(server.client().await.list().await.unwrap().batches, []);
+    assert_eq!(server.client().await.batches().await.unwrap(), []);
     server.default_world().await.delete().await.unwrap();
     stop(server, Signal::KILL).await;
 
@@ -153,8 +151,13 @@ async fn a_failed_default_is_served_and_its_recording_is_kept() {
     let file = store.0.path("run.mcap");
     let serve = || Server::spawn(store.command().arg("--record").arg(&file));
     let server = serve();
-    server.client().await.load("default", SceneSource::text(SPECK), WorldOptions::default()).await.unwrap();
-    refusal(server.default_world().await.step_with(vec![blow()], 1).await);
+    server
+        .client()
+        .await
+        .load_keeping_policy("default", SceneSource::text(SPECK), WorldOptions::default())
+        .await
+        .unwrap();
+    refusal(server.default_world().await.step_with(1, vec![blow()]).await);
     stop(server, Signal::TERM).await;
     let recorded = fs::read(&file).unwrap();
 
@@ -185,7 +188,7 @@ async fn a_failed_world_can_be_rewound_after_a_restart() {
     let world = create(&server.client().await, SceneSource::text(SPECK), with_history()).await;
     world.spawn(wedge()).await.unwrap();
     let run = hashes(&world, 10).await;
-    refusal(world.step_with(vec![blow()], 1).await);
+    refusal(world.step_with(1, vec![blow()]).await);
     stop(server, Signal::KILL).await;
     // As after a power cut, so that its epoch leaps.
     fs::remove_file(store.folder_of(world.name()).join("complete")).unwrap();
