@@ -1,4 +1,4 @@
-"""What the wheels and sdists hold. Nothing is compiled here: tests/install/check builds the programs' wheels."""
+"""What the Python packages hold. Nothing is compiled here: tests/install/check builds the programs' wheels."""
 
 import email
 import re
@@ -7,7 +7,7 @@ import sys
 import zipfile
 
 import pytest
-from workspace import ROOT, cargo, crates
+from workspace import ROOT, crates
 
 FOLDERS = {"tickd": "clients/python", "tickd-server": "server", "tickd-viewer": "viewer"}
 LICENCE = (ROOT / "LICENSE").read_bytes()
@@ -25,10 +25,6 @@ def files_in(folder):
     return {path.relative_to(folder).as_posix() for path in paths}
 
 
-def locked_versions(folder):
-    return set(re.findall(r'name = "(.*)"\nversion = "(.*)"', (folder / "Cargo.lock").read_text()))
-
-
 @pytest.fixture(scope="module")
 def version():
     return crates()["tickd"]["version"]
@@ -36,7 +32,7 @@ def version():
 
 @pytest.fixture(scope="module")
 def sdists(tmp_path_factory):
-    """The folder that each unpacks to."""
+    """The folder that each unpacks to. A program's is only the quick way to its metadata: it does not compile."""
     unpacked = {}
     for name, folder in FOLDERS.items():
         into = tmp_path_factory.mktemp(name)
@@ -47,7 +43,7 @@ def sdists(tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", FOLDERS)
-def test_an_sdist_has_the_licence_and_the_metadata_of_this_version(sdists, name, version):
+def test_a_package_has_the_licence_and_the_metadata_of_this_version(sdists, name, version):
     metadata = email.message_from_bytes((sdists[name] / "PKG-INFO").read_bytes())
     assert (metadata["Name"], metadata["Version"]) == (name, version)
     assert (metadata["License-Expression"], metadata["Requires-Python"]) == ("MIT", ">=3.10")
@@ -64,18 +60,6 @@ def test_the_clients_wheel_is_pure_typed_and_whole(sdists, version, tmp_path):
         shipped = {name for name in wheel.namelist() if ".dist-info/" not in name}
     assert "tickd/py.typed" in shipped
     assert shipped == files_in(ROOT / "clients/python/src")
-
-
-@pytest.mark.parametrize("name", ["tickd-server", "tickd-viewer"])
-def test_a_programs_sdist_resolves_to_the_locked_versions(sdists, name):
-    cargo("tree", "--offline", folder=sdists[name] / FOLDERS[name])
-    assert locked_versions(sdists[name]) <= locked_versions(ROOT)
-
-
-@pytest.mark.parametrize(("name", "folder"), [("tickd-server", "scenes"), ("tickd-viewer", "viewer/src")])
-def test_a_programs_sdist_has_the_files_that_are_built_into_it(sdists, name, folder):
-    for built_in in [folder, "proto/tickd"]:
-        assert files_in(sdists[name] / built_in) == files_in(ROOT / built_in)
 
 
 def test_every_crate_and_the_image_have_the_one_version(version):

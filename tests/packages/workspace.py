@@ -1,4 +1,4 @@
-"""What cargo says about a workspace."""
+"""What cargo says about the workspace."""
 
 import json
 import subprocess
@@ -7,8 +7,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 
 
-def cargo(*arguments, folder=ROOT):
-    return subprocess.check_output(["cargo", *arguments], cwd=folder, text=True)
+def cargo(*arguments):
+    return subprocess.check_output(["cargo", *arguments], cwd=ROOT, text=True)
 
 
 def crates():

@@ -32,7 +32,7 @@ async fn each_of_100_000_steps_is_the_next_tick_and_cuts_leave_the_hash_unchange
     };
     // The steady world gets the same actions a thousand at a time, as round trips are what takes long.
     for first in (0..100_000).step_by(1000) {
-        let actions = (first..first + 1000).map(push_at).collect();
+        let actions: Vec<_> = (first..first + 1000).map(push_at).collect();
         let ((), state) = tokio::join!(cartpole::drive(&mut binding, first + 1000), steady.step_with(1000, actions));
         assert_eq!(cut.hash().await.unwrap(), state.unwrap().state.hash, "from tick {first}");
     }
