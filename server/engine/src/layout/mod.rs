@@ -17,7 +17,7 @@ use tickd_proto::{Fault, FaultKind};
 
 pub use self::bulk::Bulk;
 pub use self::table::{Named, Table};
-pub use self::touching::{Side, passes_mujoco_filter};
+pub use self::touching::{Side, any_may_touch, passes_mujoco_filter};
 
 #[derive(Clone, Debug, Default)]
 pub struct Layout {

@@ -6,7 +6,7 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use rapier3d::math::{Pose, Vector};
+use rapier3d::math::Pose;
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
 use rapier3d::parry::query::intersection_test;
@@ -16,9 +16,9 @@ use tickd_proto::limits::OVERLAPS;
 use super::placing::Placing;
 use super::standing::Standing;
 use crate::layout::Layout;
-use crate::limits::{COORDINATE_M, FREE_NEIGHBOURS, FREE_OVERLAPS, NEIGHBOURS_PER_OVERLAP};
+use crate::limits::{FREE_NEIGHBOURS, FREE_OVERLAPS, NEIGHBOURS_PER_OVERLAP};
 use crate::physics::{body_of, index_of};
-use crate::solids::Solids;
+use crate::solids::{Solids, unwrapped};
 
 /// A body, and a place among its colliders.
 type Key = (u32, usize);
@@ -131,9 +131,7 @@ impl<'a> Census<'a> {
 
 impl<'a> Shape<'a> {
     fn new(key: Key, solid: SharedShape, pose: Pose) -> Self {
-        // A plane's bounds would overflow.
-        let (Aabb { mins, maxs }, end) = (solid.compute_aabb(&pose), Vector::splat(*COORDINATE_M.end() as f32 * 4.0));
-        let bounds = Aabb::new(mins.max(-end).min(end), maxs.max(-end).min(end)).loosened(reach());
+        let bounds = solid.compute_aabb(&pose).loosened(reach());
         let size = solid.compute_local_aabb().extents().max_element();
         Self { key, solid, pose, bounds, size, standing: OnceCell::new(), is_counted: false }
     }
@@ -145,7 +143,8 @@ impl<'a> Shape<'a> {
     fn overlaps(&self, other: &Self, layout: &'a Layout) -> bool {
         let [one, two] = [self, other].map(|it| it.standing.get_or_init(|| Standing::of(it.key, layout)));
         one.pushes(two)
-            && intersection_test(&self.pose, &*self.solid, &other.pose, &*other.solid).is_ok_and(|it| it.intersecting)
+            && intersection_test(&self.pose, unwrapped(&*self.solid), &other.pose, unwrapped(&*other.solid))
+                .is_ok_and(|it| it.intersecting)
     }
 }
 

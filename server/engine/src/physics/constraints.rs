@@ -2,8 +2,7 @@
 
 use rapier3d::math::{Rotation, Vector};
 use rapier3d::prelude::{
-    GenericJoint, JointAxesMask, JointAxis, MotorModel, RigidBodyActivation, RigidBodyBuilder, RigidBodyHandle,
-    SpringJoint,
+    GenericJoint, JointAxesMask, JointAxis, MotorModel, RigidBodyBuilder, RigidBodyHandle, SpringJoint,
 };
 use tickd_proto::v1::{JointKind, Range, SetBody};
 
@@ -11,6 +10,7 @@ use super::joints::{LiveJoint, Seat, axis_of};
 use super::multibody::{locked_axes, stiffen};
 use super::{Physics, id};
 use crate::math::{self, DPose3, DQuat, normalized};
+use crate::tuning;
 
 /// Of the speeds below which a body sleeps. At rapier's own, a wheel stops dead at 0.3 rad/s.
 const SLEEP_SPEED_SHARE: f32 = 0.002;
@@ -59,9 +59,7 @@ impl Physics {
     fn set_sleep_speeds(&mut self, handle: RigidBodyHandle, share: f32) {
         let part = &self.rapier.bodies[handle];
         if part.is_dynamic() && part.activation().angular_threshold >= 0.0 {
-            let activation = self.rapier.bodies[handle].activation_mut();
-            activation.normalized_linear_threshold = share * RigidBodyActivation::default_normalized_linear_threshold();
-            activation.angular_threshold = share * RigidBodyActivation::default_angular_threshold();
+            tuning::set_sleep_speeds(self.rapier.bodies[handle].activation_mut(), share);
         }
     }
 

@@ -194,9 +194,12 @@ impl Physics {
         let multibodies = |test: fn(&LiveJoint) -> bool| {
             self.joints.values().filter(move |live| test(live)).filter_map(link_of).map(|link| link.multibody)
         };
+        let mut limited = multibodies(|it| it.motor.is_on() && it.motor.tuning.max_velocity.is_some()).peekable();
+        if limited.peek().is_none() {
+            return;
+        }
         let moved: HashSet<_> =
             multibodies(|it| (it.placement.position - it.weighed_at).abs() > REWEIGH_AFTER).collect();
-        let limited = multibodies(|it| it.motor.is_on() && it.motor.tuning.max_velocity.is_some());
         let stale: HashSet<_> = limited.filter(|multibody| moved.contains(multibody)).collect();
         if stale.is_empty() {
             return;

@@ -8,7 +8,7 @@ use tickd_proto::v1::{self, Body, Shape, command::Kind, shape};
 use super::members::{body_of, index_of};
 use super::{Physics, id};
 use crate::layout::Layout;
-use crate::solids::Solids;
+use crate::solids::{Dispatcher, Solids};
 
 /// A clone has no pool.
 impl Clone for Physics {
@@ -47,7 +47,7 @@ impl Clone for Physics {
     }
 }
 
-/// The physics with balls for its meshes. rapier would store a mesh once for each collider, and a hull of ours not at all.
+/// The physics with balls for some shapes. rapier would store a mesh once for each collider, and lose our hulls and planes.
 #[derive(Serialize, Deserialize)]
 pub struct Stripped {
     physics: Physics,
@@ -66,7 +66,7 @@ impl Physics {
                 let mut bodies = after.bodies.since(self.layout.bodies.next_id());
                 self.planar
                     || after.joints.next_id() != self.layout.joints.next_id()
-                    || bodies.any(|(_, body)| has_costly_shape(body))
+                    || bodies.any(|(_, body)| has_stripped_shape(body))
             }
             Kind::Remove(v1::Remove { body }) | Kind::SetBody(v1::SetBody { body, .. }) => is_jointed(id(body)),
             Kind::RemoveJoint(_) | Kind::RemoveModel(_) | Kind::SetParameters(_) => true,
@@ -77,21 +77,21 @@ impl Physics {
     /// No command since the last step may have unsettled it.
     pub fn stripped(&self) -> Stripped {
         let mut physics = self.clone();
-        let (costly, colliders) = (self.costly_colliders(), &mut physics.rapier.colliders);
+        let (stripped, colliders) = (self.stripped_colliders(), &mut physics.rapier.colliders);
         let changed = colliders.take_modified().to_vec();
-        for (handle, _) in costly {
+        for (handle, _) in stripped {
             colliders[handle].set_shape(SharedShape::ball(1.0));
         }
         colliders.take_modified();
         Stripped { physics, changed }
     }
 
-    fn costly_colliders(&self) -> Vec<(ColliderHandle, v1::Collider)> {
+    fn stripped_colliders(&self) -> Vec<(ColliderHandle, v1::Collider)> {
         let described =
             self.rapier.colliders.iter().map(|(handle, collider)| {
                 (handle, &self.layout.bodies[body_of(collider)].colliders[index_of(collider)])
             });
-        described.filter(|(_, it)| is_costly(&it.shape)).map(|(handle, it)| (handle, it.clone())).collect()
+        described.filter(|(_, it)| is_stripped(&it.shape)).map(|(handle, it)| (handle, it.clone())).collect()
     }
 }
 
@@ -103,16 +103,17 @@ impl Stripped {
         physics.joints.iter_mut().for_each(|(&id, live)| live.joint = layout.joints[id].clone());
         physics.actuators.iter_mut().for_each(|(&id, live)| live.actuator = layout.actuators[id].clone());
         physics.layout = layout;
-        let costly = physics.costly_colliders();
+        physics.rapier.narrow_phase.set_query_dispatcher(Dispatcher);
+        let stripped = physics.stripped_colliders();
         let PhysicsWorld { colliders, bodies, .. } = &mut physics.rapier;
 
         // A collider that is marked as changed loses its contacts, and only a pipeline takes the marks off. So one is
         // run on copies.
         let mut unmarked = colliders.clone();
-        for (handle, collider) in &costly {
+        for (handle, collider) in &stripped {
             unmarked[*handle].set_shape(solids.of_collider(collider, &physics.layout).0);
         }
-        if !costly.is_empty() || !changed.is_empty() {
+        if !stripped.is_empty() || !changed.is_empty() {
             let mut bodies = bodies.clone();
             // Fixed bodies make no contacts, which this pipeline could not put in islands.
             bodies.iter_mut().for_each(|(_, body)| body.set_body_type(RigidBodyType::Fixed, false));
@@ -121,13 +122,13 @@ impl Stripped {
             unmarked.iter_mut().for_each(drop);
             run_pipeline(&mut bodies, &mut unmarked);
         }
-        for (handle, _) in &costly {
+        for (handle, _) in &stripped {
             colliders[*handle] = unmarked[*handle].clone();
         }
-        // Borrowing an unmarked collider lists it as changed. All that can have changed in a costly one is its place.
+        // Borrowing an unmarked collider lists it as changed. All that can have changed in a stripped one is its place.
         for handle in changed.into_iter().filter(|&handle| unmarked.contains(handle)) {
             let own = colliders[handle].clone();
-            if costly.binary_search_by_key(&handle.into_raw_parts().0, |(it, _)| it.into_raw_parts().0).is_ok() {
+            if stripped.binary_search_by_key(&handle.into_raw_parts().0, |(it, _)| it.into_raw_parts().0).is_ok() {
                 colliders[handle].set_position(*own.position());
             } else {
                 colliders[handle] = unmarked[handle].clone();
@@ -144,11 +145,12 @@ fn run_pipeline(bodies: &mut RigidBodySet, colliders: &mut ColliderSet) {
     CollisionPipeline::new().step(0.0, &mut islands, &mut broad, &mut narrow, bodies, colliders, &(), &());
 }
 
-fn has_costly_shape(body: &Body) -> bool {
-    body.colliders.iter().any(|collider| is_costly(&collider.shape))
+fn has_stripped_shape(body: &Body) -> bool {
+    body.colliders.iter().any(|collider| is_stripped(&collider.shape))
 }
 
-fn is_costly(shape: &Option<Shape>) -> bool {
+fn is_stripped(shape: &Option<Shape>) -> bool {
+    use shape::Kind::{Heightfield, Hull, Mesh, Plane};
     let kind = shape.as_ref().and_then(|shape| shape.kind.as_ref());
-    matches!(kind, Some(shape::Kind::Hull(_) | shape::Kind::Mesh(_) | shape::Kind::Heightfield(_)))
+    matches!(kind, Some(Hull(_) | Mesh(_) | Heightfield(_) | Plane(_)))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rapier3d::prelude::{ContactModificationContext, PairFilterContext, PhysicsHooks, SolverFlags};
+use rapier3d::prelude::{ContactModificationContext, ModifiableContacts, PairFilterContext, PhysicsHooks, SolverFlags};
 
 use super::creep::let_creep;
 use super::members::{Member, body_of, index_of};
@@ -38,6 +38,9 @@ impl PhysicsHooks for Filter<'_> {
     }
 
     fn modify_solver_contacts(&self, context: &mut ContactModificationContext) {
+        if matches!(&context.contacts, ModifiableContacts::Rigid(it) if it.solver_contacts.is_empty()) {
+            return;
+        }
         let sides = [context.collider1, context.collider2];
         drop_immovable(context, sides.map(|it| self.0[&body_of(&context.colliders[it])].freedom.as_deref()));
         let creep = |handle| {

@@ -34,7 +34,7 @@ use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::prelude::{Collider, ColliderHandle, PhysicsWorld, QueryFilter, QueryPipeline, RigidBodyHandle};
 use rayon::ThreadPool;
 use serde::{Deserialize, Serialize};
-use tickd_proto::v1::{self, BodyRef, Scene, Solver, body_ref::Key};
+use tickd_proto::v1::{self, BodyRef, Scene, body_ref::Key};
 
 pub use self::contacts::ContactPoint;
 use self::control::LiveActuator;
@@ -55,10 +55,7 @@ use crate::limits::VELOCITY;
 use crate::mass::Mass;
 use crate::math::{self, DVec3};
 use crate::snapshot::Contents;
-
-/// A contact is a spring of this frequency on the mass that it moves. At rapier's 30 Hz a stack of ten boxes sinks by
-/// 25 mm and light fingers go through what they grip; at 240 Hz stacks tremble.
-const CONTACT_HZ: f32 = 120.0;
+use crate::tuning;
 
 /// Its serialized form is part of the engine's fingerprint.
 #[derive(Serialize, Deserialize)]
@@ -104,8 +101,9 @@ impl Physics {
     /// An empty world with a scene's settings.
     pub fn new(settings: &Scene) -> Self {
         let (layout, members, joints, actuators, imus, pushes, moves) = Default::default();
-        let mut physics = Self {
-            rapier: PhysicsWorld { gravity: math::vector(settings.gravity).as_vec3(), ..PhysicsWorld::new() },
+        let rapier = tuning::empty_world(settings.timing.unwrap_or_default().solver());
+        Self {
+            rapier: PhysicsWorld { gravity: math::vector(settings.gravity).as_vec3(), ..rapier },
             layout,
             members,
             joints,
@@ -124,12 +122,7 @@ impl Physics {
             bounds: settings.bounds.map(|it| [it.min, it.max].map(|corner| math::vector(corner).as_vec3())),
             removals_since_sweep: 0,
             contents: OnceLock::new(),
-        };
-        let parameters = &mut physics.rapier.integration_parameters;
-        parameters.contact_softness.natural_frequency = CONTACT_HZ;
-        parameters.static_contact_softness.natural_frequency = CONTACT_HZ;
-        parameters.num_solver_iterations = substeps(settings.timing.unwrap_or_default().solver());
-        physics
+        }
     }
 
     pub fn set_pool(&mut self, pool: Arc<ThreadPool>) {
@@ -273,15 +266,6 @@ impl Physics {
 /// Where a new joint is on its bodies.
 pub fn start_placement(joint: Arc<v1::Joint>, parent: Option<Motion>, child: Motion) -> Placement {
     LiveJoint::new(joint, parent, child, Mass::NONE).placement
-}
-
-fn substeps(solver: Solver) -> usize {
-    match solver {
-        Solver::Fastest => 1,
-        Solver::Fast => 2,
-        Solver::Unspecified | Solver::Balanced => 4,
-        Solver::Precise => 8,
-    }
 }
 
 /// The door has turned every name into an id.

@@ -11,6 +11,7 @@ use super::joints::{Seat, axis_of};
 use super::members::refresh_colliders;
 use super::parts::{Assembly, Part, Role};
 use crate::kinematics::Link;
+use crate::layout::any_may_touch;
 use crate::math::{DPose3, DQuat, DVec3, normalized, rotation_vector};
 
 /// A joint that moves no mass would make the mass matrix singular. In kg m^2 or kg.
@@ -82,8 +83,12 @@ impl Physics {
         let places: Vec<_> = parts.iter().map(|part| link_index(&self.rapier, part.handle)).collect();
         self.slides.extend(slide);
         let slide = slide.map(|slide| (link_index(&self.rapier, slide.link), slide.axis));
+        let members = tree.links.iter().filter_map(|link| self.members.get(&link.body?));
+        let members: Vec<_> = members.map(|it| (&*it.body, it.collides_with_own_model)).collect();
         let PhysicsWorld { multibody_joints, bodies, .. } = &mut self.rapier;
         let Some((multibody, _)) = multibody_of(multibody_joints, root) else { return };
+        // The hook would refuse those pairs too, but at every step.
+        multibody.set_self_contacts_enabled(any_may_touch(&members));
         // Until this is called, a fixed base has six coordinates too.
         multibody.forward_kinematics(bodies, true);
         // Every turning coordinate comes with a damping of its own.

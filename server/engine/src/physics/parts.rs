@@ -16,6 +16,7 @@ use crate::kinematics::{Frames, Tree};
 use crate::mass::{Mass, principal_axes};
 use crate::math::{DMat3, DPose3, DVec3, Twist, normalized};
 use crate::solids::Solids;
+use crate::tuning;
 
 /// What a massless free part gets, as a share of its mechanism's mass. With none it could not be simulated.
 const STAND_IN_MASS_SHARE: f64 = 1e-4;
@@ -140,6 +141,7 @@ impl Physics {
             .gravity_scale(gravity_scale as f32)
             .ccd_enabled(bodies().any(|body| body.ccd));
         let handle = self.rapier.insert_body(builder);
+        tuning::set_sleep_speeds(self.rapier.bodies[handle].activation_mut(), 1.0);
         if role == Role::Kinematic
             && tree.links[top].body.is_some_and(|it| self.layout.bodies[it].gravity_scale() != 0.0)
         {

@@ -1,6 +1,8 @@
 //! Shapes as rapier's, with the costly ones made once.
 
 mod hull;
+mod measure;
+mod plane;
 
 use std::collections::HashMap;
 use std::f32::consts::FRAC_1_SQRT_2;
@@ -9,7 +11,6 @@ use std::sync::{Arc, Weak};
 
 use prost::Message;
 use rapier3d::math::{Pose, Rotation, Vector};
-use rapier3d::parry::query::{self, Contact};
 use rapier3d::parry::shape::{HeightFieldFlags, TriMeshFlags};
 use rapier3d::parry::transformation::vhacd::{VHACD, VHACDParameters};
 use rapier3d::parry::utils::Array2;
@@ -19,6 +20,8 @@ use tickd_proto::{Fault, MeshData};
 use xxhash_rust::xxh3::xxh3_128;
 
 use self::hull::hull;
+pub use self::measure::contact;
+pub use self::plane::{Dispatcher, plane, unwrapped};
 use crate::layout::Layout;
 use crate::math::{pose, vector};
 
@@ -56,7 +59,7 @@ impl Solids {
             Kind::Capsule(round) => (SharedShape::capsule_z(halved(round).0, halved(round).1), Rotation::IDENTITY),
             Kind::Cylinder(round) => (SharedShape::cylinder(halved(round).0, halved(round).1), Z_FROM_Y),
             Kind::Cone(round) => (SharedShape::cone(halved(round).0, halved(round).1), Z_FROM_Y),
-            Kind::Plane(_) => (SharedShape::halfspace(Vector::Z), Rotation::IDENTITY),
+            Kind::Plane(_) => (plane(), Rotation::IDENTITY),
             Kind::Hull(it) => {
                 let points = || it.points.iter().map(|&point| vector(Some(point)).as_vec3()).collect::<Vec<_>>();
                 (self.cached(shape, || hull(&points()))?, Rotation::IDENTITY)
@@ -130,21 +133,4 @@ fn mesh(shape: &MeshShape, layout: &Layout) -> Result<SharedShape, Fault> {
             solid.ok().flatten().ok_or_else(|| Fault::invalid("", "has no triangle with an area"))
         }
     }
-}
-
-/// The nearest or deepest points of two shapes, if they are within `reach`.
-pub fn contact(one: (&Pose, &SharedShape), two: (&Pose, &SharedShape), reach: f32) -> Option<Contact> {
-    // parry gives nonsense for a plane that comes second.
-    if two.1.as_halfspace().is_some() && one.1.as_halfspace().is_none() {
-        return contact(two, one, reach).map(Contact::flipped);
-    }
-    query::contact(one.0, &*measurable(one.1), two.0, &*measurable(two.1), reach).ok()?
-}
-
-/// parry measures nothing against a heightfield, so that goes as its triangles.
-fn measurable(shape: &SharedShape) -> SharedShape {
-    let triangles = shape.as_heightfield().map(|field| field.to_trimesh());
-    triangles
-        .and_then(|(points, triangles)| SharedShape::trimesh(points, triangles).ok())
-        .unwrap_or_else(|| shape.clone())
 }

@@ -142,20 +142,24 @@ impl World {
         let applied = self.apply_scheduled(pass);
         self.note(length.into());
         applied?;
-        self.guarded(|Self { run, events, epoch, work, .. }| {
-            run.revision = 0;
-            for left_in_tick in (1..=run.timeline.begin_tick(length)).rev() {
-                let time = run.timeline.time();
-                run.timeline.count_step();
-                run.unsettled = None;
-                run.physics.step(Step { time, dt: run.timeline.physics_dt(), left_in_tick })?;
-                *work += run.physics.work();
-                let (tick, time) = (run.timeline.tick(), run.timeline.time());
-                events.record(&run.physics, || Event { epoch: *epoch, tick, time, ..Default::default() });
-            }
-            run.physics.end_tick();
-            Ok(())
-        })
+        // rapier would enter the pool at each step, and its threads would doze off in between.
+        self.guarded(|world| world.pool.clone().install(|| world.run_steps(length)))
+    }
+
+    fn run_steps(&mut self, length: TickLength) -> Result<(), String> {
+        let Self { run, events, epoch, work, .. } = self;
+        run.revision = 0;
+        for left_in_tick in (1..=run.timeline.begin_tick(length)).rev() {
+            let time = run.timeline.time();
+            run.timeline.count_step();
+            run.unsettled = None;
+            run.physics.step(Step { time, dt: run.timeline.physics_dt(), left_in_tick })?;
+            *work += run.physics.work();
+            let (tick, time) = (run.timeline.tick(), run.timeline.time());
+            events.record(&run.physics, || Event { epoch: *epoch, tick, time, ..Default::default() });
+        }
+        run.physics.end_tick();
+        Ok(())
     }
 
     /// The journal has them as they were scheduled, so a replay applies them here too.

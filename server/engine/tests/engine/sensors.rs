@@ -144,6 +144,31 @@ fn overlaps_and_distances_are_measured_between_surfaces_of_any_shape() {
     assert_eq!(rig.ask(probe).bodies, ["hill", "box"]);
 }
 
+#[test]
+fn a_plane_measures_shapes_of_many_parts_to_their_lowest_point() {
+    let spikes =
+        "positions: [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, -1], [3, 0, 0], [4, 0, 0], [3, 1, 0], [3, 0, -2]],
+        triangles: [[0, 1, 2], [0, 3, 1], [0, 2, 3], [1, 3, 2], [4, 5, 6], [4, 7, 5], [4, 6, 7], [5, 7, 6]]";
+    let rig = Rig::new(&format!(
+        "bodies:
+  - {{name: floor, shape: plane, position: [0, 0, 1]}}
+  - {{name: hill, shape: {{heightfield: {{size: [2, 2], heights: [[1, 2], [3, 4]]}}}}, position: [0, 9, 2]}}
+  - {{name: skin, kind: fixed, shape: {{mesh: {{{spikes}, collision: triangles}}}}, position: [0, 0, 6]}}
+  - {{name: bits, kind: fixed, shape: {{mesh: {{{spikes}, collision: decomposition}}}}, position: [0, 0, 2.5]}}"
+    ));
+    let distance = |body: &str, other: &str| {
+        rig.ask(GetDistanceRequest { body: body.into(), other: other.into(), ..Default::default() })
+    };
+    let others = ["hill", "skin", "bits"];
+    assert_all_near(others.map(|other| distance("floor", other).distance), [2.0, 3.0, -0.5], 0.01);
+    assert_all_near(others.map(|other| distance(other, "floor").distance), [2.0, 3.0, -0.5], 0.01);
+    assert_all_near(distance("skin", "floor").point.unwrap().to_array(), [3.0, 0.0, 4.0], 1e-5);
+
+    let shape = Some(shape::Kind::Plane(Default::default()).into());
+    let below = rig.ask(OverlapRequest { shape, position: vec3(0.0, 0.0, 3.5), ..Default::default() }).bodies;
+    assert_eq!(["hill", "skin", "bits"].map(|it| below.contains(&it.into())), [true, false, true]);
+}
+
 const DROP: &str = "bodies:
   - {name: floor, shape: plane}
   - {name: ball, shape: {sphere: 0.1}, position: [0, 0, 2.1]}

@@ -3,9 +3,9 @@
 use std::f64::consts::PI;
 
 use tickd_engine::{Worker, World};
-use tickd_proto::v1::{ApplyImpulse, Body};
+use tickd_proto::v1::{ApplyImpulse, Body, SetBody};
 
-use crate::rig::{Rig, assert_all_near, assert_near, scene, vec3};
+use crate::rig::{Rig, assert_all_near, assert_near, scene, set, vec3};
 
 const CUBE: &str = "[[0, 0, 0], [1, 0, 0], [0, 1, 0], [1, 1, 0], [0, 0, 1], [1, 0, 1], [0, 1, 1], [1, 1, 1]]";
 /// A V-shaped trough along Y, 1 m deep inside, with 0.2 m thick walls.
@@ -191,4 +191,41 @@ joints: [{name: j, kind: revolute, parent: post, child: arm, anchor: [0, 0, 0], 
     let (world, warnings) = World::new(scene(text), &Worker::new().unwrap()).unwrap();
     assert!(warnings[0].to_string().starts_with("joints[0].collide: is turned off"));
     assert_near(Rig(world).advance(1.0).joint("j").position, 1.0, 1e-3);
+}
+
+#[test]
+fn a_plane_holds_things_far_from_its_origin_however_it_is_turned() {
+    let turns = [("0, 0, 30", [0.0, 0.0, 1.0]), ("180, 0, 0", [0.0, 0.0, -1.0]), ("0, 90, 0", [1.0, 0.0, 0.0])];
+    for (rpy_deg, up) in turns.into_iter().chain([("0, 30, 0", [0.5, 0.0, 0.75_f64.sqrt()])]) {
+        let above = |height: f64| [height * up[0], 500.0, 2.0 + height * up[2]];
+        let mut rig = Rig::new(&format!(
+            "gravity: {:?}
+bodies:
+  - {{name: wall, shape: plane, position: [0, 0, 2], rotation: {{rpy_deg: [{rpy_deg}]}}}}
+  - {{name: ball, shape: {{sphere: 0.1}}, position: {:?}, lock_rotation: true}}",
+            up.map(|it| -10.0 * it),
+            above(3.0),
+        ));
+        assert_all_near(rig.advance(2.0).body("ball").position, above(0.1), 1e-3);
+    }
+}
+
+#[test]
+fn a_plane_that_is_raised_lifts_what_it_reaches() {
+    let mut rig = Rig::new(
+        "gravity: [0, 0, 0]
+bodies: [{name: floor, shape: plane}, {name: ball, shape: {sphere: 0.1}, position: [0, 0, 1]}]",
+    );
+    assert!(rig.advance(3.0).body("ball").sleeping);
+    rig.apply(SetBody { position: vec3(0.0, 0.0, 0.95), ..set("floor") });
+    assert!(rig.advance(0.5).body("ball").position[2] > 1.04);
+}
+
+#[test]
+fn a_body_sleeps_below_10_cm_a_second() {
+    let sleeps = |speed: f64| {
+        let ball = format!("{{name: ball, shape: {{sphere: 0.1}}, velocity: [{speed}, 0, 0]}}");
+        Rig::new(&format!("{{gravity: [0, 0, 0], bodies: [{ball}]}}")).advance(3.0).body("ball").sleeping
+    };
+    assert_eq!([0.09, 0.11].map(sleeps), [true, false]);
 }

@@ -142,9 +142,7 @@ async fn the_stored_recording_of_format_version_1_opens() {
         (&summary["format_version"], &summary["complete"], &summary["ticks"]),
         (&json!(1), &json!(true), &json!(45))
     );
-    if summary["exact"] == true {
-        succeed(&mut replay(&file, "--verify"));
-    }
+    assert_eq!(summary["exact"], false);
     let csv = succeed(&mut replay(&file, "--csv - --epoch 1 --joint shoulder"));
     assert!(csv.lines().last().unwrap().starts_with("1,30,0.5,0.992913007736206,"), "{csv}");
     for flags in ["--epoch 1", "--epoch 1 --poses"] {
@@ -153,4 +151,12 @@ async fn the_stored_recording_of_format_version_1_opens() {
         assert_eq!(*state.names, ["floor", "wedge", "arm", "ball"]);
         assert!((state.joint("shoulder").unwrap().position - 0.992913).abs() < 1e-6);
     }
+}
+
+/// The arm with a new target, a pushed mesh and a rewind. With a new fingerprint, add a file that the new engine wrote.
+#[test]
+fn the_stored_recording_of_this_engine_verifies() {
+    let file = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("stored/recording-v1-engine-3.mcap");
+    let verdict = json_of(&mut replay(&file, "--verify"));
+    assert_eq!(verdict, json!({ "verified": true, "complete": true, "ticks": 35, "hashes": 39 }));
 }

@@ -113,3 +113,13 @@ async fn the_first_format_still_opens() {
         assert_eq!(world.reset().await.unwrap().bodies.len(), 1);
     }
 }
+
+/// The arm with a new target and a pushed mesh: a checkpoint, and five ticks in the log. With a new fingerprint, add a
+/// folder that the new engine wrote.
+#[tokio::test]
+async fn the_stored_folder_of_this_engine_opens_bit_for_bit() {
+    let store = Store::copy_of(&Path::new(env!("CARGO_MANIFEST_DIR")).join("stored/state-folder-v1-engine-3"));
+    let server = store.serve();
+    let state = server.default_world().await.state().await.unwrap();
+    assert_eq!((state.tick, state.hash.as_str()), (25, "f9fe12d61873a722"));
+}

@@ -1,0 +1,86 @@
+//! Where a world departs from rapier's defaults. The benchmark gives bare rapier the same.
+
+use rapier3d::prelude::{IntegrationParameters, PhysicsWorld, RigidBodyActivation};
+use tickd_proto::v1::Solver;
+
+use crate::solids::Dispatcher;
+pub use crate::solids::plane;
+
+/// A contact is a spring of this frequency on the mass that it moves. At rapier's 30 Hz a stack of ten boxes sinks by
+/// 25 mm and light fingers go through what they grip; at 240 Hz stacks tremble.
+const CONTACT_HZ: f32 = 120.0;
+
+/// rapier pairs shapes that are up to 10 cm apart, and visits each pair at every step. Its unit of length is the only
+/// way to that margin, so every other length is scaled back. This makes it 4 cm, and a power of two rounds nothing.
+const LENGTH_UNIT_M: f32 = 0.25;
+
+pub fn empty_world(solver: Solver) -> PhysicsWorld {
+    let mut world = PhysicsWorld::new();
+    world.narrow_phase.set_query_dispatcher(Dispatcher);
+    let usual = world.integration_parameters;
+    world.integration_parameters = IntegrationParameters {
+        num_solver_iterations: substeps(solver),
+        length_unit: LENGTH_UNIT_M,
+        normalized_allowed_linear_error: usual.normalized_allowed_linear_error / LENGTH_UNIT_M,
+        normalized_contact_recycle_distance: usual.normalized_contact_recycle_distance / LENGTH_UNIT_M,
+        normalized_max_corrective_velocity: usual.normalized_max_corrective_velocity / LENGTH_UNIT_M,
+        normalized_max_linear_velocity: usual.normalized_max_linear_velocity / LENGTH_UNIT_M,
+        normalized_prediction_distance: usual.normalized_prediction_distance / LENGTH_UNIT_M,
+        ..usual
+    };
+    world.integration_parameters.contact_softness.natural_frequency = CONTACT_HZ;
+    world.integration_parameters.static_contact_softness.natural_frequency = CONTACT_HZ;
+    world
+}
+
+/// Has a body that can sleep do so below this share of rapier's usual speeds.
+pub(crate) fn set_sleep_speeds(activation: &mut RigidBodyActivation, share: f32) {
+    if activation.angular_threshold >= 0.0 {
+        activation.normalized_linear_threshold =
+            share * RigidBodyActivation::default_normalized_linear_threshold() / LENGTH_UNIT_M;
+        activation.angular_threshold = share * RigidBodyActivation::default_angular_threshold();
+    }
+}
+
+fn substeps(solver: Solver) -> usize {
+    match solver {
+        Solver::Fastest => 1,
+        Solver::Fast => 2,
+        Solver::Unspecified | Solver::Balanced => 4,
+        Solver::Precise => 8,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rapier3d::math::Vector;
+    use rapier3d::prelude::{ColliderBuilder, RigidBodyBuilder, SharedShape};
+
+    use super::*;
+
+    #[test]
+    fn the_unit_of_length_changes_no_other_length() {
+        let lengths = |it: IntegrationParameters| {
+            let speeds = [it.max_corrective_velocity(), it.max_linear_velocity()];
+            ([it.allowed_linear_error(), it.contact_recycle_distance(), it.prediction_distance()], speeds)
+        };
+        assert_eq!(lengths(empty_world(Solver::Balanced).integration_parameters), lengths(Default::default()));
+    }
+
+    #[test]
+    fn shapes_6_cm_apart_and_a_distant_floor_are_not_paired() {
+        let pairs = |mut world: PhysicsWorld, floor| {
+            world.gravity = Vector::Z * -10.0;
+            world.insert_collider(ColliderBuilder::new(floor), None);
+            for height in [10.0, 11.06] {
+                let ball = world.insert_body(RigidBodyBuilder::dynamic().translation(Vector::Z * height));
+                world.insert_collider(ColliderBuilder::ball(0.5), Some(ball));
+            }
+            // A shape gets its margin once it has moved.
+            (0..20).for_each(|_| world.step());
+            world.narrow_phase.contact_pairs().count()
+        };
+        assert_eq!(pairs(PhysicsWorld::new(), SharedShape::halfspace(Vector::Z)), 3);
+        assert_eq!(pairs(empty_world(Solver::Balanced), plane()), 0);
+    }
+}
