@@ -10,8 +10,8 @@ ARROWS = {
     "tickd-client": {"tickd-proto"},
     "tickd-proto": set(),
     "tickd-viewer": {"tickd-client"},
-    "tickd-tests": {"tickd-client", "tickd-proto"},
-    "tickd-bench": {"tickd-client"},
+    "tickd-tests": {"tickd-client"},
+    "tickd-bench": {"tickd-client", "tickd-engine"},
 }
 PHYSICS = {"rapier3d"}
 SCENE_PARSERS = {"tickd-scene", "gltf", "roxmltree", "serde-saphyr"}

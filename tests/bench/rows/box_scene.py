@@ -53,9 +53,9 @@ class Boxes:
         world = self.load(daemon, threads, solver)
         return timed(lambda: self.step(world))
 
-    def rapier(self, threads: int) -> Turn:
+    def rapier(self, threads: int, *flags: str) -> Turn:
         (file := self.track.folder / "poses.json").write_text(json.dumps(self.poses))
-        return self.track.contender(self.steps_per_turn, self.track.rust, "rapier", file, threads)
+        return self.track.contender(self.steps_per_turn, self.track.rust, "rapier", file, threads, *flags)
 
     def mujoco(self) -> Turn:
         """With its default solver, Newton. CG takes about twice as long here."""

@@ -1,5 +1,6 @@
 """The rows on many boxes: beside the peers, beside bare rapier, watched, and ten times as many."""
 
+import itertools
 import signal
 
 from rows.box_scene import Boxes
@@ -55,11 +56,13 @@ def daemon(track: Track) -> None:
     )
     for threads in (1, 2):
         server = track.serve()
-        contenders = {"bare rapier": boxes.rapier(threads), "tickd": boxes.tickd(server, threads)}
+        rapiers = {"bare rapier, tuned alike": boxes.rapier(threads), "stock rapier": boxes.rapier(threads, "--stock")}
+        ours = {"tickd": boxes.tickd(server, threads), "tickd unwatched": boxes.tickd(track.serve(), threads)}
         track.start(track.rust, "watch", server.sim.address)
-        times = race(contenders, turns)
+        times = race(rapiers | ours, turns)
         list_times({f"{name} (threads: {threads})": each for name, each in times.items()}, STEPS_PER_TURN, "a step")
-        print(f"  tickd takes {added(times['tickd'], times['bare rapier'])}")
+        for name, theirs in itertools.product(ours, rapiers):
+            print(f"  {name} takes {added(times[name], times[theirs])} beside {theirs}")
 
 
 def watchers(track: Track) -> None:

@@ -61,12 +61,15 @@ def compare(track: Track, go: Path | None) -> None:
     for language, program in programs.items():
         contenders[f"{language} echo"] = track.contender(trips, program, "echo", echo)
         contenders[f"{language} loop"] = track.contender(trips, program, "lockstep", sim.address)
-    contenders |= {"Python echo": python_echo(track, echo, trips), "Python loop": python_loop(track, sim, trips)}
+    looped = sim.create_world("cartpole")
+    contenders |= {"Python echo": python_echo(track, echo, trips), "Python loop": python_loop(track, looped, trips)}
     times = race(contenders, track.size(20, 2), warm_up=1)
     list_times(times, trips, "each")
     for language in [*programs, "Python"]:
         least = times[f"{language} echo"] + times["physics"]
         print(f"  {language}'s loop takes {ratio(times[f'{language} loop'], least)} its echo plus the physics")
+    between, in_a_row = (world.status().tick_wall_time * 1e6 for world in (looped, alone))
+    print(f"  a tick itself took {between:.0f} us between Python's round trips, and {in_a_row:.0f} us in a row")
 
 
 def physics(world: tickd.World, ticks: int) -> Turn:
@@ -87,8 +90,8 @@ def python_echo(track: Track, address: str, trips: int) -> Turn:
     return timed(turn)
 
 
-def python_loop(track: Track, sim: tickd.Client, trips: int) -> Turn:
-    world, joints = sim.create_world("cartpole"), tickd.joints()
+def python_loop(track: Track, world: tickd.World, trips: int) -> Turn:
+    joints = tickd.joints()
     io = track.resources.enter_context(
         world.bind(act=tickd.joints("slider").effort, observe=[joints.position, joints.velocity])
     )

@@ -61,19 +61,18 @@ def compare(track: Track, file: str, envpool_id: str, rules: dict, worlds: int, 
         env.reset()
         return timed(lambda: [env.step(actions) for actions in random.uniform(-scale, scale, shape)])
 
-    ours = {}
-    for solver in (None, "fastest"):
-        env = gym.VectorEnv(
-            task, worlds, max_episode_steps=EPISODE_STEPS, address=address, threads=threads, solver=solver
-        )
-        ours[f"tickd, {'by default ' if solver is None else ''}{solver_of(env.batch.timing)}"] = stepping(env, 1)
-    seconds, hz = 1 / env.batch.timing.fixed_update_hz, env.batch.timing.physics_hz
-    print(f"{file}.xml, {worlds:,} worlds on {threads} threads, {seconds:g} s an env step at {hz:g} Hz, sleeping off")
-    peers = {}
+    env = gym.VectorEnv(task, worlds, max_episode_steps=EPISODE_STEPS, address=address, threads=threads)
+    timing, contenders = env.batch.timing, {"tickd": stepping(env, 1)}
+    print(
+        f"{file}.xml, {worlds:,} worlds on {threads} threads, {1 / timing.fixed_update_hz:g} s an env step at "
+        f"{timing.physics_hz:g} Hz, {solver_of(timing)}, sleeping off"
+    )
+    theirs = f"EnvPool's {envpool_id} (RK4, as the file says)"
     with optional():
         pool = peer("envpool").make_gymnasium(envpool_id, num_envs=worlds, num_threads=threads)
-        peers[f"EnvPool's {envpool_id} (RK4, as the file says)"] = stepping(pool, rules["action_range"][1])
-    times = race(ours | peers, track.size(20, 2), warm_up=track.size(3, 0))
+        contenders[theirs] = stepping(pool, rules["action_range"][1])
+    times = race(contenders, track.size(20, 2), warm_up=track.size(3, 0))
     for name, each in times.items():
-        against = [f", {ratio(times[theirs], each)} EnvPool's" for theirs in peers if name in ours]
-        print(f"  {name}: {worlds * steps / each.mean():,.0f} env steps/s{''.join(against)}")
+        print(f"  {name}: {worlds * steps / each.mean():,.0f} env steps/s")
+    if theirs in times:
+        print(f"  tickd is {ratio(times[theirs], times['tickd'])} as fast")

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use rapier3d::math::{Pose, Rotation, Vector};
 use rapier3d::prelude::{ColliderBuilder, PhysicsWorld, RigidBodyBuilder, SharedShape};
+use tickd_client::v1::Solver;
+use tickd_engine::tuning;
 
 const HALF_SIDE_M: f32 = 0.25;
-/// As tickd has it. Softer contacts would make another pile.
-const CONTACT_HZ: f32 = 120.0;
 
-pub fn run(poses: &Path, threads: usize) -> Result<()> {
-    let mut world = build(serde_json::from_slice(&std::fs::read(poses)?)?);
+pub fn run(poses: &Path, threads: usize, is_stock: bool) -> Result<()> {
+    let mut world = build(serde_json::from_slice(&std::fs::read(poses)?)?, is_stock);
     let pool = Arc::new(rayon::ThreadPoolBuilder::new().num_threads(threads).build()?);
     world.physics_pipeline.set_thread_pool(Some(pool.clone()));
     crate::on_this_thread(crate::take_turns(async |steps| {
@@ -22,13 +22,13 @@ pub fn run(poses: &Path, threads: usize) -> Result<()> {
     }))
 }
 
-fn build(poses: Vec<([f32; 3], [f32; 4])>) -> PhysicsWorld {
-    let mut world = PhysicsWorld { gravity: Vector::Z * -9.81, ..PhysicsWorld::new() };
-    let parameters = &mut world.integration_parameters;
-    parameters.dt = 1.0 / 240.0;
-    parameters.contact_softness.natural_frequency = CONTACT_HZ;
-    parameters.static_contact_softness.natural_frequency = CONTACT_HZ;
-    world.insert_collider(ColliderBuilder::new(SharedShape::halfspace(Vector::Z)).friction(0.5), None);
+fn build(poses: Vec<([f32; 3], [f32; 4])>, is_stock: bool) -> PhysicsWorld {
+    let (mut world, floor) = match is_stock {
+        true => (PhysicsWorld::new(), SharedShape::halfspace(Vector::Z)),
+        false => (tuning::empty_world(Solver::Balanced), tuning::plane()),
+    };
+    (world.gravity, world.integration_parameters.dt) = (Vector::Z * -9.81, 1.0 / 240.0);
+    world.insert_collider(ColliderBuilder::new(floor).friction(0.5), None);
     for (position, rotation) in poses {
         let pose = Pose::from_parts(position.into(), Rotation::from_array(rotation));
         // A cube has no gyroscopic force, and tickd knows it.

@@ -25,7 +25,7 @@ pub async fn lockstep(address: &str) -> Result<()> {
 
 pub async fn watch(address: &str) -> Result<()> {
     let world = Client::connect(address).await?.world(DEFAULT_WORLD);
-    let mut watcher = world.watch(WatchOptions::default().hz(60.0)).await?;
+    let mut watcher = world.watch(WatchOptions::default().hz(60.0).poses_only(true)).await?;
     watcher.next().await?;
     println!("ready");
     loop {

@@ -12,10 +12,20 @@ use std::time::Instant;
 use anyhow::Result;
 use clap::Parser;
 
+/// The server's, so that it is no part of any ratio.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[derive(Parser)]
 enum Contender {
     /// Take turns at stepping boxes in bare rapier, from a JSON list of their positions and rotations
-    Rapier { poses: PathBuf, threads: usize },
+    Rapier {
+        poses: PathBuf,
+        threads: usize,
+        /// With rapier's own settings and plane, in place of tickd's
+        #[arg(long)]
+        stock: bool,
+    },
     /// Serve a bare gRPC echo
     ServeEcho,
     /// Take turns at round trips to that
@@ -28,7 +38,7 @@ enum Contender {
 
 fn main() -> Result<()> {
     match Contender::parse() {
-        Contender::Rapier { poses, threads } => boxes::run(&poses, threads),
+        Contender::Rapier { poses, threads, stock } => boxes::run(&poses, threads, stock),
         Contender::ServeEcho => tokio::runtime::Runtime::new()?.block_on(echo::serve()),
         Contender::Echo { address } => on_this_thread(echo::call(&address)),
         Contender::Lockstep { address } => on_this_thread(loops::lockstep(&address)),
