@@ -6,6 +6,7 @@ mod board;
 mod controllers;
 mod fanout;
 mod history_room;
+mod inbox;
 mod journal;
 mod jumps;
 mod lockstep;

@@ -1,10 +1,8 @@
 //! Runs a runner on a thread of its own, and lets async code call it.
-//!
-//! The thread paces itself with `recv_timeout`, which wakes within 0.1 ms where tokio's timers take over 1 ms.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender, TrySendError};
+use std::sync::mpsc::{self, RecvTimeoutError, SyncSender, TrySendError};
 use std::time::{Duration, Instant};
 
 use prometheus_client::metrics::histogram::Histogram;
@@ -14,6 +12,7 @@ use tickd_proto::{Fault, FaultKind};
 use tokio::sync::oneshot;
 
 use super::board::Board;
+use super::inbox::Inbox;
 use super::past::Visitor;
 use super::{Changed, Next, Reply, Runner, Seed};
 use crate::leases::LeaseNumber;
@@ -65,7 +64,7 @@ impl WorldHandle {
             Ok((runner, created)) => {
                 let _ = reply.send(Ok(created));
                 workers::keep_one_ready();
-                run(runner, &inbox);
+                run(runner, Inbox::new(inbox));
                 workers::give_back(worker);
             }
             Err(fault) => drop(reply.send(Err(fault))),
@@ -162,33 +161,33 @@ fn why_ended(board: &Board) -> Fault {
     board.ended.get().cloned().unwrap_or_else(crashed)
 }
 
-fn run(mut runner: Runner, inbox: &Receiver<Call>) {
-    let origin = Instant::now();
+fn run(mut runner: Runner, mut inbox: Inbox<Call>) {
+    let (origin, mut has_ticked) = (Instant::now(), false);
     while runner.board.ended.get().is_none() {
         let (tick, now) = (runner.world.name().tick, origin.elapsed());
         let next = runner.poll_storage(now).min(runner.poll(now));
         if runner.world.name().tick != tick {
+            has_ticked = true;
             let share = if runner.tick_wall_time == 0.0 { 1.0 } else { NEWEST_TICK_SHARE };
             let seconds = (origin.elapsed() - now).as_secs_f64();
             runner.tick_wall_time += share * (seconds - runner.tick_wall_time);
             runner.board.note_tick_time(seconds);
         }
-        let first = match next {
-            Next::Now => inbox.try_recv().map_err(|error| error == mpsc::TryRecvError::Disconnected),
-            Next::At(wake) => {
-                let waited = inbox.recv_timeout(wake.saturating_sub(origin.elapsed()));
-                waited.map_err(|error| error == RecvTimeoutError::Disconnected)
-            }
-            Next::OnCall => inbox.recv().map_err(|_| true),
+        let timeout = match next {
+            Next::Now => Some(Duration::ZERO),
+            Next::At(wake) => Some(wake.saturating_sub(origin.elapsed())),
+            Next::OnCall => None,
         };
+        let was_stepped = next != Next::Now && std::mem::take(&mut has_ticked) && !runner.policy.is_paced();
+        let first = if was_stepped { inbox.wait_for_next_step(timeout) } else { inbox.wait(timeout) };
         match first {
             Ok(first) => {
-                for call in std::iter::once(first).chain(inbox.try_iter()).take(MAX_CALLS_BETWEEN_TICKS) {
+                for call in std::iter::once(first).chain(inbox.waiting()).take(MAX_CALLS_BETWEEN_TICKS) {
                     call(std::slice::from_mut(&mut runner), origin.elapsed());
                 }
             }
-            Err(is_abandoned) if is_abandoned => break,
-            Err(_) => {}
+            Err(RecvTimeoutError::Disconnected) => break,
+            Err(RecvTimeoutError::Timeout) => {}
         }
     }
     runner.close_storage();
