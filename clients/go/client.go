@@ -135,7 +135,7 @@ func (c *Client) CreateWorld(ctx context.Context, scene Scene, options *WorldOpt
 
 // Load replaces a world's scene, or makes the world if there is none. Its watchers stay attached. By default the
 // world is [DefaultWorld], and it is client-driven, paced and not paused, so that viewers show each step at life speed.
-// It keeps [DefaultHistoryBytes] of history.
+// If it has no history, it gets 256 MiB.
 func (c *Client) Load(ctx context.Context, scene Scene, options *WorldOptions) (*World, error) {
 	options = cmp.Or(options, &WorldOptions{})
 	if options.Temporary {
@@ -145,7 +145,7 @@ func (c *Client) Load(ctx context.Context, scene Scene, options *WorldOptions) (
 	if err != nil {
 		return nil, err
 	}
-	policy := &RunPolicy{Driver: DriverClient, RunMode: RunModePaced, Paused: new(false), HistoryBytes: new(DefaultHistoryBytes)}
+	policy := &RunPolicy{Driver: DriverClient, RunMode: RunModePaced, Paused: new(false), EnsureHistory: true}
 	proto.Merge(policy, options.Policy)
 	return c.worldOf(c.stub.LoadScene(ctx, &tickdv1.LoadSceneRequest{
 		World: options.Name, Source: source, Timing: options.Timing, Policy: policy, Controllers: options.Controllers,

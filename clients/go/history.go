@@ -6,9 +6,6 @@ import (
 	"tickd/tickdv1"
 )
 
-// DefaultHistoryBytes is the RunPolicy.HistoryBytes that [Client.Load] asks for.
-const DefaultHistoryBytes uint64 = 256 << 20
-
 // Rewind takes the world back to a tick in its history, in a new epoch, and forgets what came after. Its run policy
 // stays but for the fields that policy sets, so a world that is playing plays on unless it is paused here.
 func (w *World) Rewind(ctx context.Context, tick uint64, policy *RunPolicy) (*Status, error) {

@@ -54,7 +54,7 @@ func TestJointsAreTeleportedReadAndWatched(t *testing.T) {
 	within(t, "the joints", 1e-6, []float64{shoulder.Position, shoulder.Velocity, elbow.Position}, 0, 2, math.Pi/2)
 	near(t, "the tip", body(t, state, "tip").Position, tickd.Vec3{X: 1, Z: 6.5})
 
-	watched, _ := watch(t, f.ctx, world, &tickd.WatchOptions{Velocities: true}).next(t).Joint("elbow")
+	watched, _ := watch(t, f.ctx, world, nil).next(t).Joint("elbow")
 	equal(t, "the watched elbow", watched, elbow)
 	refusal(t, errorOf(world.SetTargets(f.ctx, tickd.Targets{Position: tickd.ByName{"knee": 1}})), tickd.ErrNotFound)
 }

@@ -13,13 +13,13 @@ import (
 type WatchOptions struct {
 	// Hz is the most views per wall second; 0 is unlimited. Default: the scene's render_hz.
 	Hz *float64
-	// Velocities asks for velocities, sleep and joints as well as poses. Without it they are zero.
-	Velocities bool
+	// PosesOnly does without velocities, sleep and joints, for 32 bytes a moving body in place of 57. They are zero.
+	PosesOnly bool
 	// Events asks for contact and trigger events.
 	Events bool
 	// Markers asks for those of [World.SetMarkers].
 	Markers bool
-	// Compact rounds moving bodies' poses to 1 mm and 0.1 degrees, in 13 bytes for 32. Not with Velocities.
+	// Compact gives only poses, those of moving bodies rounded to 1 mm and 0.1 degrees, in 13 bytes each.
 	Compact bool
 }
 
@@ -31,7 +31,7 @@ type WatchOptions struct {
 func (w *World) Watch(ctx context.Context, options *WatchOptions) iter.Seq2[*View, error] {
 	options = cmp.Or(options, &WatchOptions{})
 	request := &tickdv1.WatchRequest{
-		World: w.name, Hz: options.Hz, Velocities: options.Velocities, Events: options.Events,
+		World: w.name, Hz: options.Hz, Velocities: !options.PosesOnly && !options.Compact, Events: options.Events,
 		Markers: options.Markers, Compact: options.Compact, Encoding: tickdv1.Encoding_ENCODING_PACKED,
 	}
 	return func(yield func(*View, error) bool) {

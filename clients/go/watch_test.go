@@ -15,7 +15,7 @@ import (
 	"tickd"
 )
 
-var everything = &tickd.WatchOptions{Hz: new(0.0), Velocities: true}
+var everything = &tickd.WatchOptions{Hz: new(0.0)}
 
 // watcher is a watch loop that a test turns by hand.
 type watcher func() (*tickd.View, error, bool)
@@ -86,7 +86,7 @@ func TestLateAndSlowWatchersEndWithTheServersBodies(t *testing.T) {
 	f := start(t)
 	world := f.create(t, tickd.Builtin("demo"))
 	slow := watch(t, f.ctx, world, everything)
-	rare := watch(t, f.ctx, world, &tickd.WatchOptions{Hz: new(5.0), Velocities: true})
+	rare := watch(t, f.ctx, world, &tickd.WatchOptions{Hz: new(5.0)})
 	first := slow.next(t)
 	firstBodies := slices.Clone(first.Bodies)
 	rare.next(t)
@@ -240,5 +240,14 @@ func TestACompactWatchSeesRoundedPoses(t *testing.T) {
 	a, b := seen.Rotation, exact.Rotation
 	if max(math.Abs(a.X-b.X), math.Abs(a.Y-b.Y), math.Abs(a.Z-b.Z), math.Abs(a.W-b.W)) > 1e-3 {
 		t.Errorf("the rotation is %v, not %v", a, b)
+	}
+}
+
+func TestAWatchOfPosesAloneHasNoMotion(t *testing.T) {
+	f, ctx := start(t), bounded(t)
+	world := f.create(t, tickd.Text(`bodies: [{name: ball, shape: {sphere: 0.1}, velocity: [1, 0, 0]}]`))
+	for posesOnly, velocity := range map[bool]tickd.Vec3{false: {X: 1}, true: {}} {
+		view := watch(t, ctx, world, &tickd.WatchOptions{PosesOnly: posesOnly}).next(t)
+		equal(t, "the velocity", view.Bodies[0].Velocity, velocity)
 	}
 }

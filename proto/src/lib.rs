@@ -40,6 +40,3 @@ pub const WORLD_FRAME: &str = "world";
 
 /// The world that `tickd serve` makes, and that a request with no world's name means.
 pub const DEFAULT_WORLD: &str = "default";
-
-/// The history that a world is given when it is loaded to be watched.
-pub const DEFAULT_HISTORY_BYTES: u64 = 256 << 20;

@@ -128,7 +128,8 @@ type Body struct {
 	AngularDamping float64 `protobuf:"fixed64,21,opt,name=angular_damping,json=angularDamping,proto3" json:"angular_damping,omitempty"`
 	// A factor on gravity. Default 1, or 0 for a body that is not dynamic.
 	GravityScale *float64 `protobuf:"fixed64,22,opt,name=gravity_scale,json=gravityScale,proto3,oneof" json:"gravity_scale,omitempty"`
-	// Sweep it against moving bodies too, so that it cannot pass through them. Fixed ones always are. Default false.
+	// Sweep it against moving bodies too, so that it cannot pass through them. Default false.
+	// Fixed ones always are, apart from planes. A mesh that collides as triangles is never swept.
 	Ccd bool `protobuf:"varint,23,opt,name=ccd,proto3" json:"ccd,omitempty"`
 	// Nothing can change its angular velocity. Not for a link. Default false.
 	LockRotation bool `protobuf:"varint,24,opt,name=lock_rotation,json=lockRotation,proto3" json:"lock_rotation,omitempty"`

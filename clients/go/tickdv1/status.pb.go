@@ -141,7 +141,9 @@ type RunPolicy struct {
 	// Threads that step the world; 0 chooses by its size. Default: unchanged, or 0 for a new world.
 	Threads *uint32 `protobuf:"varint,5,opt,name=threads,proto3,oneof" json:"threads,omitempty"`
 	// The memory that its history may take, in bytes. 0 keeps none. Default: unchanged, or 0 for a new world.
-	HistoryBytes  *uint64 `protobuf:"varint,6,opt,name=history_bytes,json=historyBytes,proto3,oneof" json:"history_bytes,omitempty"`
+	HistoryBytes *uint64 `protobuf:"varint,6,opt,name=history_bytes,json=historyBytes,proto3,oneof" json:"history_bytes,omitempty"`
+	// Without history_bytes: gives a world that has no history 256 MiB, and leaves any other's as it is. Default false.
+	EnsureHistory bool `protobuf:"varint,7,opt,name=ensure_history,json=ensureHistory,proto3" json:"ensure_history,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -216,6 +218,13 @@ func (x *RunPolicy) GetHistoryBytes() uint64 {
 		return *x.HistoryBytes
 	}
 	return 0
+}
+
+func (x *RunPolicy) GetEnsureHistory() bool {
+	if x != nil {
+		return x.EnsureHistory
+	}
+	return false
 }
 
 // Where a world is, and how it is running.
@@ -776,14 +785,15 @@ var File_tickd_v1_status_proto protoreflect.FileDescriptor
 
 const file_tickd_v1_status_proto_rawDesc = "" +
 	"\n" +
-	"\x15tickd/v1/status.proto\x12\btickd.v1\x1a\x14tickd/v1/scene.proto\"\xb6\x02\n" +
+	"\x15tickd/v1/status.proto\x12\btickd.v1\x1a\x14tickd/v1/scene.proto\"\xdd\x02\n" +
 	"\tRunPolicy\x12(\n" +
 	"\x06driver\x18\x01 \x01(\x0e2\x10.tickd.v1.DriverR\x06driver\x12,\n" +
 	"\brun_mode\x18\x02 \x01(\x0e2\x11.tickd.v1.RunModeR\arunMode\x12-\n" +
 	"\x10real_time_factor\x18\x03 \x01(\x01H\x00R\x0erealTimeFactor\x88\x01\x01\x12\x1b\n" +
 	"\x06paused\x18\x04 \x01(\bH\x01R\x06paused\x88\x01\x01\x12\x1d\n" +
 	"\athreads\x18\x05 \x01(\rH\x02R\athreads\x88\x01\x01\x12(\n" +
-	"\rhistory_bytes\x18\x06 \x01(\x04H\x03R\fhistoryBytes\x88\x01\x01B\x13\n" +
+	"\rhistory_bytes\x18\x06 \x01(\x04H\x03R\fhistoryBytes\x88\x01\x01\x12%\n" +
+	"\x0eensure_history\x18\a \x01(\bR\rensureHistoryB\x13\n" +
 	"\x11_real_time_factorB\t\n" +
 	"\a_pausedB\n" +
 	"\n" +

@@ -149,3 +149,13 @@ def test_a_compact_watcher_sees_rounded_poses_and_no_motion(sim):
     assert seen["far"].position.tobytes() == real["far"].position.tobytes()
     assert np.isnan(seen.velocities).all()
     assert not state.joints
+
+
+def test_a_watcher_of_poses_alone_sees_them_exactly_and_no_motion(sim):
+    world = sim.create_world("arm")
+    real = world.step(30)
+    with world.watch(poses_only=True) as watcher:
+        state = next(watcher)
+    assert state.bodies.positions.tobytes() == real.bodies.positions.tobytes()
+    assert np.isnan(state.bodies.velocities).all()
+    assert not state.joints

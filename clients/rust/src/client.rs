@@ -11,7 +11,7 @@ use crate::error::required;
 use crate::lease::Lease;
 use crate::retry::fresh_id;
 use crate::values::next_message;
-use crate::{DEFAULT_HISTORY_BYTES, Error, World};
+use crate::{Error, World};
 
 pub(crate) type Stub = SimulationServiceClient<InterceptedService<Channel, Token>>;
 
@@ -146,7 +146,7 @@ impl Client {
     /// Replaces a world's scene, or makes the world if there is none. Its watchers stay attached.
     ///
     /// Unless the options say otherwise it is client-driven, paced and not paused, so that a viewer shows each step at
-    /// life speed, and keeps [`DEFAULT_HISTORY_BYTES`] of history. It uploads the files that the scene names.
+    /// life speed, and it gets 256 MiB of history if it has none. It uploads the files that the scene names.
     pub async fn load(&self, name: &str, source: v1::SceneSource, mut options: WorldOptions) -> Result<Loaded, Error> {
         let policy = &mut options.policy;
         if policy.driver == i32::from(v1::Driver::Unspecified) {
@@ -156,11 +156,12 @@ impl Client {
             policy.set_run_mode(v1::RunMode::Paced);
         }
         policy.paused.get_or_insert(false);
-        policy.history_bytes.get_or_insert(DEFAULT_HISTORY_BYTES);
+        policy.ensure_history = true;
         self.load_keeping_policy(name, source, options).await
     }
 
     /// As [`Self::load`], but the world goes on being run as it was, apart from what the options set.
+    #[doc(hidden)]
     pub async fn load_keeping_policy(
         &self,
         name: &str,

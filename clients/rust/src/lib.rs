@@ -127,9 +127,7 @@ pub use rollout::{Rollout, RolloutResult};
 pub use state::State;
 pub use stepping::{Outcome, StepOptions};
 pub use tickd_proto::packed::{BodyRow, JointRow};
-pub use tickd_proto::{
-    DEFAULT_ADDRESS, DEFAULT_HISTORY_BYTES, DEFAULT_WORLD, Fault, FaultKind, Location, MeshData, column, v1,
-};
+pub use tickd_proto::{DEFAULT_ADDRESS, DEFAULT_WORLD, Fault, FaultKind, Location, MeshData, column, v1};
 pub use values::{Observation, Sample, Subscription};
 pub use watch::{View, WatchOptions, Watcher};
 pub use world::World;

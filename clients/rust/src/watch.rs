@@ -22,18 +22,18 @@ use crate::{Client, Error, Events};
 pub struct WatchOptions {
     /// The most frames per wall second; 0 is unlimited. `None` is the scene's `render_hz`.
     pub hz: Option<f64>,
-    /// Whether to get velocities, sleep and joints as well as poses.
-    pub velocities: bool,
+    /// Whether to do without velocities, sleep and joints, for 32 bytes a moving body in place of 57.
+    pub poses_only: bool,
     /// Whether to get contact and trigger events: see [`Watcher::take_events`].
     pub events: bool,
     /// Whether to get the markers that clients have set.
     pub markers: bool,
-    /// Whether to have moving bodies' poses rounded to 1 mm and 0.1 degrees, in 13 bytes for 32. Not with `velocities`.
+    /// Whether to get only poses, those of moving bodies rounded to 1 mm and 0.1 degrees, in 13 bytes each.
     pub compact: bool,
 }
 
 impl WatchOptions {
-    setters!(hz: impl Into<Option<f64>>, velocities: bool, events: bool, markers: bool, compact: bool);
+    setters!(hz: impl Into<Option<f64>>, poses_only: bool, events: bool, markers: bool, compact: bool);
 }
 
 /// A whole world, as of the newest frame.
@@ -47,7 +47,7 @@ pub struct View {
     pub bodies: Vec<BodyRow>,
     /// For each of `bodies`, a count that changes when it is teleported, even in a frame that the reader skipped.
     pub teleports: Vec<u32>,
-    /// With velocities: one for each of the description's revolute and prismatic joints, in its order.
+    /// One for each of the description's revolute and prismatic joints, in its order. Empty with only poses.
     pub joints: Vec<JointRow>,
     /// If they were asked for, in order of name. The same `Arc` for as long as they stay the same.
     pub markers: Arc<[v1::Marker]>,

@@ -53,8 +53,8 @@ impl World {
 
     /// Follows the world in the background.
     pub async fn watch(&self, options: WatchOptions) -> Result<Watcher, Error> {
-        let WatchOptions { hz, velocities, events, markers, compact } = options;
-        let encoding = v1::Encoding::Packed.into();
+        let WatchOptions { hz, poses_only, events, markers, compact } = options;
+        let (encoding, velocities) = (v1::Encoding::Packed.into(), !poses_only && !compact);
         let stream = call!(self.watch(WatchRequest, hz, encoding, velocities, events, markers, compact))?;
         Ok(Watcher::start(self.client.clone(), stream))
     }

@@ -3,8 +3,6 @@ use clap::builder::{ArgPredicate, BoolishValueParser};
 use clap::{Args, ValueEnum};
 use tickd_proto::v1::{self, RunPolicy};
 
-pub const DEFAULT_HISTORY: ByteSize = ByteSize(tickd_proto::DEFAULT_HISTORY_BYTES);
-
 /// How a scene starts, for `serve` and `load`.
 #[derive(Args)]
 pub struct PolicyFlags {
@@ -25,8 +23,9 @@ pub struct PolicyFlags {
     #[arg(long, env = "TICKD_THREADS", value_name = "N")]
     threads: Option<u32>,
     /// The memory that the world's history may take, for scrubbing and rewinding. 0 keeps none
-    #[arg(long, env = "TICKD_HISTORY", value_name = "SIZE", default_value_t = DEFAULT_HISTORY)]
-    history: ByteSize,
+    /// [default: 256MiB, or as the world has it]
+    #[arg(long, env = "TICKD_HISTORY", value_name = "SIZE")]
+    history: Option<ByteSize>,
     /// A controller that must join before any tick runs. May be given more than once
     #[arg(long = "controller", env = "TICKD_CONTROLLERS", value_name = "NAME", value_delimiter = ',')]
     pub controllers: Vec<String>,
@@ -55,13 +54,19 @@ impl PolicyFlags {
             RunMode::Paced => v1::RunMode::Paced,
             RunMode::HeadlessFast => v1::RunMode::HeadlessFast,
         };
-        RunPolicy {
+        let policy = RunPolicy {
             driver: driver.into(),
             run_mode: run_mode.into(),
             real_time_factor: self.rtf,
             paused: Some(self.paused),
             threads: self.threads,
-            history_bytes: Some(self.history.as_u64()),
-        }
+            ..Default::default()
+        };
+        with_history(policy, self.history)
     }
+}
+
+/// Adds what `--history` asks for. A world that the command line fills always has one unless it is told not to.
+pub fn with_history(policy: RunPolicy, history: Option<ByteSize>) -> RunPolicy {
+    RunPolicy { history_bytes: history.map(|it| it.as_u64()), ensure_history: true, ..policy }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
 use serde_json::json;
-use tickd_client::Error;
+use tickd_client::{Error, FaultKind};
 use tickd_proto::v1::{Command, Remove as RemoveBody, RemoveJoint, RemoveModel, RemoveSensor, SceneSource};
 
 use super::file_flags::FileFlags;
@@ -36,7 +36,7 @@ impl Spawn {
         let source = self.source()?;
         let world = self.target.world().await?;
         let reply = self.files.searching(world.client().clone()).world(world.name()).spawn(source).await;
-        let reply = reply.map_err(without_generated_place)?;
+        let reply = reply.map_err(|error| self.in_terms_of_flags(error))?;
         warn(&reply.warnings)?;
 
         let spawned: HashSet<_> = reply.spawned.iter().collect();
@@ -73,13 +73,16 @@ impl Spawn {
         let scene = SceneSource::text(json!({ "models": [model] }).to_string());
         Ok(SceneSource { allow_missing_meshes: file.allow_missing_meshes, ..scene })
     }
-}
 
-/// A line and column in the scene that `--name` makes would mean nothing to the user.
-fn without_generated_place(error: Error) -> Error {
-    match error {
-        Error::Refused(fault) if fault.location().is_some_and(|place| place.file.is_empty()) => fault.at(None).into(),
-        other => other,
+    fn in_terms_of_flags(&self, error: Error) -> Error {
+        match error {
+            // A line and column in the scene that `--name` makes would mean nothing to the user.
+            Error::Refused(fault) if fault.location().is_some_and(|it| it.file.is_empty()) => fault.at(None).into(),
+            Error::Refused(fault) if fault.kind() == FaultKind::AlreadyExists && self.name.is_none() => {
+                fault.with_remedy("give --name, which keeps its names apart").into()
+            }
+            other => other,
+        }
     }
 }
 
@@ -104,13 +107,20 @@ pub struct Remove {
 
 impl Remove {
     pub async fn call(self) -> anyhow::Result<()> {
+        let world = self.target.world().await?;
         let commands: [Option<Command>; 4] = [
             self.model.map(|model| RemoveModel { model }.into()),
-            self.body.map(|body| RemoveBody { body: Some(body.as_str().into()) }.into()),
+            self.body.as_deref().map(|body| RemoveBody { body: Some(body.into()) }.into()),
             self.joint.map(|joint| RemoveJoint { joint }.into()),
             self.sensor.map(|sensor| RemoveSensor { sensor }.into()),
         ];
-        let reply = self.target.world().await?.apply(commands.into_iter().flatten().collect()).await?;
+        let reply = match (world.apply(commands.into_iter().flatten().collect()).await, self.body) {
+            (Err(Error::Refused(fault)), Some(name)) if fault.kind() == FaultKind::NotFound => {
+                let is_model = world.describe().await?.models.iter().any(|model| model.name == name);
+                return Err(if is_model { fault.with_remedy("it is a model, so give --model") } else { fault }.into());
+            }
+            (reply, _) => reply?,
+        };
         warn(&reply.warnings)?;
         self.target.show(&reply.status.unwrap_or_default())
     }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tickd_client::{Error, FaultKind, Loaded};
 use tickd_proto::v1::{CheckpointInfo, Driver, RunMode, RunPolicy};
 
-use super::policy::DEFAULT_HISTORY;
+use super::policy::with_history;
 use super::remote::{Connection, Target};
 use super::signals::saving;
 use super::status::size;
@@ -31,7 +31,7 @@ pub enum TimeTravel {
     Restore {
         /// One that `tickd save` or a client wrote
         file: PathBuf,
-        /// The memory that the world's history may take. 0 keeps none [default: as the world has it, or as for `fork`]
+        /// The memory that the world's history may take. 0 keeps none [default: 256MiB, or as the world has it]
         #[arg(long, env = "TICKD_HISTORY", value_name = "SIZE")]
         history: Option<ByteSize>,
         #[command(flatten)]
@@ -46,9 +46,9 @@ pub enum TimeTravel {
         /// A tick in the world's history [default: the present]
         #[arg(long)]
         tick: Option<u64>,
-        /// The memory that the new world's history may take. 0 keeps none
-        #[arg(long, env = "TICKD_HISTORY", value_name = "SIZE", default_value_t = DEFAULT_HISTORY)]
-        history: ByteSize,
+        /// The memory that the new world's history may take. 0 keeps none [default: 256MiB]
+        #[arg(long, env = "TICKD_HISTORY", value_name = "SIZE")]
+        history: Option<ByteSize>,
         #[command(flatten)]
         arrival: Arrival,
         #[command(flatten)]
@@ -83,9 +83,9 @@ impl Arrival {
     }
 
     /// Server-driven, or `tickd play` would not move it.
-    fn in_new_world(&self, history: ByteSize) -> RunPolicy {
-        let (driver, run_mode, history_bytes) = (Driver::Server.into(), RunMode::Paced.into(), Some(history.as_u64()));
-        RunPolicy { driver, run_mode, paused: Some(!self.play), history_bytes, ..Default::default() }
+    fn in_new_world(&self) -> RunPolicy {
+        let (driver, run_mode) = (Driver::Server.into(), RunMode::Paced.into());
+        RunPolicy { driver, run_mode, paused: Some(!self.play), ..Default::default() }
     }
 }
 
@@ -103,7 +103,7 @@ impl TimeTravel {
                 (restore(&target, &file, history, arrival).await?, target)
             }
             Self::Fork { name, tick, history, arrival, target } => {
-                let (name, policy) = (name.unwrap_or_default(), arrival.in_new_world(history));
+                let (name, policy) = (name.unwrap_or_default(), with_history(arrival.in_new_world(), history));
                 (target.world().await?.at(tick).fork(&name, policy).await?, target)
             }
             Self::Rewind { tick, arrival, target } => {
@@ -132,14 +132,10 @@ async fn save(target: &Target, tick: Option<u64>, file: &Path) -> anyhow::Result
 async fn restore(target: &Target, file: &Path, history: Option<ByteSize>, arrival: Arrival) -> anyhow::Result<Loaded> {
     let world = target.temporary_world().await?;
     let policy = match world.status().await {
-        Err(Error::Refused(fault)) if fault.kind() == FaultKind::NotFound => {
-            arrival.in_new_world(history.unwrap_or(DEFAULT_HISTORY))
-        }
-        found => {
-            found.map(|_| RunPolicy { history_bytes: history.map(|it| it.as_u64()), ..arrival.in_existing_world() })?
-        }
+        Err(Error::Refused(fault)) if fault.kind() == FaultKind::NotFound => arrival.in_new_world(),
+        found => found.map(|_| arrival.in_existing_world())?,
     };
-    world.restore_file(file, policy).await.map_err(|error| match error {
+    world.restore_file(file, with_history(policy, history)).await.map_err(|error| match error {
         Error::Refused(fault) => anyhow::Error::new(fault).context(format!("cannot restore {}", file.display())),
         other => other.into(),
     })

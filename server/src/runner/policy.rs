@@ -13,6 +13,7 @@ use super::history_room::{HistoryRoom, Reservation};
 
 /// Below this, handing a step to other threads costs more than it saves.
 const BODIES_WORTH_ALL_CORES: usize = 500;
+const ENSURED_HISTORY_BYTES: usize = 256 << 20;
 
 /// What `--cores` says. It is set before anything reads [`CORES`].
 pub static GIVEN_CORES: OnceLock<Option<usize>> = OnceLock::new();
@@ -49,6 +50,7 @@ impl From<Policy> for RunPolicy {
             paused: Some(paused),
             threads: Some(threads),
             history_bytes: Some(history_bytes as u64),
+            ensure_history: false,
         }
     }
 }
@@ -78,6 +80,8 @@ impl Policy {
         }
         if let Some(bytes) = change.history_bytes {
             self.history_bytes = usize::try_from(bytes).unwrap_or(usize::MAX);
+        } else if change.ensure_history && self.history_bytes == 0 {
+            self.history_bytes = ENSURED_HISTORY_BYTES;
         }
         let (speed, warning) = change.real_time_factor.map_or(Ok((self.speed, None)), Speed::clamped)?;
         Ok((Self { speed, ..self }, warning))

@@ -124,7 +124,7 @@ async fn a_watcher_follows_restores_and_rewinds_and_sees_them_as_jumps() {
     let server = Server::start(&["--paused"]);
     let client = server.client().await;
     let world = create(&client, SceneSource::text(BALL), with_history()).await;
-    let mut watcher = world.watch(WatchOptions::default().velocities(true)).await.unwrap();
+    let mut watcher = world.watch(WatchOptions::default()).await.unwrap();
     world.step(5).await.unwrap();
     let saved = world.checkpoint("").await.unwrap();
     world.step_with(20, vec![spawn("{name: late, shape: {sphere: 0.1}}")]).await.unwrap();

@@ -27,7 +27,7 @@ async fn view_at(watcher: &mut tickd_client::Watcher, tick: u64) -> std::sync::A
 async fn a_watch_gives_the_joints_that_a_state_gives() {
     let server = Server::start(&["--paused"]);
     let world = fixed_pendulum(&server).await;
-    let mut watcher = world.watch(WatchOptions::default().velocities(true)).await.unwrap();
+    let mut watcher = world.watch(WatchOptions::default()).await.unwrap();
     for _ in 0..2 {
         let state = world.step(8).await.unwrap();
         let shoulder = state.joint("shoulder").unwrap();
@@ -69,7 +69,7 @@ async fn a_model_is_spawned_into_a_running_world_and_removed_again() {
     let scene = "models: [{name: left, file: pendulum/urdf/pendulum.urdf, fixed_base: true, position: [3, 0, 0]}]";
     let model = scene_source(folder.write("left.yaml", scene)).unwrap();
     let world = fixed_pendulum(&server).await;
-    let mut watcher = world.watch(WatchOptions::default().velocities(true)).await.unwrap();
+    let mut watcher = world.watch(WatchOptions::default()).await.unwrap();
     let before = world.step(5).await.unwrap();
 
     assert_eq!(world.spawn(model.clone()).await.unwrap().spawned.len(), 2);

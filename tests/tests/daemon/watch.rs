@@ -76,7 +76,7 @@ async fn a_watcher_that_never_reads_costs_no_frames_and_no_memory() {
 async fn watchers_that_join_late_or_skip_frames_end_with_the_servers_bodies_and_poses() {
     let server = Server::start(&["pile", "--paused"]);
     let world = server.default_world().await;
-    let watch = async |hz| world.watch(WatchOptions::default().hz(hz).velocities(true)).await.unwrap();
+    let watch = async |hz| world.watch(WatchOptions::default().hz(hz)).await.unwrap();
     let mut watchers = vec![watch(0.0).await, watch(1.0).await];
     for watcher in &mut watchers {
         watcher.next().await.unwrap();
@@ -154,7 +154,7 @@ async fn the_largest_world_reaches_a_client_with_stock_limits() {
         .get_state(v1::GetStateRequest { world: world.name().into(), format, tick: None })
         .await;
     assert_eq!(reply.unwrap().into_inner().state.unwrap().names.len(), 223 * 223);
-    assert_catches_up(&mut world.watch(WatchOptions::default().hz(None).velocities(true)).await.unwrap(), &world).await;
+    assert_catches_up(&mut world.watch(WatchOptions::default().hz(None)).await.unwrap(), &world).await;
 }
 
 #[tokio::test]
@@ -184,6 +184,8 @@ async fn a_compact_watch_rounds_only_the_bodies_that_moved_within_its_reach() {
     assert_eq!(seen.position, real.position.map(|it| (it * 1000.0).round() / 1000.0));
     assert!(seen.rotation.iter().zip(real.rotation).all(|(seen, real)| (seen - real).abs() < 1e-3));
 
-    let refusal = world.watch(compact.velocities(true)).await.unwrap_err();
+    let (encoding, compact, velocities) = (Encoding::Packed.into(), true, true);
+    let both = v1::WatchRequest { encoding, compact, velocities, ..Default::default() };
+    let refusal = stock_client(&server).await.watch(both).await.unwrap_err();
     assert!(refusal.to_string().contains("compact"), "{refusal}");
 }

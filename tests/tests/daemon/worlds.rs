@@ -144,8 +144,10 @@ async fn a_loaded_world_is_run_as_in_the_other_clients_unless_it_keeps_its_polic
     let kept = client.load_keeping_policy("default", scene(), WorldOptions::default()).await.unwrap();
     assert_eq!(policy_of(kept), (Driver::Server, RunMode::Paced, true, Some(1 << 20)));
     let loaded = client.load("default", scene(), WorldOptions::default()).await.unwrap();
-    assert_eq!(policy_of(loaded), (Driver::Client, RunMode::Paced, false, Some(256 << 20)));
+    assert_eq!(policy_of(loaded), (Driver::Client, RunMode::Paced, false, Some(1 << 20)));
     let own = RunPolicy { run_mode: RunMode::HeadlessFast.into(), history_bytes: Some(0), ..Default::default() };
     let loaded = client.load("default", scene(), WorldOptions::default().policy(own)).await.unwrap();
     assert_eq!(policy_of(loaded), (Driver::Client, RunMode::HeadlessFast, false, None));
+    let loaded = client.load("default", scene(), WorldOptions::default()).await.unwrap();
+    assert_eq!(policy_of(loaded), (Driver::Client, RunMode::Paced, false, Some(256 << 20)));
 }

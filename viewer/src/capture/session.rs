@@ -31,7 +31,7 @@ pub async fn reach(source: &Source) -> anyhow::Result<World> {
 /// A new stream and its first view, which holds everything that the world had done before this call.
 pub async fn watch(world: &World, hz: Option<f64>) -> anyhow::Result<(Arc<View>, Watcher)> {
     let watching = async {
-        let mut watcher = world.watch(WatchOptions::default().hz(hz).velocities(true).markers(true)).await?;
+        let mut watcher = world.watch(WatchOptions::default().hz(hz).markers(true)).await?;
         Ok((watcher.next().await?, watcher))
     };
     within(SCREENSHOT_FRAME_TIMEOUT, world, "a frame", watching).await

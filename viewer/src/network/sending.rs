@@ -3,7 +3,7 @@
 use std::{convert::Infallible, path::PathBuf};
 
 use tickd_client::v1::{Driver, RunMode, RunPolicy};
-use tickd_client::{DEFAULT_HISTORY_BYTES, Error, FaultKind, World, WorldOptions, scene_source};
+use tickd_client::{Error, FaultKind, World, WorldOptions, scene_source};
 use tokio::task::{JoinSet, spawn_blocking};
 use tokio::time::timeout;
 
@@ -46,7 +46,7 @@ async fn send(world: &World, request: Request, steps: &mut Steps, shared: &Share
         }
         Request::Fork(tick) => return fork(world, tick, shared).await,
         Request::KeepHistory => {
-            let policy = RunPolicy { history_bytes: Some(DEFAULT_HISTORY_BYTES), ..Default::default() };
+            let policy = RunPolicy { ensure_history: true, ..Default::default() };
             return Ok(world.set_run_policy(policy).await?.warnings);
         }
         Request::StartRecording => _ = world.start_recording("").await?,
@@ -64,7 +64,7 @@ async fn send(world: &World, request: Request, steps: &mut Steps, shared: &Share
 /// How `tickd serve` runs a world.
 fn watchable() -> RunPolicy {
     let (driver, run_mode) = (Driver::Server.into(), RunMode::Paced.into());
-    RunPolicy { driver, run_mode, history_bytes: Some(DEFAULT_HISTORY_BYTES), ..Default::default() }
+    RunPolicy { driver, run_mode, ensure_history: true, ..Default::default() }
 }
 
 async fn fork(world: &World, tick: Option<u64>, shared: &Shared) -> Result<Vec<String>, Error> {
@@ -87,9 +87,7 @@ async fn fork(world: &World, tick: Option<u64>, shared: &Shared) -> Result<Vec<S
 async fn load(world: &World, path: PathBuf, shared: &Shared) -> Result<Vec<String>, Error> {
     let file = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     shared.notify(Notice::Info(format!("Loading {file}")));
-    // A world that is there keeps the history that it was given.
-    let is_new = world.status().await.is_err();
-    let policy = RunPolicy { history_bytes: is_new.then_some(DEFAULT_HISTORY_BYTES), ..watchable() };
+    let policy = watchable();
     if path.extension().is_some_and(|extension| extension == "tickd") {
         let warnings = world.restore_file(path, policy).await?.warnings;
         shared.notify(Notice::Info(format!("Restored {file}.")));

@@ -101,7 +101,7 @@ async fn follow(source: &Source, world: &World, assets: &mut Assets, shared: &Sh
 
 async fn watch(source: &Source, world: &World, velocities: bool) -> Result<Watcher, Error> {
     let compact = source.compact && !velocities;
-    world.watch(WatchOptions::default().velocities(velocities).compact(compact).markers(true)).await
+    world.watch(WatchOptions::default().poses_only(!velocities).compact(compact).markers(true)).await
 }
 
 async fn relay_views(

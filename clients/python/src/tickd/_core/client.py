@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 DEFAULT_WORLD = "default"
-LOADED_HISTORY_BYTES = 256 << 20
 
 
 class Client:
@@ -83,8 +82,8 @@ class Client:
         """Replaces a world's scene, or makes the world if there is none. Its viewers stay attached.
 
         Unless told otherwise it is client-driven, paced and not paused, so that a viewer shows your steps in real time,
-        and keeps 256 MiB of history for the viewer's timeline. The models, meshes and images that the scene names are
-        found on this machine, and uploaded.
+        and if it has no history it gets 256 MiB, for the viewer's timeline. The models, meshes and images that the
+        scene names are found on this machine, and uploaded.
 
         Args:
             scene: The path or text of a tickd, Fx2D, URDF or MJCF file, a built-in scene's name, or a dict of the
@@ -101,7 +100,7 @@ class Client:
             driver=status_pb2.DRIVER_CLIENT,
             run_mode=status_pb2.RUN_MODE_PACED,
             paused=False,
-            history_bytes=LOADED_HISTORY_BYTES,
+            ensure_history=True,
         )
         if is_saved(scene):
             restore = checkpoint_pb2.RestoreRequest(world=arguments.text("name", name), policy=policy)

@@ -178,7 +178,9 @@ class World(Control, Queries, Kinematics, TimeTravel):
         """Gives where the world is, and how it is running."""
         return read_status(self._call(self._stub.GetStatus, service_pb2.GetStatusRequest(world=self._name)).status)
 
-    def watch(self, hz: float | None = None, *, events: bool = False, compact: bool = False) -> Watcher:
+    def watch(
+        self, hz: float | None = None, *, events: bool = False, poses_only: bool = False, compact: bool = False
+    ) -> Watcher:
         """Follows the world: `for state in world.watch(): ...`.
 
         The first state comes at once, and another whenever the world or its status has changed. A slow loop skips
@@ -187,15 +189,16 @@ class World(Control, Queries, Kinematics, TimeTravel):
         Args:
             hz: The most states per wall second. 0 is unlimited. By default, the scene's `render_hz`.
             events: Whether each state's `events` holds all since the state before, those of skipped states included.
-            compact: For a slow link: poses alone, in 13 bytes a moving body, good to 1 mm and 0.1 degrees. Velocities
-                are then NaN, no body reads as asleep, and there are no joints.
+            poses_only: For 32 bytes a moving body in place of 57. Velocities are then NaN, no body reads as asleep, and
+                there are no joints.
+            compact: For a slow link: only poses, in 13 bytes a moving body, good to 1 mm and 0.1 degrees.
         """
         compact = arguments.flag("compact", compact)
         request = service_pb2.WatchRequest(
             world=self._name,
             hz=arguments.optional_number("hz", hz),
             encoding=state_pb2.ENCODING_PACKED,
-            velocities=not compact,
+            velocities=not arguments.flag("poses_only", poses_only) and not compact,
             compact=compact,
             events=arguments.flag("events", events),
         )

@@ -38,8 +38,6 @@ __all__ = [
     "Binding",
     "Checkpoint",
     "Client",
-    "Feed",
-    "Opening",
     "Recorder",
     "Recording",
     "Subscription",

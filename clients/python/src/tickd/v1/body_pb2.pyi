@@ -111,7 +111,9 @@ class Body(google.protobuf.message.Message):
     gravity_scale: builtins.float
     """A factor on gravity. Default 1, or 0 for a body that is not dynamic."""
     ccd: builtins.bool
-    """Sweep it against moving bodies too, so that it cannot pass through them. Fixed ones always are. Default false."""
+    """Sweep it against moving bodies too, so that it cannot pass through them. Default false.
+    Fixed ones always are, apart from planes. A mesh that collides as triangles is never swept.
+    """
     lock_rotation: builtins.bool
     """Nothing can change its angular velocity. Not for a link. Default false."""
     trigger: builtins.bool
