@@ -101,12 +101,13 @@ def settled_heights(sim: tickd.Client, path: Path) -> tuple[float, float]:
     """The torso's, unpowered, in tickd and in MuJoCo."""
     reference, world = Mujoco(path), sim.create_world(path)
     heights = []
-    for seconds in (SETTLING_SECONDS - 1, 1):
+    # Many looks in the last second, since two could miss a tremor.
+    for seconds in (SETTLING_SECONDS - 1, *[0.02] * 50):
         reference.run(seconds)
         ours = world.advance(seconds).bodies["torso"].position[2]
         heights.append((float(ours), float(reference.poses()["torso"][0][2])))
     world.delete()
-    assert np.allclose(*heights, rtol=0, atol=1e-4), f"still moving: {heights}"
+    assert np.ptp(heights, axis=0).max() <= 1e-4, f"still moving: {heights}"
     return heights[-1]
 
 

@@ -18,8 +18,12 @@ pub fn empty_world(solver: Solver) -> PhysicsWorld {
     let mut world = PhysicsWorld::new();
     world.narrow_phase.set_query_dispatcher(Dispatcher);
     let usual = world.integration_parameters;
+    // With one substep and one pass over the contacts, a robot that stands on its joint limits trembles by 0.1 mm.
+    let passes = if solver == Solver::Fastest { 2 } else { 1 };
     world.integration_parameters = IntegrationParameters {
         num_solver_iterations: substeps(solver),
+        num_internal_pgs_iterations: passes,
+        num_internal_stabilization_iterations: passes,
         length_unit: LENGTH_UNIT_M,
         normalized_allowed_linear_error: usual.normalized_allowed_linear_error / LENGTH_UNIT_M,
         normalized_contact_recycle_distance: usual.normalized_contact_recycle_distance / LENGTH_UNIT_M,
