@@ -110,15 +110,17 @@ func TestLateAndSlowWatchersEndWithTheServersBodies(t *testing.T) {
 	sameBodies(t, first.Bodies, firstBodies)
 }
 
-func TestAWatchHasPosesOnlyUnlessAsked(t *testing.T) {
+func TestAWatchHasMotionUnlessItAsksForPosesOnly(t *testing.T) {
 	f := start(t)
 	world := f.create(t, floating)
 	state := must(world.Step(f.ctx, 5, tickd.SetBody("ball", tickd.BodyChange{Velocity: &tickd.Vec3{X: 1}})))(t)
 
 	want := body(t, state, "ball")
-	want.Velocity = tickd.Vec3{}
 	got, _ := watch(t, f.ctx, world, nil).next(t).Body("ball")
 	equal(t, "the ball", got, want)
+	want.Velocity = tickd.Vec3{}
+	got, _ = watch(t, f.ctx, world, &tickd.WatchOptions{PosesOnly: true}).next(t).Body("ball")
+	equal(t, "its pose alone", got, want)
 }
 
 func TestAWatchMarksTeleportsAndFollowsALoad(t *testing.T) {
@@ -240,14 +242,5 @@ func TestACompactWatchSeesRoundedPoses(t *testing.T) {
 	a, b := seen.Rotation, exact.Rotation
 	if max(math.Abs(a.X-b.X), math.Abs(a.Y-b.Y), math.Abs(a.Z-b.Z), math.Abs(a.W-b.W)) > 1e-3 {
 		t.Errorf("the rotation is %v, not %v", a, b)
-	}
-}
-
-func TestAWatchOfPosesAloneHasNoMotion(t *testing.T) {
-	f, ctx := start(t), bounded(t)
-	world := f.create(t, tickd.Text(`bodies: [{name: ball, shape: {sphere: 0.1}, velocity: [1, 0, 0]}]`))
-	for posesOnly, velocity := range map[bool]tickd.Vec3{false: {X: 1}, true: {}} {
-		view := watch(t, ctx, world, &tickd.WatchOptions{PosesOnly: posesOnly}).next(t)
-		equal(t, "the velocity", view.Bodies[0].Velocity, velocity)
 	}
 }

@@ -6,7 +6,7 @@ import pytest
 from pages import PAGES, ROOT, blocks, joined
 
 SKIPPED_COMMANDS = {
-    r"^(sudo )?(pip|cargo|apt-get|python3 -m|go (mod|get)|git|maturin)\b": "installs or builds",
+    r"^(sudo )?(pip|cargo|apt-get|python3 -m|go (mod|get)|git|maturin|\.venv/bin/buf)\b": "installs or builds",
     r"\b(docker|kubectl)\b": "needs Docker or Kubernetes",
     r"\btests/|/fuzz/|\bcargo (test|fuzz)|--benchmark": "runs tests, a fuzzer or a benchmark",
     r"^xacro ": "needs ROS's xacro",

@@ -63,7 +63,7 @@ impl Runner {
             Seed::Replay(player, first) => {
                 let mut world = first.world(worker);
                 world.set_epoch(0);
-                source = Source::Recording(Replay::new(*player));
+                source = Source::Recording(Box::new(Replay::new(*player)));
                 (world, Vec::new(), Vec::new())
             }
         };

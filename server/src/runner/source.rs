@@ -10,7 +10,7 @@ use super::replay::Replay;
 
 pub enum Source {
     Physics(Option<History>),
-    Recording(Replay),
+    Recording(Box<Replay>),
 }
 
 /// Gives a copy of a world as it was. It takes the copy that the last one gave, which may be near.

@@ -89,6 +89,7 @@ async fn spawn_and_remove_change_a_live_world() {
     assert_eq!(json_of(&mut remote("remove arm"))["body_count"], 1);
     assert_eq!(json_of(&mut remote("spawn cartpole --name toy"))["spawned"]["models"], json!(["toy"]));
     assert!(fail(&mut remote("remove toy")).contains("give --model"));
+    succeed(&mut remote("spawn pile"));
     assert!(fail(&mut remote("spawn pile")).contains("give --name"));
     assert!(fail(&mut remote("spawn cartpole --name toy")).starts_with("error: models[0].name = \"toy\""));
 }

@@ -21,6 +21,7 @@ class RunPolicy(TypedDict, total=False):
         threads: How many threads step the world. 0 chooses by its size.
         history_bytes: The memory that its history may take, whose ticks can be read, forked and rewound to. 0 keeps
             none.
+        ensure_history: Without `history_bytes`: give it 256 MiB if it has no history.
     """
 
     driver: Literal["server", "client"] | None
@@ -29,6 +30,7 @@ class RunPolicy(TypedDict, total=False):
     paused: bool | None
     threads: int | None
     history_bytes: int | None
+    ensure_history: bool | None
 
 
 class TimingOptions(TypedDict, total=False):

@@ -23,7 +23,6 @@ from tickd._core.world_list import WorldList
 from tickd.aio._bridge import (
     Feed,
     Managed,
-    Opening,
     Shared,
     Twin,
     awaited,
