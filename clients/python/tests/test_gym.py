@@ -82,8 +82,19 @@ def test_a_wrong_task_is_refused_and_leaves_nothing_behind(sim, make):
         make(CARTPOLE, address=sim.address, physics_hz=100)
     with pytest.raises(tickd.InvalidArgumentError, match=r"^action_range"):
         make(replace(CARTPOLE, action_range=([0, 0], 1)), address=sim.address)
+    with pytest.raises(tickd.InvalidArgumentError, match=r"^randomize: has nothing to draw"):
+        make(replace(CARTPOLE, start=()), address=sim.address)
     with contextlib.closing(make(replace(CARTPOLE, reward=lambda *_: 1), address=sim.address)) as env:
         env.reset()
         with pytest.raises(tickd.InvalidArgumentError, match=r"reward gave shape \(\)"):
             env.step(env.action_space.sample())
     assert (len(sim.worlds()), sim.batches()) == (1, [])
+
+
+def test_a_misspelt_reset_option_resets_nothing(sim):
+    with contextlib.closing(VectorEnv(CARTPOLE, 2, address=sim.address)) as envs:
+        envs.reset()
+        envs.step(envs.action_space.sample())
+        with pytest.raises(tickd.InvalidArgumentError, match="unknown key 'mask'"):
+            envs.reset(options={"mask": np.array([True, False])})
+        assert envs.batch.world(0).status().tick == 1

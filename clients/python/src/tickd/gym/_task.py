@@ -57,6 +57,8 @@ class Rules:
 
     def __init__(self, task: Task, timing: Timing, actions: int, observations: int, start: Table) -> None:
         _require_whole_decimation(timing)
+        if task.randomize is not None and start.size == 0:
+            raise InvalidArgumentError("randomize: has nothing to draw; give the task a `start`")
         self._task = task
         self._start = start
         self._low, self._high = _bounds(task.action_range, actions)

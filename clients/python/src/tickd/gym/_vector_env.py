@@ -106,6 +106,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.float32], ArrayLike, NDArr
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[NDArray[np.float32], dict[str, Any]]:
         """Starts an episode in every world, or in those of `options["reset_mask"]`. One seed serves them all."""
+        # Ignored, a misspelt key would reset every world.
+        if unknown := (options or {}).keys() - {"reset_mask"}:
+            raise InvalidArgumentError(f"options: unknown key {unknown.pop()!r}; the only one is 'reset_mask'")
         super().reset(seed=seed)
         given = (options or {}).get("reset_mask", np.ones(self.num_envs, np.bool_))
         mask = arguments.array("reset_mask", given, f"must be {self.num_envs} booleans", (self.num_envs,), kinds="b")

@@ -31,7 +31,8 @@ class VectorEnv(gym.VectorEnv):
     Args:
         task: What to do. Its scene and files are read on this machine.
         num_envs: How many worlds.
-        workers: A count, or `Workers`. To outlive a node, leave room for its workers on the others.
+        workers: A count, or `Workers`. By default, one for each of the cluster's CPUs. To outlive a node, leave room
+            for its workers on the others.
         max_episode_steps: Truncates each episode. By default, never.
         checkpoint_every: In steps. This process keeps the actions of up to twice as many, and a checkpoint of each
             world whose episode is longer.
@@ -47,7 +48,7 @@ class VectorEnv(gym.VectorEnv):
         task: gym.Task,
         num_envs: int,
         *,
-        workers: Workers | int,
+        workers: Workers | int | None = None,
         max_episode_steps: int | None = None,
         checkpoint_every: int = 1024,
         **options: Any,
