@@ -145,7 +145,7 @@ func (c *Client) Load(ctx context.Context, scene Scene, options *WorldOptions) (
 	if err != nil {
 		return nil, err
 	}
-	policy := &RunPolicy{Driver: DriverClient, RunMode: RunModePaced, Paused: new(false), EnsureHistory: true}
+	policy := &RunPolicy{Driver: DriverClient, RunMode: RunModePaced, Paused: new(false), EnsureHistory: new(true)}
 	proto.Merge(policy, options.Policy)
 	return c.worldOf(c.stub.LoadScene(ctx, &tickdv1.LoadSceneRequest{
 		World: options.Name, Source: source, Timing: options.Timing, Policy: policy, Controllers: options.Controllers,

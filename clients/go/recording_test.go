@@ -98,7 +98,7 @@ func TestOnlyAFailedTestKeepsItsRecording(t *testing.T) {
 	equal(t, "the files of a pass", len(must(os.ReadDir(folder))(t)), 0)
 
 	log, hash := run(true)
-	command := regexp.MustCompile(`tickd replay (.+) --serve --view --listen 127\.0\.0\.1:0$`).FindStringSubmatch(log)
+	command := regexp.MustCompile(`tickd replay "(.+)" --serve --view --listen 127\.0\.0\.1:0$`).FindStringSubmatch(log)
 	if command == nil {
 		t.Fatalf("the log is %q", log)
 	}

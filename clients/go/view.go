@@ -22,7 +22,7 @@ type View struct {
 	Bodies []BodyState
 	// Teleported holds the ids of the bodies that a command has moved since the last view, in rising order.
 	Teleported []uint32
-	// Joints holds every revolute and prismatic joint, if velocities were asked for.
+	// Joints holds every revolute and prismatic joint, unless only poses were asked for.
 	Joints []JointState
 	// Events holds all since the last view, oldest first, if they were asked for. MissedEvents counts those that did
 	// not fit in the queue.

@@ -14,7 +14,7 @@ pub const MAX_QUEUED_STEPS: usize = 4096;
 /// Calls answered between two ticks, so that a flood of them cannot stop time.
 pub const MAX_CALLS_BETWEEN_TICKS: usize = 64;
 /// How long a world's thread stays awake for the next step of a tight control loop. A round trip from Python fits.
-pub const MAX_VIGIL: Duration = Duration::from_micros(500);
+pub const MAX_SPIN: Duration = Duration::from_micros(500);
 /// Past this, the uploaded files that have gone longest unused are forgotten.
 pub const MAX_UPLOADED_FILES: usize = 20_000;
 /// Warnings in one reply or load report. The rest are counted.

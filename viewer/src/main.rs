@@ -52,7 +52,7 @@ struct Arguments {
     #[arg(long, conflicts_with = "output")]
     no_hotkeys: bool,
     /// Disable every control that would change anything on the server
-    #[arg(long)]
+    #[arg(long, conflicts_with = "output")]
     read_only: bool,
     /// For a slow link: have moving bodies' poses rounded to 1 mm, in under half the bytes
     #[arg(long, conflicts_with = "output")]

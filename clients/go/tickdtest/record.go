@@ -41,7 +41,7 @@ func (s *Server) Record(t testing.TB, world string) {
 		if path, err := keep(t, recorded, recording); err != nil {
 			t.Logf("the recording of %s is lost: %v", recorded.Name(), err)
 		} else {
-			t.Logf("to see what happened to %s: tickd replay %s --serve --view --listen 127.0.0.1:0", recorded.Name(), path)
+			t.Logf("to see what happened to %s: tickd replay %q --serve --view --listen 127.0.0.1:0", recorded.Name(), path)
 		}
 	})
 }

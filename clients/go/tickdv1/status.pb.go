@@ -142,8 +142,9 @@ type RunPolicy struct {
 	Threads *uint32 `protobuf:"varint,5,opt,name=threads,proto3,oneof" json:"threads,omitempty"`
 	// The memory that its history may take, in bytes. 0 keeps none. Default: unchanged, or 0 for a new world.
 	HistoryBytes *uint64 `protobuf:"varint,6,opt,name=history_bytes,json=historyBytes,proto3,oneof" json:"history_bytes,omitempty"`
-	// Without history_bytes: gives a world that has no history 256 MiB, and leaves any other's as it is. Default false.
-	EnsureHistory bool `protobuf:"varint,7,opt,name=ensure_history,json=ensureHistory,proto3" json:"ensure_history,omitempty"`
+	// Without history_bytes: gives a world that has no history up to 256 MiB, and leaves any other's as it is.
+	// Default false.
+	EnsureHistory *bool `protobuf:"varint,7,opt,name=ensure_history,json=ensureHistory,proto3,oneof" json:"ensure_history,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -221,8 +222,8 @@ func (x *RunPolicy) GetHistoryBytes() uint64 {
 }
 
 func (x *RunPolicy) GetEnsureHistory() bool {
-	if x != nil {
-		return x.EnsureHistory
+	if x != nil && x.EnsureHistory != nil {
+		return *x.EnsureHistory
 	}
 	return false
 }
@@ -785,20 +786,21 @@ var File_tickd_v1_status_proto protoreflect.FileDescriptor
 
 const file_tickd_v1_status_proto_rawDesc = "" +
 	"\n" +
-	"\x15tickd/v1/status.proto\x12\btickd.v1\x1a\x14tickd/v1/scene.proto\"\xdd\x02\n" +
+	"\x15tickd/v1/status.proto\x12\btickd.v1\x1a\x14tickd/v1/scene.proto\"\xf5\x02\n" +
 	"\tRunPolicy\x12(\n" +
 	"\x06driver\x18\x01 \x01(\x0e2\x10.tickd.v1.DriverR\x06driver\x12,\n" +
 	"\brun_mode\x18\x02 \x01(\x0e2\x11.tickd.v1.RunModeR\arunMode\x12-\n" +
 	"\x10real_time_factor\x18\x03 \x01(\x01H\x00R\x0erealTimeFactor\x88\x01\x01\x12\x1b\n" +
 	"\x06paused\x18\x04 \x01(\bH\x01R\x06paused\x88\x01\x01\x12\x1d\n" +
 	"\athreads\x18\x05 \x01(\rH\x02R\athreads\x88\x01\x01\x12(\n" +
-	"\rhistory_bytes\x18\x06 \x01(\x04H\x03R\fhistoryBytes\x88\x01\x01\x12%\n" +
-	"\x0eensure_history\x18\a \x01(\bR\rensureHistoryB\x13\n" +
+	"\rhistory_bytes\x18\x06 \x01(\x04H\x03R\fhistoryBytes\x88\x01\x01\x12*\n" +
+	"\x0eensure_history\x18\a \x01(\bH\x04R\rensureHistory\x88\x01\x01B\x13\n" +
 	"\x11_real_time_factorB\t\n" +
 	"\a_pausedB\n" +
 	"\n" +
 	"\b_threadsB\x10\n" +
-	"\x0e_history_bytes\"\x9c\n" +
+	"\x0e_history_bytesB\x11\n" +
+	"\x0f_ensure_history\"\x9c\n" +
 	"\n" +
 	"\vWorldStatus\x12\x14\n" +
 	"\x05world\x18\x01 \x01(\tR\x05world\x12\x14\n" +

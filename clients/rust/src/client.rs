@@ -156,7 +156,7 @@ impl Client {
             policy.set_run_mode(v1::RunMode::Paced);
         }
         policy.paused.get_or_insert(false);
-        policy.ensure_history = true;
+        policy.ensure_history.get_or_insert(true);
         self.load_keeping_policy(name, source, options).await
     }
 

@@ -185,7 +185,7 @@ impl View {
         self.bodies.get(self.description.bodies.iter().position(named)?)
     }
 
-    /// `None` also when the watch is without velocities.
+    /// `None` also when the watch is of poses only.
     pub fn joint(&self, name: &str) -> Option<&JointRow> {
         let has_row = |joint: &&v1::Joint| matches!(joint.kind(), v1::JointKind::Revolute | v1::JointKind::Prismatic);
         self.joints.get(self.description.joints.iter().filter(has_row).position(|joint| joint.name == name)?)

@@ -23,7 +23,7 @@ pub struct PolicyFlags {
     #[arg(long, env = "TICKD_THREADS", value_name = "N")]
     threads: Option<u32>,
     /// The memory that the world's history may take, for scrubbing and rewinding. 0 keeps none
-    /// [default: 256MiB, or as the world has it]
+    /// [default: as the world has it, or 256MiB if it has none]
     #[arg(long, env = "TICKD_HISTORY", value_name = "SIZE")]
     history: Option<ByteSize>,
     /// A controller that must join before any tick runs. May be given more than once
@@ -54,19 +54,14 @@ impl PolicyFlags {
             RunMode::Paced => v1::RunMode::Paced,
             RunMode::HeadlessFast => v1::RunMode::HeadlessFast,
         };
-        let policy = RunPolicy {
+        RunPolicy {
             driver: driver.into(),
             run_mode: run_mode.into(),
             real_time_factor: self.rtf,
             paused: Some(self.paused),
             threads: self.threads,
-            ..Default::default()
-        };
-        with_history(policy, self.history)
+            history_bytes: self.history.map(|it| it.as_u64()),
+            ensure_history: Some(true),
+        }
     }
-}
-
-/// Adds what `--history` asks for. A world that the command line fills always has one unless it is told not to.
-pub fn with_history(policy: RunPolicy, history: Option<ByteSize>) -> RunPolicy {
-    RunPolicy { history_bytes: history.map(|it| it.as_u64()), ensure_history: true, ..policy }
 }

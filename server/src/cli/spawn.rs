@@ -79,7 +79,7 @@ impl Spawn {
             // A line and column in the scene that `--name` makes would mean nothing to the user.
             Error::Refused(fault) if fault.location().is_some_and(|it| it.file.is_empty()) => fault.at(None).into(),
             Error::Refused(fault) if fault.kind() == FaultKind::AlreadyExists && self.name.is_none() => {
-                fault.with_remedy("give --name, which keeps its names apart").into()
+                fault.with_remedy("if the world has the other, give --name").into()
             }
             other => other,
         }

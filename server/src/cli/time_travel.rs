@@ -8,7 +8,6 @@ use serde_json::{Value, json};
 use tickd_client::{Error, FaultKind, Loaded};
 use tickd_proto::v1::{CheckpointInfo, Driver, RunMode, RunPolicy};
 
-use super::policy::with_history;
 use super::remote::{Connection, Target};
 use super::signals::saving;
 use super::status::size;
@@ -31,7 +30,7 @@ pub enum TimeTravel {
     Restore {
         /// One that `tickd save` or a client wrote
         file: PathBuf,
-        /// The memory that the world's history may take. 0 keeps none [default: 256MiB, or as the world has it]
+        /// The memory that the world's history may take. 0 keeps none [default: as the world has it, or as for `fork`]
         #[arg(long, env = "TICKD_HISTORY", value_name = "SIZE")]
         history: Option<ByteSize>,
         #[command(flatten)]
@@ -85,8 +84,12 @@ impl Arrival {
     /// Server-driven, or `tickd play` would not move it.
     fn in_new_world(&self) -> RunPolicy {
         let (driver, run_mode) = (Driver::Server.into(), RunMode::Paced.into());
-        RunPolicy { driver, run_mode, paused: Some(!self.play), ..Default::default() }
+        RunPolicy { driver, run_mode, paused: Some(!self.play), ensure_history: Some(true), ..Default::default() }
     }
+}
+
+fn with_history(policy: RunPolicy, history: Option<ByteSize>) -> RunPolicy {
+    RunPolicy { history_bytes: history.map(|it| it.as_u64()), ..policy }
 }
 
 impl TimeTravel {

@@ -9,20 +9,20 @@ use std::time::{Duration, Instant};
 use tokio::sync::Semaphore;
 
 use super::CORES;
-use crate::limits::MAX_VIGIL;
+use crate::limits::MAX_SPIN;
 
 /// Half of the cores are left to the clients and the network. With one core, no thread stays awake.
-static VIGILS: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(*CORES / 2));
+static SPINNERS: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(*CORES / 2));
 
 pub struct Inbox<T> {
     calls: Receiver<T>,
-    /// Whether the call after the last step came within [`MAX_VIGIL`].
-    is_brisk: bool,
+    /// Whether the call after the last step came within [`MAX_SPIN`].
+    was_prompt: bool,
 }
 
 impl<T> Inbox<T> {
     pub fn new(calls: Receiver<T>) -> Self {
-        Self { calls, is_brisk: false }
+        Self { calls, was_prompt: false }
     }
 
     /// With no `timeout`, for as long as it takes.
@@ -40,11 +40,11 @@ impl<T> Inbox<T> {
     /// The same after a client's step. A thread that sleeps wakes late and with cold caches, which in a tight control
     /// loop costs as much as the tick. So it stays awake for a client that has been prompt.
     pub fn wait_for_next_step(&mut self, timeout: Option<Duration>) -> Result<T, RecvTimeoutError> {
-        let (start, vigil) = (Instant::now(), timeout.map_or(MAX_VIGIL, |timeout| timeout.min(MAX_VIGIL)));
-        if self.is_brisk
-            && let Ok(_vigil) = VIGILS.try_acquire()
+        let (start, spin) = (Instant::now(), timeout.map_or(MAX_SPIN, |timeout| timeout.min(MAX_SPIN)));
+        if self.was_prompt
+            && let Ok(_permit) = SPINNERS.try_acquire()
         {
-            while start.elapsed() < vigil {
+            while start.elapsed() < spin {
                 if let Ok(call) = self.calls.try_recv() {
                     return Ok(call);
                 }
@@ -52,7 +52,7 @@ impl<T> Inbox<T> {
             }
         }
         let call = self.wait(timeout.map(|timeout| timeout.saturating_sub(start.elapsed())));
-        self.is_brisk = start.elapsed() < MAX_VIGIL;
+        self.was_prompt = start.elapsed() < MAX_SPIN;
         call
     }
 
@@ -75,7 +75,7 @@ mod tests {
         (1..=2).for_each(|call| sender.send(call).unwrap());
         drop(sender);
         for expected in [Ok(1), Ok(2), Err(RecvTimeoutError::Disconnected)] {
-            inbox.is_brisk = true;
+            inbox.was_prompt = true;
             assert_eq!(inbox.wait_for_next_step(None), expected);
         }
     }
@@ -83,8 +83,8 @@ mod tests {
     #[test]
     fn a_client_that_was_slow_once_is_not_stayed_awake_for() {
         let (_sender, calls) = channel::<()>();
-        let mut inbox = Inbox { calls, is_brisk: true };
-        assert_eq!(inbox.wait_for_next_step(Some(2 * MAX_VIGIL)), Err(RecvTimeoutError::Timeout));
-        assert!(!inbox.is_brisk);
+        let mut inbox = Inbox { calls, was_prompt: true };
+        assert_eq!(inbox.wait_for_next_step(Some(2 * MAX_SPIN)), Err(RecvTimeoutError::Timeout));
+        assert!(!inbox.was_prompt);
     }
 }

@@ -7,6 +7,7 @@ use tickd_engine::choice;
 use tickd_engine::limits::MAX_THREADS;
 use tickd_engine::time::Speed;
 use tickd_proto::Fault;
+use tickd_proto::limits::HISTORY_BYTES;
 use tickd_proto::v1::{Driver, RunMode, RunPolicy};
 
 use super::history_room::{HistoryRoom, Reservation};
@@ -14,6 +15,8 @@ use super::history_room::{HistoryRoom, Reservation};
 /// Below this, handing a step to other threads costs more than it saves.
 const BODIES_WORTH_ALL_CORES: usize = 500;
 const ENSURED_HISTORY_BYTES: usize = 256 << 20;
+/// Under a low limit, an ensured history is cut down so that this many fit.
+const ENSURED_HISTORIES: usize = 4;
 
 /// What `--cores` says. It is set before anything reads [`CORES`].
 pub static GIVEN_CORES: OnceLock<Option<usize>> = OnceLock::new();
@@ -50,7 +53,7 @@ impl From<Policy> for RunPolicy {
             paused: Some(paused),
             threads: Some(threads),
             history_bytes: Some(history_bytes as u64),
-            ensure_history: false,
+            ensure_history: None,
         }
     }
 }
@@ -80,8 +83,8 @@ impl Policy {
         }
         if let Some(bytes) = change.history_bytes {
             self.history_bytes = usize::try_from(bytes).unwrap_or(usize::MAX);
-        } else if change.ensure_history && self.history_bytes == 0 {
-            self.history_bytes = ENSURED_HISTORY_BYTES;
+        } else if change.ensure_history() && self.history_bytes == 0 {
+            self.history_bytes = ENSURED_HISTORY_BYTES.min(HISTORY_BYTES.size() / ENSURED_HISTORIES);
         }
         let (speed, warning) = change.real_time_factor.map_or(Ok((self.speed, None)), Speed::clamped)?;
         Ok((Self { speed, ..self }, warning))

@@ -1,6 +1,6 @@
 use serde_json::json;
 use tickd_client::v1::SceneSource;
-use tickd_tests::{Server, cartpole, status_when};
+use tickd_tests::{Folder, Server, cartpole, status_when};
 
 use crate::cli::{fail, json_of, succeed, tickd};
 
@@ -46,6 +46,22 @@ async fn batches_are_listed_inspected_and_deleted() {
     assert_eq!(json_of(&mut remote("worlds")).as_array().unwrap().len(), 1);
     assert_eq!(json_of(&mut remote("status --world poles/3"))["tick"], 1);
     assert!(fail(&mut remote("step --world poles/3")).contains("batch"));
+    let folder = Folder::empty();
+    succeed(remote("save --world poles/0").arg(folder.path("pole.tickd")));
+    assert_eq!(json_of(remote("restore --world poles/3").arg(folder.path("pole.tickd")))["epoch"], 1);
     succeed(&mut remote("delete --batch poles"));
     assert_eq!(json_of(&mut remote("batches")), json!([]));
+}
+
+#[tokio::test]
+async fn a_restore_keeps_no_history_as_it_was_and_a_load_adds_one_that_fits_the_limit() {
+    let server = Server::start(&["--paused", "--history", "0", "--limit", "history-bytes=64MiB"]);
+    let (remote, folder) = (|line: &str| tickd(&format!("{line} --address {}", server.address)), Folder::empty());
+    let budget = async || server.default_world().await.status().await.unwrap().history.map(|it| it.budget_bytes);
+    for verb in ["save", "restore"] {
+        succeed(remote(verb).arg(folder.path("demo.tickd")));
+    }
+    assert_eq!(budget().await, None);
+    succeed(&mut remote("load cartpole"));
+    assert_eq!(budget().await, Some(16 << 20));
 }

@@ -46,6 +46,7 @@ fn a_flag_that_would_do_nothing_is_refused() {
     for (flags, named) in [
         ("--screenshot unused.png --fps 10", "--fps"),
         ("--frames --fps 10", "--fps"),
+        ("--frames --read-only", "--read-only"),
         ("--frames --no-hotkeys", "--no-hotkeys"),
         ("--benchmark --size 10x10", "--size"),
         ("--benchmark --seconds 1", "--seconds"),

@@ -46,7 +46,7 @@ async fn send(world: &World, request: Request, steps: &mut Steps, shared: &Share
         }
         Request::Fork(tick) => return fork(world, tick, shared).await,
         Request::KeepHistory => {
-            let policy = RunPolicy { ensure_history: true, ..Default::default() };
+            let policy = RunPolicy { ensure_history: Some(true), ..Default::default() };
             return Ok(world.set_run_policy(policy).await?.warnings);
         }
         Request::StartRecording => _ = world.start_recording("").await?,
@@ -64,7 +64,7 @@ async fn send(world: &World, request: Request, steps: &mut Steps, shared: &Share
 /// How `tickd serve` runs a world.
 fn watchable() -> RunPolicy {
     let (driver, run_mode) = (Driver::Server.into(), RunMode::Paced.into());
-    RunPolicy { driver, run_mode, ensure_history: true, ..Default::default() }
+    RunPolicy { driver, run_mode, ensure_history: Some(true), ..Default::default() }
 }
 
 async fn fork(world: &World, tick: Option<u64>, shared: &Shared) -> Result<Vec<String>, Error> {

@@ -34,13 +34,14 @@ impl<Part: Copy + PartialEq> Side<'_, Part> {
 
 /// False where it is plain that no two of these bodies can touch. With each comes whether it collides with its own model.
 pub fn any_may_touch(bodies: &[(&Body, bool)]) -> bool {
-    let is_one_shy_model = bodies.iter().all(|(body, collides)| !collides && body.model == bodies[0].0.model);
+    let is_one_model_without_self_collision =
+        bodies.iter().all(|(body, collides)| !collides && body.model == bodies[0].0.model);
     let mut filters = bodies.iter().flat_map(|(body, _)| &body.colliders).map(|it| it.mujoco_filter);
     let union = filters.try_fold(MujocoFilter { contype: 0, conaffinity: 0 }, |all, filter| {
         filter
             .map(|it| MujocoFilter { contype: all.contype | it.contype, conaffinity: all.conaffinity | it.conaffinity })
     });
-    !is_one_shy_model && passes_mujoco_filter(union, union)
+    !is_one_model_without_self_collision && passes_mujoco_filter(union, union)
 }
 
 pub fn passes_mujoco_filter(one: Option<MujocoFilter>, two: Option<MujocoFilter>) -> bool {

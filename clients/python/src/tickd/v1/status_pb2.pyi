@@ -94,7 +94,9 @@ class RunPolicy(google.protobuf.message.Message):
     history_bytes: builtins.int
     """The memory that its history may take, in bytes. 0 keeps none. Default: unchanged, or 0 for a new world."""
     ensure_history: builtins.bool
-    """Without history_bytes: gives a world that has no history 256 MiB, and leaves any other's as it is. Default false."""
+    """Without history_bytes: gives a world that has no history up to 256 MiB, and leaves any other's as it is.
+    Default false.
+    """
     def __init__(
         self,
         *,
@@ -104,10 +106,12 @@ class RunPolicy(google.protobuf.message.Message):
         paused: builtins.bool | None = ...,
         threads: builtins.int | None = ...,
         history_bytes: builtins.int | None = ...,
-        ensure_history: builtins.bool = ...,
+        ensure_history: builtins.bool | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_history_bytes", b"_history_bytes", "_paused", b"_paused", "_real_time_factor", b"_real_time_factor", "_threads", b"_threads", "history_bytes", b"history_bytes", "paused", b"paused", "real_time_factor", b"real_time_factor", "threads", b"threads"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_history_bytes", b"_history_bytes", "_paused", b"_paused", "_real_time_factor", b"_real_time_factor", "_threads", b"_threads", "driver", b"driver", "ensure_history", b"ensure_history", "history_bytes", b"history_bytes", "paused", b"paused", "real_time_factor", b"real_time_factor", "run_mode", b"run_mode", "threads", b"threads"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_ensure_history", b"_ensure_history", "_history_bytes", b"_history_bytes", "_paused", b"_paused", "_real_time_factor", b"_real_time_factor", "_threads", b"_threads", "ensure_history", b"ensure_history", "history_bytes", b"history_bytes", "paused", b"paused", "real_time_factor", b"real_time_factor", "threads", b"threads"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_ensure_history", b"_ensure_history", "_history_bytes", b"_history_bytes", "_paused", b"_paused", "_real_time_factor", b"_real_time_factor", "_threads", b"_threads", "driver", b"driver", "ensure_history", b"ensure_history", "history_bytes", b"history_bytes", "paused", b"paused", "real_time_factor", b"real_time_factor", "run_mode", b"run_mode", "threads", b"threads"]) -> None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_ensure_history", b"_ensure_history"]) -> typing.Literal["ensure_history"] | None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_history_bytes", b"_history_bytes"]) -> typing.Literal["history_bytes"] | None: ...
     @typing.overload
