@@ -26,6 +26,10 @@ const (
 	// Pings find a server that vanished without closing the socket. The timeout outlasts a debugger's short stop.
 	pingInterval = 10 * time.Second
 	pingTimeout  = 20 * time.Second
+	// Left to size its own windows, gRPC answers every reply with a ping, which slows a control loop. These are the
+	// sizes of the Rust client's.
+	streamWindowBytes     = 2 << 20
+	connectionWindowBytes = 5 << 20
 )
 
 // ConnectOptions are the settings of [Connect].
@@ -81,6 +85,8 @@ func Connect(ctx context.Context, address string, options *ConnectOptions) (*Cli
 		grpc.WithPerRPCCredentials(token),
 		grpc.WithConnectParams(grpc.ConnectParams{Backoff: reconnect, MinConnectTimeout: connectTimeout}),
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: pingInterval, Timeout: pingTimeout}),
+		grpc.WithStaticStreamWindowSize(streamWindowBytes),
+		grpc.WithStaticConnWindowSize(connectionWindowBytes),
 		// A State is never chunked, and that of a large world passes the stock 4 MiB.
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)),
 		grpc.WithUnaryInterceptor(c.intercept),
