@@ -62,7 +62,8 @@ class Batch:
     def failed(self) -> NDArray[np.bool_]:
         """Shape (N,): which worlds are in `failures`."""
         mask = np.zeros(self._count, np.bool_)
-        mask[list(self.failures)] = True
+        if self.failures:
+            mask[list(self.failures)] = True
         return mask
 
     def step(
@@ -89,8 +90,9 @@ class Batch:
             mask = self._mask(reset)
             request.reset = mask.tobytes()
             if starts is not None:
-                rows = _table("starts", starts, {int(mask.sum()), self._count}, len(self.start_names))
-                if mask.any():
+                resets = int(np.count_nonzero(mask))
+                rows = _table("starts", starts, {resets, self._count}, len(self.start_names))
+                if resets:
                     request.starts.CopyFrom(write_table(rows[mask] if len(rows) == self._count else rows))
         elif starts is not None:
             raise InvalidArgumentError("starts: apply only to worlds that are reset; give reset too")

@@ -61,7 +61,8 @@ class Rules:
             raise InvalidArgumentError("randomize: has nothing to draw; give the task a `start`")
         self._task = task
         self._start = start
-        self._low, self._high = _bounds(task.action_range, actions)
+        low, high = _bounds(task.action_range, actions)
+        self._middle, self._reach = (low + high) / 2, (high - low) / 2
         largest = float(np.finfo(np.float32).max)
         self.action_space = Box(-1, 1, (actions,), np.float32)
         self.observation_space = Box(-largest, largest, (observations,), np.float32)
@@ -69,17 +70,17 @@ class Rules:
     def clip(self, actions: ArrayLike, shape: tuple[int, ...]) -> Table:
         """Checks a policy's actions, and gives them as rows within [-1, 1]."""
         checked = arguments.array("action", actions, f"must be numbers of shape {shape}", shape)
-        return np.atleast_2d(np.clip(checked.astype(np.float64), -1, 1))
+        return np.minimum(np.maximum(np.array(checked, np.float64, ndmin=2), -1.0), 1.0)
 
     def scale(self, actions: Table) -> Table:
         """Gives actions in the simulation's units."""
-        return (self._low + self._high) / 2 + actions * (self._high - self._low) / 2
+        return self._middle + actions * self._reach
 
     def starts(self, generator: np.random.Generator, count: int) -> Table | None:
         """Draws the starts of this many episodes."""
         if self._task.randomize is None or count == 0:
             return None
-        own = np.tile(self._start, (count, 1))
+        own = self._start[np.newaxis].repeat(count, axis=0)
         return _returned("randomize", self._task.randomize(generator, own), own.shape).astype(np.float64)
 
     def judge(self, observations: Table, actions: Table) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:

@@ -124,12 +124,12 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.float32], ArrayLike, NDArr
         """Acts for one tick. Numbers outside [-1, 1] are clipped."""
         clipped = self._rules.clip(actions, (self.num_envs, len(self.action_names)))
         fresh = self._ended
-        if len(wrong := np.argwhere(np.isnan(clipped) & ~fresh[:, np.newaxis])):
+        if np.isnan(clipped).any() and len(wrong := np.argwhere(np.isnan(clipped) & ~fresh[:, np.newaxis])):
             world, column = wrong[0]
             raise InvalidArgumentError(f"actions[{world}, {column}] ({self.action_names[column]}): must not be NaN")
         if self._renderer.show(self._sim, self._first_world):
             self._keep_to_real_time()
-        starts = self._rules.starts(self.np_random, int(fresh.sum()))
+        starts = self._rules.starts(self.np_random, int(np.count_nonzero(fresh)))
         self.batch.step(self._rules.scale(clipped), reset=fresh, starts=starts)
         observations, info = self._observe(fresh)
 
@@ -172,5 +172,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.float32], ArrayLike, NDArr
             if fresh[index]:
                 raise InvalidArgumentError(f"the task's start for world {index} was refused: {failure}")
             self._add_info(info, {"failure": failure}, index)
-        self._observations = np.where(self.batch.failed[:, np.newaxis], self._observations, self.batch.observations)
+        before, self._observations = self._observations, self.batch.observations.copy()
+        for index in self.batch.failures:
+            self._observations[index] = before[index]
         return self._observations.astype(np.float32), info
