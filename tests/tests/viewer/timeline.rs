@@ -19,11 +19,15 @@ async fn after_a_rise() -> (Server, World, Desktop, Patch) {
     let (server, desktop) = showing_shapes(&[]).await;
     let world = server.default_world().await;
     let start = patch_when(&desktop, RED, "the box shows", |_| true).await;
-    let velocity = Some([0.0, 0.0, 2.0].into());
-    world.set_body(SetBody { body: Some("box".into()), velocity, ..Default::default() }).await.expect("it is pushed");
+    launch_box(&world).await;
     world.step(60).await.expect("it steps");
     patch_when(&desktop, RED, "the box has risen", |cube| cube.bottom < start.top).await;
     (server, world, desktop, start)
+}
+
+async fn launch_box(world: &World) {
+    let velocity = Some([0.0, 0.0, 2.0].into());
+    world.set_body(SetBody { body: Some("box".into()), velocity, ..Default::default() }).await.expect("it is pushed");
 }
 
 async fn picture_is_of(desktop: &Desktop, what: &str, holds: impl Fn(u64) -> bool) -> u64 {
@@ -84,6 +88,8 @@ async fn it_rewinds_and_forks_at_the_tick_that_it_shows() {
     desktop.mouse(REWIND, "click 1");
     status_when(&world, "it is rewound", |status| status.tick == 0).await;
     assert_eq!(world.hash().await.unwrap(), at_0);
+    // The rewind has undone the push, and a still scene is not drawn again.
+    launch_box(&world).await;
     desktop.press("Return");
     picture_is_of(&desktop, "it runs on from there", |tick| tick > 0).await;
 }
