@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar, cast
 
 import grpc
 
-from tickd._core import cancellation, errors, fork
+from tickd._core import cancellation, errors, fork, refusals
 from tickd._core.discards import Discards
 from tickd._core.endpoint import Endpoint
 from tickd._core.lease import Lease
@@ -44,18 +44,6 @@ _CHANNEL_OPTIONS: dict[str, int | str] = {
     "grpc.enable_http_proxy": 0,
 }
 
-_REFUSALS: dict[grpc.StatusCode, type[errors.Error]] = {
-    grpc.StatusCode.INVALID_ARGUMENT: errors.InvalidArgumentError,
-    grpc.StatusCode.NOT_FOUND: errors.NotFoundError,
-    grpc.StatusCode.ALREADY_EXISTS: errors.AlreadyExistsError,
-    grpc.StatusCode.FAILED_PRECONDITION: errors.FailedPreconditionError,
-    grpc.StatusCode.RESOURCE_EXHAUSTED: errors.ResourceExhaustedError,
-    grpc.StatusCode.OUT_OF_RANGE: errors.OutOfRangeError,
-    grpc.StatusCode.DATA_LOSS: errors.DataLossError,
-    grpc.StatusCode.ABORTED: errors.AbortedError,
-    grpc.StatusCode.PERMISSION_DENIED: errors.PermissionDeniedError,
-    grpc.StatusCode.INTERNAL: errors.InternalError,
-}
 _LOST = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED, grpc.StatusCode.CANCELLED)
 # gRPC raises a plain ValueError for a call on a closed channel.
 _GRPC_ERRORS = (grpc.RpcError, grpc.FutureCancelledError, ValueError)
@@ -231,14 +219,15 @@ class Connection:
         if not isinstance(error, grpc.RpcError):
             return errors.Error(f"cannot call tickd at {self.address}: {str(error) or 'cancelled'}")
         code, message = error.code(), error.details()
-        from_tickd = _DETAILS_KEY in dict(cast("Iterable[tuple[str, object]]", error.trailing_metadata() or ()))
+        trailers = dict(cast("Iterable[tuple[str, bytes]]", error.trailing_metadata() or ()))
+        from_tickd = _DETAILS_KEY in trailers
         if code == grpc.StatusCode.OUT_OF_RANGE and not from_tickd:
             # How the server's transport refuses a request that is too large.
             code = grpc.StatusCode.RESOURCE_EXHAUSTED
         if code == grpc.StatusCode.UNAUTHENTICATED:
             return self.endpoint.token.refused(self.address)
-        if code in _REFUSALS:
-            return _REFUSALS[code](without_json_place(message or code.name))
+        if code in refusals.KINDS:
+            return refusals.refusal(code, message or code.name, refusals.read_details(trailers.get(_DETAILS_KEY, b"")))
         if code in _LOST:
             broke = code == grpc.StatusCode.UNAVAILABLE and not from_tickd
             kind = errors.DisconnectedError if broke else errors.UnavailableError
@@ -248,8 +237,8 @@ class Connection:
     def refusal(self, message: binding_pb2.Refusal) -> errors.Error:
         """Reads an error that came as a reply."""
         code = _CODES.get(message.code, grpc.StatusCode.UNKNOWN)
-        if code in _REFUSALS:
-            return _REFUSALS[code](without_json_place(message.message))
+        if code in refusals.KINDS:
+            return refusals.refusal(code, message.message, message.metadata)
         kind = errors.UnavailableError if code in _LOST else errors.ProtocolError
         return kind(f"tickd at {self.address} refused the step: {code.name}: {message.message}")
 

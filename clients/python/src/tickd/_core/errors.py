@@ -4,11 +4,19 @@ import difflib
 import inspect
 import reprlib
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from types import MappingProxyType
 
 
 class Error(Exception):
-    """The base of every failure. A refused call changes nothing, and `str(error)` is the server's message."""
+    """The base of every failure. A refused call changes nothing, and `str(error)` is the server's message.
+
+    Attributes:
+        details: The parts of a server's refusal, each if it has one: "field", "value", "problem" and "remedy", and for
+            a place in a file "file", "line" and "column". It is empty for a failure that this library finds itself.
+    """
+
+    details: Mapping[str, str] = MappingProxyType({})
 
 
 class InvalidArgumentError(Error, ValueError):
