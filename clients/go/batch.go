@@ -68,7 +68,7 @@ func (c *Client) CreateBatch(ctx context.Context, scene Scene, count int, option
 	if err != nil {
 		return nil, err
 	}
-	if b.start, err = unpackFloat64s("start", created.Start, len(created.StartNames), 1); err != nil {
+	if b.start, err = unpackFloat64s("scene_start", created.SceneStart, len(created.StartNames), 1); err != nil {
 		return nil, err
 	}
 	return b, nil

@@ -135,7 +135,7 @@ func (c *Client) CreateWorld(ctx context.Context, scene Scene, options *WorldOpt
 
 // Load replaces a world's scene, or makes the world if there is none. Its watchers stay attached. By default the
 // world is [DefaultWorld], and it is client-driven, paced and not paused, so that viewers show each step at life speed.
-// If it has no history, it gets 256 MiB.
+// If it has no history, it gets up to 256 MiB.
 func (c *Client) Load(ctx context.Context, scene Scene, options *WorldOptions) (*World, error) {
 	options = cmp.Or(options, &WorldOptions{})
 	if options.Temporary {

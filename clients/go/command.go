@@ -97,14 +97,14 @@ type Move struct {
 	// Position is in m.
 	Position *Vec3
 	Rotation *Quaternion
-	// Seconds is how long it takes in simulated time. Default: one tick.
-	Seconds *float64
+	// Duration is how long it takes, in simulated seconds. Default: one tick.
+	Duration *float64
 }
 
 // MoveBody sends a kinematic body to a pose at a steady speed, to stop there. It pushes and carries what it touches.
 func MoveBody(body string, move Move) Command {
 	message := &tickdv1.MoveBody{
-		Body: bodyNamed(body), Position: move.Position.message(), Rotation: move.Rotation.message(), Duration: move.Seconds,
+		Body: bodyNamed(body), Position: move.Position.message(), Rotation: move.Rotation.message(), Duration: move.Duration,
 	}
 	return Command{message: &tickdv1.Command{Kind: &tickdv1.Command_MoveBody{MoveBody: message}}}
 }
@@ -117,8 +117,8 @@ type Force struct {
 	Torque Vec3
 	// Point is where it acts, in m; it then moves with the body. Default: the centre of mass.
 	Point *Vec3
-	// Seconds is how long it lasts in simulated time. Default: one tick.
-	Seconds *float64
+	// Duration is how long it lasts, in simulated seconds. Default: one tick.
+	Duration *float64
 }
 
 // ApplyForce pushes a dynamic body for a while. Forces on one body add up.
@@ -128,7 +128,7 @@ func ApplyForce(body string, force Force) Command {
 		Force:    force.Linear.message(),
 		Torque:   force.Torque.message(),
 		Point:    force.Point.message(),
-		Duration: force.Seconds,
+		Duration: force.Duration,
 	}}}}
 }
 
@@ -156,17 +156,18 @@ func ApplyImpulse(body string, impulse Impulse) Command {
 type Pull struct {
 	// Target is in the world frame, in m. Nil lets the body go.
 	Target *Vec3
-	// Point is in the body's frame, in m. Default: the centre of mass.
-	Point *Vec3
-	// Seconds is how long it holds on in simulated time. Default 1.
-	Seconds *float64
+	// LocalPoint is in the body's frame, in m. Default: the centre of mass.
+	LocalPoint *Vec3
+	// Duration is how long it holds on, in simulated seconds. Default 1.
+	Duration *float64
 }
 
 // Drag pulls a dynamic body with a damped spring that suits its mass, as the viewer's mouse does. It replaces any
 // earlier drag of that body.
 func Drag(body string, pull Pull) Command {
 	drag := &tickdv1.Drag{
-		Body: bodyNamed(body), Target: pull.Target.message(), Point: pull.Point.message(), Duration: pull.Seconds,
+		Body: bodyNamed(body), Target: pull.Target.message(), LocalPoint: pull.LocalPoint.message(),
+		Duration: pull.Duration,
 	}
 	return Command{message: &tickdv1.Command{Kind: &tickdv1.Command_Drag{Drag: drag}}}
 }

@@ -101,9 +101,9 @@ type Matrix struct {
 
 // Jacobian gives how a point of the link m.Body, in that link's frame, moves with each joint. The six rows are the
 // point's velocity, then the angular velocity, in the world frame.
-func (w *World) Jacobian(ctx context.Context, m Mechanism, point Vec3) (*Matrix, error) {
+func (w *World) Jacobian(ctx context.Context, m Mechanism, localPoint Vec3) (*Matrix, error) {
 	reply, err := w.client.stub.GetJacobian(ctx, &tickdv1.GetJacobianRequest{
-		World: w.name, Body: m.Body, Point: point.message(), Joints: m.Joints, Positions: m.Positions,
+		World: w.name, Body: m.Body, LocalPoint: localPoint.message(), Joints: m.Joints, Positions: m.Positions,
 	})
 	if err != nil {
 		return nil, err

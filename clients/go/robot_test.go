@@ -99,7 +99,7 @@ func TestAKinematicHandCarriesWhatItGraspsUntilItLetsGo(t *testing.T) {
 		{Name: "cube", Shape: tickd.Box(0.1, 0.1, 0.1), Position: tickd.Vec3{Z: -0.5}},
 	})
 	must(world.Spawn(f.ctx, tickd.Joint{Name: "grasp", Kind: tickd.JointFixed, Parent: "hand", Child: "cube"}))(t)
-	must(world.MoveBody(f.ctx, "hand", tickd.Move{Position: &tickd.Vec3{Z: 2}, Seconds: new(1.0)}))(t)
+	must(world.MoveBody(f.ctx, "hand", tickd.Move{Position: &tickd.Vec3{Z: 2}, Duration: new(1.0)}))(t)
 	near(t, "the hand half way", body(t, must(world.Advance(f.ctx, 0.5))(t), "hand").Position, tickd.Vec3{Z: 1})
 	held := body(t, must(world.Advance(f.ctx, 1))(t), "cube")
 	must(world.RemoveJoint(f.ctx, "grasp"))(t)
@@ -220,4 +220,12 @@ sensors:
 	}
 	sensors := slices.Sorted(maps.Keys(must(inGo.ReadSensors(f.ctx, "ray", "lidar"))(t).Ranges))
 	equal(t, "the sensors read", strings.Join(sensors, " "), "lidar ray")
+}
+
+func TestAnMJCFFileStartsFromItsKeyframe(t *testing.T) {
+	f := start(t)
+	arm := tickd.Text(`<mujoco><worldbody><body><joint name="elbow"/><geom size="0.1"/></body></worldbody>
+		<keyframe><key name="home" qpos="0.5"/></keyframe></mujoco>`)
+	state := must(f.create(t, arm.With(tickd.SceneOptions{Keyframe: "home"})).State(f.ctx))(t)
+	equal(t, "the elbow", joint(t, state, "elbow").Position, 0.5)
 }

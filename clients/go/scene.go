@@ -75,6 +75,8 @@ func (t Text) source() source {
 type SceneOptions struct {
 	// FixedBase fixes the base of a URDF or MJCF file's robot to the world.
 	FixedBase bool
+	// Keyframe is the one of an MJCF file's to start from: its name, or its number from 0.
+	Keyframe string
 	// PackagePath is where to look for package:// names, before $ROS_PACKAGE_PATH, $AMENT_PREFIX_PATH and the folders
 	// above the file.
 	PackagePath []string
@@ -97,7 +99,7 @@ func (s sceneWithOptions) source() source {
 	read := s.scene.source()
 	if read.err == nil {
 		read.message.FixedBase, read.message.AllowMissingMeshes = s.options.FixedBase, s.options.AllowMissingMeshes
-		read.packagePath = s.options.PackagePath
+		read.message.Keyframe, read.packagePath = s.options.Keyframe, s.options.PackagePath
 	}
 	return read
 }

@@ -53,7 +53,7 @@ type JointState struct {
 	Name string
 	// Position does not wrap.
 	Position, Velocity float64
-	// Effort is what its drive and actuators asked for in the last physics step. It is not a reaction force.
+	// Effort is what its drive and actuators gave in the last physics step. It is not a reaction force.
 	Effort float64
 }
 

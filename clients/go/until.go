@@ -22,9 +22,9 @@ func Touching(body, other string) Condition {
 	return Condition{&tickdv1.Condition{Kind: &tickdv1.Condition_Contact{Contact: pair}}}
 }
 
-// Triggered holds when a body is inside a trigger, or was during the tick.
-func Triggered(trigger, body string) Condition {
-	pair := &tickdv1.BodyPair{Body: trigger, Other: body}
+// Triggered holds when other is inside a trigger of body, or was during the tick.
+func Triggered(body, other string) Condition {
+	pair := &tickdv1.BodyPair{Body: body, Other: other}
 	return Condition{&tickdv1.Condition{Kind: &tickdv1.Condition_Trigger{Trigger: pair}}}
 }
 
@@ -36,16 +36,16 @@ type Rest struct {
 	MaxSpeed *float64
 	// MaxAngularSpeed is in rad/s. Default 0.05.
 	MaxAngularSpeed *float64
-	// Seconds is how long they must stay so slow in simulated time, so that the top of a bounce does not count.
+	// Duration is how long they must stay so slow, in simulated seconds, so that the top of a bounce does not count.
 	// Default 0.25.
-	Seconds *float64
+	Duration *float64
 }
 
 // AtRest holds once bodies have all been slow for a while.
 func AtRest(rest Rest) Condition {
 	return Condition{&tickdv1.Condition{Kind: &tickdv1.Condition_AtRest{AtRest: &tickdv1.AtRest{
 		Bodies: slices.Clone(rest.Bodies), MaxSpeed: rest.MaxSpeed, MaxAngularSpeed: rest.MaxAngularSpeed,
-		Duration: rest.Seconds,
+		Duration: rest.Duration,
 	}}}}
 }
 

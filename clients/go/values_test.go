@@ -3,6 +3,7 @@ package tickd_test
 import (
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"tickd"
@@ -59,6 +60,9 @@ func TestEachSelectorPicksItsOwnNumbers(t *testing.T) {
 		read := must(world.ReadValues(f.ctx, c.selector))(t)
 		equal(t, "the first name", read.Names[0], c.first)
 		within(t, c.first, 1e-5, read.Values, c.values...)
+	}
+	if warnings := f.takeWarnings(); len(warnings) != 1 || !strings.Contains(warnings[0].Message, "keeps its position target") {
+		t.Errorf("the warnings %v are not that of the velocity target alone", warnings)
 	}
 	local := must(world.ReadValues(f.ctx, ball.LocalVelocity(), ball.LocalAngularVelocity()))(t)
 	within(t, "the velocities along the ball's axes", 1e-5, local.Values, 3, 0, 0, 0, -2, 0)
@@ -154,7 +158,7 @@ func TestARunStopsAtTheFirstConditionThatHolds(t *testing.T) {
 	stops(must(world.RunUntil(f.ctx, 10, tickd.Triggered("gate", "b*")))(t), 0, math.Sqrt(1.8/5), 0.03)
 	landing := math.Sqrt(4.9 / 5)
 	stops(must(world.RunUntil(f.ctx, 10, tickd.Touching("ball", "")))(t), 0, landing, 0.03)
-	rest := tickd.Rest{Bodies: []string{"ball"}, MaxSpeed: new(0.5), MaxAngularSpeed: new(1.0), Seconds: new(2.0)}
+	rest := tickd.Rest{Bodies: []string{"ball"}, MaxSpeed: new(0.5), MaxAngularSpeed: new(1.0), Duration: new(2.0)}
 	stops(must(world.RunUntil(f.ctx, 10, tickd.AtRest(rest)))(t), 0, landing+2, 0.2)
 	isError(t, errorOf(world.StepUntil(f.ctx, 1, tickd.Condition{})), tickd.ErrInvalidArgument)
 }

@@ -101,7 +101,7 @@ func TestEachCommandHasItsEffect(t *testing.T) {
 	near(t, "the spin after an impulse", after(0, "crate").AngularVelocity, tickd.Vec3{X: 1, Y: 3})
 
 	must(world.SetBody(f.ctx, "crate", rest))(t)
-	must(world.ApplyForce(f.ctx, "crate", tickd.Force{Linear: tickd.Vec3{Y: 12}, Torque: tickd.Vec3{Z: 4}, Seconds: new(0.5)}))(t)
+	must(world.ApplyForce(f.ctx, "crate", tickd.Force{Linear: tickd.Vec3{Y: 12}, Torque: tickd.Vec3{Z: 4}, Duration: new(0.5)}))(t)
 	crate := after(60, "crate")
 	near(t, "the velocity after a lasting force", crate.Velocity, tickd.Vec3{Y: 1})
 	near(t, "the spin after a lasting torque", crate.AngularVelocity, tickd.Vec3{Z: 2})
@@ -271,7 +271,7 @@ func TestNamesStayRightWhileGoroutinesShareAWorld(t *testing.T) {
 func TestADragPullsAPointToItsTargetUntilItLetsGo(t *testing.T) {
 	f := start(t)
 	world := f.create(t, floating)
-	pull := tickd.Pull{Target: &tickd.Vec3{X: 3, Z: 1}, Point: &tickd.Vec3{X: 0.5}, Seconds: new(100.0)}
+	pull := tickd.Pull{Target: &tickd.Vec3{X: 3, Z: 1}, LocalPoint: &tickd.Vec3{X: 0.5}, Duration: new(100.0)}
 	must(world.Drag(f.ctx, "ball", pull))(t)
 	within(t, "the ball's x", 0.01, []float64{body(t, must(world.Advance(f.ctx, 5))(t), "ball").Position.X}, 2.5)
 

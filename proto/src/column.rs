@@ -6,6 +6,7 @@ use crate::v1::{Column, NumberType, Numbers};
 /// A column that is missing, or not of the type, width or length that the schema gives it.
 #[derive(Debug, thiserror::Error, PartialEq, Eq)]
 #[error("the column {0:?} is missing or has the wrong type, width or length")]
+#[non_exhaustive]
 pub struct BadColumn(pub &'static str);
 
 impl From<BadColumn> for Fault {

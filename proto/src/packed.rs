@@ -23,7 +23,7 @@ pub struct BodyRow {
 pub struct JointRow {
     pub position: f64,
     pub velocity: f64,
-    /// What its drive and actuators asked for in the last physics step.
+    /// What its drive and actuators gave in the last physics step.
     pub effort: f64,
 }
 

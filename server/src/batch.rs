@@ -77,7 +77,7 @@ impl Blueprint {
             observation_names: plan.observe.names().to_vec(),
             start_names: plan.start.names().to_vec(),
             observation: row(&plan.observe)?,
-            start: row(&model.select("start", &request.start, Access::Read)?)?,
+            scene_start: row(&model.select("start", &request.start, Access::Read)?)?,
             warnings,
         };
         Ok(Self { model, plan, reply })

@@ -40,8 +40,8 @@ impl Drag {
         }
         let duration = LAPSE * status.real_time_factor.max(status.achieved_real_time_factor).max(1.0);
         self.sent = Some((target, status.time + RENEW_AFTER * duration));
-        let [point, target] = [self.grip, target].map(|point| Some(point.as_dvec3().to_array().into()));
-        Some(self.request(v1::Drag { body: None, point, target, duration: Some(duration) }))
+        let [local_point, target] = [self.grip, target].map(|point| Some(point.as_dvec3().to_array().into()));
+        Some(self.request(v1::Drag { body: None, local_point, target, duration: Some(duration) }))
     }
 
     pub fn release(self) -> Request {

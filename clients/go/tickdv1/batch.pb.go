@@ -165,7 +165,7 @@ type CreateBatchResponse struct {
 	// FLOAT64, one row: the observation of every world at tick 0.
 	Observation *Column `protobuf:"bytes,5,opt,name=observation,proto3" json:"observation,omitempty"`
 	// FLOAT64, one row: the start that the scene itself gives.
-	Start *Column `protobuf:"bytes,6,opt,name=start,proto3" json:"start,omitempty"`
+	SceneStart *Column `protobuf:"bytes,6,opt,name=scene_start,json=sceneStart,proto3" json:"scene_start,omitempty"`
 	// What was clamped, repaired or ignored.
 	Warnings      []string `protobuf:"bytes,7,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -237,9 +237,9 @@ func (x *CreateBatchResponse) GetObservation() *Column {
 	return nil
 }
 
-func (x *CreateBatchResponse) GetStart() *Column {
+func (x *CreateBatchResponse) GetSceneStart() *Column {
 	if x != nil {
-		return x.Start
+		return x.SceneStart
 	}
 	return nil
 }
@@ -580,15 +580,16 @@ const file_tickd_v1_batch_proto_rawDesc = "" +
 	"\n" +
 	"request_id\x18\t \x01(\tR\trequestId\x12\x14\n" +
 	"\x05lease\x18\n" +
-	" \x01(\tR\x05lease\"\xad\x02\n" +
+	" \x01(\tR\x05lease\"\xb8\x02\n" +
 	"\x13CreateBatchResponse\x12-\n" +
 	"\x06status\x18\x01 \x01(\v2\x15.tickd.v1.BatchStatusR\x06status\x12!\n" +
 	"\faction_names\x18\x02 \x03(\tR\vactionNames\x12+\n" +
 	"\x11observation_names\x18\x03 \x03(\tR\x10observationNames\x12\x1f\n" +
 	"\vstart_names\x18\x04 \x03(\tR\n" +
 	"startNames\x122\n" +
-	"\vobservation\x18\x05 \x01(\v2\x10.tickd.v1.ColumnR\vobservation\x12&\n" +
-	"\x05start\x18\x06 \x01(\v2\x10.tickd.v1.ColumnR\x05start\x12\x1a\n" +
+	"\vobservation\x18\x05 \x01(\v2\x10.tickd.v1.ColumnR\vobservation\x121\n" +
+	"\vscene_start\x18\x06 \x01(\v2\x10.tickd.v1.ColumnR\n" +
+	"sceneStart\x12\x1a\n" +
 	"\bwarnings\x18\a \x03(\tR\bwarnings\"}\n" +
 	"\vBatchStatus\x12\x14\n" +
 	"\x05batch\x18\x01 \x01(\tR\x05batch\x12\x14\n" +
@@ -651,7 +652,7 @@ var file_tickd_v1_batch_proto_depIdxs = []int32{
 	10, // 4: tickd.v1.CreateBatchRequest.start:type_name -> tickd.v1.Selector
 	2,  // 5: tickd.v1.CreateBatchResponse.status:type_name -> tickd.v1.BatchStatus
 	11, // 6: tickd.v1.CreateBatchResponse.observation:type_name -> tickd.v1.Column
-	11, // 7: tickd.v1.CreateBatchResponse.start:type_name -> tickd.v1.Column
+	11, // 7: tickd.v1.CreateBatchResponse.scene_start:type_name -> tickd.v1.Column
 	9,  // 8: tickd.v1.BatchStatus.timing:type_name -> tickd.v1.Timing
 	12, // 9: tickd.v1.StepBatchRequest.actions:type_name -> tickd.v1.Numbers
 	12, // 10: tickd.v1.StepBatchRequest.starts:type_name -> tickd.v1.Numbers

@@ -671,7 +671,8 @@ type ApplyForce struct {
 	Torque *Vec3 `protobuf:"bytes,3,opt,name=torque,proto3" json:"torque,omitempty"`
 	// Where the force acts, in the world frame, in m; it then moves with the body. Default: the centre of mass.
 	Point *Vec3 `protobuf:"bytes,4,opt,name=point,proto3" json:"point,omitempty"`
-	// In simulated seconds, rounded to whole physics steps and at least one. Default: one tick.
+	// In simulated seconds, rounded to whole physics steps and at least one. Default: one tick. Ticks that share a
+	// physics step give it the mean of their forces.
 	Duration      *float64 `protobuf:"fixed64,5,opt,name=duration,proto3,oneof" json:"duration,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -749,7 +750,7 @@ type Drag struct {
 	// Required.
 	Body *BodyRef `protobuf:"bytes,1,opt,name=body,proto3" json:"body,omitempty"`
 	// In the body's frame, in m. Default: the centre of mass.
-	Point *Vec3 `protobuf:"bytes,2,opt,name=point,proto3" json:"point,omitempty"`
+	LocalPoint *Vec3 `protobuf:"bytes,2,opt,name=local_point,json=localPoint,proto3" json:"local_point,omitempty"`
 	// In the world frame, in m. Default none, which lets the body go.
 	Target *Vec3 `protobuf:"bytes,3,opt,name=target,proto3" json:"target,omitempty"`
 	// It lets go by itself after this long, in simulated seconds. Default 1.
@@ -795,9 +796,9 @@ func (x *Drag) GetBody() *BodyRef {
 	return nil
 }
 
-func (x *Drag) GetPoint() *Vec3 {
+func (x *Drag) GetLocalPoint() *Vec3 {
 	if x != nil {
-		return x.Point
+		return x.LocalPoint
 	}
 	return nil
 }
@@ -1222,7 +1223,7 @@ func (x *SetTargets) GetExpiry() float64 {
 	return 0
 }
 
-// New targets for one joint's drive.
+// New targets for one joint's drive. One that only holds where it started lets go of that at its first target.
 type JointTarget struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A revolute or prismatic joint. Required.
@@ -2092,10 +2093,11 @@ const file_tickd_v1_command_proto_rawDesc = "" +
 	"\x06torque\x18\x03 \x01(\v2\x0e.tickd.v1.Vec3R\x06torque\x12$\n" +
 	"\x05point\x18\x04 \x01(\v2\x0e.tickd.v1.Vec3R\x05point\x12\x1f\n" +
 	"\bduration\x18\x05 \x01(\x01H\x00R\bduration\x88\x01\x01B\v\n" +
-	"\t_duration\"\xa9\x01\n" +
+	"\t_duration\"\xb4\x01\n" +
 	"\x04Drag\x12%\n" +
-	"\x04body\x18\x01 \x01(\v2\x11.tickd.v1.BodyRefR\x04body\x12$\n" +
-	"\x05point\x18\x02 \x01(\v2\x0e.tickd.v1.Vec3R\x05point\x12&\n" +
+	"\x04body\x18\x01 \x01(\v2\x11.tickd.v1.BodyRefR\x04body\x12/\n" +
+	"\vlocal_point\x18\x02 \x01(\v2\x0e.tickd.v1.Vec3R\n" +
+	"localPoint\x12&\n" +
 	"\x06target\x18\x03 \x01(\v2\x0e.tickd.v1.Vec3R\x06target\x12\x1f\n" +
 	"\bduration\x18\x04 \x01(\x01H\x00R\bduration\x88\x01\x01B\v\n" +
 	"\t_duration\"\xbe\x01\n" +
@@ -2276,7 +2278,7 @@ var file_tickd_v1_command_proto_depIdxs = []int32{
 	28, // 28: tickd.v1.ApplyForce.torque:type_name -> tickd.v1.Vec3
 	28, // 29: tickd.v1.ApplyForce.point:type_name -> tickd.v1.Vec3
 	1,  // 30: tickd.v1.Drag.body:type_name -> tickd.v1.BodyRef
-	28, // 31: tickd.v1.Drag.point:type_name -> tickd.v1.Vec3
+	28, // 31: tickd.v1.Drag.local_point:type_name -> tickd.v1.Vec3
 	28, // 32: tickd.v1.Drag.target:type_name -> tickd.v1.Vec3
 	1,  // 33: tickd.v1.ApplyImpulse.body:type_name -> tickd.v1.BodyRef
 	28, // 34: tickd.v1.ApplyImpulse.impulse:type_name -> tickd.v1.Vec3

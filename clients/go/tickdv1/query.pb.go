@@ -1280,7 +1280,7 @@ type GetJacobianRequest struct {
 	// A link or a massless frame. Required.
 	Body string `protobuf:"bytes,2,opt,name=body,proto3" json:"body,omitempty"`
 	// In the body's frame, in m. Default: its origin.
-	Point *Vec3 `protobuf:"bytes,3,opt,name=point,proto3" json:"point,omitempty"`
+	LocalPoint *Vec3 `protobuf:"bytes,3,opt,name=local_point,json=localPoint,proto3" json:"local_point,omitempty"`
 	// The joints to report on, all of one mechanism. Default: every revolute and prismatic joint of that of body.
 	Joints []string `protobuf:"bytes,4,rep,name=joints,proto3" json:"joints,omitempty"`
 	// By joint name, in rad or m. Default: each joint's present position, or what it mimics.
@@ -1333,9 +1333,9 @@ func (x *GetJacobianRequest) GetBody() string {
 	return ""
 }
 
-func (x *GetJacobianRequest) GetPoint() *Vec3 {
+func (x *GetJacobianRequest) GetLocalPoint() *Vec3 {
 	if x != nil {
-		return x.Point
+		return x.LocalPoint
 	}
 	return nil
 }
@@ -1879,11 +1879,12 @@ const file_tickd_v1_query_proto_rawDesc = "" +
 	"\tpositions\x18\x03 \x03(\x01R\tpositions\x12\x18\n" +
 	"\areached\x18\x04 \x01(\bR\areached\x12%\n" +
 	"\x0eposition_error\x18\x05 \x01(\x01R\rpositionError\x12%\n" +
-	"\x0erotation_error\x18\x06 \x01(\x01R\rrotationError\"\x85\x02\n" +
+	"\x0erotation_error\x18\x06 \x01(\x01R\rrotationError\"\x90\x02\n" +
 	"\x12GetJacobianRequest\x12\x14\n" +
 	"\x05world\x18\x01 \x01(\tR\x05world\x12\x12\n" +
-	"\x04body\x18\x02 \x01(\tR\x04body\x12$\n" +
-	"\x05point\x18\x03 \x01(\v2\x0e.tickd.v1.Vec3R\x05point\x12\x16\n" +
+	"\x04body\x18\x02 \x01(\tR\x04body\x12/\n" +
+	"\vlocal_point\x18\x03 \x01(\v2\x0e.tickd.v1.Vec3R\n" +
+	"localPoint\x12\x16\n" +
 	"\x06joints\x18\x04 \x03(\tR\x06joints\x12I\n" +
 	"\tpositions\x18\x05 \x03(\v2+.tickd.v1.GetJacobianRequest.PositionsEntryR\tpositions\x1a<\n" +
 	"\x0ePositionsEntry\x12\x10\n" +
@@ -2020,7 +2021,7 @@ var file_tickd_v1_query_proto_depIdxs = []int32{
 	38, // 29: tickd.v1.InverseKinematicsRequest.rotation:type_name -> tickd.v1.Quaternion
 	27, // 30: tickd.v1.InverseKinematicsRequest.positions:type_name -> tickd.v1.InverseKinematicsRequest.PositionsEntry
 	0,  // 31: tickd.v1.InverseKinematicsResponse.at:type_name -> tickd.v1.Moment
-	36, // 32: tickd.v1.GetJacobianRequest.point:type_name -> tickd.v1.Vec3
+	36, // 32: tickd.v1.GetJacobianRequest.local_point:type_name -> tickd.v1.Vec3
 	28, // 33: tickd.v1.GetJacobianRequest.positions:type_name -> tickd.v1.GetJacobianRequest.PositionsEntry
 	0,  // 34: tickd.v1.GetJacobianResponse.at:type_name -> tickd.v1.Moment
 	24, // 35: tickd.v1.GetJacobianResponse.jacobian:type_name -> tickd.v1.Matrix

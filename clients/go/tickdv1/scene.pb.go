@@ -309,8 +309,10 @@ type SceneSource struct {
 	FixedBase bool `protobuf:"varint,7,opt,name=fixed_base,json=fixedBase,proto3" json:"fixed_base,omitempty"`
 	// Make a collision mesh that was not found a warning, not an error. Default false.
 	AllowMissingMeshes bool `protobuf:"varint,8,opt,name=allow_missing_meshes,json=allowMissingMeshes,proto3" json:"allow_missing_meshes,omitempty"`
-	unknownFields      protoimpl.UnknownFields
-	sizeCache          protoimpl.SizeCache
+	// The keyframe of an MJCF file to start from, by its name or its number from 0. Default none.
+	Keyframe      string `protobuf:"bytes,9,opt,name=keyframe,proto3" json:"keyframe,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SceneSource) Reset() {
@@ -412,6 +414,13 @@ func (x *SceneSource) GetAllowMissingMeshes() bool {
 		return x.AllowMissingMeshes
 	}
 	return false
+}
+
+func (x *SceneSource) GetKeyframe() string {
+	if x != nil {
+		return x.Keyframe
+	}
+	return ""
 }
 
 type isSceneSource_Source interface {
@@ -857,7 +866,7 @@ const file_tickd_v1_scene_proto_rawDesc = "" +
 	"\x06bounds\x18\r \x01(\v2\x10.tickd.v1.BoundsR\x06boundsB\n" +
 	"\n" +
 	"\b_versionB\v\n" +
-	"\t_sleeping\"\xa7\x02\n" +
+	"\t_sleeping\"\xc3\x02\n" +
 	"\vSceneSource\x12'\n" +
 	"\x05scene\x18\x01 \x01(\v2\x0f.tickd.v1.SceneH\x00R\x05scene\x12\x14\n" +
 	"\x04text\x18\x02 \x01(\tH\x00R\x04text\x12\x1a\n" +
@@ -867,7 +876,8 @@ const file_tickd_v1_scene_proto_rawDesc = "" +
 	"\x05files\x18\x06 \x03(\v2\x13.tickd.v1.FoundFileR\x05files\x12\x1d\n" +
 	"\n" +
 	"fixed_base\x18\a \x01(\bR\tfixedBase\x120\n" +
-	"\x14allow_missing_meshes\x18\b \x01(\bR\x12allowMissingMeshesB\b\n" +
+	"\x14allow_missing_meshes\x18\b \x01(\bR\x12allowMissingMeshes\x12\x1a\n" +
+	"\bkeyframe\x18\t \x01(\tR\bkeyframeB\b\n" +
 	"\x06source\"\x97\x03\n" +
 	"\x06Timing\x12\"\n" +
 	"\n" +

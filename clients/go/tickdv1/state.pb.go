@@ -608,7 +608,7 @@ type JointState struct {
 	Position float64 `protobuf:"fixed64,2,opt,name=position,proto3" json:"position,omitempty"`
 	// In rad/s or m/s.
 	Velocity float64 `protobuf:"fixed64,3,opt,name=velocity,proto3" json:"velocity,omitempty"`
-	// What its drive and actuators asked for in the last physics step, in N m or N. Not a reaction force.
+	// What its drive and actuators gave in the last physics step, in N m or N. Not a reaction force.
 	Effort        float64 `protobuf:"fixed64,4,opt,name=effort,proto3" json:"effort,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -28,7 +28,7 @@ def test_a_world_of_a_batch_equals_the_same_world_alone(sim, cartpole, push, thr
 @pytest.mark.parametrize("starts", [[[0.3, 2]], [[9, 9], [0.3, 2], [9, 9]]])
 def test_a_masked_world_resets_to_its_start_and_does_not_step(batch, starts):
     assert batch.start_names == ("hinge.position", "pole.mass")
-    assert batch.start == pytest.approx([0.02, 0.1])
+    assert batch.scene_start == pytest.approx([0.02, 0.1])
     batch.step(np.ones((3, 1)))
     observations = batch.step(np.ones((3, 1)), reset=[False, True, False], starts=starts)
     assert observations[1] == pytest.approx([0, 0.3, 0, 0], abs=1e-6)

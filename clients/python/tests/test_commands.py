@@ -1,4 +1,5 @@
 import math
+import pickle
 
 import numpy as np
 import pytest
@@ -162,7 +163,7 @@ def test_an_error_names_the_field_and_leaves_the_world_as_it_was(world, call, er
     ("scene", "keywords", "message"),
     [
         ("demo", {"physics_hz": 0}, r"physics_hz = 0"),
-        ("demo", {"dt": 0.01}, r"^dt: unknown keyword; give one of physics_hz"),
+        ("demo", {"dt": 0.01}, r"^dt: unknown keyword; besides the named arguments there are physics_hz"),
         ("demo", {"name": 7}, r"^name = 7"),
         ({"gravity": [0, 0, math.nan]}, {}, r"^gravity\[2\] = nan"),
         (None, {}, r"^scene = None"),
@@ -180,3 +181,39 @@ def test_a_drag_holds_a_body_until_it_lets_go(world):
     assert world.advance(2).bodies["ball"].position == pytest.approx([1, 0, 10], abs=0.2)
     world.drag("ball", None)
     assert world.advance(1).bodies["ball"].velocity[2] == pytest.approx(-9.81, abs=0.1)
+
+
+def test_a_refusal_gives_its_parts_by_name(sim):
+    with pytest.raises(INVALID) as raised:
+        sim.load("gravity: [0, 0, 0]\nbodies: [{name: a, shape: {sphere: 1}, mass: -1}]")
+    details = pickle.loads(pickle.dumps(raised.value)).details
+    assert (details["field"], details["value"], details["line"]) == ("bodies[0].mass", "-1", "2")
+    assert details["problem"] in str(raised.value)
+
+    with pytest.raises(INVALID) as raised:
+        sim.world().spawn(name="a", shape={"sphere": 1}, mass=-1)
+    assert "line" not in raised.value.details
+
+    with sim.create_world("cartpole").bind(act=tickd.joints("slider").effort) as io, pytest.raises(INVALID) as raised:
+        io.step([1, 2])
+    assert raised.value.details["field"] == "action"
+
+
+def test_a_collider_gives_its_groups_as_a_scene_does(world):
+    world.spawn(name="chip", shape={"sphere": 0.1}, groups=[3, 31], collides_with=[0])
+    (collider,) = world.describe().bodies["chip"].colliders
+    assert (collider.groups, collider.collides_with) == ((3, 31), (0,))
+
+
+@pytest.mark.parametrize("keyframe", ["home", 0])
+def test_an_mjcf_file_of_one_line_starts_from_its_keyframe(sim, keyframe):
+    arm = (
+        '<mujoco><worldbody><body><joint name="elbow"/><geom size="0.1"/></body></worldbody>'
+        '<keyframe><key name="home" qpos="0.5"/></keyframe></mujoco>'
+    )
+    spawned = sim.create_world()
+    spawned.spawn_scene(arm, keyframe=keyframe)
+    for world in (sim.load(arm, keyframe=keyframe), sim.create_world(arm, keyframe=keyframe), spawned):
+        assert world.state().joints["elbow"].position == 0.5
+    with sim.create_batch(arm, 2, observe=tickd.joints().position, keyframe=keyframe) as batch:
+        assert batch.observations.tolist() == [[0.5], [0.5]]

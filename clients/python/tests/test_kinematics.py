@@ -39,7 +39,9 @@ def test_the_jacobian_is_that_of_the_geometry(arm):
     jacobian = arm.jacobian("tip", positions=BENT)
     assert jacobian.names == ("shoulder", "elbow")
     assert np.asarray(jacobian) == pytest.approx(np.array([[-1.5, -1.5], [0, 0], [1, 0], [0, 0], [-1, -1], [0, 0]]))
-    assert arm.jacobian("tip", point=[1, 0, 0], joints=["elbow"]).array[:, 0] == pytest.approx([0, 0, 2.5, 0, -1, 0])
+    assert arm.jacobian("tip", local_point=[1, 0, 0], joints=["elbow"]).array[:, 0] == pytest.approx(
+        [0, 0, 2.5, 0, -1, 0]
+    )
 
 
 def test_the_mass_matrix_and_inverse_dynamics_are_those_of_a_double_pendulum(arm):

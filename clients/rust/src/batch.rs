@@ -38,7 +38,7 @@ pub struct Batch {
     /// The observation of every world at tick 0.
     pub first_observation: Vec<f64>,
     /// The start that the scene itself gives.
-    pub start: Vec<f64>,
+    pub scene_start: Vec<f64>,
     /// The scene's load report.
     pub warnings: Vec<String>,
     client: Client,
@@ -104,7 +104,7 @@ impl Client {
         Ok(Batch {
             status: required(reply.status, "status")?,
             first_observation: numbers("observation", &reply.observation, reply.observation_names.len())?,
-            start: numbers("start", &reply.start, reply.start_names.len())?,
+            scene_start: numbers("scene_start", &reply.scene_start, reply.start_names.len())?,
             action_names: reply.action_names,
             observation_names: reply.observation_names,
             start_names: reply.start_names,

@@ -146,7 +146,7 @@ impl Client {
     /// Replaces a world's scene, or makes the world if there is none. Its watchers stay attached.
     ///
     /// Unless the options say otherwise it is client-driven, paced and not paused, so that a viewer shows each step at
-    /// life speed, and it gets 256 MiB of history if it has none. It uploads the files that the scene names.
+    /// life speed, and it gets up to 256 MiB of history if it has none. It uploads the files that the scene names.
     pub async fn load(&self, name: &str, source: v1::SceneSource, mut options: WorldOptions) -> Result<Loaded, Error> {
         let policy = &mut options.policy;
         if policy.driver == i32::from(v1::Driver::Unspecified) {

@@ -12,15 +12,18 @@ pub enum Error {
     Refused(#[from] Fault),
     /// No server answered, the connection broke, or the server is shutting down.
     #[error("cannot reach tickd at {address}: {reason}")]
+    #[non_exhaustive]
     Unreachable { address: String, reason: String },
     /// The address, the token or the TLS settings cannot be used.
     #[error("{0}")]
     BadSetting(String),
     /// A scene or a checkpoint file could not be read.
     #[error("cannot read {}: {reason}", path.display())]
+    #[non_exhaustive]
     File { path: PathBuf, reason: io::Error },
     /// A download could not be written. Any earlier file of that name is as it was.
     #[error("cannot write {}: {reason}", path.display())]
+    #[non_exhaustive]
     Save { path: PathBuf, reason: io::Error },
     /// The other end did not speak tickd's protocol.
     #[error("unexpected reply: {0}")]

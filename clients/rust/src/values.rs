@@ -51,7 +51,8 @@ pub(crate) fn table(width: usize, values: &[f64]) -> Numbers {
 /// A column that must hold `count` numbers.
 pub(crate) fn numbers(name: &'static str, column: &Option<v1::Column>, count: usize) -> Result<Vec<f64>, Error> {
     let values = if count == 0 { Vec::new() } else { column::numbers(name, column).map_err(Error::protocol)? };
-    if values.len() == count { Ok(values) } else { Err(Error::protocol(column::BadColumn(name))) }
+    let wrong_length = || Error::Protocol(format!("the column {name:?} does not hold {count} numbers"));
+    if values.len() == count { Ok(values) } else { Err(wrong_length()) }
 }
 
 /// Observations of a world as it runs, in order. Dropping it ends the stream.

@@ -109,6 +109,7 @@ impl Run {
     /// Time passes, and nothing moves.
     pub fn skip_tick(&mut self, length: TickLength) {
         (self.revision, self.unsettled) = (0, Some(Base::Lost.into()));
+        self.physics.begin_tick(self.timeline.seconds_in(length));
         for _ in 0..self.timeline.begin_tick(length) {
             self.timeline.count_step();
             self.physics.let_inputs_lapse(self.timeline.time(), self.timeline.physics_dt());

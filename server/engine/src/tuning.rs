@@ -14,6 +14,10 @@ const CONTACT_HZ: f32 = 120.0;
 /// way to that margin, so every other length is scaled back. This makes it 4 cm, and a power of two rounds nothing.
 const LENGTH_UNIT_M: f32 = 0.25;
 
+/// Of the speeds below which rapier lets a body sleep, which makes them 0.2 mm/s and 0.001 rad/s. At its own, a ball
+/// that rolls at 9 cm/s stops dead, as does a wheel at 0.3 rad/s.
+const SLEEP_SPEED_SHARE: f32 = 0.002;
+
 pub fn empty_world(solver: Solver) -> PhysicsWorld {
     let mut world = PhysicsWorld::new();
     world.narrow_phase.set_query_dispatcher(Dispatcher);
@@ -37,12 +41,11 @@ pub fn empty_world(solver: Solver) -> PhysicsWorld {
     world
 }
 
-/// Has a body that can sleep do so below this share of rapier's usual speeds.
-pub(crate) fn set_sleep_speeds(activation: &mut RigidBodyActivation, share: f32) {
+/// A body that cannot sleep is left so.
+pub(crate) fn set_sleep_speeds(activation: &mut RigidBodyActivation) {
     if activation.angular_threshold >= 0.0 {
-        activation.normalized_linear_threshold =
-            share * RigidBodyActivation::default_normalized_linear_threshold() / LENGTH_UNIT_M;
-        activation.angular_threshold = share * RigidBodyActivation::default_angular_threshold();
+        activation.normalized_linear_threshold *= SLEEP_SPEED_SHARE / LENGTH_UNIT_M;
+        activation.angular_threshold *= SLEEP_SPEED_SHARE;
     }
 }
 

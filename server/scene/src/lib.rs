@@ -67,16 +67,17 @@ pub fn read(source: SceneSource, files: &dyn Files, purpose: Purpose) -> Result<
     }
 }
 
-fn read_source(source: SceneSource, context: Context, purpose: Purpose) -> Result<Reading, Fault> {
-    let file = |bytes: Vec<u8>| File { path: source.file_name, bytes: bytes.into() };
-    let file = match source.source {
+fn read_source(mut source: SceneSource, context: Context, purpose: Purpose) -> Result<Reading, Fault> {
+    let given = source.source.take();
+    let file = |bytes: Vec<u8>| File { path: source.file_name.clone(), bytes: bytes.into() };
+    let file = match given {
         Some(Source::Scene(scene)) => {
-            return Ok(with_no_base(Reading { scene: given::admit(scene)?, ..Reading::default() }, source.fixed_base));
+            return as_no_robot(Reading { scene: given::admit(scene)?, ..Reading::default() }, &source);
         }
         Some(Source::Builtin(name)) => {
             let context = Context { files: &builtin::Images, ..context };
             let reading = read_yaml(&builtin::scene(&name)?, &context, &Nesting::outermost(&name), purpose)?;
-            return Ok(with_no_base(reading, source.fixed_base));
+            return as_no_robot(reading, &source);
         }
         Some(Source::Text(text)) => file(text.into_bytes()),
         Some(Source::Content(bytes)) => file(bytes),
@@ -84,18 +85,22 @@ fn read_source(source: SceneSource, context: Context, purpose: Purpose) -> Resul
     };
     context.budget.open(&file)?;
     if is_xml(&file) {
-        return robot::read_bare(&file, &context, source.fixed_base, purpose);
+        return robot::read_bare(&file, &context, &source, purpose);
     }
-    Ok(with_no_base(read_yaml(&file, &context, &Nesting::outermost(&file.path), purpose)?, source.fixed_base))
+    as_no_robot(read_yaml(&file, &context, &Nesting::outermost(&file.path), purpose)?, &source)
 }
 
-/// For a scene that is no robot file, and so has no one base to fix.
-fn with_no_base(mut reading: Reading, fixed_base: bool) -> Reading {
-    if fixed_base {
+/// For a scene that is no robot file, and so has no keyframes and no one base to fix.
+fn as_no_robot(mut reading: Reading, options: &SceneSource) -> Result<Reading, Fault> {
+    if !options.keyframe.is_empty() {
+        let fault = Fault::invalid("keyframe", "only an MJCF file has keyframes").with_text(&options.keyframe);
+        return Err(fault.with_remedy("give it to one of the scene's `models`"));
+    }
+    if options.fixed_base {
         let ignored = Fault::invalid("fixed_base", "is ignored, as this is no URDF or MJCF file");
         reading.warnings.push(ignored.with_remedy("list the scene under `models`, with `fixed_base: true`"));
     }
-    reading
+    Ok(reading)
 }
 
 /// By its first character, in whatever encoding: old robot files are often Latin-1.

@@ -6,7 +6,7 @@ pub mod floor;
 use std::collections::{HashMap, HashSet};
 
 use tickd_proto::Fault;
-use tickd_proto::v1::{BodyKind, JointKind, Scene};
+use tickd_proto::v1::{BodyKind, JointKind, Scene, SceneSource};
 
 use crate::{Context, File, Purpose, Reading, mjcf, urdf, xml};
 
@@ -33,10 +33,10 @@ fn read_as(format: Format, file: &File, context: &Context, keyframe: Option<&str
 }
 
 /// A robot file that was given where a scene was asked for.
-pub fn read_bare(file: &File, context: &Context, fixed_base: bool, purpose: Purpose) -> Result<Reading, Fault> {
+pub fn read_bare(file: &File, context: &Context, options: &SceneSource, purpose: Purpose) -> Result<Reading, Fault> {
     let format = format(file)?;
-    let mut reading = read_as(format, file, context, None)?;
-    if fixed_base {
+    let mut reading = read_as(format, file, context, Some(&*options.keyframe).filter(|it| !it.is_empty()))?;
+    if options.fixed_base {
         fix_base(&mut reading.scene);
     }
     match (purpose, format) {

@@ -25,6 +25,9 @@ pub struct FileFlags {
     /// Fix the base of a URDF or MJCF robot to the world
     #[arg(long, env = "TICKD_FIXED_BASE", value_parser = BoolishValueParser::new())]
     fixed_base: bool,
+    /// Start an MJCF file from this keyframe: its name, or its number from 0
+    #[arg(long, env = "TICKD_KEYFRAME", value_name = "KEY")]
+    keyframe: Option<String>,
     /// A folder that holds ROS packages, searched before ROS_PACKAGE_PATH. May be given more than once
     #[arg(long, env = "TICKD_PACKAGE_PATH", value_name = "DIR", value_delimiter = PATH_SEPARATOR)]
     package_path: Vec<String>,
@@ -43,7 +46,12 @@ impl FileFlags {
         {
             bail!("{} is not a scene; it is {what}", scene.display());
         }
-        Ok(SceneSource { fixed_base, allow_missing_meshes, ..source })
+        Ok(SceneSource {
+            fixed_base,
+            allow_missing_meshes,
+            keyframe: self.keyframe.clone().unwrap_or_default(),
+            ..source
+        })
     }
 
     /// Reads a scene in this process, from this machine's disk.

@@ -22,8 +22,11 @@ mod view;
 
 use std::io::{self, Write};
 
-use clap::{Command, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{Arg, Args, Command, CommandFactory, FromArgMatches, Parser, Subcommand};
 use indicatif::{ProgressBar, ProgressStyle};
+
+use self::file_flags::FileFlags;
+use self::policy::PolicyFlags;
 
 /// A deterministic physics simulation daemon.
 #[derive(Parser)]
@@ -59,7 +62,7 @@ enum Verb {
 impl Cli {
     /// Exits if the arguments are wrong.
     pub fn read() -> Self {
-        let matches = without_empty_variables(Self::command()).get_matches();
+        let matches = without_empty_variables(command()).get_matches();
         if let Some(("replay", given)) = matches.subcommand() {
             replay::check_server_flags(given).unwrap_or_else(|error| error.exit());
         }
@@ -83,6 +86,16 @@ impl Cli {
             }
         }
     }
+}
+
+/// A server's variables describe its own world, so they must not reach a `tickd load` that is run beside it.
+fn command() -> Command {
+    let of_a_world = FileFlags::augment_args(PolicyFlags::augment_args(Command::new("")));
+    let variables = of_a_world.get_arguments().filter(|it| it.get_id() != "package_path").filter_map(Arg::get_env);
+    let variables: Vec<_> = variables.collect();
+    let unset =
+        |flag: Arg| if flag.get_env().is_some_and(|it| variables.contains(&it)) { flag.env(None) } else { flag };
+    Cli::command().mut_subcommands(|verb| if verb.get_name() == "serve" { verb } else { verb.mut_args(unset) })
 }
 
 /// A container cannot unset a variable of its image, only empty it.

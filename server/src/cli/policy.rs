@@ -23,7 +23,7 @@ pub struct PolicyFlags {
     #[arg(long, env = "TICKD_THREADS", value_name = "N")]
     threads: Option<u32>,
     /// The memory that the world's history may take, for scrubbing and rewinding. 0 keeps none
-    /// [default: as the world has it, or 256MiB if it has none]
+    /// [default: as the world has it, or up to 256MiB if it has none]
     #[arg(long, env = "TICKD_HISTORY", value_name = "SIZE")]
     history: Option<ByteSize>,
     /// A controller that must join before any tick runs. May be given more than once

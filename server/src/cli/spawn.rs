@@ -64,6 +64,9 @@ impl Spawn {
         if file.fixed_base {
             model["fixed_base"] = true.into();
         }
+        if !file.keyframe.is_empty() {
+            model["keyframe"] = file.keyframe.into();
+        }
         if let Some(position) = &self.position {
             model["position"] = json!(position);
         }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use anyhow::Context;
 use bytesize::ByteSize;
 use clap::{Args, Subcommand};
 use serde_json::{Value, json};
@@ -30,8 +31,11 @@ pub enum TimeTravel {
     Restore {
         /// One that `tickd save` or a client wrote
         file: PathBuf,
+        /// FILE is the name of a checkpoint that the server holds
+        #[arg(long)]
+        checkpoint: bool,
         /// The memory that the world's history may take. 0 keeps none [default: as the world has it, or as for `fork`]
-        #[arg(long, env = "TICKD_HISTORY", value_name = "SIZE")]
+        #[arg(long, value_name = "SIZE")]
         history: Option<ByteSize>,
         #[command(flatten)]
         arrival: Arrival,
@@ -45,8 +49,8 @@ pub enum TimeTravel {
         /// A tick in the world's history [default: the present]
         #[arg(long)]
         tick: Option<u64>,
-        /// The memory that the new world's history may take. 0 keeps none [default: 256MiB]
-        #[arg(long, env = "TICKD_HISTORY", value_name = "SIZE")]
+        /// The memory that the new world's history may take. 0 keeps none [default: up to 256MiB]
+        #[arg(long, value_name = "SIZE")]
         history: Option<ByteSize>,
         #[command(flatten)]
         arrival: Arrival,
@@ -102,8 +106,8 @@ impl TimeTravel {
                 let text = table::aligned(["CHECKPOINT", "BODIES", "TICK", "EXACT", "MEMORY"], infos().map(row));
                 return connection.show_either(infos().map(listed).collect(), text);
             }
-            Self::Restore { file, history, arrival, target } => {
-                (restore(&target, &file, history, arrival).await?, target)
+            Self::Restore { file, checkpoint, history, arrival, target } => {
+                (restore(&target, &file, checkpoint, history, arrival).await?, target)
             }
             Self::Fork { name, tick, history, arrival, target } => {
                 let (name, policy) = (name.unwrap_or_default(), with_history(arrival.in_new_world(), history));
@@ -126,19 +130,32 @@ async fn save(target: &Target, tick: Option<u64>, file: &Path) -> anyhow::Result
     let (bytes, name, CheckpointInfo { at, hash, body_count, .. }) = (saved?, file.to_string_lossy(), checkpoint.info);
     let at = at.unwrap_or_default();
     let json = json!({
-        "file": name, "bytes": bytes, "epoch": at.epoch, "tick": at.tick, "time": at.time, "hash": hash,
-        "body_count": body_count,
+        "file": name, "bytes": bytes, "epoch": at.epoch, "tick": at.tick, "revision": at.revision, "time": at.time,
+        "hash": hash, "body_count": body_count,
     });
     target.show_either(json, format!("saved tick {} to {name}, {}, hash {hash}", at.tick, size(bytes)))
 }
 
-async fn restore(target: &Target, file: &Path, history: Option<ByteSize>, arrival: Arrival) -> anyhow::Result<Loaded> {
+async fn restore(
+    target: &Target,
+    file: &Path,
+    is_held: bool,
+    history: Option<ByteSize>,
+    arrival: Arrival,
+) -> anyhow::Result<Loaded> {
     let world = target.temporary_world().await?;
     let policy = match world.status().await {
         Err(Error::Refused(fault)) if fault.kind() == FaultKind::NotFound => arrival.in_new_world(),
         found => found.map(|_| arrival.in_existing_world())?,
     };
-    world.restore_file(file, with_history(policy, history)).await.map_err(|error| match error {
+    let policy = with_history(policy, history);
+    if is_held {
+        let held = world.client().checkpoints().await?;
+        let named = held.iter().find(|it| Path::new(&it.info.checkpoint) == file);
+        let missing = || format!("the server holds no checkpoint {file:?}; `tickd checkpoints` lists them");
+        return Ok(world.restore_with(named.with_context(missing)?, policy).await?);
+    }
+    world.restore_file(file, policy).await.map_err(|error| match error {
         Error::Refused(fault) => anyhow::Error::new(fault).context(format!("cannot restore {}", file.display())),
         other => other.into(),
     })
@@ -153,7 +170,7 @@ fn listed(info: &CheckpointInfo) -> Value {
     let CheckpointInfo { checkpoint, at, hash, exact, body_count, bytes } = info;
     let at = at.unwrap_or_default();
     json!({
-        "checkpoint": checkpoint, "epoch": at.epoch, "tick": at.tick, "time": at.time, "hash": hash, "exact": exact,
-        "body_count": body_count, "bytes": bytes,
+        "checkpoint": checkpoint, "epoch": at.epoch, "tick": at.tick, "revision": at.revision, "time": at.time,
+        "hash": hash, "exact": exact, "body_count": body_count, "bytes": bytes,
     })
 }

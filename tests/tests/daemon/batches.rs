@@ -34,7 +34,7 @@ async fn each_world_equals_the_same_world_run_alone_on_one_or_two_threads() {
         alone.push((cartpole::bind(&world).await, world));
     }
     assert_eq!(batches[0].first_observation, alone[0].0.observation().values);
-    assert_eq!(batches[0].start, alone[0].1.read_values(start()).await.unwrap().values);
+    assert_eq!(batches[0].scene_start, alone[0].1.read_values(start()).await.unwrap().values);
 
     let mut random = fastrand::Rng::with_seed(4);
     for step in 0..100 {
@@ -49,7 +49,7 @@ async fn each_world_equals_the_same_world_run_alone_on_one_or_two_threads() {
             }
             world.reset().await.unwrap();
             if has_starts {
-                let row: Vec<_> = batches[0].start.iter().map(|value| value + 0.2 * random.f64()).collect();
+                let row: Vec<_> = batches[0].scene_start.iter().map(|value| value + 0.2 * random.f64()).collect();
                 world.set_values(start(), &row).await.unwrap();
                 starts.extend(row);
             }

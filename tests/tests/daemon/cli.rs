@@ -145,6 +145,18 @@ fn every_server_flag_has_a_variable() {
 }
 
 #[test]
+fn the_variables_of_a_servers_world_reach_no_other_verb() {
+    let variables =
+        [("TICKD_PAUSED", "1"), ("TICKD_CONTROLLERS", "arm"), ("TICKD_FIXED_BASE", "1"), ("TICKD_HISTORY", "0")];
+    succeed(tickd("check cartpole --strict").envs(variables));
+
+    let server = Server::start(&["cartpole"]);
+    let loaded = json_of(tickd("load cartpole --world other --address").arg(&server.address).envs(variables));
+    assert_eq!((&loaded["paused"], &loaded["driver"]), (&false.into(), &"server".into()));
+    assert_eq!(loaded["history"]["budget_bytes"], 256 << 20);
+}
+
+#[test]
 fn a_flag_or_a_key_that_has_no_effect_is_a_warning() {
     let scene = file("bodies: [{name: lift, kind: kinematic, shape: {sphere: 0.1}, linear_damping: 1}]");
     let warnings = json_of(tickd("check --fixed-base").arg(scene.path()))["warnings"].to_string();

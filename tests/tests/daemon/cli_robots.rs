@@ -37,9 +37,7 @@ async fn run_serve_and_load_make_the_same_world_of_a_robot() {
     assert_ne!(json_of(tickd("run --ticks 10").arg(&urdf))["hash"], ran["hash"]);
 
     let server = Server::start(&[urdf.to_str().unwrap(), "--fixed-base", "--paused"]);
-    succeed(
-        tickd("load --paused --world loaded --address").arg(&server.address).arg(&urdf).env("TICKD_FIXED_BASE", "1"),
-    );
+    succeed(tickd("load --paused --fixed-base --world loaded --address").arg(&server.address).arg(&urdf));
     for world in ["default", "loaded"] {
         let state = server.client().await.world(world).step(10).await.unwrap();
         let shoulder = state.joint("shoulder").unwrap();
@@ -92,4 +90,29 @@ async fn spawn_and_remove_change_a_live_world() {
     succeed(&mut remote("spawn pile"));
     assert!(fail(&mut remote("spawn pile")).contains("give --name"));
     assert!(fail(&mut remote("spawn cartpole --name toy")).starts_with("error: models[0].name = \"toy\""));
+}
+
+#[test]
+fn a_bare_mjcf_file_starts_from_a_keyframe_and_keeps_its_timestep() {
+    let folder = Folder::empty();
+    let file = folder.write(
+        "arm.xml",
+        r#"<mujoco><option timestep="0.004" gravity="0 0 0"/>
+          <worldbody><body><joint name="elbow"/><geom size="0.1"/></body></worldbody>
+          <keyframe><key name="home" qpos="0.5"/></keyframe></mujoco>"#,
+    );
+    let ran = json_of(tickd("run --ticks 1 --keyframe home").arg(&file));
+    assert_eq!((&ran["joints"]["elbow"]["position"], &ran["time"]), (&json!(0.5), &json!(0.004)));
+    assert!(fail(tickd("check --keyframe hom").arg(&file)).contains("did you mean"));
+    assert!(fail(tickd("check --keyframe home").arg(write_pendulum(&folder))).contains("a URDF has no keyframes"));
+    assert!(fail(&mut tickd("check arm --keyframe home")).contains("only an MJCF file has keyframes"));
+
+    let server = Server::start(&["cartpole", "--paused"]);
+    let spawn = |key: &str| {
+        let mut command = tickd("spawn --name arm --keyframe");
+        command.args([key, "--address", &server.address]).arg(&file);
+        command
+    };
+    assert!(fail(&mut spawn("away")).contains("no such keyframe"));
+    succeed(&mut spawn("home"));
 }

@@ -86,6 +86,11 @@ async fn a_world_is_forked_and_rewound_within_the_history_that_status_shows() {
     world.checkpoint("kept").await.unwrap();
     let row = succeed(&mut command("checkpoints")).lines().nth(1).unwrap().to_owned();
     assert_eq!(row.split_whitespace().take(4).collect::<Vec<_>>(), ["kept", "4", "10", "yes"]);
+    assert_eq!(pick(&json_of(&mut command("checkpoints"))[0], ["epoch", "tick", "revision"]), json!([1, 10, 0]));
+    world.step(5).await.unwrap();
+    succeed(&mut command("restore --checkpoint kept"));
+    assert_eq!(world.hash().await.unwrap(), at_10);
+    assert!(fail(&mut command("restore --checkpoint lost")).contains("no checkpoint \"lost\""));
     succeed(&mut command("delete --checkpoint kept"));
     assert!(client.checkpoints().await.unwrap().is_empty() && folder.names().is_empty());
 }

@@ -70,9 +70,11 @@ def spawn_model(file: str | os.PathLike[str], *, allow_missing_meshes: bool = Fa
     return spawn_scene({"models": [{"file": file, **keys}]}, allow_missing_meshes=allow_missing_meshes)
 
 
-def spawn_scene(scene: Scene, *, fixed_base: bool = False, allow_missing_meshes: bool = False) -> Command:
+def spawn_scene(
+    scene: Scene, *, fixed_base: bool = False, keyframe: str | int | None = None, allow_missing_meshes: bool = False
+) -> Command:
     """Adds all that a scene holds: see `World.spawn_scene`. Give any `package_path` to `World.apply`."""
-    source = scene_source(scene, fixed_base=fixed_base, allow_missing_meshes=allow_missing_meshes)
+    source = scene_source(scene, fixed_base=fixed_base, keyframe=keyframe, allow_missing_meshes=allow_missing_meshes)
     return Command(spawn=command_pb2.Spawn(source=source))
 
 
@@ -237,13 +239,13 @@ def apply_impulse(
 
 
 def drag(
-    body: BodyRef, target: ArrayLike | None, *, point: ArrayLike | None = None, duration: float | None = None
+    body: BodyRef, target: ArrayLike | None, *, local_point: ArrayLike | None = None, duration: float | None = None
 ) -> Command:
     """Pulls a body with a spring: see `World.drag`."""
     pull = command_pb2.Drag(
         body=_body(body),
         target=arguments.optional_vector("target", target),
-        point=arguments.optional_vector("point", point),
+        local_point=arguments.optional_vector("local_point", local_point),
         duration=arguments.optional_number("duration", duration),
     )
     return Command(drag=pull)

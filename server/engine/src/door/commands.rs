@@ -209,7 +209,7 @@ impl Draft<'_> {
     fn drag(&self, drag: v1::Drag) -> Result<Kind, Fault> {
         Ok(Kind::Drag(v1::Drag {
             body: self.dynamic_body(drag.body)?,
-            point: vector("point", drag.point, COORDINATE_M)?,
+            local_point: vector("local_point", drag.local_point, COORDINATE_M)?,
             target: vector("target", drag.target, COORDINATE_M)?,
             duration: optional("duration", drag.duration, DURATION_S).map(|()| drag.duration.or(Some(DRAG_S)))?,
         }))

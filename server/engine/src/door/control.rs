@@ -1,7 +1,10 @@
 //! The commands that drive, tune and place joints.
 
+use std::cell::LazyCell;
+use std::collections::HashSet;
+
 use tickd_proto::Fault;
-use tickd_proto::v1::{JointKind, SetGains, SetJointState, SetTargets, command::Kind};
+use tickd_proto::v1::{JointKind, JointValues, SetGains, SetJointState, SetTargets, command::Kind};
 
 use super::joint::{check_gains, check_limits, check_targets, within_limits};
 use super::values::{each, number, optional, rotation, vector};
@@ -59,7 +62,18 @@ pub fn admit_joint_state(set: SetJointState, layout: &Layout, warnings: &mut Vec
         warnings.extend(clamps.into_iter().map(|warning| of("joint", &it.joint, warning)));
         Ok(it)
     })?;
+    warnings.extend(lone_follower(&joints, layout));
     Ok(Kind::SetJointState(SetJointState { joints }))
+}
+
+fn lone_follower(joints: &[JointValues], layout: &Layout) -> Option<Fault> {
+    let placed = || joints.iter().filter(|it| it.position.is_some()).map(|it| &it.joint);
+    let all_placed = LazyCell::new(|| placed().collect::<HashSet<_>>());
+    let leader_of = |joint: &str| Some(&layout.joints[layout.joints.id_of(joint)?].mimic.as_ref()?.joint);
+    let mut couples = placed().filter_map(|joint| Some((joint, leader_of(joint)?)));
+    let (follower, leader) = couples.find(|(_, leader)| !all_placed.contains(leader))?;
+    let problem = format!("joint {follower:?} mimics {leader:?}, and the two will snap together");
+    Some(Fault::invalid("", problem).with_remedy("set the leader, which takes it along"))
 }
 
 /// Clients give these values by name, so an index alone would not tell a user which is at fault.

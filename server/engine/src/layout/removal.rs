@@ -3,9 +3,10 @@
 use std::collections::{BTreeSet, HashSet};
 
 use tickd_proto::Fault;
-use tickd_proto::v1::{Body, Shape, shape};
+use tickd_proto::v1::{Body, BodyKind, Shape, shape};
 
 use super::Layout;
+use crate::mass::Mass;
 
 impl Layout {
     /// Removes bodies and joints. The assets of `scene` stay, used or not, since a reset brings them back.
@@ -16,12 +17,14 @@ impl Layout {
             let series = self.joints_above(self.ends(joint).1).filter(|_| !self.joints[joint].constraint);
             gone.extend(series.chain([joint]));
         }
+        let ends: BTreeSet<u32> = gone.iter().flat_map(|&joint| self.bodies_of(joint)).collect();
         if !gone.is_empty() {
             self.remove_joints(&gone, warnings);
         }
 
         let removed: Vec<_> = bodies.iter().map(|&body| self.bodies[body].clone()).collect();
         bodies.iter().for_each(|&body| self.bodies.remove(body));
+        warnings.extend(ends.into_iter().filter_map(|body| self.loose_frame(body)));
         let names: HashSet<_> = removed.iter().map(|body| body.name.as_str()).collect();
         self.sensors.remove_where(|sensor| names.contains(sensor.body.as_str()));
 
@@ -48,6 +51,15 @@ impl Layout {
 
     pub fn links_of(&self, model: u32) -> Vec<u32> {
         self.bodies.iter().filter(|(_, body)| body.model == self.models[model].name).map(|(id, _)| id).collect()
+    }
+
+    fn loose_frame(&self, id: u32) -> Option<Fault> {
+        let body = self.bodies.get(id)?;
+        let is_loose =
+            body.kind() == BodyKind::Dynamic && Mass::of(body).is_negligible() && self.joints_of(id).next().is_none();
+        let problem =
+            || format!("leaves the massless frame {:?} with no joint, so it moves as a body of 1 g", body.name);
+        is_loose.then(|| Fault::invalid("", problem()).with_remedy("remove it too, or give it a mass"))
     }
 
     fn remove_joints(&mut self, gone: &BTreeSet<u32>, warnings: &mut Vec<Fault>) {

@@ -10,10 +10,6 @@ use super::joints::{LiveJoint, Seat, axis_of};
 use super::multibody::{locked_axes, stiffen};
 use super::{Physics, id};
 use crate::math::{self, DPose3, DQuat, normalized};
-use crate::tuning;
-
-/// Of the speeds below which a body sleeps. At rapier's own, a wheel stops dead at 0.3 rad/s.
-const SLEEP_SPEED_SHARE: f32 = 0.002;
 
 impl Physics {
     /// Does nothing to a constraint that is already there.
@@ -35,7 +31,6 @@ impl Physics {
                 built.locked_axes &= axes_in_plane(*self.rapier.bodies[part1].rotation() * built.local_frame1.rotation);
             }
             let handle = self.rapier.insert_impulse_joint(part1, part2, built);
-            parts.into_iter().for_each(|part| self.set_sleep_speeds(part, SLEEP_SPEED_SHARE));
             Seat::Constraint { handle, parent, child }
         } else {
             Seat::Nowhere
@@ -45,21 +40,6 @@ impl Physics {
         let is_link = |part: &RigidBodyHandle| self.rapier.multibody_joints.rigid_body_link(*part).is_some();
         if let Some(link) = parts.into_iter().find(is_link).filter(|_| live.joint.kind() != JointKind::Spring) {
             stiffen(&mut self.rapier.bodies, link);
-        }
-    }
-
-    /// After a body has lost a constraint.
-    pub(super) fn let_sleep_if_loose(&mut self, body: u32) {
-        let layout = &self.layout;
-        if !layout.mechanism(body).iter().flat_map(|&it| layout.joints_of(it)).any(|it| layout.joints[it].constraint) {
-            self.set_sleep_speeds(self.part_of(body), 1.0);
-        }
-    }
-
-    fn set_sleep_speeds(&mut self, handle: RigidBodyHandle, share: f32) {
-        let part = &self.rapier.bodies[handle];
-        if part.is_dynamic() && part.activation().angular_threshold >= 0.0 {
-            tuning::set_sleep_speeds(self.rapier.bodies[handle].activation_mut(), share);
         }
     }
 

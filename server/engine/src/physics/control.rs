@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rapier3d::prelude::{MotorModel, PhysicsWorld, SpringCoefficients};
 use serde::{Deserialize, Serialize};
 use tickd_proto::Fault;
-use tickd_proto::v1::{Actuator, JointKind, SetGains, SetJointState, SetTargets};
+use tickd_proto::v1::{Actuator, JointKind, JointTarget, SetGains, SetJointState, SetTargets};
 
 use super::Physics;
 use super::joints::{LiveJoint, Seat, axis_of};
@@ -74,16 +74,36 @@ impl Physics {
         let mut aimed = Vec::with_capacity(set.joints.len());
         for target in &set.joints {
             if let Some((id, live)) = self.joint_named(&target.joint) {
+                aimed.push((id, target, live.motor.is_torn()));
                 live.motor.aim(target);
-                aimed.push(id);
             }
         }
-        self.pick_gains(aimed, warnings);
+        self.pick_gains(aimed.iter().map(|&(id, ..)| id).collect(), warnings);
+        warnings.extend(self.left_over_targets(aimed));
         for control in &set.actuators {
             let live = self.layout.actuators.id_of(&control.actuator).and_then(|id| self.actuators.get_mut(&id));
             live.into_iter()
                 .for_each(|live| live.control = (!control.release).then_some(number_as_stored(control.control)));
         }
+    }
+
+    /// Whoever gives a position or a velocity alone mostly means to change mode, and the other would work against it.
+    ///
+    /// `aimed` has whether each joint was torn already, which is not reported again.
+    fn left_over_targets(&self, mut aimed: Vec<(u32, &JointTarget, bool)>) -> Option<Fault> {
+        aimed.retain(|(id, ..)| self.joints[id].motor.is_torn());
+        aimed.sort_by_key(|&(id, ..)| id);
+        aimed.chunk_by(|a, b| a.0 == b.0).filter(|targets| !targets[0].2).find_map(|targets| {
+            let gives = |pick: fn(&JointTarget) -> Option<f64>| targets.iter().any(|(_, it, _)| pick(it).is_some());
+            let (kept, new) = match (gives(|it| it.position), gives(|it| it.velocity)) {
+                (true, false) => ("velocity", "position"),
+                (false, true) => ("position", "velocity"),
+                _ => return None,
+            };
+            let joint = &targets[0].1.joint;
+            let problem = format!("joint {joint:?} keeps its {kept} target, which works against the new {new} target");
+            Some(Fault::invalid("", problem).with_remedy("release its targets first (replace), or give both at once"))
+        })
     }
 
     pub fn set_gains(&mut self, set: &SetGains) {

@@ -40,7 +40,7 @@ impl Physics {
         let body = id(&drag.body);
         self.drags.0.remove(&body);
         let Some(target) = drag.target.map(|it| math::vector(Some(it)).as_vec3()) else { return };
-        let point = drag.point.map_or(self.members[&body].center(), |it| math::vector(Some(it)).as_vec3());
+        let point = drag.local_point.map_or(self.members[&body].center(), |it| math::vector(Some(it)).as_vec3());
         let moving = self.layout.mechanism(body).into_iter().filter(|it| self.members[it].freedom.is_some());
         let kg = moving.map(|it| self.layout.bodies[it].mass()).sum::<f64>() as f32;
         self.drags.0.insert(body, Drag { point, target, kg, until: time + drag.duration() });
@@ -93,8 +93,8 @@ impl Drags {
 
     pub fn commands(&self, time: f64) -> impl Iterator<Item = Command> {
         self.0.iter().map(move |(&body, drag)| {
-            let [point, target] = [drag.point, drag.target].map(|it| math::vector_message(it.as_dvec3()));
-            v1::Drag { body: Some(body.into()), point, target, duration: Some(drag.until - time) }.into()
+            let [local_point, target] = [drag.point, drag.target].map(|it| math::vector_message(it.as_dvec3()));
+            v1::Drag { body: Some(body.into()), local_point, target, duration: Some(drag.until - time) }.into()
         })
     }
 }

@@ -218,6 +218,10 @@ impl Physics {
         self.release_lapsed(time, dt);
     }
 
+    pub fn begin_tick(&mut self, seconds: f64) {
+        self.pushes.begin_tick(seconds);
+    }
+
     pub fn end_tick(&mut self) {
         self.pushes.end_tick();
     }

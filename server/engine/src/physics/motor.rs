@@ -28,6 +28,8 @@ pub struct Motor {
     pub velocity: Option<f64>,
     pub effort: Option<f64>,
     pub integral: f64,
+    /// Whether its position target is only where it started, which any other target replaces.
+    pub holds_start: bool,
 }
 
 /// What gains are picked from.
@@ -63,13 +65,21 @@ impl Tuning {
 impl Motor {
     pub fn new(joint: &Joint, start: f64) -> Self {
         let Drive { kp, kd, ki, position, velocity, effort } = joint.drive.unwrap_or_default();
-        let holds = kp.is_some() && velocity.or(effort).is_none();
+        let holds_start = kp.is_some() && position.or(velocity).or(effort).is_none();
         let tuning = Tuning { kp, kd, ki, max_effort: joint.max_effort, max_velocity: joint.max_velocity };
-        Self { tuning, position: position.or(holds.then_some(start)), velocity, effort, integral: 0.0 }
+        Self {
+            tuning,
+            position: position.or(holds_start.then_some(start)),
+            velocity,
+            effort,
+            integral: 0.0,
+            holds_start,
+        }
     }
 
     pub fn aim(&mut self, target: &JointTarget) {
-        if target.release {
+        self.holds_start &= target.position.is_none();
+        if target.release || self.holds_start && target.velocity.or(target.effort).is_some() {
             *self = Self { tuning: self.tuning, ..Self::default() };
         }
         if self.position.is_none() && target.position.is_some() {
@@ -83,6 +93,12 @@ impl Motor {
 
     pub fn is_on(&self) -> bool {
         self.position.or(self.velocity).or(self.effort).is_some()
+    }
+
+    /// Whether its velocity target moves it off its position target.
+    pub fn is_torn(&self) -> bool {
+        let acts = |value: Option<f64>| value.is_some_and(|it| it != 0.0);
+        self.position.is_some() && [self.velocity, self.tuning.kp, self.tuning.kd].into_iter().all(acts)
     }
 
     pub fn lacks_gains(&self) -> bool {
@@ -145,6 +161,7 @@ impl Motor {
             Some(self.integral),
         ];
         bytes.extend(numbers.into_iter().flat_map(|number| number.unwrap_or(f64::INFINITY).to_le_bytes()));
+        bytes.push(self.holds_start.into());
     }
 }
 

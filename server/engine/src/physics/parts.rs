@@ -141,7 +141,7 @@ impl Physics {
             .gravity_scale(gravity_scale as f32)
             .ccd_enabled(bodies().any(|body| body.ccd));
         let handle = self.rapier.insert_body(builder);
-        tuning::set_sleep_speeds(self.rapier.bodies[handle].activation_mut(), 1.0);
+        tuning::set_sleep_speeds(self.rapier.bodies[handle].activation_mut());
         if role == Role::Kinematic
             && tree.links[top].body.is_some_and(|it| self.layout.bodies[it].gravity_scale() != 0.0)
         {

@@ -45,10 +45,11 @@ impl Physics {
                 let gains = JointGains { joint: joint.name.clone(), kp, kd, ki: Some(ki), max_effort, max_velocity };
                 commands.push(SetGains { joints: vec![gains] }.into());
             }
-            if motor.is_on() || joint.drive.is_some() {
+            let expiry = self.expiries.of(Driven::Joint(id), time);
+            let is_as_built = motor.holds_start && expiry.is_none();
+            if !is_as_built && (motor.is_on() || joint.drive.is_some()) {
                 let Motor { position, velocity, effort, .. } = *motor;
                 let joints = vec![JointTarget { joint: joint.name.clone(), position, velocity, effort, release: true }];
-                let expiry = self.expiries.of(Driven::Joint(id), time);
                 commands.push(SetTargets { joints, actuators: Vec::new(), expiry }.into());
             }
         }

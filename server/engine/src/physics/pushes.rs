@@ -15,7 +15,11 @@ use super::{Physics, id};
 use crate::math;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Pushes(Vec<Push>);
+pub struct Pushes {
+    pushes: Vec<Push>,
+    /// The length of the ticks that have begun since the last step.
+    unstepped_seconds: f64,
+}
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Push {
@@ -26,6 +30,8 @@ struct Push {
     point: Vector,
     /// In simulated seconds. `None` is the end of the next tick.
     until: Option<f64>,
+    /// Whether its own tick has passed with no step.
+    is_carried: bool,
 }
 
 impl Physics {
@@ -34,7 +40,8 @@ impl Physics {
         let body = id(&push.body);
         let point = local_point(&self.members[&body], push.point, &self.rapier);
         let until = push.duration.map(|duration| time + duration);
-        self.pushes.0.push(Push { body, force: vector(push.force), torque: vector(push.torque), point, until });
+        let [force, torque] = [push.force, push.torque].map(vector);
+        self.pushes.pushes.push(Push { body, force, torque, point, until, is_carried: false });
     }
 
     pub fn apply_impulse(&mut self, strike: &ApplyImpulse) {
@@ -72,11 +79,23 @@ impl Physics {
 
 impl Pushes {
     pub fn retain(&mut self, is_kept: impl Fn(u32) -> bool) {
-        self.0.retain(|push| is_kept(push.body));
+        self.pushes.retain(|push| is_kept(push.body));
+    }
+
+    /// Ticks that share a step share it by their lengths, so that the force of each gives its due impulse.
+    pub fn begin_tick(&mut self, seconds: f64) {
+        if self.unstepped_seconds > 0.0 {
+            let newest = (seconds / (self.unstepped_seconds + seconds)) as f32;
+            for push in self.pushes.iter_mut().filter(|push| push.until.is_none()) {
+                let share = if push.is_carried { 1.0 - newest } else { newest };
+                (push.force, push.torque) = (push.force * share, push.torque * share);
+            }
+        }
+        self.unstepped_seconds += seconds;
     }
 
     pub fn begin_step(&self, members: &BTreeMap<u32, Member>, rapier: &mut PhysicsWorld) {
-        for push in &self.0 {
+        for push in &self.pushes {
             let member = &members[&push.body];
             let torque = push.torque + arm(member, push.point, rapier).cross(push.force);
             rapier.bodies[member.part].add_force(push.force, true);
@@ -86,7 +105,8 @@ impl Pushes {
 
     /// `time` is when the step ended. A push goes on if it covers most of the next step.
     pub fn end_step(&mut self, members: &BTreeMap<u32, Member>, rapier: &mut PhysicsWorld, time: f64, dt: f64) {
-        self.0.retain(|push| {
+        self.unstepped_seconds = 0.0;
+        self.pushes.retain(|push| {
             let part = &mut rapier.bodies[members[&push.body].part];
             part.reset_forces(false);
             part.reset_torques(false);
@@ -95,7 +115,19 @@ impl Pushes {
     }
 
     pub fn end_tick(&mut self) {
-        self.0.retain(|push| push.until.is_some());
+        if self.unstepped_seconds == 0.0 {
+            return self.pushes.retain(|push| push.until.is_some());
+        }
+        self.pushes.iter_mut().for_each(|push| push.is_carried = true);
+        // Very many ticks may share a step, and their pushes must not pile up.
+        self.pushes.sort_by_key(|push| (push.body, push.until.is_none()));
+        self.pushes.dedup_by(|push, kept| {
+            let is_alike = (push.body, push.point, push.until) == (kept.body, kept.point, kept.until);
+            if is_alike {
+                (kept.force, kept.torque) = (kept.force + push.force, kept.torque + push.torque);
+            }
+            is_alike
+        });
     }
 
     pub fn commands(&self, members: &BTreeMap<u32, Member>, rapier: &PhysicsWorld, time: f64) -> Vec<Command> {
@@ -105,11 +137,11 @@ impl Pushes {
             ApplyForce { body: Some(push.body.into()), force, torque, point, duration: push.until.map(|it| it - time) }
                 .into()
         };
-        self.0.iter().map(command).collect()
+        self.pushes.iter().map(command).collect()
     }
 
     pub fn write_bytes(&self, bytes: &mut Vec<u8>) {
-        for push in &self.0 {
+        for push in &self.pushes {
             bytes.extend(push.body.to_le_bytes());
             bytes.extend(
                 [push.force, push.torque, push.point].iter().flat_map(Vector::to_array).flat_map(f32::to_le_bytes),

@@ -57,8 +57,6 @@ impl Physics {
             match self.joints.remove(&id) {
                 Some(LiveJoint { seat: Seat::Constraint { handle, .. }, .. }) => {
                     self.rapier.remove_impulse_joint(handle);
-                    let ends = old.bodies_of(id).filter(|&body| layout.bodies.get(body).is_some());
-                    ends.for_each(|body| self.let_sleep_if_loose(body));
                 }
                 Some(live) if !live.joint.constraint => shaken.push(old.ends(id).1),
                 _ => {}

@@ -181,7 +181,7 @@ impl Query for v1::GetJacobianRequest {
 
     fn answer(&self, view: &View) -> Result<Self::Answer, Fault> {
         let body = view.find_body("body", &self.body)?;
-        let point = math::vector(vector("point", self.point, COORDINATE_M)?);
+        let point = math::vector(vector("local_point", self.local_point, COORDINATE_M)?);
         let arm = view.arm(body, &view.positions(&self.positions)?);
         let (link, links) = (arm.link_of(body), view.chosen(&arm, &self.joints)?);
         let columns = arm.tree.jacobian(&arm.frames, link, arm.frames[link].link * point);

@@ -149,6 +149,7 @@ impl World {
     fn run_steps(&mut self, length: TickLength) -> Result<(), String> {
         let Self { run, events, epoch, work, .. } = self;
         run.revision = 0;
+        run.physics.begin_tick(run.timeline.seconds_in(length));
         for left_in_tick in (1..=run.timeline.begin_tick(length)).rev() {
             let time = run.timeline.time();
             run.timeline.count_step();

@@ -114,3 +114,23 @@ fn a_blow_up_fails_the_world_by_name_until_it_is_reset() {
     assert_eq!(rig.try_apply(set("speck")).unwrap_err().kind(), FaultKind::FailedPrecondition);
     assert_eq!(rig.apply(Reset {}).ticks(10).0.failure(), None);
 }
+
+#[test]
+fn a_force_for_one_tick_gives_its_impulse_though_ticks_share_a_step() {
+    let ball = |hz: u32| {
+        let timing = format!("timing: {{physics_hz: 120, fixed_update_hz: {hz}}}");
+        Rig::new(&(timing + "\ngravity: [0, 0, 0]\nbodies: [{name: ball, shape: {sphere: 1}}]"))
+    };
+    let push = || ApplyForce { body: Some("ball".into()), force: vec3(120.0, 0.0, 0.0), ..Default::default() };
+    for tick in 0..3 {
+        assert_near(ball(360).ticks(tick).apply(push()).ticks(9).body("ball").velocity[0], 1.0 / 3.0, 1e-6);
+    }
+
+    let mut steady = ball(200);
+    (0..200).for_each(|_| _ = steady.apply(push()).ticks(1));
+    assert_near(steady.body("ball").velocity[0], 120.0, 1e-3);
+
+    let mut nudged = ball(60);
+    nudged.apply(push()).advance(1.0 / 480.0).advance(3.0 / 480.0);
+    assert_near(nudged.advance(1.0).body("ball").velocity[0], 0.25, 1e-6);
+}

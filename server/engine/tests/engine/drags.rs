@@ -3,7 +3,7 @@ use tickd_proto::v1::Drag;
 use crate::rig::{Rig, assert_all_near, assert_near, vec3};
 
 fn pull(body: &str, [x, y, z]: [f64; 3], seconds: f64) -> Drag {
-    Drag { body: Some(body.into()), point: None, target: vec3(x, y, z), duration: Some(seconds) }
+    Drag { body: Some(body.into()), local_point: None, target: vec3(x, y, z), duration: Some(seconds) }
 }
 
 #[test]

@@ -109,6 +109,43 @@ fn the_first_target_brings_gains_that_are_reported_and_can_be_changed() {
 }
 
 #[test]
+fn a_drive_that_holds_its_start_gives_way_to_any_first_target() {
+    let held = || weightless("position: 0.5, drive: {kp: 1000, kd: 200}");
+    assert_near(held().apply(place("hinge", 0.0, 0.0)).advance(3.0).joint("hinge").position, 0.5, 1e-4);
+
+    let mut turning = held();
+    turning.apply(aim(target("hinge")));
+    assert_eq!(turning.warnings(aim(JointTarget { velocity: Some(1.0), ..target("hinge") })), [""; 0]);
+    assert_near(turning.advance(1.0).joint("hinge").velocity, 1.0, 1e-4);
+
+    let push = aim(JointTarget { effort: Some(PENDULUM_INERTIA), ..target("hinge") });
+    assert_near(held().apply(push.clone()).advance(1.0).joint("hinge").velocity, 1.0, 1e-4);
+
+    let mut aimed = held();
+    aimed.apply(aim(JointTarget { position: Some(0.5), ..target("hinge") }));
+    assert_ne!(aimed.hash(), held().hash());
+    assert_near(aimed.apply(push).advance(3.0).joint("hinge").position, 0.5 + PENDULUM_INERTIA / 1000.0, 1e-4);
+}
+
+#[test]
+fn a_target_that_is_left_to_work_against_a_new_one_is_reported_once() {
+    let driven = |first: &str| weightless(&format!("drive: {{kp: 1000, kd: 200, {first}: 1}}"));
+    let position = JointTarget { position: Some(2.0), ..target("hinge") };
+    let velocity = JointTarget { velocity: Some(2.0), ..target("hinge") };
+    for (first, new) in [("position", &velocity), ("velocity", &position)] {
+        let mut rig = driven(first);
+        assert!(rig.warnings(aim(new.clone()))[0].contains(&format!("\"hinge\" keeps its {first} target")));
+        assert_eq!(rig.warnings(aim(new.clone())), [""; 0]);
+    }
+
+    let both = SetTargets { joints: vec![position, velocity.clone()], ..Default::default() }.into();
+    let feed_forward = aim(JointTarget { effort: Some(1.0), ..target("hinge") });
+    for meant in [both, feed_forward, aim(JointTarget { release: true, ..velocity })] {
+        assert_eq!(driven("position").warnings(meant), [""; 0]);
+    }
+}
+
+#[test]
 fn a_released_joint_goes_limp() {
     let mut rig = lift("drive: {kp: 1e6}");
     let falling =

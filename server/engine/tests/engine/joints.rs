@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use tickd_engine::{Worker, World};
-use tickd_proto::v1::{ApplyForce, ApplyImpulse};
+use tickd_proto::v1::{ApplyForce, ApplyImpulse, RemoveJoint};
 
 use crate::rig::{Rig, assert_all_near, assert_near, place, scene, vec3};
 
@@ -210,7 +210,9 @@ joints:
     let load = 9.81 * (0.1 - 2.0 * 10.0);
     assert_near(leader.position, 0.2 - load / 1e4, 1e-4);
     assert_near(follower.position, 0.1 - 2.0 * leader.position, 1e-4);
-    assert_near(rig.apply(place("leader", 0.5, 0.0)).joint("follower").position, -0.9, 1e-6);
+    assert_eq!(rig.warnings(place("leader", 0.5, 0.0)), [""; 0]);
+    assert_near(rig.joint("follower").position, -0.9, 1e-6);
+    assert!(rig.warnings(place("follower", 0.0, 0.0))[0].contains("\"follower\" mimics \"leader\""));
 }
 
 #[test]
@@ -229,6 +231,9 @@ joints:
     assert_eq!(rig.describe().bodies.iter().map(|it| it.body.as_ref().unwrap().mass()).sum::<f64>(), 1.0);
     assert_all_near(rig.advance(1.0).body("tool").position, [1.0, 0.0, 1.0 - 9.81 / 2.0], 0.015);
     assert_near(rig.joint("idle").position, 1.0, 1e-3);
+
+    let warnings = rig.warnings(RemoveJoint { joint: "idle".into() });
+    assert!(matches!(&warnings[..], [only] if only.contains("massless frame \"dial\"")), "{warnings:?}");
 }
 
 #[test]

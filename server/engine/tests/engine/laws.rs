@@ -144,6 +144,36 @@ fn a_slow_kinematic_body_never_falls_asleep() {
 }
 
 #[test]
+fn a_slow_free_body_keeps_drifting_turning_and_rolling() {
+    let in_space = |motion: &str| {
+        Rig::new(&format!("gravity: [0, 0, 0]\nbodies: [{{name: it, shape: {{sphere: 0.1}}, {motion}}}]"))
+            .advance(10.0)
+            .body("it")
+    };
+    assert_near(in_space("velocity: [0.001, 0, 0]").position[0], 0.01, 1e-5);
+    assert_near(2.0 * in_space("angular_velocity: [0, 0, 0.01]").rotation[2].asin(), 0.1, 1e-4);
+
+    let mut rolling = Rig::new(
+        "bodies:
+  - {name: floor, shape: plane}
+  - {name: it, shape: {sphere: 0.1}, position: [0, 0, 0.1], velocity: [0.01, 0, 0], angular_velocity: [0, 0.1, 0]}",
+    );
+    assert_near(rolling.advance(10.0).body("it").position[0], 0.1, 1e-3);
+}
+
+#[test]
+fn a_stack_and_a_distant_box_fall_asleep_once_they_are_still() {
+    let mut rig = Rig::new(
+        "bodies:
+  - {name: floor, shape: plane}
+  - {name: far, shape: {box: [0.5, 0.5, 0.5]}, position: [500, 500, 1], rotation: {rpy_deg: [10, 20, 0]}}
+  - {name: box, shape: {box: [0.5, 0.5, 0.5]}, position: [0, 0, 0.3], repeat: {count: [1, 1, 10], spacing: [0, 0, 0.6]}}",
+    );
+    rig.advance(15.0);
+    assert_eq!(["far", "box.0", "box.9"].map(|name| rig.body(name).sleeping), [true; 3]);
+}
+
+#[test]
 fn a_box_in_a_planar_scene_slides_only_above_its_friction_angle() {
     let (sin, cos) = 20_f64.to_radians().sin_cos();
     let speed = |friction: f64| {

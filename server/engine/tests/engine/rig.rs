@@ -111,6 +111,11 @@ impl Rig {
         self
     }
 
+    /// Applies a command, and gives its warnings.
+    pub fn warnings(&mut self, command: impl Into<Command>) -> Vec<String> {
+        self.try_apply(command).unwrap().warnings.iter().map(Fault::to_string).collect()
+    }
+
     pub fn body(&mut self, name: &str) -> BodyRow {
         *self.0.snapshot().bodies().find(|(candidate, _)| *candidate == name).unwrap().1
     }

@@ -222,10 +222,10 @@ bodies: [{name: floor, shape: plane}, {name: ball, shape: {sphere: 0.1}, positio
 }
 
 #[test]
-fn a_body_sleeps_below_10_cm_a_second() {
+fn a_body_sleeps_below_a_fifth_of_a_millimetre_a_second() {
     let sleeps = |speed: f64| {
         let ball = format!("{{name: ball, shape: {{sphere: 0.1}}, velocity: [{speed}, 0, 0]}}");
         Rig::new(&format!("{{gravity: [0, 0, 0], bodies: [{ball}]}}")).advance(3.0).body("ball").sleeping
     };
-    assert_eq!([0.09, 0.11].map(sleeps), [true, false]);
+    assert_eq!([0.00018, 0.00022].map(sleeps), [true, false]);
 }

@@ -23,7 +23,7 @@ impl<'a> Keyframe<'a> {
         let names = Vec::from_iter(names);
         let Some(wanted) = wanted else {
             for (key, name) in keys.iter().zip(&names) {
-                report.note("these keyframes are only used when a scene's model names one", key, name);
+                report.note("these keyframes are only used when `keyframe` names one", key, name);
             }
             return Ok(Self(None));
         };

@@ -69,7 +69,7 @@ fn whatever_is_not_simulated_is_named_once() {
         "the range, stiffness and frictionloss of a ball joint are not simulated: neck",
         "spatial tendons are not simulated: rope",
         "the limits, springs, damping and friction of tendons are not simulated: t",
-        "these keyframes are only used when a scene's model names one: home",
+        "these keyframes are only used when `keyframe` names one: home",
         "actuators whose force is not linear in control, position and velocity are left out: biceps (muscle)",
         "actuators that drive no hinge, slide or fixed tendon are left out: rotor",
         "sensors of these kinds are left out: magnetometer",

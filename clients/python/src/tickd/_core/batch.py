@@ -38,7 +38,7 @@ class Batch:
         action_names: One for each column of actions.
         observation_names: One for each column of observations.
         start_names: One for each column of starts.
-        start: Shape (S,): the start that the scene itself gives.
+        scene_start: Shape (S,): the start that the scene itself gives.
         observations: Shape (N, O): the latest, which at first are those of tick 0.
         failures: As of the latest step, why each failed world has failed, by index. Its row of observations is NaN. One
             that blew up stays so until it is reset; one whose row was refused is as it was.
@@ -54,7 +54,7 @@ class Batch:
         self.action_names = tuple(reply.action_names)
         self.observation_names = tuple(reply.observation_names)
         self.start_names = tuple(reply.start_names)
-        self.start = read_numbers(reply.start)
+        self.scene_start = read_numbers(reply.scene_start)
         self.observations: NDArray[np.float64] = np.tile(read_numbers(reply.observation), (self._count, 1))
         self.failures: dict[int, str] = {}
 

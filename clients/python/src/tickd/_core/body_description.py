@@ -1,6 +1,7 @@
 """A body as it entered the world. The fields are the scene file's keys, and rotations are x, y, z, w."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from tickd._core import enums, geometry
@@ -10,7 +11,10 @@ from tickd.v1 import body_pb2
 
 @dataclass(frozen=True)
 class Collider:
-    """A shape that touches things, in its body's frame. `shape` is as a file writes it, such as {"sphere": 0.1}."""
+    """A shape that touches things, in its body's frame.
+
+    `shape` is as a file writes it, such as {"sphere": 0.1}. `groups` and `collides_with` hold the numbers of groups.
+    """
 
     shape: Any
     position: Vector
@@ -18,8 +22,8 @@ class Collider:
     friction: float
     restitution: float
     trigger: bool
-    groups: int
-    collides_with: int
+    groups: tuple[int, ...]
+    collides_with: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -110,9 +114,14 @@ def _collider(collider: body_pb2.Collider) -> Collider:
         friction=collider.friction,
         restitution=collider.restitution,
         trigger=collider.trigger,
-        groups=collider.groups,
-        collides_with=collider.collides_with,
+        groups=_groups(collider.groups),
+        collides_with=_groups(collider.collides_with),
     )
+
+
+@lru_cache
+def _groups(mask: int) -> tuple[int, ...]:
+    return tuple(group for group in range(mask.bit_length()) if mask >> group & 1)
 
 
 def _visual(visual: body_pb2.Visual) -> Visual:

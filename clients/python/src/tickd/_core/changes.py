@@ -61,6 +61,7 @@ class Changes(Handle):
         scene: Scene,
         *,
         fixed_base: bool = False,
+        keyframe: str | int | None = None,
         package_path: PackagePath = (),
         allow_missing_meshes: bool = False,
     ) -> Status:
@@ -68,7 +69,9 @@ class Changes(Handle):
 
         The arguments are those of `Client.load`. A robot file comes without a floor, and its names have no prefix.
         """
-        command = commands.spawn_scene(scene, fixed_base=fixed_base, allow_missing_meshes=allow_missing_meshes)
+        command = commands.spawn_scene(
+            scene, fixed_base=fixed_base, keyframe=keyframe, allow_missing_meshes=allow_missing_meshes
+        )
         return self.apply([command], package_path=package_path)
 
     def add_joint(self, /, **keys: Any) -> Status:
@@ -237,17 +240,22 @@ class Changes(Handle):
         return self.apply([commands.apply_impulse(body, impulse, angular_impulse=angular_impulse, point=point)])
 
     def drag(
-        self, body: BodyRef, target: ArrayLike | None, *, point: ArrayLike | None = None, duration: float | None = None
+        self,
+        body: BodyRef,
+        target: ArrayLike | None,
+        *,
+        local_point: ArrayLike | None = None,
+        duration: float | None = None,
     ) -> Status:
         """Pulls a dynamic body with a damped spring that suits its mass, as the viewer's mouse does.
 
         Args:
             body: Its name or id. This replaces any earlier drag of it.
             target: Where to pull it, in m. None lets it go.
-            point: Where it is held, in the body's own frame, in m. By default, the centre of mass.
+            local_point: Where it is held, in the body's own frame, in m. By default, the centre of mass.
             duration: Simulated seconds after which it lets go by itself. By default 1.
         """
-        return self.apply([commands.drag(body, target, point=point, duration=duration)])
+        return self.apply([commands.drag(body, target, local_point=local_point, duration=duration)])
 
     def set_gravity(self, gravity: ArrayLike) -> Status:
         """Changes gravity, in m/s^2, until the next reset. It wakes every body."""

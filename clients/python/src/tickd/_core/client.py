@@ -74,6 +74,7 @@ class Client:
         *,
         name: str = DEFAULT_WORLD,
         fixed_base: bool = False,
+        keyframe: str | int | None = None,
         package_path: PackagePath = (),
         allow_missing_meshes: bool = False,
         controllers: Iterable[str] = (),
@@ -82,14 +83,15 @@ class Client:
         """Replaces a world's scene, or makes the world if there is none. Its viewers stay attached.
 
         Unless told otherwise it is client-driven, paced and not paused, so that a viewer shows your steps in real time,
-        and if it has no history it gets 256 MiB, for the viewer's timeline. The models, meshes and images that the
-        scene names are found on this machine, and uploaded.
+        and if it has no history it gets up to 256 MiB, for the viewer's timeline. The models, meshes and images that
+        the scene names are found on this machine, and uploaded.
 
         Args:
             scene: The path or text of a tickd, Fx2D, URDF or MJCF file, a built-in scene's name, or a dict of the
                 scene file's keys. Given a `Checkpoint` or a `.tickd` file, the world goes on from that.
             name: The world to replace.
             fixed_base: For a URDF or MJCF file: fix the robot's base to the world.
+            keyframe: For an MJCF file: the keyframe to start from, by its name or its number from 0.
             package_path: Where to look for `package://` names, before $ROS_PACKAGE_PATH, $AMENT_PREFIX_PATH and the
                 folders above the file.
             allow_missing_meshes: Make a collision mesh that is not found a warning, not an error.
@@ -104,10 +106,14 @@ class Client:
         )
         if is_saved(scene):
             restore = checkpoint_pb2.RestoreRequest(world=arguments.text("name", name), policy=policy)
-            _fill_policy_alone(options, restore.policy, fixed_base=fixed_base, controllers=controllers)
+            _fill_policy_alone(
+                options, restore.policy, fixed_base=fixed_base, keyframe=keyframe, controllers=controllers
+            )
             with held(self._connection, scene) as restore.checkpoint:
                 return self._open(self._call(self._stub.Restore, restore).status)
-        source = scene_source(scene, fixed_base=fixed_base, allow_missing_meshes=allow_missing_meshes)
+        source = scene_source(
+            scene, fixed_base=fixed_base, keyframe=keyframe, allow_missing_meshes=allow_missing_meshes
+        )
         request = service_pb2.LoadSceneRequest(world=arguments.text("name", name), source=source, policy=policy)
         request.controllers.extend(arguments.names("controllers", controllers))
         fill(options, request.timing, request.policy)
@@ -121,6 +127,7 @@ class Client:
         name: str | None = None,
         temporary: bool = False,
         fixed_base: bool = False,
+        keyframe: str | int | None = None,
         package_path: PackagePath = (),
         allow_missing_meshes: bool = False,
         controllers: Iterable[str] = (),
@@ -135,6 +142,7 @@ class Client:
             name: Letters, digits, ".", "_" and "-". By default the server picks one.
             temporary: Have the server delete it when this client closes, or some seconds after its process dies.
             fixed_base: As in `load`.
+            keyframe: As in `load`.
             package_path: As in `load`.
             allow_missing_meshes: As in `load`.
             controllers: As in `load`.
@@ -143,13 +151,15 @@ class Client:
         temporary = arguments.flag("temporary", temporary)
         if is_saved(scene):
             fork = checkpoint_pb2.ForkRequest(new_world=arguments.optional_text("name", name))
-            _fill_policy_alone(options, fork.policy, fixed_base=fixed_base, controllers=controllers)
+            _fill_policy_alone(options, fork.policy, fixed_base=fixed_base, keyframe=keyframe, controllers=controllers)
             fork.lease = self._connection.lease(temporary=temporary)
             with held(self._connection, scene) as fork.checkpoint:
                 return self._open(self._call(self._stub.Fork, fork).status, made_it=True)
         request = service_pb2.CreateWorldRequest(world=arguments.optional_text("name", name))
         if scene is not None:
-            source = scene_source(scene, fixed_base=fixed_base, allow_missing_meshes=allow_missing_meshes)
+            source = scene_source(
+                scene, fixed_base=fixed_base, keyframe=keyframe, allow_missing_meshes=allow_missing_meshes
+            )
             request.source.CopyFrom(source)
         request.controllers.extend(arguments.names("controllers", controllers))
         fill(options, request.timing, request.policy)
@@ -169,6 +179,7 @@ class Client:
         temporary: bool | None = None,
         threads: int = 0,
         fixed_base: bool = False,
+        keyframe: str | int | None = None,
         package_path: PackagePath = (),
         allow_missing_meshes: bool = False,
         **timing: Unpack[TimingOptions],
@@ -185,13 +196,16 @@ class Client:
             temporary: As in `create_world`. By default it is, unless you name it.
             threads: How many step the worlds. By default, one for each core.
             fixed_base: As in `load`.
+            keyframe: As in `load`.
             package_path: As in `load`.
             allow_missing_meshes: As in `load`.
             **timing: Such as `physics_hz=240`: see `TimingOptions`.
         """
         request = batch_pb2.CreateBatchRequest(
             batch=arguments.optional_text("name", name),
-            source=scene_source(scene, fixed_base=fixed_base, allow_missing_meshes=allow_missing_meshes),
+            source=scene_source(
+                scene, fixed_base=fixed_base, keyframe=keyframe, allow_missing_meshes=allow_missing_meshes
+            ),
             count=arguments.count("count", count, bits=32),
             act=write_selectors("act", act),
             observe=write_selectors("observe", observe),
@@ -250,7 +264,7 @@ class Client:
 
 def _fill_policy_alone(options: Mapping[str, object], policy: status_pb2.RunPolicy, **for_scenes: object) -> None:
     timing = scene_pb2.Timing.DESCRIPTOR.fields_by_name
-    given = [name for name, value in for_scenes.items() if value]
+    given = [name for name, value in for_scenes.items() if value or type(value) is int]
     given += [name for name, value in options.items() if name in timing and value is not None]
     if given:
         raise InvalidArgumentError(f"{given[0]}: applies only to a scene; a checkpoint goes on as it was saved")

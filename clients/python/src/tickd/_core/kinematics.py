@@ -85,7 +85,7 @@ class Kinematics(Handle):
         self,
         body: str,
         *,
-        point: ArrayLike | None = None,
+        local_point: ArrayLike | None = None,
         joints: Iterable[str] | None = None,
         positions: JointValues | None = None,
     ) -> JointMatrix:
@@ -93,7 +93,7 @@ class Kinematics(Handle):
 
         Args:
             body: The link.
-            point: In the link's frame, in m. By default, its origin.
+            local_point: In the link's frame, in m. By default, its origin.
             joints: The columns. By default, every movable joint of the link's mechanism.
             positions: In rad or m.
         """
@@ -101,7 +101,7 @@ class Kinematics(Handle):
         request = query_pb2.GetJacobianRequest(
             world=self._name,
             body=arguments.text("body", body),
-            point=arguments.optional_vector("point", point),
+            local_point=arguments.optional_vector("local_point", local_point),
             joints=chosen,
             positions=_by_joint("positions", positions, chosen),
         )

@@ -21,7 +21,7 @@ class RunPolicy(TypedDict, total=False):
         threads: How many threads step the world. 0 chooses by its size.
         history_bytes: The memory that its history may take, whose ticks can be read, forked and rewound to. 0 keeps
             none.
-        ensure_history: Without `history_bytes`: give it 256 MiB if it has no history.
+        ensure_history: Without `history_bytes`: give it up to 256 MiB if it has no history.
     """
 
     driver: Literal["server", "client"] | None
@@ -54,7 +54,7 @@ def fill(keywords: Mapping[str, object], *messages: Message) -> None:
     owners = {field.name: message for message in messages for field in message.DESCRIPTOR.fields}
     for name, value in keywords.items():
         if name not in owners:
-            remedy = did_you_mean(name, owners) or "; give one of " + ", ".join(owners)
+            remedy = did_you_mean(name, owners) or "; besides the named arguments there are " + ", ".join(owners)
             raise InvalidArgumentError(f"{name}: unknown keyword{remedy}")
         if value is not None:
             setattr(owners[name], name, _checked(owners[name], name, value))

@@ -14,7 +14,10 @@ from tickd._core.errors import InvalidArgumentError, SceneFileError, invalid
 from tickd.v1.scene_pb2 import SceneSource
 
 Scene: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
-"""A file's path, a file's text of two lines or more, a built-in scene's name, or a dict of the scene file's keys."""
+"""A file's path or text, a built-in scene's name, or a dict of the scene file's keys.
+
+A string is text if it has two lines or more, or begins with "<" or "{".
+"""
 
 CHECKPOINT_SUFFIX = ".tickd"
 _NOT_SCENES = {
@@ -23,10 +26,13 @@ _NOT_SCENES = {
 }
 
 
-def scene_source(scene: Scene, *, fixed_base: bool = False, allow_missing_meshes: bool = False) -> SceneSource:
+def scene_source(
+    scene: Scene, *, fixed_base: bool = False, keyframe: str | int | None = None, allow_missing_meshes: bool = False
+) -> SceneSource:
     """Gives a scene with the options for reading it."""
     source = _source(scene)
     source.fixed_base = arguments.flag("fixed_base", fixed_base)
+    source.keyframe = arguments.optional_text("keyframe", str(keyframe) if type(keyframe) is int else keyframe)
     source.allow_missing_meshes = arguments.flag("allow_missing_meshes", allow_missing_meshes)
     return source
 
@@ -37,7 +43,7 @@ def _source(scene: Scene | SceneSource) -> SceneSource:
         return copy.deepcopy(scene)
     if isinstance(scene, Mapping):
         return _from_keys(scene)
-    if isinstance(scene, str) and "\n" in scene.strip():
+    if isinstance(scene, str) and ("\n" in scene.strip() or scene.lstrip().startswith(("<", "{"))):
         return SceneSource(text=arguments.text("scene", scene))
     name = os.fspath(scene) if isinstance(scene, str | os.PathLike) else None
     if not isinstance(name, str) or not name or "\0" in name or "\n" in name:

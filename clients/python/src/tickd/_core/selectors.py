@@ -72,7 +72,7 @@ class JointSelection(_Selection):
     Attributes:
         position: In rad or m. Setting it teleports.
         velocity: Per second.
-        effort: In N m or N. It sets the feed-forward effort, and reads as what the drive asked for.
+        effort: In N m or N. It sets the feed-forward effort, and reads as what the drive and actuators gave.
         target_position: With no target it reads as the position.
         target_velocity: With no target it reads as 0.
         kp: The drive's stiffness.

@@ -90,7 +90,7 @@ class Joint:
         name: Unique in its world.
         position: It does not wrap.
         velocity: Per second.
-        effort: What its drive and actuators asked for in the last physics step. Not a reaction force.
+        effort: What its drive and actuators gave in the last physics step. Not a reaction force.
     """
 
     name: str

@@ -216,7 +216,7 @@ class Batch(Managed[batch.Batch]):
     action_names = Shared[tuple[str, ...]]()
     observation_names = Shared[tuple[str, ...]]()
     start_names = Shared[tuple[str, ...]]()
-    start = Shared[NDArray[np.float64]]()
+    scene_start = Shared[NDArray[np.float64]]()
     observations = Shared[NDArray[np.float64]]()
     failures = Shared[dict[int, str]]()
     failed = Shared[NDArray[np.bool_]]()

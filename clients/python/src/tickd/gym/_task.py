@@ -70,7 +70,8 @@ class Rules:
     def clip(self, actions: ArrayLike, shape: tuple[int, ...]) -> Table:
         """Checks a policy's actions, and gives them as rows within [-1, 1]."""
         checked = arguments.array("action", actions, f"must be numbers of shape {shape}", shape)
-        return np.minimum(np.maximum(np.array(checked, np.float64, ndmin=2), -1.0), 1.0)
+        rows = np.array(checked, np.float64, ndmin=2)
+        return rows.clip(-1, 1, out=rows)
 
     def scale(self, actions: Table) -> Table:
         """Gives actions in the simulation's units."""

@@ -82,7 +82,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.float32], ArrayLike, NDArr
             options = {"temporary": True, **selectors, **task.options, **options}
             self._sim, batch = self._open(resources, server, task.scene, num_envs, options)
             resources.callback(self._renderer.close)
-            self._rules = Rules(task, batch.timing, len(batch.action_names), len(batch.observation_names), batch.start)
+            self._rules = Rules(
+                task, batch.timing, len(batch.action_names), len(batch.observation_names), batch.scene_start
+            )
             self._resources = resources.pop_all()
         self.batch = batch
         self.action_names, self.observation_names = batch.action_names, batch.observation_names

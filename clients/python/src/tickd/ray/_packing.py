@@ -43,7 +43,7 @@ class PackedBatch:
     def of(cls, sim: Client, scene: Scene, options: Mapping[str, Any]) -> PackedBatch:
         """Finds the files on this machine. Only a daemon can say which they are."""
         options = dict(options)
-        reading = {name: options.get(name, False) for name in ("fixed_base", "allow_missing_meshes")}
+        reading = {name: options[name] for name in options.keys() & {"fixed_base", "keyframe", "allow_missing_meshes"}}
         source = scene_source(scene, **reading)
         files = upload(sim._connection, source, options.pop("package_path", ()))
         return cls(source.SerializeToString(), files, options)

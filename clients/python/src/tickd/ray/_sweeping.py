@@ -53,6 +53,7 @@ def sweep(
     workers: Workers | int | None = None,
     on_result: Callable[[Result[_Value]], object] | None = None,
     fixed_base: bool = False,
+    keyframe: str | int | None = None,
     package_path: PackagePath = (),
     allow_missing_meshes: bool = False,
     **timing: Unpack[TimingOptions],
@@ -68,6 +69,7 @@ def sweep(
         workers: A count, or `Workers`. By default, one for each of the cluster's CPUs.
         on_result: Called in this process as each case ends, to show progress or to save it.
         fixed_base: As in `Client.load`.
+        keyframe: As in `Client.load`.
         package_path: As in `Client.load`.
         allow_missing_meshes: As in `Client.load`.
         **timing: Such as `physics_hz=240`: see `TimingOptions`.
@@ -90,7 +92,12 @@ def sweep(
     pickled_rows = [_pickled("parameters", row) for row in rows]
     require_ray()
 
-    options: dict[str, Any] = {"fixed_base": fixed_base, "allow_missing_meshes": allow_missing_meshes, **timing}
+    options: dict[str, Any] = {
+        "fixed_base": fixed_base,
+        "keyframe": keyframe,
+        "allow_missing_meshes": allow_missing_meshes,
+        **timing,
+    }
     with launch(paused=True, limits=settings.limits) as sim:
         packed = _put_scenes(sim, scenes, package_path=package_path, **options)
     shared_function = ray.put(pickled_function)

@@ -17,7 +17,7 @@ from tickd.v1 import scene_pb2 as tickd_dot_v1_dot_scene__pb2
 from tickd.v1 import values_pb2 as tickd_dot_v1_dot_values__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14tickd/v1/batch.proto\x12\x08tickd.v1\x1a\x15tickd/v1/column.proto\x1a\x14tickd/v1/scene.proto\x1a\x15tickd/v1/values.proto\"\x98\x02\n\x12\x43reateBatchRequest\x12\r\n\x05\x62\x61tch\x18\x01 \x01(\t\x12%\n\x06source\x18\x02 \x01(\x0b\x32\x15.tickd.v1.SceneSource\x12 \n\x06timing\x18\x03 \x01(\x0b\x32\x10.tickd.v1.Timing\x12\r\n\x05\x63ount\x18\x04 \x01(\r\x12\x1f\n\x03\x61\x63t\x18\x05 \x03(\x0b\x32\x12.tickd.v1.Selector\x12#\n\x07observe\x18\x06 \x03(\x0b\x32\x12.tickd.v1.Selector\x12!\n\x05start\x18\x07 \x03(\x0b\x32\x12.tickd.v1.Selector\x12\x0f\n\x07threads\x18\x08 \x01(\r\x12\x12\n\nrequest_id\x18\t \x01(\t\x12\r\n\x05lease\x18\n \x01(\t\"\xdc\x01\n\x13\x43reateBatchResponse\x12%\n\x06status\x18\x01 \x01(\x0b\x32\x15.tickd.v1.BatchStatus\x12\x14\n\x0c\x61\x63tion_names\x18\x02 \x03(\t\x12\x19\n\x11observation_names\x18\x03 \x03(\t\x12\x13\n\x0bstart_names\x18\x04 \x03(\t\x12%\n\x0bobservation\x18\x05 \x01(\x0b\x32\x10.tickd.v1.Column\x12\x1f\n\x05start\x18\x06 \x01(\x0b\x32\x10.tickd.v1.Column\x12\x10\n\x08warnings\x18\x07 \x03(\t\"^\n\x0b\x42\x61tchStatus\x12\r\n\x05\x62\x61tch\x18\x01 \x01(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\r\x12\x0f\n\x07threads\x18\x03 \x01(\r\x12 \n\x06timing\x18\x04 \x01(\x0b\x32\x10.tickd.v1.Timing\"\xa9\x01\n\x10StepBatchRequest\x12\r\n\x05\x62\x61tch\x18\x01 \x01(\t\x12\"\n\x07\x61\x63tions\x18\x02 \x01(\x0b\x32\x11.tickd.v1.Numbers\x12\x12\n\x05ticks\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\r\n\x05reset\x18\x04 \x01(\x0c\x12!\n\x06starts\x18\x05 \x01(\x0b\x32\x11.tickd.v1.Numbers\x12\x12\n\nrequest_id\x18\x06 \x01(\tB\x08\n\x06_ticks\"\xbb\x01\n\x11StepBatchResponse\x12&\n\x0cobservations\x18\x01 \x01(\x0b\x32\x10.tickd.v1.Column\x12;\n\x08\x66\x61ilures\x18\x02 \x03(\x0b\x32).tickd.v1.StepBatchResponse.FailuresEntry\x12\x10\n\x08warnings\x18\x03 \x03(\t\x1a/\n\rFailuresEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"#\n\x12\x44\x65leteBatchRequest\x12\r\n\x05\x62\x61tch\x18\x01 \x01(\t\"\x15\n\x13\x44\x65leteBatchResponseB\x0fZ\rtickd/tickdv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14tickd/v1/batch.proto\x12\x08tickd.v1\x1a\x15tickd/v1/column.proto\x1a\x14tickd/v1/scene.proto\x1a\x15tickd/v1/values.proto\"\x98\x02\n\x12\x43reateBatchRequest\x12\r\n\x05\x62\x61tch\x18\x01 \x01(\t\x12%\n\x06source\x18\x02 \x01(\x0b\x32\x15.tickd.v1.SceneSource\x12 \n\x06timing\x18\x03 \x01(\x0b\x32\x10.tickd.v1.Timing\x12\r\n\x05\x63ount\x18\x04 \x01(\r\x12\x1f\n\x03\x61\x63t\x18\x05 \x03(\x0b\x32\x12.tickd.v1.Selector\x12#\n\x07observe\x18\x06 \x03(\x0b\x32\x12.tickd.v1.Selector\x12!\n\x05start\x18\x07 \x03(\x0b\x32\x12.tickd.v1.Selector\x12\x0f\n\x07threads\x18\x08 \x01(\r\x12\x12\n\nrequest_id\x18\t \x01(\t\x12\r\n\x05lease\x18\n \x01(\t\"\xe2\x01\n\x13\x43reateBatchResponse\x12%\n\x06status\x18\x01 \x01(\x0b\x32\x15.tickd.v1.BatchStatus\x12\x14\n\x0c\x61\x63tion_names\x18\x02 \x03(\t\x12\x19\n\x11observation_names\x18\x03 \x03(\t\x12\x13\n\x0bstart_names\x18\x04 \x03(\t\x12%\n\x0bobservation\x18\x05 \x01(\x0b\x32\x10.tickd.v1.Column\x12%\n\x0bscene_start\x18\x06 \x01(\x0b\x32\x10.tickd.v1.Column\x12\x10\n\x08warnings\x18\x07 \x03(\t\"^\n\x0b\x42\x61tchStatus\x12\r\n\x05\x62\x61tch\x18\x01 \x01(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\r\x12\x0f\n\x07threads\x18\x03 \x01(\r\x12 \n\x06timing\x18\x04 \x01(\x0b\x32\x10.tickd.v1.Timing\"\xa9\x01\n\x10StepBatchRequest\x12\r\n\x05\x62\x61tch\x18\x01 \x01(\t\x12\"\n\x07\x61\x63tions\x18\x02 \x01(\x0b\x32\x11.tickd.v1.Numbers\x12\x12\n\x05ticks\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\r\n\x05reset\x18\x04 \x01(\x0c\x12!\n\x06starts\x18\x05 \x01(\x0b\x32\x11.tickd.v1.Numbers\x12\x12\n\nrequest_id\x18\x06 \x01(\tB\x08\n\x06_ticks\"\xbb\x01\n\x11StepBatchResponse\x12&\n\x0cobservations\x18\x01 \x01(\x0b\x32\x10.tickd.v1.Column\x12;\n\x08\x66\x61ilures\x18\x02 \x03(\x0b\x32).tickd.v1.StepBatchResponse.FailuresEntry\x12\x10\n\x08warnings\x18\x03 \x03(\t\x1a/\n\rFailuresEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"#\n\x12\x44\x65leteBatchRequest\x12\r\n\x05\x62\x61tch\x18\x01 \x01(\t\"\x15\n\x13\x44\x65leteBatchResponseB\x0fZ\rtickd/tickdv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -30,17 +30,17 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['_CREATEBATCHREQUEST']._serialized_start=103
   _globals['_CREATEBATCHREQUEST']._serialized_end=383
   _globals['_CREATEBATCHRESPONSE']._serialized_start=386
-  _globals['_CREATEBATCHRESPONSE']._serialized_end=606
-  _globals['_BATCHSTATUS']._serialized_start=608
-  _globals['_BATCHSTATUS']._serialized_end=702
-  _globals['_STEPBATCHREQUEST']._serialized_start=705
-  _globals['_STEPBATCHREQUEST']._serialized_end=874
-  _globals['_STEPBATCHRESPONSE']._serialized_start=877
-  _globals['_STEPBATCHRESPONSE']._serialized_end=1064
-  _globals['_STEPBATCHRESPONSE_FAILURESENTRY']._serialized_start=1017
-  _globals['_STEPBATCHRESPONSE_FAILURESENTRY']._serialized_end=1064
-  _globals['_DELETEBATCHREQUEST']._serialized_start=1066
-  _globals['_DELETEBATCHREQUEST']._serialized_end=1101
-  _globals['_DELETEBATCHRESPONSE']._serialized_start=1103
-  _globals['_DELETEBATCHRESPONSE']._serialized_end=1124
+  _globals['_CREATEBATCHRESPONSE']._serialized_end=612
+  _globals['_BATCHSTATUS']._serialized_start=614
+  _globals['_BATCHSTATUS']._serialized_end=708
+  _globals['_STEPBATCHREQUEST']._serialized_start=711
+  _globals['_STEPBATCHREQUEST']._serialized_end=880
+  _globals['_STEPBATCHRESPONSE']._serialized_start=883
+  _globals['_STEPBATCHRESPONSE']._serialized_end=1070
+  _globals['_STEPBATCHRESPONSE_FAILURESENTRY']._serialized_start=1023
+  _globals['_STEPBATCHRESPONSE_FAILURESENTRY']._serialized_end=1070
+  _globals['_DELETEBATCHREQUEST']._serialized_start=1072
+  _globals['_DELETEBATCHREQUEST']._serialized_end=1107
+  _globals['_DELETEBATCHRESPONSE']._serialized_start=1109
+  _globals['_DELETEBATCHRESPONSE']._serialized_end=1130
 # @@protoc_insertion_point(module_scope)

@@ -95,7 +95,7 @@ class CreateBatchResponse(google.protobuf.message.Message):
     OBSERVATION_NAMES_FIELD_NUMBER: builtins.int
     START_NAMES_FIELD_NUMBER: builtins.int
     OBSERVATION_FIELD_NUMBER: builtins.int
-    START_FIELD_NUMBER: builtins.int
+    SCENE_START_FIELD_NUMBER: builtins.int
     WARNINGS_FIELD_NUMBER: builtins.int
     @property
     def status(self) -> global___BatchStatus:
@@ -118,7 +118,7 @@ class CreateBatchResponse(google.protobuf.message.Message):
         """FLOAT64, one row: the observation of every world at tick 0."""
 
     @property
-    def start(self) -> tickd.v1.column_pb2.Column:
+    def scene_start(self) -> tickd.v1.column_pb2.Column:
         """FLOAT64, one row: the start that the scene itself gives."""
 
     @property
@@ -133,11 +133,11 @@ class CreateBatchResponse(google.protobuf.message.Message):
         observation_names: collections.abc.Iterable[builtins.str] | None = ...,
         start_names: collections.abc.Iterable[builtins.str] | None = ...,
         observation: tickd.v1.column_pb2.Column | None = ...,
-        start: tickd.v1.column_pb2.Column | None = ...,
+        scene_start: tickd.v1.column_pb2.Column | None = ...,
         warnings: collections.abc.Iterable[builtins.str] | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["observation", b"observation", "start", b"start", "status", b"status"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["action_names", b"action_names", "observation", b"observation", "observation_names", b"observation_names", "start", b"start", "start_names", b"start_names", "status", b"status", "warnings", b"warnings"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["observation", b"observation", "scene_start", b"scene_start", "status", b"status"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["action_names", b"action_names", "observation", b"observation", "observation_names", b"observation_names", "scene_start", b"scene_start", "start_names", b"start_names", "status", b"status", "warnings", b"warnings"]) -> None: ...
 
 global___CreateBatchResponse = CreateBatchResponse
 

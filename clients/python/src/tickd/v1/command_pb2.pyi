@@ -273,7 +273,9 @@ class ApplyForce(google.protobuf.message.Message):
     POINT_FIELD_NUMBER: builtins.int
     DURATION_FIELD_NUMBER: builtins.int
     duration: builtins.float
-    """In simulated seconds, rounded to whole physics steps and at least one. Default: one tick."""
+    """In simulated seconds, rounded to whole physics steps and at least one. Default: one tick. Ticks that share a
+    physics step give it the mean of their forces.
+    """
     @property
     def body(self) -> global___BodyRef:
         """Required."""
@@ -314,7 +316,7 @@ class Drag(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     BODY_FIELD_NUMBER: builtins.int
-    POINT_FIELD_NUMBER: builtins.int
+    LOCAL_POINT_FIELD_NUMBER: builtins.int
     TARGET_FIELD_NUMBER: builtins.int
     DURATION_FIELD_NUMBER: builtins.int
     duration: builtins.float
@@ -324,7 +326,7 @@ class Drag(google.protobuf.message.Message):
         """Required."""
 
     @property
-    def point(self) -> tickd.v1.geometry_pb2.Vec3:
+    def local_point(self) -> tickd.v1.geometry_pb2.Vec3:
         """In the body's frame, in m. Default: the centre of mass."""
 
     @property
@@ -335,12 +337,12 @@ class Drag(google.protobuf.message.Message):
         self,
         *,
         body: global___BodyRef | None = ...,
-        point: tickd.v1.geometry_pb2.Vec3 | None = ...,
+        local_point: tickd.v1.geometry_pb2.Vec3 | None = ...,
         target: tickd.v1.geometry_pb2.Vec3 | None = ...,
         duration: builtins.float | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_duration", b"_duration", "body", b"body", "duration", b"duration", "point", b"point", "target", b"target"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_duration", b"_duration", "body", b"body", "duration", b"duration", "point", b"point", "target", b"target"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_duration", b"_duration", "body", b"body", "duration", b"duration", "local_point", b"local_point", "target", b"target"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_duration", b"_duration", "body", b"body", "duration", b"duration", "local_point", b"local_point", "target", b"target"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["_duration", b"_duration"]) -> typing.Literal["duration"] | None: ...
 
 global___Drag = Drag
@@ -527,7 +529,7 @@ global___SetTargets = SetTargets
 
 @typing.final
 class JointTarget(google.protobuf.message.Message):
-    """New targets for one joint's drive."""
+    """New targets for one joint's drive. One that only holds where it started lets go of that at its first target."""
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 

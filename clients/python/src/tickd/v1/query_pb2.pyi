@@ -696,7 +696,7 @@ class GetJacobianRequest(google.protobuf.message.Message):
 
     WORLD_FIELD_NUMBER: builtins.int
     BODY_FIELD_NUMBER: builtins.int
-    POINT_FIELD_NUMBER: builtins.int
+    LOCAL_POINT_FIELD_NUMBER: builtins.int
     JOINTS_FIELD_NUMBER: builtins.int
     POSITIONS_FIELD_NUMBER: builtins.int
     world: builtins.str
@@ -704,7 +704,7 @@ class GetJacobianRequest(google.protobuf.message.Message):
     body: builtins.str
     """A link or a massless frame. Required."""
     @property
-    def point(self) -> tickd.v1.geometry_pb2.Vec3:
+    def local_point(self) -> tickd.v1.geometry_pb2.Vec3:
         """In the body's frame, in m. Default: its origin."""
 
     @property
@@ -720,12 +720,12 @@ class GetJacobianRequest(google.protobuf.message.Message):
         *,
         world: builtins.str = ...,
         body: builtins.str = ...,
-        point: tickd.v1.geometry_pb2.Vec3 | None = ...,
+        local_point: tickd.v1.geometry_pb2.Vec3 | None = ...,
         joints: collections.abc.Iterable[builtins.str] | None = ...,
         positions: collections.abc.Mapping[builtins.str, builtins.float] | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["point", b"point"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["body", b"body", "joints", b"joints", "point", b"point", "positions", b"positions", "world", b"world"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["local_point", b"local_point"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["body", b"body", "joints", b"joints", "local_point", b"local_point", "positions", b"positions", "world", b"world"]) -> None: ...
 
 global___GetJacobianRequest = GetJacobianRequest
 

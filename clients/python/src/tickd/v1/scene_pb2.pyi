@@ -185,6 +185,7 @@ class SceneSource(google.protobuf.message.Message):
     FILES_FIELD_NUMBER: builtins.int
     FIXED_BASE_FIELD_NUMBER: builtins.int
     ALLOW_MISSING_MESHES_FIELD_NUMBER: builtins.int
+    KEYFRAME_FIELD_NUMBER: builtins.int
     text: builtins.str
     """A file's text: a tickd or Fx2D scene, a URDF or an MJCF model."""
     content: builtins.bytes
@@ -197,6 +198,8 @@ class SceneSource(google.protobuf.message.Message):
     """Fix the base of a URDF or MJCF file's robot to the world. Any other scene gives a warning. Default false."""
     allow_missing_meshes: builtins.bool
     """Make a collision mesh that was not found a warning, not an error. Default false."""
+    keyframe: builtins.str
+    """The keyframe of an MJCF file to start from, by its name or its number from 0. Default none."""
     @property
     def scene(self) -> global___Scene:
         """The scene as a message."""
@@ -216,9 +219,10 @@ class SceneSource(google.protobuf.message.Message):
         files: collections.abc.Iterable[tickd.v1.asset_pb2.FoundFile] | None = ...,
         fixed_base: builtins.bool = ...,
         allow_missing_meshes: builtins.bool = ...,
+        keyframe: builtins.str = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["builtin", b"builtin", "content", b"content", "scene", b"scene", "source", b"source", "text", b"text"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["allow_missing_meshes", b"allow_missing_meshes", "builtin", b"builtin", "content", b"content", "file_name", b"file_name", "files", b"files", "fixed_base", b"fixed_base", "scene", b"scene", "source", b"source", "text", b"text"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["allow_missing_meshes", b"allow_missing_meshes", "builtin", b"builtin", "content", b"content", "file_name", b"file_name", "files", b"files", "fixed_base", b"fixed_base", "keyframe", b"keyframe", "scene", b"scene", "source", b"source", "text", b"text"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["source", b"source"]) -> typing.Literal["scene", "text", "content", "builtin"] | None: ...
 
 global___SceneSource = SceneSource

@@ -334,7 +334,7 @@ class JointState(google.protobuf.message.Message):
     velocity: builtins.float
     """In rad/s or m/s."""
     effort: builtins.float
-    """What its drive and actuators asked for in the last physics step, in N m or N. Not a reaction force."""
+    """What its drive and actuators gave in the last physics step, in N m or N. Not a reaction force."""
     def __init__(
         self,
         *,
