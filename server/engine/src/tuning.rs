@@ -1,10 +1,10 @@
 //! Where a world departs from rapier's defaults. The benchmark gives bare rapier the same.
 
-use rapier3d::prelude::{IntegrationParameters, PhysicsWorld, RigidBodyActivation};
+use rapier3d::prelude::{ColliderBuilder, IntegrationParameters, PhysicsWorld, RigidBodyActivation, RigidBodyHandle};
 use tickd_proto::v1::Solver;
 
-use crate::solids::Dispatcher;
 pub use crate::solids::plane;
+use crate::solids::{Dispatcher, unwrapped};
 
 /// A contact is a spring of this frequency on the mass that it moves. At rapier's 30 Hz a stack of ten boxes sinks by
 /// 25 mm and light fingers go through what they grip; at 240 Hz stacks tremble.
@@ -28,6 +28,7 @@ pub fn empty_world(solver: Solver) -> PhysicsWorld {
         num_solver_iterations: substeps(solver),
         num_internal_pgs_iterations: passes,
         num_internal_stabilization_iterations: passes,
+        max_ccd_substeps: 0,
         length_unit: LENGTH_UNIT_M,
         normalized_allowed_linear_error: usual.normalized_allowed_linear_error / LENGTH_UNIT_M,
         normalized_contact_recycle_distance: usual.normalized_contact_recycle_distance / LENGTH_UNIT_M,
@@ -39,6 +40,16 @@ pub fn empty_world(solver: Solver) -> PhysicsWorld {
     world.integration_parameters.contact_softness.natural_frequency = CONTACT_HZ;
     world.integration_parameters.static_contact_softness.natural_frequency = CONTACT_HZ;
     world
+}
+
+/// Sweeps take a twentieth of a step even where they can hit nothing, so they are off until a collider needs them.
+/// They are against fixed shapes other than planes, and for bodies that ask.
+pub(crate) fn insert_collider(world: &mut PhysicsWorld, collider: ColliderBuilder, body: RigidBodyHandle) {
+    let is_plane = unwrapped(&*collider.shape).as_halfspace().is_some();
+    if world.bodies[body].is_ccd_enabled() || world.bodies[body].is_fixed() && !is_plane {
+        world.integration_parameters.max_ccd_substeps = 1;
+    }
+    world.insert_collider(collider, Some(body));
 }
 
 /// A body that cannot sleep is left so.
@@ -61,7 +72,7 @@ fn substeps(solver: Solver) -> usize {
 #[cfg(test)]
 mod tests {
     use rapier3d::math::Vector;
-    use rapier3d::prelude::{ColliderBuilder, RigidBodyBuilder, SharedShape};
+    use rapier3d::prelude::{RigidBodyBuilder, SharedShape};
 
     use super::*;
 
@@ -72,6 +83,19 @@ mod tests {
             ([it.allowed_linear_error(), it.contact_recycle_distance(), it.prediction_distance()], speeds)
         };
         assert_eq!(lengths(empty_world(Solver::Balanced).integration_parameters), lengths(Default::default()));
+    }
+
+    #[test]
+    fn sweeps_are_off_until_one_could_hit_something() {
+        let sweeps = |body: RigidBodyBuilder, shape| {
+            let mut world = empty_world(Solver::Balanced);
+            let body = world.insert_body(body);
+            insert_collider(&mut world, ColliderBuilder::new(shape), body);
+            world.integration_parameters.max_ccd_substeps > 0
+        };
+        let (fixed, dynamic, ball) = (RigidBodyBuilder::fixed, RigidBodyBuilder::dynamic, || SharedShape::ball(1.0));
+        assert_eq!([sweeps(fixed(), plane()), sweeps(dynamic(), ball())], [false; 2]);
+        assert_eq!([sweeps(fixed(), ball()), sweeps(dynamic().ccd_enabled(true), ball())], [true; 2]);
     }
 
     #[test]

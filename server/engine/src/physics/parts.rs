@@ -248,7 +248,7 @@ impl Physics {
                 let anything_that_moves = ActiveCollisionTypes::all() - ActiveCollisionTypes::FIXED_FIXED;
                 builder = builder.sensor(true).active_collision_types(anything_that_moves);
             }
-            self.rapier.insert_collider(builder, Some(part.handle));
+            tuning::insert_collider(&mut self.rapier, builder, part.handle);
         }
         self.members.insert(id, member);
     }

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use tickd_engine::{Worker, World};
 use tickd_proto::v1::{ApplyImpulse, Body, SetBody};
 
-use crate::rig::{Rig, assert_all_near, assert_near, scene, set, vec3};
+use crate::rig::{Rig, assert_all_near, assert_near, scene, set, spawn, vec3};
 
 const CUBE: &str = "[[0, 0, 0], [1, 0, 0], [0, 1, 0], [1, 1, 0], [0, 0, 1], [1, 0, 1], [0, 1, 1], [1, 1, 1]]";
 /// A V-shaped trough along Y, 1 m deep inside, with 0.2 m thick walls.
@@ -129,6 +129,14 @@ fn mujocos_filter_needs_a_match_only_one_way_round() {
     assert!(collide(&bits(0, 1), &bits(1, 0), ""));
     assert!(!collide(&bits(1, 0), &bits(1, 0), ""));
     assert!(collide("BOX", &bits(1, 0), ""));
+}
+
+#[test]
+fn a_fast_body_stops_at_a_thin_wall_that_was_spawned_in_its_way() {
+    let mut rig =
+        Rig::new("{gravity: [0, 0, 0], bodies: [{name: bullet, shape: {sphere: 0.01}, velocity: [200, 0, 0]}]}");
+    rig.ticks(1).apply(spawn("{name: wall, kind: fixed, shape: {box: [0.01, 2, 2]}, position: [4, 0, 0]}"));
+    assert_near(rig.ticks(10).body("bullet").position[0], 3.985, 0.01);
 }
 
 #[test]
