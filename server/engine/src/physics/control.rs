@@ -1,29 +1,21 @@
-//! Targets, gains and joint states as they are set, and the efforts that they come to at each step.
+//! The efforts that drives and actuators come to at each step, and the joints as the step leaves them.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use rapier3d::prelude::{MotorModel, PhysicsWorld, SpringCoefficients};
 use serde::{Deserialize, Serialize};
-use tickd_proto::Fault;
-use tickd_proto::v1::{Actuator, JointKind, JointTarget, SetGains, SetJointState, SetTargets};
+use tickd_proto::v1::Actuator;
 
 use super::Physics;
 use super::joints::{LiveJoint, Seat, axis_of};
 use super::law::Law;
 use super::members::Motion;
-use super::motor::Burden;
 use super::multibody::{first_coordinate, stiffen};
 use crate::layout::{Layout, has_position};
-use crate::mass::Mass;
-use crate::stored::number_as_stored;
 
 /// rapier has no call for a joint's effort, so one goes in as a spring or damper this weak, with a far target.
 const FAINT: f64 = 1e-9;
-/// Gains are picked for Earth even where there is no gravity.
-const EARTH_GRAVITY_M_S2: f64 = 9.81;
-const LEAST_REACH_M: f64 = 0.05;
-const LEAST_MASS_KG: f64 = 0.01;
 /// rapier lets go of a joint that is exactly on its limit, and pushes it exactly there, so it chatters. This leaves a
 /// loaded joint a hair past. It softens friction and locked axes too, so it is for a joint within `NEAR_STOP` alone.
 const STOP: SpringCoefficients<f32> = SpringCoefficients { natural_frequency: 1000.0, damping_ratio: 30.0 };
@@ -70,140 +62,6 @@ impl LiveActuator {
 }
 
 impl Physics {
-    pub fn set_targets(&mut self, set: &SetTargets, warnings: &mut Vec<Fault>) {
-        let mut aimed = Vec::with_capacity(set.joints.len());
-        for target in &set.joints {
-            if let Some((id, live)) = self.joint_named(&target.joint) {
-                aimed.push((id, target, live.motor.is_torn()));
-                live.motor.aim(target);
-            }
-        }
-        self.pick_gains(aimed.iter().map(|&(id, ..)| id).collect(), warnings);
-        warnings.extend(self.left_over_targets(aimed));
-        for control in &set.actuators {
-            let live = self.layout.actuators.id_of(&control.actuator).and_then(|id| self.actuators.get_mut(&id));
-            live.into_iter()
-                .for_each(|live| live.control = (!control.release).then_some(number_as_stored(control.control)));
-        }
-    }
-
-    /// Whoever gives a position or a velocity alone mostly means to change mode, and the other would work against it.
-    ///
-    /// `aimed` has whether each joint was torn already, which is not reported again.
-    fn left_over_targets(&self, mut aimed: Vec<(u32, &JointTarget, bool)>) -> Option<Fault> {
-        aimed.retain(|(id, ..)| self.joints[id].motor.is_torn());
-        aimed.sort_by_key(|&(id, ..)| id);
-        aimed.chunk_by(|a, b| a.0 == b.0).filter(|targets| !targets[0].2).find_map(|targets| {
-            let gives = |pick: fn(&JointTarget) -> Option<f64>| targets.iter().any(|(_, it, _)| pick(it).is_some());
-            let (kept, new) = match (gives(|it| it.position), gives(|it| it.velocity)) {
-                (true, false) => ("velocity", "position"),
-                (false, true) => ("position", "velocity"),
-                _ => return None,
-            };
-            let joint = &targets[0].1.joint;
-            let problem = format!("joint {joint:?} keeps its {kept} target, which works against the new {new} target");
-            Some(Fault::invalid("", problem).with_remedy("release its targets first (replace), or give both at once"))
-        })
-    }
-
-    pub fn set_gains(&mut self, set: &SetGains) {
-        for gains in &set.joints {
-            self.joint_named(&gains.joint).into_iter().for_each(|(_, live)| live.motor.tuning.change(gains));
-        }
-        self.contents.take();
-    }
-
-    pub fn set_joint_state(&mut self, set: &SetJointState) {
-        let named: Vec<_> =
-            set.joints.iter().filter_map(|it| Some((self.layout.joints.id_of(&it.joint)?, it))).collect();
-        for mechanism in self.layout.mechanisms(named.iter().map(|&(id, _)| self.layout.ends(id).1)) {
-            let tree = self.tree(&mechanism);
-            let [mut positions, mut velocities] = [tree.positions(), tree.velocities()];
-            let [mut placed, mut launched] = [BTreeSet::new(), BTreeSet::new()];
-            for (link, values) in named.iter().filter_map(|&(id, values)| Some((tree.link_of_joint(id)?, values))) {
-                positions[link] = values.position.inspect(|_| _ = placed.insert(link)).unwrap_or(positions[link]);
-                velocities[link] = values.velocity.inspect(|_| _ = launched.insert(link)).unwrap_or(velocities[link]);
-            }
-            tree.follow(&mut positions, true, |link| placed.contains(&link));
-            tree.follow(&mut velocities, false, |link| launched.contains(&link));
-
-            let mut any_part = None;
-            for (index, link) in tree.links.iter().enumerate().filter(|(_, link)| link.has_position()) {
-                let Some(live) = link.joint.and_then(|id| self.joints.get_mut(&id)) else { continue };
-                (live.placement.position, live.placement.velocity) = (positions[index], velocities[index]);
-                if let Some((multibody, place)) = live.link(&mut self.rapier) {
-                    live.write_state(multibody, place);
-                    any_part = multibody.link(place).map(|link| link.rigid_body_handle());
-                }
-            }
-            let mut is_teleport = !placed.is_empty();
-            for (id, values) in named.iter().filter(|(id, _)| tree.link_of_joint(*id).is_some()) {
-                let Some(live) = self.joints.get_mut(id).filter(|live| !has_position(&live.joint)) else { continue };
-                let Some((multibody, place)) = live.link(&mut self.rapier) else { continue };
-                live.set_ball(values, multibody, place);
-                any_part = multibody.link(place).map(|link| link.rigid_body_handle());
-                is_teleport |= values.rotation.is_some();
-            }
-            if is_teleport {
-                any_part.into_iter().for_each(|part| self.settle_links(part));
-                mechanism.iter().for_each(|&body| self.count_teleport(body));
-            }
-            self.read_joints_of(&mechanism);
-        }
-    }
-
-    /// Gives gains to those of these joints whose targets need them, and says what it gave.
-    pub(super) fn pick_gains(&mut self, mut joints: Vec<u32>, warnings: &mut Vec<Fault>) {
-        joints.retain(|id| self.joints[id].motor.lacks_gains());
-        joints.dedup();
-        let mut picked = Vec::new();
-        for id in joints {
-            let burden = self.burden(id);
-            let Some(live) = self.joints.get_mut(&id) else { continue };
-            live.motor.pick_gains(&burden);
-            let gains = [("kp", live.motor.tuning.kp), ("kd", live.motor.tuning.kd)];
-            let gains: Vec<_> = gains.iter().filter_map(|(name, gain)| Some(format!("{name} {}", (*gain)?))).collect();
-            picked.push(format!("{:?} ({})", live.joint.name, gains.join(", ")));
-        }
-        if !picked.is_empty() {
-            self.contents.take();
-            let fault = Fault::invalid("", format!("gains were picked for {}", picked.join(", ")));
-            warnings.push(fault.with_remedy("give a joint's drive its own kp and kd to change them"));
-        }
-    }
-
-    fn burden(&self, id: u32) -> Burden {
-        let (live, child) = (&self.joints[&id], self.layout.ends(id).1);
-        let tree = self.tree(&self.layout.mechanism(child));
-        let frames = tree.frames(&tree.positions());
-        let carried = tree.carried(&frames);
-        let link = tree.link_of_joint(id);
-        let inertia = link.map_or(live.least_inertia, |link| tree.felt_inertia(&frames, link, &carried[link]));
-
-        // Any joint of a legged robot, an arm or a gripper may have to bear the whole of it.
-        let whole: Mass = tree.links.iter().zip(&carried).filter(|(it, _)| it.parent.is_none()).map(|it| *it.1).sum();
-        let top = link.unwrap_or(0);
-        let anchor = (self.motion(child).pose * live.placement.child_from_joint).translation;
-        let reach_of = |end: usize| {
-            let joints = tree.lineage(end).take_while(|&it| it != top).map(|it| frames[it].joint.translation);
-            let path: Vec<_> =
-                [frames[end].link * tree.links[end].mass.center].into_iter().chain(joints).chain([anchor]).collect();
-            path.windows(2).map(|pair| pair[0].distance(pair[1])).sum::<f64>()
-        };
-        let below = (0..tree.links.len()).filter(|&end| tree.lineage(end).any(|it| it == top));
-        let gyration = (inertia / carried[top].kg.max(LEAST_MASS_KG)).sqrt();
-        let reach = below.map(reach_of).fold(LEAST_REACH_M.max(gyration), f64::max);
-        let slides = live.joint.kind() == JointKind::Prismatic;
-        let weight = whole.kg.max(LEAST_MASS_KG) * EARTH_GRAVITY_M_S2 * if slides { 1.0 } else { reach };
-        let leads = tree.links.iter().any(|it| it.mimic.is_some_and(|mimic| Some(mimic.link) == link));
-        Burden { slides, leads, weight, inertia: inertia + live.joint.armature }
-    }
-
-    fn joint_named(&mut self, name: &str) -> Option<(u32, &mut LiveJoint)> {
-        let id = self.layout.joints.id_of(name)?;
-        Some((id, self.joints.get_mut(&id)?))
-    }
-
     /// A velocity limit must know how fast its drive can speed the joint up, and an arm that folds is far lighter.
     fn reweigh_joints(&mut self) {
         let PhysicsWorld { multibody_joints, bodies, .. } = &mut self.rapier;

@@ -10,6 +10,7 @@ mod exact;
 mod expiry;
 mod filter;
 mod imus;
+mod joint_state;
 mod joints;
 mod law;
 mod members;
@@ -25,6 +26,7 @@ mod rebuild;
 mod report;
 mod size;
 mod stale_pairs;
+mod targets;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
