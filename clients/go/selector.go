@@ -22,8 +22,8 @@ func selectorMessages(selectors []Selector) []*tickdv1.Selector {
 	})
 }
 
-// SelectState picks where everything is and how it moves: the pose and velocities of each free base, then the
-// position and velocity of each joint.
+// SelectState picks where everything is and how it moves: the pose and velocities of each free base, then all
+// joints' positions, and then their velocities.
 func SelectState() Selector { return Selector{quantity: tickdv1.Quantity_QUANTITY_STATE} }
 
 // SelectGravity picks gravity: x y z, in m/s^2.

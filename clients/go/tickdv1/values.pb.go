@@ -39,7 +39,7 @@ const (
 	Quantity_QUANTITY_JOINT_TARGET_POSITION Quantity = 4
 	// In rad/s or m/s. With no target it reads as 0.
 	Quantity_QUANTITY_JOINT_TARGET_VELOCITY Quantity = 5
-	// As in Drive. With no gain it reads as 0.
+	// As in Drive. With no gain it reads as the one that a position target would bring.
 	Quantity_QUANTITY_JOINT_KP Quantity = 6
 	// Likewise.
 	Quantity_QUANTITY_JOINT_KD Quantity = 7
@@ -83,8 +83,8 @@ const (
 	// x y z, in m/s^2. It takes no patterns.
 	Quantity_QUANTITY_GRAVITY Quantity = 26
 	// Where everything is and how it moves. It takes no patterns. First each body that is free to move as a base:
-	// position, rotation, velocity, angular_velocity. Then each joint that is not a constraint: position and velocity, or
-	// for a spherical one rotation and angular_velocity.
+	// position, rotation, velocity, angular_velocity. Then the position of every joint that is not a constraint, and
+	// then the velocities of those joints. A spherical one has a rotation and an angular_velocity.
 	Quantity_QUANTITY_STATE Quantity = 27
 )
 

@@ -21,6 +21,7 @@ FRAGILE = Task(
 
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.filterwarnings("ignore:the run goes on without a window")
+@pytest.mark.filterwarnings("ignore:.*A Box observation space m..imum value is -?infinity")
 def test_check_env_passes(name):
     with gymnasium.make(name) as env:
         check_env(env.unwrapped)
@@ -98,3 +99,10 @@ def test_a_misspelt_reset_option_resets_nothing(sim):
         with pytest.raises(tickd.InvalidArgumentError, match="unknown key 'mask'"):
             envs.reset(options={"mask": np.array([True, False])})
         assert envs.batch.world(0).status().tick == 1
+
+
+def test_an_episodes_history_begins_at_its_random_start(sim):
+    with contextlib.closing(Env(CARTPOLE, address=sim.address, history_bytes=2**24)) as env:
+        first, _ = env.reset(seed=0)
+        env.step([1])
+        assert np.array_equal(env.world.read_values(CARTPOLE.observe, tick=0).array.astype(np.float32), first)

@@ -111,7 +111,7 @@ pub fn gravity() -> Selector {
     Selector { quantity: Quantity::Gravity.into(), patterns: Vec::new() }
 }
 
-/// The pose and velocity of every free base, then the position and velocity of every joint.
+/// The pose and velocity of every free base, then all joints' positions, and then their velocities.
 pub fn state() -> Selector {
     Selector { quantity: Quantity::State.into(), patterns: Vec::new() }
 }

@@ -46,4 +46,4 @@ pub use world::World;
 
 /// Names the physics. Builds with the same fingerprint give the same bits, and read each other's exact checkpoints. Raise
 /// the last number when either would change.
-pub const FINGERPRINT: &str = "rapier3d-0.36.1/f32/4";
+pub const FINGERPRINT: &str = "rapier3d-0.36.1/f32/5";

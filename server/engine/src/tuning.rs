@@ -14,6 +14,10 @@ const CONTACT_HZ: f32 = 120.0;
 /// way to that margin, so every other length is scaled back. This makes it 4 cm, and a power of two rounds nothing.
 const LENGTH_UNIT_M: f32 = 0.25;
 
+/// A pair keeps its contacts until it has moved this far. At rapier's 5 cm, an edge that a ball is about to pass turns
+/// into a ramp, and throws it back.
+const RECYCLE_M: f32 = 0.005;
+
 /// Of the speeds below which rapier lets a body sleep, which makes them 0.2 mm/s and 0.001 rad/s. At its own, a ball
 /// that rolls at 9 cm/s stops dead, as does a wheel at 0.3 rad/s.
 const SLEEP_SPEED_SHARE: f32 = 0.002;
@@ -31,7 +35,7 @@ pub fn empty_world(solver: Solver) -> PhysicsWorld {
         max_ccd_substeps: 0,
         length_unit: LENGTH_UNIT_M,
         normalized_allowed_linear_error: usual.normalized_allowed_linear_error / LENGTH_UNIT_M,
-        normalized_contact_recycle_distance: usual.normalized_contact_recycle_distance / LENGTH_UNIT_M,
+        normalized_contact_recycle_distance: RECYCLE_M / LENGTH_UNIT_M,
         normalized_max_corrective_velocity: usual.normalized_max_corrective_velocity / LENGTH_UNIT_M,
         normalized_max_linear_velocity: usual.normalized_max_linear_velocity / LENGTH_UNIT_M,
         normalized_prediction_distance: usual.normalized_prediction_distance / LENGTH_UNIT_M,
@@ -80,7 +84,7 @@ mod tests {
     fn the_unit_of_length_changes_no_other_length() {
         let lengths = |it: IntegrationParameters| {
             let speeds = [it.max_corrective_velocity(), it.max_linear_velocity()];
-            ([it.allowed_linear_error(), it.contact_recycle_distance(), it.prediction_distance()], speeds)
+            ([it.allowed_linear_error(), it.prediction_distance()], speeds)
         };
         assert_eq!(lengths(empty_world(Solver::Balanced).integration_parameters), lengths(Default::default()));
     }

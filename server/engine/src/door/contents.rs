@@ -38,8 +38,8 @@ impl Draft<'_> {
         each("actuators", scene.actuators, warnings, |actuator, warnings| {
             admit_actuator(actuator, layout, warnings).and_then(|actuator| layout.actuators.add(actuator))
         })?;
-        each("sensors", scene.sensors, warnings, |it, _| {
-            admit_sensor(it, layout).and_then(|it| layout.sensors.add(it))
+        each("sensors", scene.sensors, warnings, |it, warnings| {
+            admit_sensor(it, layout, warnings).and_then(|it| layout.sensors.add(it))
         })?;
         Ok(())
     }
@@ -87,6 +87,13 @@ fn check_placing(id: u32, layout: &Layout, warnings: &mut Vec<Fault>) -> Result<
         }
         let remedy = "for a body that never moves, set kind to fixed";
         return Err(Fault::invalid("mass", "must be positive").with_number(0.0).with_remedy(remedy));
+    }
+    let is_trigger = !body.colliders.is_empty() && body.colliders.iter().all(|it| it.trigger);
+    let falls =
+        body.kind() == BodyKind::Dynamic && body.gravity_scale() != 0.0 && layout.joints_of(id).next().is_none();
+    if is_trigger && falls {
+        let fault = Fault::invalid("kind", "is dynamic, so this trigger falls through everything under gravity");
+        warnings.push(fault.with_remedy("set it to fixed, give the trigger a joint, or set its gravity_scale to 0"));
     }
     let free_only = [
         ("linear_damping", body.linear_damping != 0.0),

@@ -25,6 +25,7 @@ impl Draft<'_> {
         check_numbers(&joint)?;
         self.admit_axis(&mut joint)?;
         self.admit_ends(&mut joint)?;
+        warnings.extend(self.moves_nothing(&joint));
         drop_what_does_not_apply(&mut joint, warnings);
         joint.collide.get_or_insert(joint.kind == JointKind::Spring as i32);
         if joint.collide() && self.is_sunk_in_parent(&joint) {
@@ -36,6 +37,17 @@ impl Draft<'_> {
             admit_start(&mut joint, warnings);
         }
         self.layout.add_joint(joint)
+    }
+
+    /// A weld between fixed bodies holds nothing either, but robot files are full of them, and they stay put.
+    fn moves_nothing(&self, joint: &Joint) -> Option<Fault> {
+        let bodies = &self.layout.bodies;
+        let kinds =
+            [&joint.parent, &joint.child].map(|it| bodies.id_of(it).map_or(BodyKind::Fixed, |id| bodies[id].kind()));
+        let stays_put = joint.kind() == JointKind::Fixed && kinds == [BodyKind::Fixed; 2];
+        let fault = || Fault::invalid("child", "is not dynamic, nor is the parent, so the joint does nothing");
+        (!stays_put && !kinds.contains(&BodyKind::Dynamic))
+            .then(|| fault().with_text(&joint.child).with_remedy("make the child dynamic, or leave out its fixed base"))
     }
 
     /// A contact next to a pivot that cannot move gets an impulse without bound.

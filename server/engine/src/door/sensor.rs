@@ -10,19 +10,33 @@ use crate::limits::RANGE_M;
 
 const DEFAULT_RANGE_M: f64 = 100.0;
 
-pub fn admit_sensor(mut sensor: Sensor, layout: &Layout) -> Result<Sensor, Fault> {
+pub fn admit_sensor(mut sensor: Sensor, layout: &Layout, warnings: &mut Vec<Fault>) -> Result<Sensor, Fault> {
     name("name", &sensor.name)?;
     place(&mut sensor.position, &mut sensor.rotation)?;
     let kind = required("kind", sensor.kind.as_mut())?;
-    if ["", WORLD_FRAME].contains(&sensor.body.as_str()) && !matches!(kind, Kind::Contact(_)) {
+    let body = if ["", WORLD_FRAME].contains(&sensor.body.as_str()) {
         WORLD_FRAME.clone_into(&mut sensor.body);
+        None
     } else {
-        layout.bodies.find("body", &sensor.body)?;
-    }
+        Some(&layout.bodies[layout.bodies.find("body", &sensor.body)?])
+    };
     match kind {
-        Kind::Contact(_) | Kind::Imu(_) => {}
+        Kind::Contact(_) => {
+            let body = body.ok_or_else(|| Fault::invalid("body", "is required: a contact sensor feels one body"))?;
+            if body.colliders.is_empty() {
+                let fault =
+                    Fault::invalid("body", "has no collider, so the sensor feels nothing").with_text(&body.name);
+                warnings.push(fault.with_remedy("put it on the body that touches"));
+            }
+        }
+        Kind::Imu(_) => {}
         Kind::Ray(ray) => admit_ranges(0.0, &mut ray.max_range).map_err(|fault| fault.within("ray"))?,
-        Kind::Lidar(lidar) => admit_lidar(lidar).map_err(|fault| fault.within("lidar"))?,
+        Kind::Lidar(lidar) => {
+            admit_lidar(lidar).map_err(|fault| fault.within("lidar"))?;
+            if lidar.rows() > 1 && lidar.vertical_fov == 0.0 {
+                warnings.push(Fault::invalid("lidar.vertical_fov", "is 0, so every row is the same"));
+            }
+        }
         Kind::Camera(camera) => admit_camera(camera).map_err(|fault| fault.within("camera"))?,
     }
     Ok(sensor)

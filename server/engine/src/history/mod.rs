@@ -110,6 +110,12 @@ impl History {
             return;
         }
         self.last_tick = name.tick;
+        if since_reset.is_some() && name.tick == 0 && name.revision > 0 {
+            // The commands came in one list with the reset, so the state before them never stood.
+            self.stretches.clear();
+            self.settled_bytes = 0;
+            self.begin_stretch(world);
+        }
         let is_due = name.revision == 0 && world.work() - self.work_at_last >= spacing(world);
         let last_bytes = self.stretches.back().map_or(0, |last| last.journal.bytes() + last.asset_bytes);
         if is_due || last_bytes > self.budget_bytes / JOURNAL_SHARE {

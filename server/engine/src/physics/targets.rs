@@ -5,7 +5,7 @@ use tickd_proto::v1::{JointKind, JointTarget, SetGains, SetTargets};
 
 use super::Physics;
 use super::joints::LiveJoint;
-use super::motor::Burden;
+use super::motor::{Burden, Motor, Tuning};
 use crate::mass::Mass;
 use crate::stored::number_as_stored;
 
@@ -76,6 +76,15 @@ impl Physics {
             let fault = Fault::invalid("", format!("gains were picked for {}", picked.join(", ")));
             warnings.push(fault.with_remedy("give a joint's drive its own kp and kd to change them"));
         }
+    }
+
+    /// With those that a position target would bring, where it has none. As 0 they would switch it off when set again.
+    pub fn gains(&self, id: u32) -> Tuning {
+        let mut motor = Motor { position: Some(0.0), ..self.joints[&id].motor };
+        if motor.lacks_gains() {
+            motor.pick_gains(&self.burden(id));
+        }
+        motor.tuning
     }
 
     fn burden(&self, id: u32) -> Burden {

@@ -136,13 +136,13 @@ impl Selection {
             let quantities = [BodyPosition, BodyRotation, BodyVelocity, BodyAngularVelocity];
             quantities.into_iter().try_for_each(|it| self.push(Item::Plain(it), body.name.clone(), layout))?;
         }
-        for (_, joint) in layout.joints.iter().filter(|(_, joint)| !joint.constraint) {
-            let items = match joint.kind() {
-                JointKind::Fixed => continue,
-                JointKind::Spherical => [Item::BallRotation, Item::BallVelocity],
-                _ => [JointPosition, JointVelocity].map(Item::Plain),
-            };
-            items.into_iter().try_for_each(|item| self.push(item, joint.name.clone(), layout))?;
+        let joints =
+            || layout.joints.iter().map(|(_, it)| it).filter(|it| !it.constraint && it.kind() != JointKind::Fixed);
+        for (of_ball, of_other) in [(Item::BallRotation, JointPosition), (Item::BallVelocity, JointVelocity)] {
+            for joint in joints() {
+                let item = if joint.kind() == JointKind::Spherical { of_ball } else { Item::Plain(of_other) };
+                self.push(item, joint.name.clone(), layout)?;
+            }
         }
         Ok(())
     }

@@ -62,13 +62,19 @@ impl Selection {
     }
 }
 
+/// Noise and policies give rotations of any length. One that the door can take keeps its bits, and 0 is refused there.
+fn normalized(parts: [f64; 4]) -> v1::Quaternion {
+    let length = parts.iter().map(|part| part * part).sum::<f64>().sqrt();
+    if length.is_normal() && (length - 1.0).abs() > 1e-3 { parts.map(|part| part / length) } else { parts }.into()
+}
+
 impl Changes {
     fn add(&mut self, Pick { item, thing, .. }: &Pick, numbers: &[f64]) {
         use Quantity::*;
         let (joint, body) = (|| thing.clone(), || Some(v1::BodyRef::from(thing.as_str())));
         let number = numbers.first().copied();
         let vector = numbers.first_chunk().copied().map(Vec3::from);
-        let rotation = numbers.first_chunk::<4>().copied().map(v1::Quaternion::from);
+        let rotation = numbers.first_chunk::<4>().copied().map(normalized);
         macro_rules! push {
             ($list:expr, $type:ident { $($fields:tt)* }) => {
                 $list.push(v1::$type { $($fields)*, ..Default::default() })

@@ -49,6 +49,12 @@ pub fn hull(points: &[Vector]) -> Result<SharedShape, Fault> {
     found.map(SharedShape::new).ok_or_else(|| Fault::invalid("", "has no convex hull: its points may be in a line"))
 }
 
+/// The normal of the face that is nearest to facing this way, if the shape is a hull.
+pub fn face_towards(shape: &dyn Shape, direction: Vector) -> Option<Vector> {
+    let normals = shape.as_shape::<Hull>()?.polyhedron.faces().iter().map(|face| face.normal);
+    normals.max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction)))
+}
+
 impl Hull {
     fn new(points: &[Vector], size: f32) -> Option<Self> {
         let (mut corners, mut faces) = try_convex_hull(points).ok()?;

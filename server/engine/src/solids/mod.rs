@@ -1,8 +1,11 @@
 //! Shapes as rapier's, with the costly ones made once.
 
+mod dispatcher;
 mod hull;
 mod measure;
 mod plane;
+mod rolling;
+mod seams;
 
 use std::collections::HashMap;
 use std::f32::consts::FRAC_1_SQRT_2;
@@ -19,9 +22,10 @@ use tickd_proto::v1::{Collider, Heightfield, MeshCollision, MeshShape, Round, Sh
 use tickd_proto::{Fault, MeshData};
 use xxhash_rust::xxh3::xxh3_128;
 
+pub use self::dispatcher::Dispatcher;
 use self::hull::hull;
 pub use self::measure::contact;
-pub use self::plane::{Dispatcher, plane, unwrapped};
+pub use self::plane::{plane, unwrapped};
 use crate::layout::Layout;
 use crate::math::{pose, vector};
 

@@ -1,18 +1,13 @@
 //! Planes that meet only what is near them.
 //!
 //! parry's half-space has no bounds. So rapier pairs a floor with every collider, at a cost that is quadratic, and works
-//! out the contacts of each pair at every step. This one has bounds, and a dispatcher hands parry the half-space inside.
+//! out the contacts of each pair at every step. This one has bounds, and the dispatcher hands parry the half-space inside.
 
 use rapier3d::math::{Pose, Vector};
 use rapier3d::parry::bounding_volume::{Aabb, BoundingSphere};
 use rapier3d::parry::mass_properties::MassProperties;
-use rapier3d::parry::query::details::NormalConstraints;
-use rapier3d::parry::query::{ClosestPoints, Contact, ContactManifoldsWorkspace, DefaultQueryDispatcher};
-use rapier3d::parry::query::{NonlinearRigidMotion, PersistentQueryDispatcher, PointProjection, PointQuery};
-use rapier3d::parry::query::{QueryDispatcher, Ray, RayCast, RayIntersection, ShapeCastHit, ShapeCastOptions};
-use rapier3d::parry::query::{ShapeDistance, ShapeIntersection, Unsupported};
+use rapier3d::parry::query::{PointProjection, PointQuery, Ray, RayCast, RayIntersection};
 use rapier3d::parry::shape::{FeatureId, HalfSpace, Shape, ShapeType, SharedShape, TypedShape};
-use rapier3d::prelude::{ContactData, ContactManifold, ContactManifoldData};
 
 /// No body gets this far, as a step is lost in rounding long before. Its cube is still finite in f32.
 const EXTENT_M: f32 = 1e9;
@@ -97,82 +92,5 @@ impl PointQuery for Plane {
 
     fn project_local_point_and_get_feature(&self, point: Vector) -> (PointProjection, FeatureId) {
         self.0.project_local_point_and_get_feature(point)
-    }
-}
-
-/// parry's own, on unwrapped shapes. rapier does not store it with a world.
-pub struct Dispatcher;
-
-type Any<'a> = &'a dyn Shape;
-type Answer<T> = Result<T, Unsupported>;
-
-impl QueryDispatcher for Dispatcher {
-    fn intersection_test(&self, pose: &Pose, one: Any, two: Any) -> Answer<ShapeIntersection> {
-        DefaultQueryDispatcher.intersection_test(pose, unwrapped(one), unwrapped(two))
-    }
-
-    fn distance(&self, pose: &Pose, one: Any, two: Any) -> Answer<ShapeDistance> {
-        DefaultQueryDispatcher.distance(pose, unwrapped(one), unwrapped(two))
-    }
-
-    fn contact(&self, pose: &Pose, one: Any, two: Any, reach: f32) -> Answer<Option<Contact>> {
-        DefaultQueryDispatcher.contact(pose, unwrapped(one), unwrapped(two), reach)
-    }
-
-    fn closest_points(&self, pose: &Pose, one: Any, two: Any, reach: f32) -> Answer<ClosestPoints> {
-        DefaultQueryDispatcher.closest_points(pose, unwrapped(one), unwrapped(two), reach)
-    }
-
-    fn cast_shapes(
-        &self,
-        pose: &Pose,
-        velocity: Vector,
-        one: Any,
-        two: Any,
-        options: ShapeCastOptions,
-    ) -> Answer<Option<ShapeCastHit>> {
-        DefaultQueryDispatcher.cast_shapes(pose, velocity, unwrapped(one), unwrapped(two), options)
-    }
-
-    fn cast_shapes_nonlinear(
-        &self,
-        motion1: &NonlinearRigidMotion,
-        one: Any,
-        motion2: &NonlinearRigidMotion,
-        two: Any,
-        start: f32,
-        end: f32,
-        stops: bool,
-    ) -> Answer<Option<ShapeCastHit>> {
-        let (one, two) = (unwrapped(one), unwrapped(two));
-        DefaultQueryDispatcher.cast_shapes_nonlinear(motion1, one, motion2, two, start, end, stops)
-    }
-}
-
-impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Dispatcher {
-    fn contact_manifolds(
-        &self,
-        pose: &Pose,
-        one: Any,
-        two: Any,
-        reach: f32,
-        manifolds: &mut Vec<ContactManifold>,
-        workspace: &mut Option<ContactManifoldsWorkspace>,
-    ) -> Answer<()> {
-        DefaultQueryDispatcher.contact_manifolds(pose, unwrapped(one), unwrapped(two), reach, manifolds, workspace)
-    }
-
-    fn contact_manifold_convex_convex(
-        &self,
-        pose: &Pose,
-        one: Any,
-        two: Any,
-        normals1: Option<&dyn NormalConstraints>,
-        normals2: Option<&dyn NormalConstraints>,
-        reach: f32,
-        manifold: &mut ContactManifold,
-    ) -> Answer<()> {
-        let (one, two) = (unwrapped(one), unwrapped(two));
-        DefaultQueryDispatcher.contact_manifold_convex_convex(pose, one, two, normals1, normals2, reach, manifold)
     }
 }

@@ -157,7 +157,7 @@ fn the_stored_file_of_format_1_opens_whole() {
 /// That world 20 ticks later. With a new fingerprint, add a file that the new engine wrote.
 #[test]
 fn the_stored_file_of_this_engine_goes_on_bit_for_bit() {
-    let opened = open(include_bytes!("../../../../tests/stored/checkpoint-v1-engine-4.tickd")).unwrap();
-    assert_eq!((FINGERPRINT, opened.inexact()), ("rapier3d-0.36.1/f32/4", None));
-    assert_eq!(Rig::from_checkpoint(&opened).ticks(300).hash(), "5c3259269cb91946");
+    let opened = open(include_bytes!("../../../../tests/stored/checkpoint-v1-engine-5.tickd")).unwrap();
+    assert_eq!((FINGERPRINT, opened.inexact()), ("rapier3d-0.36.1/f32/5", None));
+    assert_eq!(Rig::from_checkpoint(&opened).ticks(300).hash(), "ca4c878f3643881b");
 }

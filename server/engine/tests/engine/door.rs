@@ -115,3 +115,27 @@ fn a_typed_quaternion_is_normalised() {
     let mut rig = Rig::new("bodies: [{name: a, shape: {sphere: 1}, rotation: {quaternion: [0, 0, 0.707, 0.707]}}]");
     assert_eq!(rig.body("a").rotation[2..], [std::f32::consts::FRAC_1_SQRT_2; 2]);
 }
+
+#[test]
+fn a_part_that_could_do_nothing_brings_a_warning() {
+    let warnings = |text: &str| {
+        let bodies = "bodies: [{name: rail, kind: kinematic, shape: {sphere: 1}}, {name: post, kind: fixed}";
+        let (_, warnings) = World::new(scene(&format!("{bodies}{text}")), &Worker::new().unwrap()).unwrap();
+        Vec::from_iter(warnings.iter().map(|it| it.to_string()))
+    };
+    let cases = [
+        (
+            "]\njoints: [{name: j, kind: fixed, parent: rail, child: post}]",
+            "joints[0].child = \"post\": is not dynamic",
+        ),
+        ("]\njoints: [{name: j, kind: revolute, child: rail}]", "so the joint does nothing"),
+        (", {name: zone, shape: {sphere: 1}, trigger: true}]", "bodies[2].kind: is dynamic, so this trigger falls"),
+        ("]\nsensors: [{name: s, body: post, contact: {}}]", "sensors[0].body = \"post\": has no collider"),
+        ("]\nsensors: [{name: s, lidar: {rows: 3}}]", "sensors[0].lidar.vertical_fov: is 0"),
+    ];
+    for (text, expected) in cases {
+        let warnings = warnings(text);
+        assert!(matches!(&warnings[..], [only] if only.contains(expected)), "{warnings:?}");
+    }
+    assert_eq!(warnings("]\njoints: [{name: j, kind: fixed, child: post}]"), [""; 0]);
+}

@@ -4,7 +4,7 @@ use tickd_engine::{History, Worker, World};
 use tickd_proto::FaultKind;
 use tickd_proto::v1::{ApplyImpulse, Reset, Scene};
 
-use crate::rig::{Rig, builtin, vec3};
+use crate::rig::{Rig, builtin, place, vec3};
 use crate::workshop::{Mischief, workshop};
 
 /// A world with a history, and the hash that it had as each tick ended.
@@ -117,4 +117,13 @@ fn a_reset_begins_the_history_again() {
     assert_eq!(run.history.status().last_tick, 5);
     run.visit(0, None);
     run.visit(3, None);
+}
+
+#[test]
+fn commands_that_came_with_a_reset_are_part_of_tick_0() {
+    let mut run = Remembered::new(Rig::builtin("cartpole"), 1 << 26);
+    run.after(|rig| _ = rig.0.apply(vec![Reset {}.into(), place("hinge", 0.3, 0.0)]).unwrap());
+    run.hashes.insert(0, run.rig.hash());
+    (0..3).for_each(|_| run.after(|rig| _ = rig.ticks(1)));
+    (0..=3).for_each(|tick| _ = run.visit(tick, None));
 }

@@ -7,6 +7,7 @@ mod determinism;
 mod door;
 mod drags;
 mod drives;
+mod faces;
 mod history;
 mod joints;
 mod kinematics;

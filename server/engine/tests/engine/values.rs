@@ -67,10 +67,32 @@ joints:
   - {name: wrist, kind: spherical, parent: arm, child: hand, anchor: [2, 0, 0]}";
     let (mut first, mut second) = (Rig::new(scene), Rig::new(scene));
     let (names, state) = read(first.ticks(40), pick(Quantity::State, &[]));
-    assert_eq!((names.len(), names[28].as_str()), (2 * 13 + 2 + 7, "wrist.rotation.x"));
+    assert_eq!(names.len(), 2 * 13 + 2 + 7);
+    let joints = ["shoulder.position", "wrist.rotation.x", "shoulder.velocity", "wrist.angular_velocity.x"];
+    assert_eq!([26, 27, 31, 32].map(|index| &names[index]), joints);
     second.ticks(7).apply(write(pick(Quantity::State, &[]), state));
     assert_all_near(second.ticks(30).body("hand").position, first.ticks(30).body("hand").position.map(f64::from), 1e-3);
     assert_eq!(second.body("ball").position, first.body("ball").position);
+}
+
+#[test]
+fn a_rotation_in_an_array_may_have_any_length_but_0() {
+    let mut rig = Rig::new("bodies: [{name: ball, shape: {sphere: 1}}]");
+    rig.apply(write(pick(Quantity::BodyRotation, &[]), vec![0.0, 0.0, 3.0, 4.0]));
+    assert_all_near(rig.body("ball").rotation, [0.0, 0.0, 0.6, 0.8], 1e-6);
+    rig.try_apply(write(pick(Quantity::BodyRotation, &[]), vec![0.0; 4])).unwrap_err();
+}
+
+#[test]
+fn gains_that_a_joint_lacks_can_be_read_and_set_again() {
+    let [mut copied, mut left] = [(); 2].map(|()| Rig::new(&pendulum("max_effort: 50")));
+    for gain in [Quantity::JointKp, Quantity::JointKd].map(|it| write(pick(it, &[]), read(&left, pick(it, &[])).1)) {
+        copied.apply(gain);
+    }
+    let [copied, left] = [&mut copied, &mut left]
+        .map(|rig| rig.apply(aim(JointTarget { position: Some(1.0), ..target("hinge") })).advance(2.0).joint("hinge"));
+    assert_eq!(copied, left);
+    assert_near(copied.position, 1.0, 0.01);
 }
 
 #[test]

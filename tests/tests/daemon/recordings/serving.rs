@@ -156,7 +156,7 @@ async fn the_stored_recording_of_format_version_1_opens() {
 /// The arm with a new target, a pushed mesh and a rewind. With a new fingerprint, add a file that the new engine wrote.
 #[test]
 fn the_stored_recording_of_this_engine_verifies() {
-    let file = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("stored/recording-v1-engine-4.mcap");
+    let file = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("stored/recording-v1-engine-5.mcap");
     let verdict = json_of(&mut replay(&file, "--verify"));
     assert_eq!(verdict, json!({ "verified": true, "complete": true, "ticks": 35, "hashes": 39 }));
 }

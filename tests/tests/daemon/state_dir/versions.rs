@@ -118,7 +118,7 @@ async fn the_first_format_still_opens() {
 /// folder that the new engine wrote.
 #[tokio::test]
 async fn the_stored_folder_of_this_engine_opens_bit_for_bit() {
-    let store = Store::copy_of(&Path::new(env!("CARGO_MANIFEST_DIR")).join("stored/state-folder-v1-engine-4"));
+    let store = Store::copy_of(&Path::new(env!("CARGO_MANIFEST_DIR")).join("stored/state-folder-v1-engine-5"));
     let server = store.serve();
     let state = server.default_world().await.state().await.unwrap();
     assert_eq!((state.tick, state.hash.as_str()), (25, "68960562822c584b"));

@@ -34,7 +34,7 @@ GRAVITY = Selector(values_pb2.QUANTITY_GRAVITY, (), "tickd.GRAVITY")
 """x, y, z, in m/s^2."""
 
 STATE = Selector(values_pb2.QUANTITY_STATE, (), "tickd.STATE")
-"""Where everything is and how it moves: each free base's pose and velocities, then each joint's."""
+"""Each free base's pose and velocities, then all joints' positions, and then their velocities."""
 
 
 class _Selection:

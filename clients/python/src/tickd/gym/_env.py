@@ -87,9 +87,8 @@ class Env(gymnasium.Env[NDArray[np.float32], ArrayLike]):
         """Starts an episode. The same seed and actions give the same episode, bit for bit."""
         super().reset(seed=seed)
         starts = self._rules.starts(self.np_random, 1)
-        self.world.reset()
         changes = [] if starts is None else [commands.set_values(self._task.start, starts[0])]
-        observation = self._io.step(ticks=0, commands=changes)
+        observation = self._io.step(ticks=0, commands=[commands.reset(), *changes])
         self._show()
         return observation.astype(np.float32), {}
 

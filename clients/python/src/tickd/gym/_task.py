@@ -63,9 +63,8 @@ class Rules:
         self._start = start
         low, high = _bounds(task.action_range, actions)
         self._middle, self._reach = (low + high) / 2, (high - low) / 2
-        largest = float(np.finfo(np.float32).max)
         self.action_space = Box(-1, 1, (actions,), np.float32)
-        self.observation_space = Box(-largest, largest, (observations,), np.float32)
+        self.observation_space = Box(-np.inf, np.inf, (observations,), np.float32)
 
     def clip(self, actions: ArrayLike, shape: tuple[int, ...]) -> Table:
         """Checks a policy's actions, and gives them as rows within [-1, 1]."""

@@ -39,7 +39,7 @@ class _QuantityEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._EnumT
     QUANTITY_JOINT_TARGET_VELOCITY: _Quantity.ValueType  # 5
     """In rad/s or m/s. With no target it reads as 0."""
     QUANTITY_JOINT_KP: _Quantity.ValueType  # 6
-    """As in Drive. With no gain it reads as 0."""
+    """As in Drive. With no gain it reads as the one that a position target would bring."""
     QUANTITY_JOINT_KD: _Quantity.ValueType  # 7
     """Likewise."""
     QUANTITY_JOINT_DAMPING: _Quantity.ValueType  # 8
@@ -84,8 +84,8 @@ class _QuantityEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._EnumT
     """x y z, in m/s^2. It takes no patterns."""
     QUANTITY_STATE: _Quantity.ValueType  # 27
     """Where everything is and how it moves. It takes no patterns. First each body that is free to move as a base:
-    position, rotation, velocity, angular_velocity. Then each joint that is not a constraint: position and velocity, or
-    for a spherical one rotation and angular_velocity.
+    position, rotation, velocity, angular_velocity. Then the position of every joint that is not a constraint, and
+    then the velocities of those joints. A spherical one has a rotation and an angular_velocity.
     """
 
 class Quantity(_Quantity, metaclass=_QuantityEnumTypeWrapper):
@@ -107,7 +107,7 @@ QUANTITY_JOINT_TARGET_POSITION: Quantity.ValueType  # 4
 QUANTITY_JOINT_TARGET_VELOCITY: Quantity.ValueType  # 5
 """In rad/s or m/s. With no target it reads as 0."""
 QUANTITY_JOINT_KP: Quantity.ValueType  # 6
-"""As in Drive. With no gain it reads as 0."""
+"""As in Drive. With no gain it reads as the one that a position target would bring."""
 QUANTITY_JOINT_KD: Quantity.ValueType  # 7
 """Likewise."""
 QUANTITY_JOINT_DAMPING: Quantity.ValueType  # 8
@@ -152,8 +152,8 @@ QUANTITY_GRAVITY: Quantity.ValueType  # 26
 """x y z, in m/s^2. It takes no patterns."""
 QUANTITY_STATE: Quantity.ValueType  # 27
 """Where everything is and how it moves. It takes no patterns. First each body that is free to move as a base:
-position, rotation, velocity, angular_velocity. Then each joint that is not a constraint: position and velocity, or
-for a spherical one rotation and angular_velocity.
+position, rotation, velocity, angular_velocity. Then the position of every joint that is not a constraint, and
+then the velocities of those joints. A spherical one has a rotation and an angular_velocity.
 """
 global___Quantity = Quantity
 
